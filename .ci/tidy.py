@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""tidy.py [PATH...]: clang-tidy on the build's sources below these paths, or on all of them.
+
+A pass is remembered by the content of the file, its headers and the settings.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "belay" / "tidy"
+TIDY = "clang-tidy-19"
+
+# Clang cannot read g++'s precompiled headers. Going without also shows each missing include.
+NOT_FOR_CLANG = re.compile(r" (-include \S+cmake_pch\S+|-Winvalid-pch|-fpch-\S+|-[oc] \S+)")
+
+
+def output_of(command: list[str]) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def fingerprint(source: Path, compiler: str, flags: list[str], toolchain: str) -> str:
+    digest = hashlib.sha256((toolchain + " ".join(flags)).replace(str(ROOT), "").encode())
+    rule = output_of([compiler, *flags, "-MM", str(source)]).replace("\\\n", " ")
+    for file in [ROOT / ".clang-tidy", *shlex.split(rule)[1:]]:
+        digest.update(Path(file).read_bytes())
+    return digest.hexdigest()
+
+
+def lint(source: Path, command: str, toolchain: str) -> bool:
+    compiler, *flags = shlex.split(NOT_FOR_CLANG.sub("", command))
+    passed = CACHE / fingerprint(source, compiler, flags, toolchain)
+    if passed.exists():
+        return True
+    tidy = [TIDY, "--quiet", str(source), "--", *flags, "-Wno-unknown-warning-option"]
+    run = subprocess.run(tidy, check=False, capture_output=True, text=True)
+    if run.returncode != 0:
+        print(run.stdout or run.stderr, flush=True)
+        return False
+    passed.touch()
+    return True
+
+
+def main() -> int:
+    wanted = [Path(path).resolve() for path in sys.argv[1:]] or [ROOT]
+    commands = {
+        source: entry["command"]
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if not (source := Path(entry["file"])).is_relative_to(BUILD)
+        and any(source.is_relative_to(path) for path in wanted)
+    }
+    toolchain = output_of([TIDY, "--version"])
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passes = list(pool.map(lambda source: lint(source, commands[source], toolchain), commands))
+    print(f"clang-tidy: findings in {passes.count(False)} of {len(passes)} files")
+    return 0 if passes and all(passes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

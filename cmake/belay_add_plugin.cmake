@@ -1,0 +1,21 @@
+# belay_add_plugin(NAME SOURCE...) builds libNAME.so from C or C++ sources.
+#
+# The library exports the entry symbol and nothing else, so two plugins never share a static, and
+# a missing symbol fails the link instead of the load.
+function(belay_add_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  if("${ARGN};" MATCHES "\\.(cpp|cc|cxx);")
+    target_link_libraries(${name} PRIVATE belay::sdk)
+  else()
+    target_link_libraries(${name} PRIVATE belay::abi)
+  endif()
+
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin_exports.map)
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--gc-sections)
+  set_target_properties(${name} PROPERTIES
+    LINK_DEPENDS ${exports}
+    C_VISIBILITY_PRESET hidden
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()

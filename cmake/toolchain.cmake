@@ -1,0 +1,34 @@
+# Language level, warnings and compiler cache for everything in this tree.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# -O3 compiles slower and buys nothing here. Assertions stay on: they guard our own invariants.
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-fPIC -ffunction-sections -Wall -Wextra -Wpedantic
+                    -Wno-missing-field-initializers)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # The optimiser's guesses about std::string, std::optional and coroutine frames are false alarms.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized
+                      $<$<COMPILE_LANGUAGE:CXX>:-Wno-mismatched-new-delete> -fpch-preprocess)
+endif()
+if(BELAY_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+find_program(BELAY_CCACHE ccache)
+if(BELAY_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without this sloppiness ccache skips every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${BELAY_CCACHE})
+endif()

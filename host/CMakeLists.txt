@@ -1,0 +1,49 @@
+# The layers, from the top. Each links the next and may include any below it.
+set(layers cli runtime agent gate model plugin journal manifest schema io)
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+
+# io/asio.cpp holds Asio's compiled half.
+add_library(belay_asio INTERFACE)
+target_compile_definitions(belay_asio INTERFACE BOOST_ASIO_SEPARATE_COMPILATION)
+target_link_libraries(belay_asio INTERFACE Threads::Threads)
+belay_add_precompiled_header(belay_host_headers LIBRARIES belay_asio
+  HEADERS <utility> <boost/asio/awaitable.hpp> <boost/asio/use_awaitable.hpp>)
+
+set(above "")
+foreach(layer IN LISTS layers)
+  belay_folder_sources(sources ${layer})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${layer}.checked)
+  add_library(belay_${layer} STATIC ${sources} ${stamp})
+  set_target_properties(belay_${layer} PROPERTIES LINKER_LANGUAGE CXX)
+  target_precompile_headers(belay_${layer} REUSE_FROM belay_host_headers)
+
+  list(JOIN above "|" above_pattern)
+  add_custom_command(OUTPUT ${stamp} DEPENDS ${sources} VERBATIM
+    COMMENT "Checking the includes of host/${layer}"
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${layer} -DSTAMP=${stamp}
+            -DABOVE=${above_pattern} -P ${PROJECT_SOURCE_DIR}/cmake/check_layer.cmake)
+  if(above)
+    list(GET above -1 parent)
+    target_link_libraries(belay_${parent} PUBLIC belay_${layer})
+  endif()
+  list(APPEND above ${layer})
+endforeach()
+
+target_include_directories(belay_io PUBLIC .)
+target_link_libraries(belay_io PUBLIC belay_support belay_asio PRIVATE OpenSSL::SSL Boost::url)
+target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
+target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
+target_link_libraries(belay_cli PRIVATE CLI11::CLI11)
+target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
+belay_embed_text(belay_manifest manifest/manifest.schema.json)
+
+add_subdirectory(deployments)
+
+add_executable(belay cli/main.cpp)
+set_target_properties(belay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_PROGRAM_DIR})
+target_link_libraries(belay PRIVATE belay_cli)

@@ -1,0 +1,27 @@
+// The places that a deployment keeps its tools away from.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace belay::io {
+
+/// Every path is absolute and resolved, and need not exist.
+struct boundaries {
+    std::filesystem::path workspace;
+
+    /// No tool may write these: manifests, plugins, hook settings, git's config and hooks.
+    std::vector<std::filesystem::path> protected_paths;
+
+    /// No tool should see into these: credentials and the state folder.
+    std::vector<std::filesystem::path> private_paths;
+};
+
+/// The boundaries that hold for any manifest. Both arguments are resolved.
+boundaries default_boundaries(const std::filesystem::path& workspace,
+                              const std::filesystem::path& state_folder);
+
+/// Whether no tool may write at this resolved path. Private paths are protected too.
+bool is_protected(const boundaries& limits, const std::filesystem::path& path);
+
+} // namespace belay::io

@@ -1,0 +1,55 @@
+// How coroutines wait for each other. Loop thread only.
+#pragma once
+
+#include "io/task.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace belay::io {
+
+enum class wait_end { raised, timed_out, stopped };
+
+/// A condition that any number of coroutines can wait for. It must outlive them.
+class flag {
+public:
+    /// The flag stays raised until it is lowered.
+    void raise();
+    void lower() { raised_ = false; }
+    bool raised() const { return raised_; }
+
+    task<wait_end> wait(std::stop_token stop = {},
+                        clock::time_point deadline = clock::time_point::max());
+
+private:
+    struct waiter;
+    std::vector<waiter*> waiters_;
+    bool raised_ = false;
+};
+
+/// False if it was stopped first.
+task<bool> sleep(clock::duration duration, std::stop_token stop);
+
+/// The owner of spawned coroutines. Join it before it is destroyed.
+class task_group {
+public:
+    explicit task_group(executor loop) : loop_(std::move(loop)) {}
+
+    /// An exception that leaves `work` is a bug, and leaves the loop's `run`.
+    void spawn(task<void> work);
+    task<wait_end> join(std::stop_token stop = {},
+                        clock::time_point deadline = clock::time_point::max());
+
+private:
+    executor loop_;
+    std::size_t running_ = 0;
+    flag idle_;
+};
+
+/// Runs `work` on the loop, later. Any thread.
+void post(const executor& loop, std::function<void()> work);
+
+/// Makes a loop, and runs `main` on it on this thread until `main` returns.
+void run_loop(const std::function<task<void>()>& main);
+
+} // namespace belay::io

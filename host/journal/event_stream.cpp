@@ -1,0 +1,60 @@
+#include "journal/event_stream.hpp"
+
+#include "support/json_text.hpp"
+
+#include <fmt/chrono.h>
+
+namespace belay::journal {
+namespace {
+
+std::string timestamp() {
+    using namespace std::chrono;
+    const auto now = system_clock::now();
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
+                       duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
+}
+
+} // namespace
+
+event_stream::event_stream(std::string session_id, const secret_mask& secrets,
+                           std::int64_t next_seq)
+    : session_id_(std::move(session_id)), secrets_(secrets), next_seq_(next_seq) {}
+
+void event_stream::emit(std::string_view type, json::object fields) {
+    release_text(held_text_.size());
+    publish(type, std::move(fields), true);
+}
+
+void event_stream::announce(std::string_view type, json::object fields) {
+    publish(type, std::move(fields), false);
+}
+
+void event_stream::announce_text(std::string_view text) {
+    held_text_ = secrets_.masked(std::move(held_text_.append(text)));
+    release_text(held_text_.size() - secrets_.undecided_tail(held_text_));
+}
+
+void event_stream::release_text(std::size_t size) {
+    if (size == 0)
+        return;
+    announce("text_delta", {{"text", held_text_.substr(0, size)}});
+    held_text_.erase(0, size);
+}
+
+void event_stream::publish(std::string_view type, json::object fields, bool stored) {
+    secrets_.apply(fields);
+    json::object whole(fields.size() + 4);
+    whole["type"] = type;
+    whole["session_id"] = session_id_;
+    if (stored)
+        whole["seq"] = next_seq_++;
+    whole["time"] = timestamp();
+    for (auto& field : fields)
+        whole.emplace(field.key(), std::move(field.value()));
+
+    const std::string line = support::to_json_text(whole);
+    for (const reader& read : readers_)
+        read({type, whole, line, stored});
+}
+
+} // namespace belay::journal

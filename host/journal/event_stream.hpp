@@ -1,0 +1,52 @@
+// A session's events. The terminal, the journal, observers and the model's history all read these.
+#pragma once
+
+#include "journal/secret_mask.hpp"
+
+#include <functional>
+
+namespace belay::journal {
+
+/// Valid while a reader runs.
+struct event {
+    std::string_view type;
+    const json::object& fields; ///< All of them, `type` too.
+    std::string_view line;      ///< The same as JSON, with no line end.
+    bool stored;
+};
+
+/// Stamps and masks each event, and hands it to every reader in turn. Loop thread only.
+class event_stream {
+public:
+    using reader = std::function<void(const event&)>;
+
+    /// `secrets` must outlive the stream.
+    event_stream(std::string session_id, const secret_mask& secrets, std::int64_t next_seq = 0);
+
+    const std::string& session_id() const { return session_id_; }
+
+    /// A reader must not emit.
+    void subscribe(reader read) { readers_.push_back(std::move(read)); }
+
+    /// An event for the journal.
+    void emit(std::string_view type, json::object fields);
+
+    /// An event for those who are watching now. It has no `seq`.
+    void announce(std::string_view type, json::object fields);
+
+    /// Announces `text_delta`. What could be the start of a secret waits for the next piece, or for
+    /// the next stored event.
+    void announce_text(std::string_view text);
+
+private:
+    void release_text(std::size_t size);
+    void publish(std::string_view type, json::object fields, bool stored);
+
+    std::string session_id_;
+    const secret_mask& secrets_;
+    std::int64_t next_seq_;
+    std::string held_text_;
+    std::vector<reader> readers_;
+};
+
+} // namespace belay::journal

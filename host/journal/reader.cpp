@@ -1,0 +1,75 @@
+#include "journal/reader.hpp"
+
+#include "support/file.hpp"
+#include "support/json_text.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::journal {
+
+namespace fs = std::filesystem;
+
+result<fs::path> state_folder() {
+    const char* chosen = std::getenv("XDG_STATE_HOME");
+    const fs::path base =
+        chosen && *chosen == '/' ? fs::path(chosen) : support::home_folder() / ".local/state";
+    if (!base.is_absolute())
+        return fail("there is no folder for sessions: set XDG_STATE_HOME or HOME");
+    return support::resolve_path(base / "belay");
+}
+
+result<fs::path> find_journal(std::string_view id_or_file) {
+    if (id_or_file.find('/') != id_or_file.npos || id_or_file.ends_with(".jsonl"))
+        return support::absolute_path(id_or_file, fs::current_path());
+    const auto state = state_folder();
+    if (!state)
+        return state.error();
+    const fs::path file = (*state / "sessions" / id_or_file).concat(".jsonl");
+    if (std::error_code ignored; !fs::exists(file, ignored))
+        return fail("there is no session {} in {}", id_or_file, file.parent_path().native());
+    return file;
+}
+
+result<std::vector<fs::path>> list_journals() {
+    const auto state = state_folder();
+    if (!state)
+        return state.error();
+    const fs::path folder = *state / "sessions";
+    std::vector<fs::path> files;
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+        if (entry.path().extension() == ".jsonl")
+            files.push_back(entry.path());
+    if (error && error != std::errc::no_such_file_or_directory)
+        return fail("cannot list {}: {}", folder.native(), error.message());
+    std::ranges::sort(files); // An id begins with its time.
+    return files;
+}
+
+result<std::vector<json::object>> read_events(const fs::path& file) {
+    constexpr std::size_t max_journal_bytes = std::size_t{2} << 30;
+    constexpr std::size_t envelope_depth = 16;
+    const auto text = support::read_file(file, max_journal_bytes);
+    if (!text)
+        return text.error();
+
+    const auto lines = support::split_lines(support::without_bom(*text));
+    std::vector<json::object> events;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        if (support::trim(lines[index]).empty())
+            continue;
+        auto event =
+            support::parse_json_object(lines[index], support::max_json_depth + envelope_depth);
+        const bool torn = index > 0 && index + 1 == lines.size() && !text->ends_with('\n');
+        if (event)
+            events.push_back(std::move(*event));
+        else if (!torn)
+            return fail("{}:{}: {}; expected one event a line", file.native(), index + 1,
+                        event.error().message);
+    }
+    return events;
+}
+
+} // namespace belay::journal

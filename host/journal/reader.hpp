@@ -1,0 +1,28 @@
+// Stored sessions.
+#pragma once
+
+#include "support/result.hpp"
+
+#include <belay/json.hpp>
+
+#include <filesystem>
+#include <vector>
+
+namespace belay::journal {
+
+/// The version in `session_start`.
+inline constexpr int format = 1;
+
+/// $XDG_STATE_HOME/belay, or ~/.local/state/belay.
+result<std::filesystem::path> state_folder();
+
+/// The journal that a session id, or a path to a file, stands for.
+result<std::filesystem::path> find_journal(std::string_view id_or_file);
+
+/// Every journal in the state folder, oldest first.
+result<std::vector<std::filesystem::path>> list_journals();
+
+/// Every event in a file of JSON lines. A last line that a crash cut short is left out.
+result<std::vector<json::object>> read_events(const std::filesystem::path& file);
+
+} // namespace belay::journal

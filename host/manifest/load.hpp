@@ -1,0 +1,36 @@
+// From `-m` and the overrides to a manifest.
+#pragma once
+
+#include "manifest/manifest.hpp"
+#include "support/result.hpp"
+
+#include <functional>
+
+namespace belay::manifest {
+
+/// The command line's words, as typed. Empty ones were not given.
+struct selection {
+    std::string manifest; ///< A file, or the name of a bundled deployment.
+    std::string model;    ///< PROVIDER/NAME
+    std::string base_url;
+    std::string workspace;
+    std::vector<std::string> settings; ///< PLUGIN.KEY=VALUE
+};
+
+/// Where the bundled parts are.
+struct bundle {
+    std::filesystem::path deployments; ///< NAME.json
+    std::filesystem::path plugins;     ///< libNAME.so
+};
+
+/// The name that a plugin library gives itself.
+using library_namer = std::function<result<std::string>(const std::filesystem::path&)>;
+
+/// Adds a line to `problems` for each mistake, with its file, place and mend. Where it can, it
+/// still gives the manifest less the mistaken parts, so that the caller can find the mistakes that
+/// show only with the plugins loaded. Such a manifest must not be run.
+std::optional<manifest> load(const selection& chosen, const bundle& bundled,
+                             const library_namer& name_of_library,
+                             std::vector<std::string>& problems);
+
+} // namespace belay::manifest

@@ -1,0 +1,99 @@
+// A deployment, as its manifest files and the command line describe it. Every path is absolute.
+#pragma once
+
+#include <belay/json.hpp>
+#include <belay/risk.hpp>
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace belay::manifest {
+
+/// USD a million tokens.
+struct price {
+    double input = 0;
+    double output = 0;
+    std::optional<double> cached_input;
+    std::optional<double> cache_write;
+};
+
+struct model_entry {
+    std::string provider;
+    std::string model;    ///< For `replay`, a path.
+    std::string base_url; ///< Empty for the provider's usual one.
+
+    /// The variable that holds the key: the manifest's, or the provider's usual one if `base_url`
+    /// is the usual one too. A missing key fails a run, but not `check`, `call` or `explain`.
+    std::string api_key_env;
+    std::optional<std::string> api_key;
+
+    std::string ca_file;
+    std::optional<std::int64_t> context_tokens;
+    int max_retries = 2;
+    std::optional<std::chrono::milliseconds> timeout; ///< The longest silence.
+    std::optional<std::chrono::milliseconds> connect_timeout;
+    std::optional<manifest::price> price;
+    json::object options;
+};
+
+struct plugin_entry {
+    std::string name;
+    std::filesystem::path library;
+    json::object config;
+    std::optional<std::vector<std::string>> tools; ///< Without the prefix. All by default.
+    std::string tool_prefix;
+    std::optional<std::string> matcher;
+    bool ignore_failure = false;
+    std::optional<std::chrono::milliseconds> timeout;
+
+    std::string pointer; ///< The entry's place in the merged manifest, for `origins`.
+};
+
+struct permissions {
+    std::map<risk, decision> by_risk{{risk::read, decision::allow},
+                                     {risk::write, decision::ask},
+                                     {risk::unknown, decision::ask},
+                                     {risk::destructive, decision::deny}};
+    std::map<std::string, decision, std::less<>> by_tool;
+};
+
+struct limits {
+    std::int64_t max_steps = 100;
+    std::int64_t max_continuations = 3;
+    std::optional<double> max_seconds;
+    std::optional<std::int64_t> max_tokens;
+    std::optional<double> max_cost_usd;
+};
+
+/// Who wrote a value of the merged manifest.
+struct origin {
+    std::string place;            ///< "FILE:LINE: plugins[2].config.deny", or the option.
+    std::filesystem::path folder; ///< What a relative path in the value is relative to.
+};
+
+struct manifest {
+    std::string system_prompt;
+    std::filesystem::path workspace; ///< Resolved; it exists.
+    std::vector<model_entry> models;
+    std::vector<plugin_entry> plugins; ///< In the order of the hook chain.
+    belay::manifest::permissions permissions;
+    std::optional<json::value> output_schema;
+    belay::manifest::limits limits;
+
+    std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
+    std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.
+
+    /// False if a plugin entry was left out for a mistake in it, so that its tools are unknown.
+    bool has_all_plugins = true;
+
+    std::map<std::string, origin, std::less<>> origins; ///< By JSON Pointer.
+
+    /// The origin of the value at this pointer, or of its nearest parent that has one.
+    const origin& origin_of(std::string_view pointer) const;
+};
+
+} // namespace belay::manifest

@@ -1,0 +1,46 @@
+// The host's side of belay/abi/stream.h, for one plugin instance.
+#pragma once
+
+#include "io/boundaries.hpp"
+#include "io/task.hpp"
+
+#include <belay/abi/stream.h>
+
+#include <memory>
+#include <string_view>
+
+namespace belay::io {
+class http_client;
+}
+
+namespace belay::plugin {
+
+class stream_service {
+public:
+    /// On the loop's thread. `http` and `limits` must last until `shut_down` has returned;
+    /// `limits` is read anew for each child.
+    stream_service(executor loop, io::http_client& http, const io::boundaries& limits);
+    ~stream_service();
+
+    // The ABI's four functions. Any thread, also after `shut_down`, when they touch no loop.
+    belay_stream_id open(belay_call_id owner, std::string_view request);
+    void write(belay_stream_id stream, std::string_view bytes);
+    void read(belay_stream_id stream, std::uint32_t timeout_ms, belay_chunk_receiver receive,
+              void* user);
+    void close(belay_stream_id stream);
+
+    /// Lets a call own streams. `open` fails for any other owner but BELAY_NO_CALL. Loop thread.
+    void begin_call(belay_call_id call);
+
+    /// Closes the call's streams and kills its children at once. May be repeated. Loop thread.
+    void end_call(belay_call_id call);
+
+    /// Closes every stream, and waits until its child is gone. Loop thread.
+    task<void> shut_down();
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
+
+} // namespace belay::plugin

@@ -1,0 +1,43 @@
+// JSON Schema draft 2020-12, and the draft-07 schemas that MCP servers send.
+#pragma once
+
+#include "support/result.hpp"
+
+#include <belay/json.hpp>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace belay::schema {
+
+struct violation {
+    std::string pointer; ///< The place in the instance, as a JSON Pointer.
+    std::string message; ///< What was expected there, and what came.
+};
+
+/// A compiled schema. Cheap to copy.
+class validator {
+public:
+    /// Refuses a malformed schema, and by name whatever it could not enforce.
+    static result<validator> compile(json::value schema);
+
+    const json::value& source() const;
+
+    /// Empty if the instance is valid.
+    std::vector<violation> validate(const json::value& instance) const;
+
+    /// JSON Pointers to the strings of a valid instance that the schema gives this `format`.
+    std::vector<std::string> find_format(const json::value& instance,
+                                         std::string_view format) const;
+
+private:
+    struct compiled;
+    explicit validator(std::shared_ptr<const compiled> schema) : compiled_(std::move(schema)) {}
+    std::shared_ptr<const compiled> compiled_;
+};
+
+/// The first few violations, one a line, each with its place: text for a model or a person.
+std::string describe(std::span<const violation> violations);
+
+} // namespace belay::schema

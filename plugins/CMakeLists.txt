@@ -1,0 +1,2 @@
+add_custom_target(belay_plugins)
+belay_add_folders()

@@ -1,0 +1,62 @@
+// What tools and hooks answer. From a hook, `{}` means "no opinion".
+//
+// `context` is text for the model, and `note` for the user. `refuse` ends the run in a refusal
+// with that reason.
+#pragma once
+
+#include <belay/json.hpp>
+#include <belay/risk.hpp>
+
+#include <optional>
+#include <string>
+
+namespace belay {
+
+struct tool_result {
+    std::string content{};
+    bool is_error = false;
+    json::object data{}; ///< For PostToolUse hooks. The model never sees it.
+};
+
+inline tool_result tool_error(std::string message) {
+    return {.content = std::move(message), .is_error = true};
+}
+
+struct prompt_answer {
+    std::optional<std::string> prompt{};
+    std::string context{};
+    std::optional<std::string> refuse{};
+    std::string note{};
+};
+
+struct verdict {
+    std::optional<belay::decision> decision{};
+    std::optional<belay::risk> risk{};
+    std::string reason{};                ///< For the decision or the rating. The model may see it.
+    std::optional<json::object> input{}; ///< Replaces the whole input.
+    std::string context{};
+    std::string note{};
+};
+
+inline verdict deny(std::string reason) {
+    return {.decision = decision::deny, .reason = std::move(reason)};
+}
+
+struct result_answer {
+    std::optional<std::string> content{};
+    std::optional<bool> is_error{};
+    std::string context{};
+    std::optional<std::string> refuse{};
+    std::string note{};
+};
+
+/// Only `note` counts unless the outcome is "answer".
+struct stop_answer {
+    std::optional<std::string> send_back{}; ///< The model goes on, and is told this reason.
+    std::optional<std::string> text{};
+    std::optional<json::value> output{};
+    std::optional<std::string> refuse{};
+    std::string note{};
+};
+
+} // namespace belay

@@ -1,0 +1,30 @@
+#include <belay/call.hpp>
+
+#include "bytes.hpp"
+
+namespace belay {
+
+call::call(const belay_host& host, const belay_call& raw, std::stop_token stop)
+    : host_(host, raw.id), stop_(std::move(stop)),
+      payload_(detail::parse_object(detail::to_view(raw.payload))), raw_session_(raw.session) {}
+
+const json::object& call::session() const {
+    if (!session_)
+        session_ = detail::parse_object(detail::to_view(raw_session_));
+    return *session_;
+}
+
+risk tool_call::risk() const {
+    return parse_risk(text_field(payload(), "risk")).value_or(risk::unknown);
+}
+
+std::vector<input_path> pre_tool_use::paths() const {
+    std::vector<input_path> paths;
+    for (const json::value& item : array_field(payload(), "paths")) {
+        const json::object& fields = item.as_object();
+        paths.push_back({text_field(fields, "path"), text_field(fields, "resolved")});
+    }
+    return paths;
+}
+
+} // namespace belay

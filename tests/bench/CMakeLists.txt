@@ -1,0 +1,7 @@
+# Each NAME_bench.cpp is a program that is built on request and never run as a test.
+function(belay_add_benchmark name)
+  add_executable(${name}_bench EXCLUDE_FROM_ALL ${name}_bench.cpp)
+  target_compile_options(${name}_bench PRIVATE -O2)
+  target_link_libraries(${name}_bench PRIVATE ${ARGN})
+endfunction()
+
