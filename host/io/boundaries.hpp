@@ -21,7 +21,8 @@ struct boundaries {
 boundaries default_boundaries(const std::filesystem::path& workspace,
                               const std::filesystem::path& state_folder);
 
-/// Whether no tool may write at this resolved path. Private paths are protected too.
+/// Whether no tool may write at this resolved path. Private paths are protected too, and so is
+/// all under a `.git`, which only git has reason to write.
 bool is_protected(const boundaries& limits, const std::filesystem::path& path);
 
 } // namespace belay::io

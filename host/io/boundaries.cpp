@@ -1,0 +1,105 @@
+#include "io/boundaries.hpp"
+
+#include "io/git_controls.hpp"
+#include "support/paths.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+
+namespace belay::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// clang-format off
+constexpr std::array home_credentials{
+    ".ssh", ".gnupg", ".password-store", ".pki", ".netrc", ".git-credentials",
+    ".aws", ".azure", ".oci", ".kube", ".minikube", ".talos", ".docker", ".boto", ".s3cfg",
+    ".vault-token", ".terraformrc", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json",
+    ".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials",
+    ".m2/settings.xml", ".m2/settings-security.xml",
+    ".pgpass", ".my.cnf", ".mylogin.cnf",
+    ".claude/.credentials.json", ".codex/auth.json", ".cache/huggingface/token",
+    ".ollama/id_ed25519", ".local/share/keyrings", ".mozilla",
+    ".bash_history", ".zsh_history", ".psql_history", ".mysql_history"};
+
+constexpr std::array config_credentials{
+    "gcloud", "gh", "glab-cli", "hub", "git/credentials", "doctl", "hcloud", "op", "rclone", "sops",
+    "containers/auth.json", "helm/registry", "helm/repositories.yaml", "github-copilot",
+    "google-chrome", "chromium"};
+
+constexpr std::array machine_credentials{
+    "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/krb5.keytab",
+    "/etc/ssh/ssh_host_rsa_key", "/etc/ssh/ssh_host_ecdsa_key", "/etc/ssh/ssh_host_ed25519_key",
+    "/etc/ssl/private", "/etc/letsencrypt/archive", "/etc/wireguard",
+    "/etc/NetworkManager/system-connections",
+    "/etc/kubernetes/pki", "/etc/kubernetes/admin.conf", "/etc/kubernetes/super-admin.conf",
+    "/etc/rancher/k3s/k3s.yaml", "/var/lib/kubelet/pki",
+    "/run/secrets", "/var/run/secrets", "/run/credentials"};
+
+/// Variables that move credentials elsewhere. Each holds paths with colons between them.
+constexpr std::array credential_variables{
+    "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AZURE_CONFIG_DIR",
+    "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR",
+    "GNUPGHOME", "PGPASSFILE", "NETRC"};
+// clang-format on
+
+void add(std::vector<fs::path>& list, const fs::path& path) {
+    if (!path.is_absolute())
+        return;
+    const auto resolved = support::resolve_path(path);
+    // /dev/null is how people switch such a file off.
+    if (resolved && *resolved != "/dev/null" && std::ranges::find(list, *resolved) == list.end())
+        list.push_back(*resolved);
+}
+
+std::string_view variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+} // namespace
+
+boundaries default_boundaries(const fs::path& workspace, const fs::path& state_folder) {
+    boundaries limits{workspace, {}, {state_folder}};
+    for (const char* name : {".git/config", ".git/hooks", ".git/commondir"})
+        add(limits.protected_paths, workspace / name);
+    for (fs::path folder = workspace; folder.has_relative_path(); folder = folder.parent_path())
+        for (const fs::path& control : git_controls(folder))
+            add(limits.protected_paths, control);
+
+    const fs::path home = support::home_folder();
+    add(limits.protected_paths, home / ".gitconfig");
+    for (const char* name : home_credentials)
+        add(limits.private_paths, home / name);
+    for (const fs::path& config : {home / ".config", fs::path(variable("XDG_CONFIG_HOME"))}) {
+        add(limits.protected_paths, config / "git");
+        for (const char* name : config_credentials)
+            add(limits.private_paths, config / name);
+    }
+    for (const char* path : machine_credentials)
+        add(limits.private_paths, path);
+    for (const char* name : credential_variables) {
+        for (std::string_view list = variable(name); !list.empty();) {
+            const std::string_view first = list.substr(0, list.find(':'));
+            add(limits.private_paths, first);
+            list.remove_prefix(std::min(first.size() + 1, list.size()));
+        }
+    }
+    return limits;
+}
+
+bool is_protected(const boundaries& limits, const fs::path& path) {
+    const auto holds_path = [&](const fs::path& place) { return support::is_within(path, place); };
+    // Some file systems ignore case.
+    const auto is_git = [](const fs::path& part) {
+        return ::strcasecmp(part.c_str(), ".git") == 0;
+    };
+    return std::ranges::any_of(limits.protected_paths, holds_path) ||
+           std::ranges::any_of(limits.private_paths, holds_path) ||
+           std::ranges::any_of(path.lexically_relative(limits.workspace), is_git);
+}
+
+} // namespace belay::io

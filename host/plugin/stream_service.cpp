@@ -1,0 +1,179 @@
+#include "plugin/stream_service.hpp"
+
+#include "io/child.hpp"
+#include "plugin/stream_channel.hpp"
+#include "plugin/stream_request.hpp"
+#include "support/json_text.hpp"
+
+#include <atomic>
+#include <set>
+#include <thread>
+
+namespace belay::plugin {
+namespace {
+
+using channel_pointer = std::shared_ptr<stream_channel>;
+
+task<void> serve_process(channel_pointer channel, process_options options,
+                         const io::boundaries& limits) {
+    io::child_pipes pipes;
+    pipes.next_input = std::bind_front(&stream_channel::next_input, channel);
+    pipes.wait_for_room = std::bind_front(&stream_channel::wait_for_room, channel);
+    pipes.deliver = [&channel](io::child_output kind, std::string bytes) {
+        const bool is_error = kind == io::child_output::error;
+        channel->deliver(is_error ? BELAY_CHUNK_STDERR : BELAY_CHUNK_DATA, std::move(bytes));
+    };
+    const auto end = co_await io::run_child(options, limits, pipes, channel->stop_token());
+    if (end)
+        channel->deliver(
+            BELAY_CHUNK_END,
+            fmt::format(R"({{"{}":{}}})", end->signalled ? "signal" : "exit_code", end->number));
+    else
+        channel->deliver(BELAY_CHUNK_FAILED, end.error().message);
+}
+
+std::string head_of(const io::http_reply& reply) {
+    return support::to_json_text(
+        json::object{{"status", reply.status()}, {"headers", json::value_from(reply.headers())}});
+}
+
+task<void> serve_http(channel_pointer channel, io::http_request request, io::http_client& client) {
+    const std::stop_token stop = channel->stop_token();
+    const std::string body = co_await channel->whole_input(stop);
+    if (channel->is_closed())
+        co_return;
+    request.body.emplace_back(body);
+    auto reply = co_await client.send(request, stop);
+    if (!reply) {
+        channel->deliver(BELAY_CHUNK_FAILED, reply.error().message);
+        co_return;
+    }
+    channel->deliver(BELAY_CHUNK_HEAD, head_of(*reply));
+    while (true) {
+        co_await channel->wait_for_room(stop);
+        const auto bytes = co_await reply->read_some(stop);
+        if (!bytes) {
+            channel->deliver(BELAY_CHUNK_FAILED, bytes.error().message);
+            co_return;
+        }
+        if (bytes->empty())
+            break;
+        channel->deliver(BELAY_CHUNK_DATA, std::string(*bytes));
+    }
+    channel->deliver(BELAY_CHUNK_END, "{}");
+}
+
+} // namespace
+
+struct stream_service::state {
+    struct entry {
+        belay_call_id owner;
+        channel_pointer channel;
+    };
+
+    executor loop;
+    io::http_client& http;
+    const io::boundaries& limits;
+    io::task_group sources{loop};
+    const std::thread::id loop_thread = std::this_thread::get_id();
+
+    std::mutex mutex{};
+    std::set<belay_call_id> owners{BELAY_NO_CALL}; ///< Empty once it is shut down.
+    std::map<belay_stream_id, entry> streams{};
+
+    channel_pointer find(belay_stream_id id) {
+        const std::scoped_lock lock(mutex);
+        const auto found = streams.find(id);
+        return found == streams.end() ? nullptr : found->second.channel;
+    }
+
+    void start(const channel_pointer& channel, const result<stream_request>& request) {
+        if (!request)
+            channel->deliver(BELAY_CHUNK_FAILED, request.error().message);
+        else if (const auto* process = std::get_if<process_options>(&*request))
+            sources.spawn(serve_process(channel, *process, limits));
+        else
+            sources.spawn(serve_http(channel, std::get<io::http_request>(*request), http));
+    }
+
+    /// Closing under the lock means that no thread still posts to the loop after a shut-down.
+    template <class Predicate>
+    void close_if(Predicate is_chosen) {
+        std::erase_if(streams, [&](const auto& stream) {
+            if (!is_chosen(stream.second))
+                return false;
+            stream.second.channel->close();
+            return true;
+        });
+    }
+
+    void close_all() {
+        const std::scoped_lock lock(mutex);
+        owners.clear();
+        close_if([](const entry&) { return true; });
+    }
+};
+
+stream_service::stream_service(executor loop, io::http_client& http, const io::boundaries& limits)
+    : state_(new state{std::move(loop), http, limits}) {}
+
+stream_service::~stream_service() = default;
+
+belay_stream_id stream_service::open(belay_call_id owner, std::string_view request) {
+    static std::atomic<belay_stream_id> last_id = 0;
+    const belay_stream_id id = ++last_id;
+    auto parsed = parse_stream_request(request);
+
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->owners.contains(owner))
+        return id;
+    const auto channel = std::make_shared<stream_channel>(state_->loop);
+    state_->streams.emplace(id, state::entry{owner, channel});
+    io::post(state_->loop, [self = state_.get(), channel, parsed = std::move(parsed)] {
+        if (!channel->is_closed()) // While one is open, the service is still there.
+            self->start(channel, parsed);
+    });
+    return id;
+}
+
+void stream_service::write(belay_stream_id stream, std::string_view bytes) {
+    if (const channel_pointer channel = state_->find(stream))
+        channel->write(bytes);
+}
+
+void stream_service::read(belay_stream_id stream, std::uint32_t timeout_ms,
+                          belay_chunk_receiver receive, void* user) {
+    stream_chunk next{BELAY_CHUNK_FAILED, "the stream is closed, or its owner has ended"};
+    if (std::this_thread::get_id() == state_->loop_thread)
+        next.bytes = "a non_blocking entry cannot read a stream";
+    else if (const channel_pointer channel = state_->find(stream))
+        next = channel->read(timeout_ms);
+    if (next.is_last())
+        close(stream);
+    receive(user, next.kind, {next.bytes.data(), next.bytes.size()});
+}
+
+void stream_service::close(belay_stream_id stream) {
+    const std::scoped_lock lock(state_->mutex);
+    if (const auto gone = state_->streams.extract(stream))
+        gone.mapped().channel->close();
+}
+
+void stream_service::begin_call(belay_call_id call) {
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->owners.empty())
+        state_->owners.insert(call);
+}
+
+void stream_service::end_call(belay_call_id call) {
+    const std::scoped_lock lock(state_->mutex);
+    if (state_->owners.erase(call) > 0)
+        state_->close_if([call](const state::entry& stream) { return stream.owner == call; });
+}
+
+task<void> stream_service::shut_down() {
+    state_->close_all();
+    co_await state_->sources.join();
+}
+
+} // namespace belay::plugin
