@@ -3,11 +3,15 @@
 
 #include "support/result.hpp"
 
+#include <cstdint>
 #include <memory>
 
 namespace belay::schema {
 
-/// Cheap to copy.
+/// The work that one match or one validation may do. A unit is about one step of a match.
+inline constexpr std::int64_t work_limit = 50'000'000;
+
+/// An expression in ECMAScript's dialect. Cheap to copy.
 class pattern {
 public:
     enum class anchoring { anywhere, whole_text };
@@ -16,6 +20,11 @@ public:
 
     /// Fails if the match takes too much work to decide.
     result<bool> matches(std::string_view text) const;
+
+    /// The same, but takes the work from an allowance that several matches share.
+    result<bool> matches(std::string_view text, std::int64_t& work_left) const;
+
+    const std::string& expression() const;
 
 private:
     struct compiled;

@@ -11,6 +11,9 @@
 
 namespace belay::schema {
 
+/// Validation stops once it has found this many.
+inline constexpr std::size_t max_violations = 200;
+
 struct violation {
     std::string pointer; ///< The place in the instance, as a JSON Pointer.
     std::string message; ///< What was expected there, and what came.
@@ -24,7 +27,8 @@ public:
 
     const json::value& source() const;
 
-    /// Empty if the instance is valid.
+    /// Empty if the instance is valid. One that takes too much work to check is not. A message
+    /// quotes a string whole or not at all, so that masking can find a secret in it.
     std::vector<violation> validate(const json::value& instance) const;
 
     /// JSON Pointers to the strings of a valid instance that the schema gives this `format`.

@@ -1,0 +1,156 @@
+#include "manifest/models.hpp"
+
+#include "manifest/source.hpp"
+#include "schema/pointer.hpp"
+#include "support/paths.hpp"
+
+#include <boost/url/parse.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+namespace belay::manifest {
+namespace {
+
+struct hosted_api {
+    std::string_view provider;
+    std::string_view url;
+    const char* key_variable;
+};
+
+constexpr std::array<hosted_api, 2> hosted_apis{{
+    {"openai", "https://api.openai.com", "OPENAI_API_KEY"},
+    {"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"},
+}};
+
+/// The URL without a last slash. It is never quoted, as it may hold a password.
+std::string checked_url(std::string_view text, const origin& where, problem_list& problems) {
+    if (text.empty())
+        return "";
+    const auto url = boost::urls::parse_uri(text);
+    if (!url || !(text.starts_with("http://") || text.starts_with("https://")) ||
+        url->encoded_host().empty())
+        problems.add(where, "expected a URL such as http://127.0.0.1:11434 or https://HOST/v1");
+    else if (url->has_userinfo())
+        problems.add(where, "a user or password in the URL would show in messages and journals; "
+                            "put the key in a variable, and name that in \"api_key_env\"");
+    return std::string(text.substr(0, text.find_last_not_of('/') + 1));
+}
+
+std::optional<price> read_price(const json::object& fields) {
+    if (fields.empty())
+        return std::nullopt;
+    return price{.input = field_or(fields, "input", 0.0),
+                 .output = field_or(fields, "output", 0.0),
+                 .cached_input = optional_field<double>(fields, "cached_input"),
+                 .cache_write = optional_field<double>(fields, "cache_write")};
+}
+
+model_entry read_model(const fragment& entry, problem_list& problems) {
+    const json::object& fields = entry.fields();
+    model_entry model;
+    model.provider = text_field(fields, "provider");
+    model.model = model.provider == "replay" ? entry.path_field("model").string()
+                                             : std::string(text_field(fields, "model"));
+    model.base_url =
+        checked_url(text_field(fields, "base_url"), entry.origin_of("/base_url"), problems);
+    if (const auto name = optional_field<std::string>(fields, "api_key_env")) {
+        if (is_variable_name(*name))
+            model.api_key_env = *name;
+        else
+            problems.add(entry.origin_of("/api_key_env"),
+                         "expected the name of an environment variable, and not the key itself");
+    }
+    model.ca_file = entry.path_field("ca_file");
+    model.context_tokens = optional_field<std::int64_t>(fields, "context_tokens");
+    model.max_retries = field_or(fields, "max_retries", model.max_retries);
+    model.timeout = entry.duration_field("timeout_s");
+    model.connect_timeout = entry.duration_field("connect_timeout_s");
+    model.price = read_price(object_field(fields, "price"));
+    model.options = object_field(fields, "options");
+    return model;
+}
+
+/// The model that `--model` names, with what the manifest knows of it or of its server.
+result<model_entry> choose_model(std::string_view choice, const std::vector<model_entry>& listed) {
+    const std::vector<std::string> providers{"ollama", "openai", "anthropic", "replay"};
+    model_entry model;
+    model.provider = choice.substr(0, choice.find('/'));
+    if (model.provider.size() + 1 >= choice.size())
+        return fail("expected PROVIDER/NAME, such as ollama/qwen3:8b, got \"{}\"", choice);
+    if (std::ranges::count(providers, model.provider) == 0)
+        return fail("there is no provider \"{}\"{}", model.provider,
+                    suggest(model.provider, providers));
+    model.model = choice.substr(model.provider.size() + 1);
+    if (model.provider == "replay")
+        model.model = support::absolute_path(model.model, std::filesystem::current_path());
+
+    for (const model_entry& known : listed)
+        if (known.provider == model.provider && known.model == model.model)
+            return known;
+    if (const auto sibling = std::ranges::find(listed, model.provider, &model_entry::provider);
+        sibling != listed.end()) {
+        model.base_url = sibling->base_url;
+        model.api_key_env = sibling->api_key_env;
+        model.ca_file = sibling->ca_file;
+        model.context_tokens = sibling->context_tokens;
+    }
+    return model;
+}
+
+/// A provider's usual key goes to its usual server only.
+void fill_in_defaults(model_entry& model) {
+    for (const hosted_api& api : hosted_apis) {
+        const bool is_usual = model.base_url.empty() || model.base_url == api.url ||
+                              model.base_url == fmt::format("{}/v1", api.url);
+        if (model.provider == api.provider && is_usual && model.api_key_env.empty())
+            model.api_key_env = api.key_variable;
+    }
+    if (model.provider == "ollama" && !model.price)
+        model.price.emplace();
+}
+
+void read_key(model_entry& model, manifest& loaded) {
+    const char* key = std::getenv(model.api_key_env.c_str());
+    if (key && *key != '\0')
+        model.api_key = loaded.secrets[model.api_key_env] = key;
+}
+
+} // namespace
+
+void read_models(const fragment& merged, const selection& chosen, manifest& loaded,
+                 problem_list& problems) {
+    const json::array& entries = array_field(merged.fields(), "models");
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (!entries[index].is_object())
+            continue;
+        model_entry model =
+            read_model(merged.part(schema::child_pointer("/models", index)), problems);
+        read_key(model, loaded); // It stays a secret even if `--model` drops the entry.
+        if (!model.provider.empty() && !model.model.empty())
+            loaded.models.push_back(std::move(model));
+    }
+    if (!chosen.model.empty()) {
+        if (const result<model_entry> model = choose_model(chosen.model, loaded.models))
+            loaded.models = {*model};
+        else
+            problems.add({"--model"}, model.error().message);
+    }
+    if (!chosen.base_url.empty() && !loaded.models.empty())
+        loaded.models.front().base_url = checked_url(chosen.base_url, {"--base-url"}, problems);
+    else if (!chosen.base_url.empty() && chosen.model.empty())
+        problems.add({"--base-url"}, "the manifest has no model; give --model too");
+
+    for (model_entry& model : loaded.models) {
+        fill_in_defaults(model);
+        read_key(model, loaded);
+    }
+    // A key is no less secret for being unused. A short value is a stand-in, such as "none".
+    for (const hosted_api& api : hosted_apis)
+        if (const char* key = std::getenv(api.key_variable); key && std::strlen(key) >= 8)
+            loaded.secrets[api.key_variable] = key;
+}
+
+} // namespace belay::manifest
