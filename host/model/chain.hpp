@@ -5,13 +5,10 @@
 #include "journal/event_stream.hpp"
 #include "manifest/manifest.hpp"
 #include "model/conversation.hpp"
+#include "model/provider.hpp"
 #include "support/result.hpp"
 
 #include <memory>
-
-namespace belay::io {
-class http_client;
-}
 
 namespace belay::model {
 
@@ -22,6 +19,21 @@ public:
     /// URL, a replay file that cannot be read. `http` must outlive the chain.
     static result<std::unique_ptr<chain>> create(const std::vector<manifest::model_entry>& models,
                                                  io::http_client& http);
+
+    /// Every model, in the order to try them. Those that rest, or that this history has outgrown,
+    /// are the last resort.
+    std::vector<provider*> candidates(const conversation& history, clock::time_point now) const;
+
+    /// A model that failed rests for a minute, or for as long as its server asked.
+    void rest(const provider& model, const fault& problem, clock::time_point now);
+
+private:
+    std::vector<std::unique_ptr<provider>> models_;
+    std::map<const provider*, clock::time_point> resting_until_;
 };
+
+/// Asks one model, and again while that may help. Streams the reply, and emits `model_retry`.
+task<result<answer, fault>> ask_with_retries(provider& model, conversation& history,
+                                             journal::event_stream& events, std::stop_token stop);
 
 } // namespace belay::model

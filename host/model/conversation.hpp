@@ -1,9 +1,17 @@
 // What a model is shown. The history is built from a session's events, live or stored.
 #pragma once
 
+#include "model/message.hpp"
 #include "model/reply.hpp"
 
+#include <map>
+#include <memory>
+#include <span>
+#include <unordered_set>
+
 namespace belay::model {
+
+class provider;
 
 struct tool_offer {
     std::string name;
@@ -17,16 +25,69 @@ struct briefing {
     std::vector<tool_offer> tools;
 };
 
+/// A conversation in one model's wire format. Each step appends its new messages.
+struct transcript {
+    std::shared_ptr<const std::string> opening; ///< The request up to its first message.
+    std::string text;
+    std::size_t messages = 0;
+    std::size_t last_reply = 0; ///< Where in `text` the last reply begins.
+};
+
+/// Serves one chain of models.
 class conversation {
 public:
     /// `opening` must outlive the conversation.
-    explicit conversation(const briefing& opening);
+    explicit conversation(const briefing& opening) : opening_(&opening) {}
 
     /// Reads `prompt`, `context`, `assistant`, `tool_result` and `compaction`, and skips the rest.
     void apply(const json::object& event);
 
     /// The calls of the last reply that have no result yet.
     std::vector<tool_call> unanswered_calls() const;
+
+    const briefing& opening() const { return *opening_; }
+    std::span<const message> messages() const { return messages_; }
+    bool has_call(const std::string& id) const { return call_ids_.contains(id); }
+    std::size_t call_count() const { return call_ids_.size(); }
+
+    /// About the size of a request.
+    std::size_t bytes() const;
+
+    /// The last count that a server gave, and a guess for what has changed since.
+    std::int64_t estimated_tokens() const;
+
+    /// The size in bytes at which `estimated_tokens` would reach this figure.
+    std::size_t bytes_at(double tokens) const;
+
+    /// It is emptied when the history is compacted.
+    transcript& transcript_for(const provider& model) { return transcripts_[&model]; }
+
+    /// The `replay` field of the last reply that came from this source.
+    const json::object& replay_mark(std::string_view source) const;
+
+    /// Notes that not even a compacted history fits this model.
+    void outgrow(const provider& model) { outgrown_.push_back(&model); }
+    bool has_outgrown(const provider& model) const;
+
+private:
+    void add(message next);
+    void add_reply(const json::object& event);
+    void add_result(const json::object& event);
+    void compact(const json::object& event);
+    void replace_with_summary(const json::object& event);
+    double tokens_per_byte() const;
+
+    const briefing* opening_;
+    mutable std::optional<std::size_t> opening_bytes_;
+    std::vector<message> messages_;
+    std::size_t message_bytes_ = 0;
+    std::vector<past_call> unanswered_;
+    std::unordered_set<std::string> call_ids_;
+    double counted_tokens_ = 0;
+    double counted_bytes_ = 0;
+    std::map<const provider*, transcript> transcripts_;
+    std::vector<const provider*> outgrown_;
+    json::object replay_marks_;
 };
 
 } // namespace belay::model

@@ -1,0 +1,22 @@
+// Shortens a history by emitting `compaction`, which the history then reads like any other event.
+#pragma once
+
+#include "model/chain.hpp"
+
+namespace belay::agent {
+
+/// The room for `movable_bytes` if the history is near the model's context limit; else nothing.
+std::optional<std::size_t> room_if_crowded(const model::conversation& history,
+                                           const model::provider& model);
+
+/// Compacts to within `room`. If `model` cannot write a summary, an outline stands in for it.
+/// False if there is nothing left to take out, or it was stopped.
+task<bool> compact(model::provider& model, model::conversation& history,
+                   journal::event_stream& events, std::size_t room, std::string reason,
+                   std::stop_token stop);
+
+/// Takes all reasoning out of the history. False if there was none.
+bool drop_reasoning(const model::conversation& history, journal::event_stream& events,
+                    std::string_view reason);
+
+} // namespace belay::agent

@@ -1,0 +1,104 @@
+#include "agent/next_reply.hpp"
+
+#include "agent/compaction.hpp"
+#include "agent/compaction_plan.hpp"
+
+namespace belay::agent {
+namespace {
+
+using model::fault;
+using cause = fault::cause;
+
+struct question {
+    model::conversation& history;
+    journal::event_stream& events;
+    std::stop_token stop;
+    std::function<bool()> over_budget;
+
+    /// Asks one model, and compacts the history before, or when the server says it must.
+    task<result<model::answer, fault>> put_to(model::provider& model) const {
+        constexpr int max_overflows = 6;
+        bool compacted = false;
+        if (const auto room = room_if_crowded(history, model)) {
+            const std::string reason =
+                fmt::format("the history is near the limit of {} tokens for {}",
+                            *model.about().context_tokens, model.name());
+            compacted = co_await compact(model, history, events, *room, reason, stop);
+        }
+        for (int overflows = 0;; ++overflows) {
+            if (stop.stop_requested() || (compacted && over_budget && over_budget()))
+                co_return fault{cause::stopped, "stopped before the model answered"};
+            auto outcome = co_await ask_with_retries(model, history, events, stop);
+            if (outcome)
+                co_return outcome;
+
+            const fault& problem = outcome.error();
+            compacted = problem.kind == cause::stale_reasoning &&
+                        drop_reasoning(history, events, problem.message);
+            if (problem.kind == cause::overflow && overflows < max_overflows) {
+                // The server's limit is not known, so each try cuts deeper than the last.
+                const std::size_t room = movable_bytes(history.messages()) * 2 / (3 << overflows);
+                compacted = co_await compact(model, history, events, room, problem.message, stop);
+            }
+            if (!compacted)
+                co_return outcome;
+        }
+    }
+};
+
+model::reply record(journal::event_stream& events, model::answer given) {
+    for (auto& field : given.charge)
+        given.content[field.key()] = std::move(field.value());
+    events.emit("assistant", std::move(given.content));
+    return std::move(given.said);
+}
+
+std::string reason_for(const fault& problem) {
+    if (problem.kind == cause::overflow)
+        return problem.message + ". The prompt and the tools do not fit even with the history "
+                                 "compacted: raise context_tokens, use a model with a larger "
+                                 "context, or shorten the prompt.";
+    if (problem.retry_after)
+        return fmt::format("{} (the server asks for a wait of {:.0f} s)", problem.message,
+                           problem.retry_after->count());
+    return problem.message;
+}
+
+void report_fallback(journal::event_stream& events, const model::provider& from,
+                     const model::provider& to, std::string_view reason) {
+    events.emit("model_fallback",
+                {{"from", from.about().model}, {"to", to.about().model}, {"reason", reason}});
+}
+
+} // namespace
+
+task<result<model::reply>> next_reply(model::chain& models, model::conversation& history,
+                                      journal::event_stream& events, std::stop_token stop,
+                                      std::function<bool()> over_budget) {
+    if (history.messages().empty())
+        co_return fail("there is no prompt to answer");
+    const question asked{history, events, stop, std::move(over_budget)};
+    const std::vector<model::provider*> candidates = models.candidates(history, clock::now());
+    std::string failures = candidates.size() > 1 ? "every model failed:" : "";
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+        model::provider& model = *candidates[index];
+        auto outcome = co_await asked.put_to(model);
+        if (outcome)
+            co_return record(events, std::move(*outcome));
+
+        const fault& problem = outcome.error();
+        if (stop.stop_requested() || problem.kind == cause::stopped)
+            co_return fail("stopped before the model answered");
+        if (problem.kind == cause::overflow)
+            history.outgrow(model);
+        else
+            models.rest(model, problem, clock::now());
+        const std::string reason = reason_for(problem);
+        failures += fmt::format("{}{}: {}", failures.empty() ? "" : "\n", model.name(), reason);
+        if (index + 1 < candidates.size())
+            report_fallback(events, model, *candidates[index + 1], reason);
+    }
+    co_return failure{failures};
+}
+
+} // namespace belay::agent

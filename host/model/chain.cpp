@@ -1,0 +1,101 @@
+#include "model/chain.hpp"
+
+#include "io/waiting.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace belay::model {
+namespace {
+
+result<std::unique_ptr<provider>> make_provider(const manifest::model_entry& entry,
+                                                io::http_client& http) {
+    if (entry.provider == "ollama")
+        return make_remote(entry, ollama_protocol(), http);
+    if (entry.provider == "openai")
+        return make_remote(entry, openai_protocol(), http);
+    if (entry.provider == "anthropic")
+        return make_remote(entry, anthropic_protocol(), http);
+    if (entry.provider == "replay")
+        return make_replay(entry);
+    return fail("the provider must be ollama, openai, anthropic or replay");
+}
+
+double random_fraction() {
+    std::random_device source;
+    return std::uniform_real_distribution<>()(source);
+}
+
+listener announcer(journal::event_stream& events) {
+    return {
+        [&events](std::string_view text) { events.announce_text(text); },
+        [&events](std::string_view text) { events.announce("thinking_delta", {{"text", text}}); }};
+}
+
+void report_retry(journal::event_stream& events, const provider& model, const fault& problem,
+                  int attempt, seconds delay) {
+    events.emit("model_retry", {{"provider", model.about().kind},
+                                {"model", model.about().model},
+                                {"attempt", attempt},
+                                {"delay_s", std::round(delay.count() * 1000) / 1000},
+                                {"reason", problem.message}});
+}
+
+} // namespace
+
+result<std::unique_ptr<chain>> chain::create(const std::vector<manifest::model_entry>& models,
+                                             io::http_client& http) {
+    if (models.empty())
+        return fail("there is no model: list one under \"models\" in the manifest, or pass "
+                    "--model PROVIDER/NAME");
+    auto made = std::make_unique<chain>();
+    std::string problems;
+    for (const manifest::model_entry& entry : models) {
+        if (auto model = make_provider(entry, http))
+            made->models_.push_back(std::move(*model));
+        else
+            problems += fmt::format("{}model {}/{}: {}", problems.empty() ? "" : "\n",
+                                    entry.provider, entry.model, model.error().message);
+    }
+    if (!problems.empty())
+        return failure{problems};
+    return made;
+}
+
+std::vector<provider*> chain::candidates(const conversation& history, clock::time_point now) const {
+    std::vector<provider*> ready;
+    std::vector<provider*> last_resort;
+    for (const auto& model : models_) {
+        const auto rest = resting_until_.find(model.get());
+        const bool rests = rest != resting_until_.end() && now < rest->second;
+        (rests || history.has_outgrown(*model) ? last_resort : ready).push_back(model.get());
+    }
+    ready.insert(ready.end(), last_resort.begin(), last_resort.end());
+    return ready;
+}
+
+void chain::rest(const provider& model, const fault& problem, clock::time_point now) {
+    const seconds length = std::clamp<seconds>(problem.retry_after.value_or(seconds()),
+                                               std::chrono::minutes(1), std::chrono::hours(1));
+    resting_until_[&model] = now + std::chrono::ceil<clock::duration>(length);
+}
+
+task<result<answer, fault>> ask_with_retries(provider& model, conversation& history,
+                                             journal::event_stream& events, std::stop_token stop) {
+    const listener hearer = announcer(events);
+    for (int attempt = 1;; ++attempt) {
+        auto outcome = co_await model.ask(history, hearer, stop);
+        if (outcome || stop.stop_requested() || attempt > model.about().max_retries)
+            co_return outcome;
+        const auto delay = retry_delay(outcome.error(), attempt, random_fraction());
+        if (!delay)
+            co_return outcome;
+        report_retry(events, model, outcome.error(), attempt, *delay);
+        const bool waited = co_await io::sleep(std::chrono::ceil<clock::duration>(*delay), stop);
+        if (!waited)
+            co_return outcome;
+    }
+}
+
+} // namespace belay::model

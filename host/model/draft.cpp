@@ -1,0 +1,145 @@
+#include "model/draft.hpp"
+
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::model {
+namespace {
+
+struct arguments {
+    json::object input;
+    std::string problem;
+    bool unfinished = false;
+};
+
+/// Reads one object. Servers also send nothing, `{}` before the real one, or the same one twice.
+arguments read_arguments(std::string_view text) {
+    json::parse_options options;
+    options.max_depth = support::max_json_depth;
+    json::stream_parser parser({}, options);
+    json::object input;
+    for (text = support::trim(text); !text.empty() && text != "null"; parser.reset()) {
+        if (!text.starts_with('{'))
+            return {.problem = "are not one JSON object"};
+        json::error_code error;
+        const std::size_t length = parser.write_some(text, error);
+        if (error)
+            return {.problem = fmt::format("are not valid JSON ({})", error.message())};
+        if (!parser.done())
+            return {.problem = "are not valid JSON (they end too soon)", .unfinished = true};
+        json::value next = parser.release();
+        if (!input.empty() && next.get_object() != input)
+            return {.problem = "are several different objects; make one call for each"};
+        input = std::move(next.get_object());
+        text = support::trim(text.substr(length));
+    }
+    return {.input = std::move(input)};
+}
+
+std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
+                                  const conversation& history) {
+    constexpr std::size_t quoted_bytes = 1000;
+    std::vector<tool_call> calls;
+    const auto is_taken = [&](const std::string& id) {
+        return id.empty() || history.has_call(id) ||
+               std::ranges::find(calls, id, &tool_call::id) != calls.end();
+    };
+    bool ends_unfinished = false;
+    for (const draft_call& raw : sent) {
+        arguments read = read_arguments(raw.arguments);
+        tool_call call{raw.id, raw.name, std::move(read.input), raw.defect};
+        for (auto number = history.call_count() + calls.size() + 1; is_taken(call.id); ++number)
+            call.id = fmt::format("call_{}", number);
+        if (!read.problem.empty())
+            call.defect = fmt::format("The arguments {}: {}", read.problem,
+                                      support::shorten(raw.arguments, quoted_bytes));
+        ends_unfinished = read.unfinished;
+        calls.push_back(std::move(call));
+    }
+    // A proxy reports an upstream that died in mid-call as a normal end.
+    for (tool_call& call : calls)
+        if (ends_unfinished && call.defect.empty())
+            call.defect = "This call was not run, as the reply was cut short in a later call. "
+                          "Make it again.";
+    return calls;
+}
+
+/// Whether the text begins or ends with a call in a chat template's markup or in JSON. One in the
+/// middle of prose is an example.
+bool is_call_in_prose(std::string_view text, const briefing& opening) {
+    std::string packed;
+    std::ranges::copy_if(text, std::back_inserter(packed),
+                         [](unsigned char byte) { return byte > ' ' && byte != '`'; });
+    const auto holds = [&](std::string_view part) { return packed.find(part) != packed.npos; };
+    const bool at_an_end = packed.starts_with('<') || packed.starts_with('{') ||
+                           packed.starts_with("json{") || packed.ends_with('>') ||
+                           packed.ends_with('}') || packed.ends_with("}]");
+    if (!at_an_end || opening.tools.empty())
+        return false;
+    if (holds("<function=") || holds("<tool_call>") || holds("<invokename="))
+        return true;
+    return (holds(R"("arguments":)") || holds(R"("parameters":)")) &&
+           std::ranges::any_of(opening.tools, [&](const tool_offer& tool) {
+               return holds(fmt::format(R"("name":"{}")", tool.name));
+           });
+}
+
+json::object describe(const tool_call& call, json::object opaque) {
+    json::object fields{{"id", call.id}, {"name", call.name}, {"input", call.input}};
+    if (!call.defect.empty())
+        fields["defect"] = call.defect;
+    if (!opaque.empty())
+        fields["opaque"] = std::move(opaque);
+    return fields;
+}
+
+} // namespace
+
+std::string correction_for(const draft& sent, const briefing& opening, std::int64_t output_limit) {
+    if (sent.refusal)
+        return {};
+    // Some servers report a call that the limit cut as finished.
+    const bool at_limit = output_limit > 0 && sent.used && sent.used->output_tokens >= output_limit;
+    if (sent.cut_short || (at_limit && !sent.calls.empty()))
+        return "Your reply was cut short at the length limit, so it was not used and no tool ran. "
+               "Reply again, more briefly, or do the work in smaller calls.";
+    if (!sent.calls.empty())
+        return {};
+    if (support::trim(sent.text).empty())
+        return "Your reply was empty. Call a tool, or give your answer.";
+    if (is_call_in_prose(sent.text, opening))
+        return "You wrote a tool call as text, so it was not run. Make it as a real tool call, or "
+               "give your answer without it.";
+    return {};
+}
+
+answer settle(draft sent, const conversation& history) {
+    if (sent.refusal || !sent.correction.empty()) {
+        sent.calls.clear();
+        sent.opaque.clear();
+    }
+    answer settled{.said = {std::move(sent.text), read_calls(sent.calls, history),
+                            std::move(sent.correction), std::move(sent.refusal)}};
+    const reply& said = settled.said;
+
+    settled.content["text"] = said.text;
+    json::array& calls = settled.content["tool_calls"].emplace_array();
+    for (std::size_t index = 0; index < said.tool_calls.size(); ++index)
+        calls.emplace_back(describe(said.tool_calls[index], std::move(sent.calls[index].opaque)));
+    if (!said.correction.empty())
+        settled.content["correction"] = said.correction;
+    if (said.refusal)
+        settled.content["refusal"] = *said.refusal;
+    if (!sent.opaque.empty())
+        settled.content["opaque"] = std::move(sent.opaque);
+
+    settled.charge["usage"] = sent.used.value_or(usage()).to_json();
+    settled.charge["cost_usd"] = sent.cost_usd ? json::value(*sent.cost_usd) : json::value();
+    if (!sent.request_id.empty())
+        settled.charge["request_id"] = sent.request_id;
+    return settled;
+}
+
+} // namespace belay::model

@@ -1,0 +1,45 @@
+// A reply as a server sent it, and the rules that make it fit to act on.
+#pragma once
+
+#include "model/conversation.hpp"
+#include "model/spend.hpp"
+
+namespace belay::model {
+
+struct draft_call {
+    std::string id;
+    std::string name;
+    std::string arguments; ///< Every fragment, joined.
+    json::object opaque;
+    std::string defect; ///< One that a stored call was known to have.
+};
+
+struct draft {
+    std::string text;
+    std::vector<draft_call> calls;
+    json::object opaque; ///< Reasoning and signatures, to go back as they came.
+    bool cut_short = false;
+    std::string correction;
+    std::optional<std::string> refusal;
+
+    std::optional<usage> used;
+    std::optional<double> cost_usd;
+    std::string request_id;
+};
+
+/// A reply, and the two halves of its `assistant` event.
+struct answer {
+    reply said;
+    json::object content; ///< `text`, `tool_calls` and the like.
+    json::object charge;  ///< `model`, `usage`, `cost_usd` and the like.
+};
+
+/// What to tell a model whose reply is cut short, is empty or writes a call as text; empty for any
+/// other reply. `output_limit` is the request's, in tokens, or 0.
+std::string correction_for(const draft& sent, const briefing& opening, std::int64_t output_limit);
+
+/// Reads the arguments and gives each call an id of its own. A refusal or a correction leaves no
+/// call.
+answer settle(draft sent, const conversation& history);
+
+} // namespace belay::model

@@ -1,0 +1,43 @@
+// Why a model gave no reply, and what can be done about it.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace belay::model {
+
+using seconds = std::chrono::duration<double>;
+using header_map = std::map<std::string, std::string>;
+
+struct fault {
+    enum class cause {
+        passing, ///< Worth another try, as is the next.
+        unreachable,
+        overflow,        ///< Mended by a shorter history.
+        stale_reasoning, ///< Mended by a history without reasoning.
+        untrusted,
+        bad_key,
+        no_credit,
+        unknown_model,
+        no_tools,
+        wrong_route,
+        rejected,
+        stopped,
+    };
+
+    cause kind = cause::passing;
+    std::string message;
+    std::optional<seconds> retry_after;
+};
+
+/// Classes an error by its body, and failing that by its status. An error inside a stream has
+/// status 200.
+fault classify_error(int status, std::string_view body, const header_map& headers = {});
+
+/// How long to wait before retry number `attempt`, which counts from 1; nothing if no retry would
+/// help, or the server asks for too long a wait. `jitter` is between 0 and 1.
+std::optional<seconds> retry_delay(const fault& problem, int attempt, double jitter);
+
+} // namespace belay::model

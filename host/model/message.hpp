@@ -1,0 +1,45 @@
+// One entry of a history, in no provider's format.
+#pragma once
+
+#include <belay/json.hpp>
+
+#include <string>
+#include <vector>
+
+namespace belay::model {
+
+/// A model reads the first three as the user's words.
+enum class role { prompt, context, summary, assistant, tool };
+
+struct past_call {
+    std::string id;
+    std::string name;
+    std::string input; ///< A JSON object, as text.
+    json::object opaque;
+};
+
+struct message {
+    role from = role::prompt;
+    std::string text;
+
+    /// "PROVIDER/MODEL" of a reply, or of the reply that a result answers. Only that model gets
+    /// the opaque parts back.
+    std::string author;
+
+    std::vector<past_call> calls; ///< A reply's calls, or the one that a result answers.
+    json::object opaque;          ///< A reply's reasoning and signatures, as they came.
+    bool is_error = false;
+
+    bool from_user() const { return from != role::assistant && from != role::tool; }
+
+    /// About what it takes in a request.
+    std::size_t bytes() const;
+};
+
+/// What stands for the part of a text that `abridged` took out.
+inline constexpr std::string_view omission = "\n[... removed to fit the context ...]\n";
+
+/// The text's start and end, `keep_bytes` in all, with `omission` between them.
+std::string abridged(std::string_view text, std::size_t keep_bytes);
+
+} // namespace belay::model

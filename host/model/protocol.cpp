@@ -1,0 +1,96 @@
+#include "model/protocol.hpp"
+
+#include "model/fields.hpp"
+#include "schema/transform.hpp"
+#include "support/json_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace belay::model {
+namespace {
+
+bool is_name_character(unsigned char byte) {
+    return (byte < 0x80 && std::isalnum(byte)) || byte == '_' || byte == '-';
+}
+
+} // namespace
+
+std::string join_url(std::string_view base, std::string_view path) {
+    const std::string_view query = base.substr(std::min(base.find('?'), base.size()));
+    base.remove_suffix(query.size());
+    while (base.ends_with('/'))
+        base.remove_suffix(1);
+    const std::size_t host_end = std::min(base.find('/', base.find("//") + 2), base.size());
+    for (std::size_t shared = path.size(); shared > 0; shared = path.rfind('/', shared - 1))
+        if (base.substr(host_end).ends_with(path.substr(0, shared)))
+            return fmt::format("{}{}{}", base, path.substr(shared), query);
+    return fmt::format("{}{}{}", base, path, query);
+}
+
+json::object offered_schema(const tool_offer& tool) {
+    json::value inlined = schema::inline_references(tool.input_schema);
+    json::object shown = inlined.is_object() ? std::move(inlined.get_object()) : json::object();
+    shown["type"] = "object";
+    shown.emplace("properties", json::object());
+    return shown;
+}
+
+json::object function_offer(const tool_offer& tool, json::object schema) {
+    json::object function{{"name", tool.name}, {"description", tool.description}};
+    function["parameters"] = std::move(schema);
+    return {{"type", "function"}, {"function", std::move(function)}};
+}
+
+std::string open_messages(json::object fields, std::string_view system_prompt) {
+    fields.erase("messages");
+    std::string out = support::to_json_text(fields);
+    out.back() = ',';
+    out += R"("messages":[)";
+    if (!system_prompt.empty()) {
+        out += R"({"role":"system")";
+        append_field(out, "content", system_prompt);
+        out += "},";
+    }
+    return out;
+}
+
+void append_field(std::string& out, std::string_view key, std::string_view text) {
+    out.append(",\"").append(key).append("\":");
+    support::append_json_string(out, text);
+}
+
+void append_fields(std::string& out, const json::object& fields) {
+    if (fields.empty())
+        return;
+    const std::string text = support::to_json_text(fields);
+    out.append(",").append(text, 1, text.size() - 2);
+}
+
+void append_user_text(std::string& out, const message& next, const message* previous) {
+    if (previous && previous->from_user()) {
+        const std::size_t seam = out.size() - 2;
+        support::append_json_string(out, next.text);
+        out.replace(seam, std::string_view(R"("}")").size(), R"(\n\n)");
+    } else {
+        out += previous ? R"(,{"role":"user")" : R"({"role":"user")";
+        append_field(out, "content", next.text);
+    }
+    out += '}';
+}
+
+std::string wire_id(const past_call& call, bool own) {
+    constexpr std::size_t longest_id = 40;
+    const bool portable =
+        call.id.size() <= longest_id && std::ranges::all_of(call.id, is_name_character);
+    return own || portable ? call.id : "call_" + fingerprint(call.id);
+}
+
+std::string wire_name(const past_call& call) {
+    constexpr std::size_t longest_name = 64;
+    std::string name = call.name.empty() ? "unnamed" : call.name.substr(0, longest_name);
+    std::ranges::replace_if(name, std::not_fn(is_name_character), '_');
+    return name;
+}
+
+} // namespace belay::model

@@ -1,0 +1,78 @@
+// The wire formats of model servers. No I/O.
+#pragma once
+
+#include "manifest/manifest.hpp"
+#include "model/stream_parser.hpp"
+
+namespace belay::model {
+
+/// Where an entry's requests go, and its limits.
+struct route {
+    std::string url;
+    header_map headers;
+    std::optional<std::int64_t> context_tokens;
+    std::int64_t output_tokens = 0; ///< 0 if the request sets no limit.
+    std::chrono::seconds usual_silence{300};
+    std::optional<manifest::price> usual_price;
+};
+
+class protocol {
+public:
+    virtual ~protocol() = default;
+
+    virtual route route_for(const manifest::model_entry& entry) const = 0;
+
+    /// A request's body, up to the first message of the history.
+    virtual std::string opening(const manifest::model_entry& entry,
+                                const briefing& brief) const = 0;
+
+    /// Adds a message after `previous`, which is null for the first. `own` says that its author is
+    /// the model that will read it.
+    virtual void append(std::string& out, const message& next, const message* previous,
+                        bool own) const = 0;
+
+    /// The whole body, in pieces that point into the transcript.
+    virtual std::vector<std::string_view> body(const transcript& history) const {
+        return {*history.opening, history.text, "]}"};
+    }
+
+    virtual std::unique_ptr<stream_parser> parser() const = 0;
+};
+
+const protocol& ollama_protocol();
+const protocol& openai_protocol();
+const protocol& anthropic_protocol();
+
+/// The URL that a value of OLLAMA_HOST stands for, by Ollama's own rules.
+std::string ollama_url(std::string_view host);
+
+// What the formats have in common.
+
+/// `base` with `path` at its end, before any query. Leading parts of `path` that already end
+/// `base` are not repeated.
+std::string join_url(std::string_view base, std::string_view path);
+
+/// The tool's input schema with references inlined, which many servers cannot follow.
+json::object offered_schema(const tool_offer& tool);
+
+json::object function_offer(const tool_offer& tool, json::object schema);
+
+/// The fields, then an open list of messages that starts with the system prompt, if there is one.
+std::string open_messages(json::object fields, std::string_view system_prompt);
+
+/// Appends `,"key":"text"`.
+void append_field(std::string& out, std::string_view key, std::string_view text);
+
+/// Appends `,"key":value` for each field.
+void append_fields(std::string& out, const json::object& fields);
+
+/// Appends a user's message, or extends the last one: some chat templates refuse two in a row.
+void append_user_text(std::string& out, const message& next, const message* previous);
+
+/// The call's id, or for another model's call one that every server takes.
+std::string wire_id(const past_call& call, bool own);
+
+/// The call's name, less what a server would refuse in a name that the model made up.
+std::string wire_name(const past_call& call);
+
+} // namespace belay::model

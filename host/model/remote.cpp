@@ -1,0 +1,265 @@
+// A model behind HTTP, in any protocol.
+#include "io/http_client.hpp"
+#include "journal/secret_mask.hpp"
+#include "model/provider.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+#include <boost/asio/steady_timer.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace belay::model {
+namespace {
+
+using cause = fault::cause;
+
+constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
+constexpr std::size_t max_quoted_bytes = 600;
+constexpr std::size_t max_ca_bytes = std::size_t{16} << 20;
+
+fault fault_of(const io::http_failure& failed) {
+    using http_cause = io::http_failure::cause;
+    switch (failed.kind) {
+    case http_cause::bad_request:
+        return {cause::wrong_route, failed.message};
+    case http_cause::unreachable:
+        return {cause::unreachable, failed.message};
+    case http_cause::untrusted:
+        return {cause::untrusted, failed.message};
+    case http_cause::stopped:
+        return {cause::stopped, failed.message};
+    default:
+        return {cause::passing, failed.message};
+    }
+}
+
+std::string mend_for(cause kind, const manifest::model_entry& entry) {
+    const bool is_ollama = entry.provider == "ollama";
+    switch (kind) {
+    case cause::unreachable:
+        return is_ollama
+                   ? "Start Ollama with `ollama serve`, or point OLLAMA_HOST or --base-url at it"
+                   : "Start the server, or correct the model's base_url";
+    case cause::untrusted:
+        return "If a private authority signed the certificate, name its PEM file in the model's "
+               "ca_file";
+    case cause::bad_key:
+        return entry.api_key ? "The server did not accept the API key: check " + entry.api_key_env
+                             : "The server wants an API key: name its variable in the model's "
+                               "api_key_env";
+    case cause::no_credit:
+        return "The key's credit or budget is used up: raise it, or use another model";
+    case cause::unknown_model:
+        return is_ollama ? fmt::format("Get the model with `ollama pull {}`", entry.model)
+                         : "Check the model's name against those that the server offers";
+    case cause::no_tools:
+        return "Choose a model that can call tools, with --model or in the manifest";
+    case cause::wrong_route:
+        return entry.provider == "openai" ? "Check the model's base_url, which usually ends in /v1"
+                                          : "Check the model's base_url, which usually has no path";
+    default:
+        return {};
+    }
+}
+
+double cost_at(const manifest::price& price, const usage& used) {
+    const auto part = [](std::int64_t tokens, double rate) {
+        return static_cast<double>(std::max<std::int64_t>(tokens, 0)) * rate;
+    };
+    return (part(used.input_tokens - used.cached_tokens - used.cache_write_tokens, price.input) +
+            part(used.cached_tokens, price.cached_input.value_or(price.input)) +
+            part(used.cache_write_tokens, price.cache_write.value_or(price.input)) +
+            part(used.output_tokens, price.output)) /
+           1e6;
+}
+
+std::string_view header(const io::http_reply& response, const std::string& name) {
+    const auto found = response.headers().find(name);
+    return found == response.headers().end() ? "" : std::string_view(found->second);
+}
+
+std::optional<double> cost_in_header(const io::http_reply& response) {
+    const std::string_view text = header(response, "x-litellm-response-cost");
+    double cost = -1;
+    std::from_chars(text.begin(), text.end(), cost);
+    // A stream's head is sent before its cost is known.
+    const bool premature =
+        cost == 0 && header(response, "content-type").starts_with("text/event-stream");
+    return std::isfinite(cost) && cost >= 0 && !premature ? std::optional(cost) : std::nullopt;
+}
+
+/// Reads the end of a finished reply's body, so that the connection can be used again. A server
+/// that holds the body open is not waited for.
+task<void> drain(io::http_reply& response) {
+    constexpr std::chrono::milliseconds patience{250};
+    const std::stop_source giving_up;
+    const executor loop = co_await asio::this_coro::executor;
+    asio::steady_timer timer(loop, patience);
+    timer.async_wait([giving_up](boost::system::error_code cancelled) {
+        if (!cancelled)
+            giving_up.request_stop();
+    });
+    [[maybe_unused]] const auto rest =
+        co_await response.read_all(max_error_bytes, giving_up.get_token());
+}
+
+class remote final : public provider {
+public:
+    remote(manifest::model_entry entry, route way, std::string ca_pem, const protocol& format,
+           io::http_client& http)
+        : provider({entry.provider, entry.model, way.context_tokens, entry.max_retries}),
+          entry_(std::move(entry)), route_(std::move(way)), ca_pem_(std::move(ca_pem)),
+          format_(format), http_(http) {}
+
+    task<result<answer, fault>> ask(conversation& history, const listener& hearer,
+                                    std::stop_token stop) override {
+        const io::http_request request = request_for(history);
+        auto response = co_await http_.send(request, stop);
+        if (!response)
+            co_return explained(fault_of(response.error()));
+        auto sent = co_await receive(*response, hearer, stop);
+        if (!sent)
+            co_return explained(sent.error());
+        co_return accept(std::move(*sent), *response, history);
+    }
+
+private:
+    io::http_request request_for(conversation& history) {
+        io::http_request request{.method = "POST",
+                                 .url = route_.url,
+                                 .headers = route_.headers,
+                                 .body = format_.body(transcribe(history))};
+        request.headers["Content-Type"] = "application/json";
+        request.tls.ca_pem = ca_pem_;
+        request.silence_timeout = entry_.timeout.value_or(route_.usual_silence);
+        if (entry_.connect_timeout)
+            request.connect_timeout = *entry_.connect_timeout;
+        return request;
+    }
+
+    const transcript& transcribe(conversation& history) {
+        transcript& out = history.transcript_for(*this);
+        if (!out.opening)
+            out.opening = opening_for(history.opening());
+        const std::string self = name();
+        const std::span<const message> messages = history.messages();
+        for (; out.messages < messages.size(); ++out.messages) {
+            const message& next = messages[out.messages];
+            const message* previous = out.messages > 0 ? &next - 1 : nullptr;
+            if (next.from == role::assistant && previous && previous->from != role::assistant)
+                out.last_reply = out.text.size();
+            format_.append(out.text, next, previous, next.author == self);
+        }
+        return out;
+    }
+
+    /// Conversations that are alive together share one copy.
+    std::shared_ptr<const std::string> opening_for(const briefing& brief) {
+        std::erase_if(openings_, [](const auto& known) { return known.second.expired(); });
+        auto opening = openings_[&brief].lock();
+        if (!opening)
+            openings_[&brief] = opening =
+                std::make_shared<const std::string>(format_.opening(entry_, brief));
+        return opening;
+    }
+
+    task<result<draft, fault>> receive(io::http_reply& response, const listener& hearer,
+                                       std::stop_token stop) const {
+        if (response.status() != 200) {
+            const auto body = co_await response.read_all(max_error_bytes, stop);
+            co_return classify_error(response.status(), body ? *body : "", response.headers());
+        }
+        const std::unique_ptr<stream_parser> parser = format_.parser();
+        parser->listen(hearer);
+        while (!parser->ended()) {
+            const auto bytes = co_await response.read_some(stop);
+            if (!bytes)
+                co_return fault_of(bytes.error());
+            if (bytes->empty())
+                co_return parser->finish();
+            parser->feed(*bytes);
+        }
+        auto sent = parser->finish();
+        if (sent)
+            co_await drain(response);
+        co_return sent;
+    }
+
+    answer accept(draft sent, const io::http_reply& response, const conversation& history) const {
+        sent.correction = correction_for(sent, history.opening(), route_.output_tokens);
+        if (!sent.cost_usd)
+            sent.cost_usd = cost_in_header(response);
+        if (!sent.cost_usd)
+            sent.cost_usd = cost_by_price(sent.used);
+        const bool counted = sent.used.has_value();
+
+        answer settled = settle(std::move(sent), history);
+        settled.charge["provider"] = entry_.provider;
+        settled.charge["model"] = entry_.model;
+        if (!counted)
+            settled.charge["estimated_tokens"] =
+                history.estimated_tokens() + std::ssize(settled.said.text) / 4;
+        if (const auto id = header(response, "x-litellm-model-id"); !id.empty())
+            settled.charge["deployment"] = support::valid_utf8(std::string(id));
+        if (const auto id = header(response, "x-litellm-call-id"); !id.empty())
+            settled.charge["proxy_call_id"] = support::valid_utf8(std::string(id));
+        return settled;
+    }
+
+    std::optional<double> cost_by_price(const std::optional<usage>& used) const {
+        const auto& price = entry_.price ? entry_.price : route_.usual_price;
+        if (price && used)
+            return cost_at(*price, *used);
+        const bool is_free = price && price->input == 0 && price->output == 0;
+        return is_free ? std::optional(0.0) : std::nullopt;
+    }
+
+    /// The key is masked before the text is shortened: half a key would pass the event's own mask.
+    fault explained(fault problem) const {
+        const std::map secrets{std::pair{entry_.api_key_env, entry_.api_key.value_or("")}};
+        const journal::secret_mask mask(secrets);
+        std::string text = support::valid_utf8(mask.masked(std::move(problem.message)));
+        std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+        problem.message = support::shorten(support::trim(text), max_quoted_bytes);
+        if (const std::string mend = mend_for(problem.kind, entry_); !mend.empty())
+            problem.message +=
+                fmt::format("{} {}.", problem.message.ends_with('.') ? "" : ".", mend);
+        return problem;
+    }
+
+    manifest::model_entry entry_;
+    route route_;
+    std::string ca_pem_;
+    const protocol& format_;
+    io::http_client& http_;
+    std::map<const briefing*, std::weak_ptr<const std::string>> openings_;
+};
+
+} // namespace
+
+result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry,
+                                              const protocol& format, io::http_client& http) {
+    manifest::model_entry cleaned = entry;
+    const std::string key(support::trim(entry.api_key.value_or("")));
+    cleaned.api_key = key.empty() ? std::nullopt : std::optional(key);
+    if (key.empty() && !entry.api_key_env.empty())
+        return fail("there is no API key: set {}", entry.api_key_env);
+
+    route way = format.route_for(cleaned);
+    if (!way.url.starts_with("http://") && !way.url.starts_with("https://"))
+        return fail("{} must begin with http:// or https://",
+                    entry.base_url.empty() ? "a URL in OLLAMA_HOST" : "base_url");
+
+    result<std::string> ca_pem;
+    if (!entry.ca_file.empty())
+        ca_pem = support::read_file(entry.ca_file, max_ca_bytes);
+    if (!ca_pem)
+        return fail("ca_file: {}", ca_pem.error().message);
+    return std::unique_ptr<provider>(std::make_unique<remote>(std::move(cleaned), std::move(way),
+                                                              std::move(*ca_pem), format, http));
+}
+
+} // namespace belay::model
