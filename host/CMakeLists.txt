@@ -40,6 +40,7 @@ target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
 target_link_libraries(belay_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
+belay_embed_text(belay_plugin plugin/answers.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)
 
 add_subdirectory(deployments)

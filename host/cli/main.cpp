@@ -1,1 +1,18 @@
-int main() {}
+#include "cli/commands.hpp"
+#include "plugin/thread_pool.hpp"
+
+#include <csignal>
+#include <cstdio>
+
+int main(int argc, char** argv) {
+    // A closed pipe and a full quota are errors like any other.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    const int code = belay::cli::run_command_line(argc, argv);
+    if (belay::plugin::pool_is_busy()) { // Destructors would pull the ground from under it.
+        std::fflush(nullptr);
+        std::quick_exit(code);
+    }
+    return code;
+}

@@ -45,6 +45,11 @@ task<bool> sleep(clock::duration duration, std::stop_token stop) {
     co_return end == wait_end::timed_out;
 }
 
+task<void> yield() {
+    const executor loop = co_await asio::this_coro::executor;
+    co_await asio::post(loop, asio::use_awaitable);
+}
+
 void task_group::spawn(task<void> work) {
     ++running_;
     idle_.lower();

@@ -30,6 +30,9 @@ private:
 /// False if it was stopped first.
 task<bool> sleep(clock::duration duration, std::stop_token stop);
 
+/// Lets all else that is ready run first.
+task<void> yield();
+
 /// The owner of spawned coroutines. Join it before it is destroyed.
 class task_group {
 public:

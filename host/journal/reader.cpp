@@ -48,9 +48,13 @@ result<std::vector<fs::path>> list_journals() {
     return files;
 }
 
+result<json::object> read_event(std::string_view line) {
+    constexpr std::size_t envelope_depth = 16;
+    return support::parse_json_object(line, support::max_json_depth + envelope_depth);
+}
+
 result<std::vector<json::object>> read_events(const fs::path& file) {
     constexpr std::size_t max_journal_bytes = std::size_t{2} << 30;
-    constexpr std::size_t envelope_depth = 16;
     const auto text = support::read_file(file, max_journal_bytes);
     if (!text)
         return text.error();
@@ -60,8 +64,7 @@ result<std::vector<json::object>> read_events(const fs::path& file) {
     for (std::size_t index = 0; index < lines.size(); ++index) {
         if (support::trim(lines[index]).empty())
             continue;
-        auto event =
-            support::parse_json_object(lines[index], support::max_json_depth + envelope_depth);
+        auto event = read_event(lines[index]);
         const bool torn = index > 0 && index + 1 == lines.size() && !text->ends_with('\n');
         if (event)
             events.push_back(std::move(*event));

@@ -22,6 +22,8 @@ result<std::filesystem::path> find_journal(std::string_view id_or_file);
 /// Every journal in the state folder, oldest first.
 result<std::vector<std::filesystem::path>> list_journals();
 
+result<json::object> read_event(std::string_view line);
+
 /// Every event in a file of JSON lines. A last line that a crash cut short is left out.
 result<std::vector<json::object>> read_events(const std::filesystem::path& file);
 

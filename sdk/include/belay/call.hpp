@@ -80,6 +80,9 @@ public:
     /// The tool's name without the manifest's `tool_prefix`.
     std::string_view base_tool() const { return text_field(payload(), "base_tool"); }
 
+    /// The own name of the plugin that offers the tool, whatever the manifest calls it.
+    std::string_view plugin() const { return text_field(payload(), "plugin"); }
+
     std::vector<input_path> paths() const;
 };
 

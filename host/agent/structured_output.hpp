@@ -1,0 +1,36 @@
+// Answers that must fit the manifest's `output_schema`.
+#pragma once
+
+#include "gate/turn_hooks.hpp"
+#include "model/conversation.hpp"
+
+namespace belay::agent {
+
+class structured_output {
+public:
+    static result<structured_output> compile(const json::value& output_schema);
+
+    const json::value& schema() const { return whole_.source(); }
+
+    /// `final_answer` and `refuse`.
+    std::vector<model::tool_offer> offers() const;
+    static bool is_closing_tool(std::string_view name);
+
+    /// The ending that a call of a closing tool, or a closing text, proposes. A failure is what to
+    /// tell the model.
+    result<gate::ending> read(const model::tool_call& closing) const;
+    result<gate::ending> read(std::string_view text) const;
+
+    /// Holds the output to the whole schema, once the Stop hooks have filled in their part.
+    result<void> check_whole(const json::value& output) const;
+
+private:
+    structured_output(schema::validator whole, schema::validator models_part);
+    result<gate::ending> accept(json::value output) const;
+
+    schema::validator whole_;
+    schema::validator models_part_;
+    bool is_wrapped_; // A tool's input is an object, so any other output travels inside one.
+};
+
+} // namespace belay::agent

@@ -1,0 +1,95 @@
+#include "agent/tally.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::agent {
+namespace {
+
+constexpr int failures_to_warn = 3;
+constexpr int failures_to_stop = 5;
+constexpr std::size_t failing_calls_remembered = 64;
+
+} // namespace
+
+tally::tally(const manifest::limits& limits, const model::spend& spent)
+    : limits_(limits), spent_(spent) {}
+
+std::optional<std::string> tally::count_call(const model::tool_call& call,
+                                             const gate::call_end& end) {
+    const bool denied = end.ruling && end.ruling->decision != decision::allow;
+    ++calls_;
+    denials_ += denied ? 1 : 0;
+    errors_ += end.is_error && !denied ? 1 : 0;
+
+    const auto is_same = [&](const failing_call& known) {
+        return known.tool == call.name && known.input == call.input;
+    };
+    if (!end.is_error) {
+        // After a change, any call is worth another try.
+        const bool changed_something = end.ruling->risk != risk::read;
+        std::erase_if(failing_, [&](const failing_call& known) {
+            return changed_something || is_same(known);
+        });
+        return std::nullopt;
+    }
+
+    auto known = std::ranges::find_if(failing_, is_same);
+    if (known == failing_.end()) {
+        if (failing_.size() == failing_calls_remembered)
+            failing_.erase(failing_.begin());
+        known = failing_.insert(failing_.end(), {call.name, call.input});
+    }
+    // Repeats within one reply count once: the model has not seen them fail.
+    if (std::exchange(known->last_step, steps_) == steps_ || ++known->failures < failures_to_warn)
+        return std::nullopt;
+    const std::string tool = support::shorten(call.name, 100);
+    if (known->failures == failures_to_stop)
+        stuck_on_ = tool;
+    return fmt::format("You have repeated the same failing call of {} {} times. Do not repeat it: "
+                       "change the input, try another way, or end with what you know.",
+                       tool, known->failures);
+}
+
+bool tally::use_continuation() {
+    if (continuations_ >= limits_.max_continuations)
+        return false;
+    ++continuations_;
+    return true;
+}
+
+std::optional<std::string> tally::exceeded_limit() const {
+    if (!stuck_on_.empty())
+        return fmt::format("the model repeated the same failing call of {} {} times", stuck_on_,
+                           failures_to_stop);
+    if (steps_ >= limits_.max_steps)
+        return fmt::format("limits.max_steps ({}) is used up", limits_.max_steps);
+    if (limits_.max_tokens && spent_.tokens() >= *limits_.max_tokens)
+        return fmt::format("limits.max_tokens ({}) is used up: {} tokens so far",
+                           *limits_.max_tokens, spent_.tokens());
+    if (!limits_.max_cost_usd)
+        return std::nullopt;
+    const std::optional<double> cost = spent_.cost_usd();
+    if (!cost)
+        return fmt::format(
+            "limits.max_cost_usd is set, but the cost of a reply from {} is unknown; "
+            "give the model a `price` in the manifest, or have a LiteLLM proxy send "
+            "it with include_cost_in_streaming_usage",
+            spent_.unpriced_model());
+    if (*cost > 0 && *cost >= *limits_.max_cost_usd)
+        return fmt::format("limits.max_cost_usd ({:g}) is used up: ${:.4g} so far",
+                           *limits_.max_cost_usd, *cost);
+    return std::nullopt;
+}
+
+json::object tally::totals() const {
+    json::object all = spent_.totals();
+    all["steps"] = steps_;
+    all["calls"] = calls_;
+    all["denials"] = denials_;
+    all["errors"] = errors_;
+    return all;
+}
+
+} // namespace belay::agent

@@ -1,0 +1,50 @@
+// What a turn has done so far, and the limits on that.
+#pragma once
+
+#include "gate/gate.hpp"
+#include "model/spend.hpp"
+
+namespace belay::agent {
+
+class tally {
+public:
+    /// Tokens and cost are the session's, so that resuming does not lift a cap.
+    tally(const manifest::limits& limits, const model::spend& spent);
+
+    void count_step() { ++steps_; }
+
+    /// What to tell the model, if it keeps making this call in vain.
+    std::optional<std::string> count_call(const model::tool_call& call, const gate::call_end& end);
+
+    /// False if there is none left.
+    bool use_continuation();
+
+    /// Why the model may not be asked again.
+    std::optional<std::string> exceeded_limit() const;
+
+    std::int64_t steps() const { return steps_; }
+    std::int64_t continuations() const { return continuations_; }
+
+    /// For Stop hooks.
+    json::object totals() const;
+
+private:
+    struct failing_call {
+        std::string tool;
+        json::object input;
+        int failures = 0;
+        std::int64_t last_step = 0;
+    };
+
+    const manifest::limits& limits_;
+    const model::spend& spent_;
+    std::int64_t steps_ = 0;
+    std::int64_t continuations_ = 0;
+    std::int64_t calls_ = 0;
+    std::int64_t denials_ = 0;
+    std::int64_t errors_ = 0;
+    std::vector<failing_call> failing_;
+    std::string stuck_on_;
+};
+
+} // namespace belay::agent

@@ -1,0 +1,170 @@
+#include "agent/turn.hpp"
+
+#include "agent/next_reply.hpp"
+#include "gate/batch.hpp"
+#include "io/waiting.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::agent {
+
+using gate::cut_short;
+using gate::ending;
+using gate::outcome;
+
+turn::turn(const turn_parts& parts) : parts_(parts), tally_(parts.limits, parts.spent) {}
+
+task<ending> turn::run(std::string prompt, std::string_view source, std::stop_token cancel) {
+    const std::stop_callback on_cancel(cancel, [this] { interrupt({outcome::cancelled}); });
+    const executor event_loop = co_await asio::this_coro::executor;
+    io::task_group watching(event_loop);
+    if (parts_.limits.max_seconds)
+        watching.spawn(watch_clock(*parts_.limits.max_seconds));
+
+    ending end = co_await loop(std::move(prompt), source, cancel);
+    work_.request_stop();
+    co_await watching.join();
+    co_return end;
+}
+
+void turn::interrupt(ending why) {
+    if (!interruption_)
+        interruption_ = std::move(why);
+    work_.request_stop();
+}
+
+task<ending> turn::loop(std::string prompt, std::string_view source, std::stop_token cancel) {
+    const auto refusal = co_await gate::submit_prompt(parts_.plugins, parts_.gate.offered(),
+                                                      std::move(prompt), source, work_.get_token());
+    maybe_ending end;
+    if (refusal)
+        end = gate::refused(*refusal);
+    while (true) {
+        while (!end && !interruption_)
+            end = co_await step();
+        if (interruption_)
+            end = interruption_;
+        end = co_await conclude(std::move(*end), cancel);
+        if (end)
+            co_return std::move(*end);
+    }
+}
+
+task<turn::maybe_ending> turn::step() {
+    co_await io::yield(); // A model and tools that never wait must not keep a signal out.
+    if (auto limit = tally_.exceeded_limit())
+        co_return cut_short(outcome::limit, std::move(*limit));
+
+    const std::function over_limit = [this] { return tally_.exceeded_limit().has_value(); };
+    const result<model::reply> reply = co_await next_reply(
+        parts_.models, parts_.history, parts_.plugins.events(), work_.get_token(), over_limit);
+    if (!reply && over_limit()) // A summary of the history used up what was left.
+        co_return cut_short(outcome::limit, *tally_.exceeded_limit());
+    if (!reply)
+        co_return cut_short(outcome::error, reply.error().message);
+    tally_.count_step();
+
+    if (reply->tool_calls.empty())
+        co_return read_closing_text(*reply);
+    co_return co_await run_calls(reply->tool_calls);
+}
+
+task<turn::maybe_ending> turn::run_calls(std::span<const model::tool_call> calls) {
+    const auto closing = std::ranges::find_if(calls, [this](const model::tool_call& call) {
+        return parts_.output && structured_output::is_closing_tool(call.name);
+    });
+    const std::vector<gate::call_end> ends = co_await gate::run_batch(
+        parts_.gate, calls.first(closing - calls.begin()), work_.get_token());
+
+    maybe_ending end;
+    if (const auto first =
+            std::ranges::find_if(ends, [](auto& e) { return e.refusal.has_value(); });
+        first != ends.end())
+        end = gate::refused(*first->refusal);
+    for (auto call = closing; call != calls.end(); ++call) {
+        if (call == closing && !end)
+            end = read_closing_call(*call);
+        else
+            parts_.gate.report(*call, {"Not run: an earlier call ended this reply."});
+    }
+
+    // Only now: providers want a reply's results with nothing between them.
+    for (std::size_t index = 0; index < ends.size(); ++index) {
+        for (const gate::added_context& context : ends[index].contexts)
+            parts_.plugins.add_context(context);
+        if (const auto warning = tally_.count_call(calls[index], ends[index]))
+            parts_.plugins.add_context({"host", *warning});
+    }
+    co_return end;
+}
+
+turn::maybe_ending turn::read_closing_call(const model::tool_call& closing) {
+    const result<ending> end = parts_.output->read(closing);
+    parts_.gate.report(closing, {end ? "Received." : end.error().message, !end});
+    return end ? *end : use_continuation(end.error().message);
+}
+
+turn::maybe_ending turn::read_closing_text(const model::reply& reply) {
+    if (reply.refusal)
+        return gate::refused({"", "model", *reply.refusal});
+    if (!reply.correction.empty())
+        return send_back({"host", reply.correction});
+    if (!parts_.output)
+        return ending{.text = reply.text};
+    const result<ending> end = parts_.output->read(reply.text);
+    return end ? *end : send_back({"host", end.error().message});
+}
+
+turn::maybe_ending turn::send_back(const gate::added_context& reason) {
+    maybe_ending limit = use_continuation(reason.text);
+    if (!limit)
+        parts_.plugins.events().emit(
+            "context", {{"by", reason.by}, {"text", reason.text}, {"sent_back", true}});
+    return limit;
+}
+
+turn::maybe_ending turn::use_continuation(std::string_view reason) {
+    if (tally_.use_continuation())
+        return std::nullopt;
+    return cut_short(outcome::limit,
+                     fmt::format("limits.max_continuations ({}) is used up, and the last answer "
+                                 "was not accepted: {}",
+                                 parts_.limits.max_continuations, support::shorten(reason, 2000)));
+}
+
+// Stop hooks answer to `cancel` alone, so that they also run when the time is up.
+task<turn::maybe_ending> turn::conclude(ending end, std::stop_token cancel) {
+    json::object facts{{"totals", tally_.totals()}, {"continuations", tally_.continuations()}};
+    facts["output_schema"] = parts_.output ? parts_.output->schema() : json::value();
+    const auto objection = co_await gate::run_stop_hooks(parts_.plugins, parts_.gate.offered(), end,
+                                                         std::move(facts), cancel);
+    if (cancel.stop_requested())
+        co_return ending{outcome::cancelled};
+    if (objection) {
+        maybe_ending limit = send_back(*objection);
+        if (limit)
+            limit = co_await conclude(std::move(*limit), cancel);
+        co_return limit;
+    }
+    if (end.outcome == outcome::answer && parts_.output) {
+        if (const auto whole = parts_.output->check_whole(end.output); !whole)
+            co_return cut_short(outcome::error, whole.error().message);
+        if (end.text.empty())
+            end.text = support::to_pretty_json(end.output);
+    }
+    co_return end;
+}
+
+task<void> turn::watch_clock(double seconds) {
+    constexpr double a_century = 3.2e9; // Anything longer would overflow the clock.
+    const std::chrono::duration<double> limit(std::min(seconds, a_century));
+    const bool is_up =
+        co_await io::sleep(std::chrono::ceil<clock::duration>(limit), work_.get_token());
+    if (is_up)
+        interrupt(cut_short(outcome::limit,
+                            fmt::format("limits.max_seconds ({:g}) is used up", seconds)));
+}
+
+} // namespace belay::agent

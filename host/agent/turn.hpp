@@ -1,0 +1,53 @@
+// The agent loop: ask the model, run its calls, stop when it is done.
+#pragma once
+
+#include "agent/structured_output.hpp"
+#include "agent/tally.hpp"
+#include "model/chain.hpp"
+
+namespace belay::agent {
+
+/// What a turn borrows from its deployment and its session.
+struct turn_parts {
+    model::chain& models;
+    model::conversation& history;
+    gate::plugin_session& plugins;
+    gate::tool_gate& gate;
+    const structured_output* output; ///< Null without an `output_schema`.
+    const manifest::limits& limits;
+    const model::spend& spent;
+};
+
+/// One prompt, from its hooks to the Stop hooks.
+class turn {
+public:
+    explicit turn(const turn_parts& parts);
+
+    task<gate::ending> run(std::string prompt, std::string_view source, std::stop_token cancel);
+
+    std::int64_t steps() const { return tally_.steps(); }
+
+private:
+    // No ending means that the model is to be asked again.
+    using maybe_ending = std::optional<gate::ending>;
+
+    task<gate::ending> loop(std::string prompt, std::string_view source, std::stop_token cancel);
+    task<maybe_ending> step();
+    task<maybe_ending> run_calls(std::span<const model::tool_call> calls);
+    maybe_ending read_closing_call(const model::tool_call& closing);
+    maybe_ending read_closing_text(const model::reply& reply);
+    maybe_ending send_back(const gate::added_context& reason);
+    maybe_ending use_continuation(std::string_view reason);
+    task<maybe_ending> conclude(gate::ending end, std::stop_token cancel);
+    task<void> watch_clock(double seconds);
+
+    /// Stops what is under way, and has the turn end in this way. The first one counts.
+    void interrupt(gate::ending why);
+
+    turn_parts parts_;
+    tally tally_;
+    std::stop_source work_;
+    maybe_ending interruption_;
+};
+
+} // namespace belay::agent

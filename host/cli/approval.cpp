@@ -1,0 +1,82 @@
+#include "cli/approval.hpp"
+
+#include "io/waiting.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <array>
+#include <ranges>
+
+namespace belay::cli {
+namespace {
+
+/// Splits at LF alone, so that a carriage return in a command is seen.
+void show_lines(console& screen, std::string_view text, bool is_diff) {
+    if (text.ends_with('\n'))
+        text.remove_suffix(1);
+    for (const auto part : std::views::split(text, '\n')) {
+        const std::string_view line(part.begin(), part.end());
+        const bool is_added = is_diff && line.starts_with('+');
+        const bool is_removed = is_diff && line.starts_with('-');
+        const style unless_added = is_removed ? style::red : style::plain;
+        screen.quote("  │ ", {is_added ? style::green : unless_added, line});
+    }
+}
+
+void show(console& screen, const gate::approval_request& request) {
+    screen.line({{style::yellow, "? "},
+                 {style::bold, request.tool},
+                 {style::dim, fmt::format("  [{}] {}: {}", name_of(request.ruling.risk),
+                                          request.ruling.by, request.ruling.reason)}});
+    if (request.preview.empty())
+        show_lines(screen, support::to_pretty_json(request.input), false);
+    else
+        show_lines(screen, request.preview, request.preview.starts_with("--- "));
+}
+
+// Polled, since Asio would make the terminal non-blocking for the shell that shares it.
+task<std::string> read_line(int terminal, std::stop_token stop) {
+    pollfd input{.fd = terminal, .events = POLLIN};
+    while (::poll(&input, 1, 0) <= 0) {
+        const bool goes_on = co_await io::sleep(std::chrono::milliseconds(20), stop);
+        if (!goes_on)
+            co_return "";
+    }
+    std::array<char, 256> line{};
+    const ssize_t count = ::read(terminal, line.data(), line.size());
+    co_return std::string(line.data(), std::max<ssize_t>(count, 0));
+}
+
+task<bool> ask(console& screen, int terminal, const gate::approval_request& request,
+               std::stop_token stop) {
+    ::tcflush(terminal, TCIFLUSH); // What was typed before the question is no answer to it.
+    show(screen, request);
+    screen.prompt("  Allow this call? [y/N] ");
+    const std::string line = co_await read_line(terminal, stop);
+    if (!line.ends_with('\n'))
+        screen.stream("\n");
+    const std::string_view answer = support::trim(line);
+    co_return answer == "y" || answer == "Y" || answer == "yes";
+}
+
+} // namespace
+
+gate::approver terminal_approver(console& screen, bool stdin_was_read) {
+    auto terminal = std::make_shared<support::descriptor>();
+    if (::isatty(STDIN_FILENO))
+        *terminal = support::descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+    else if (stdin_was_read)
+        *terminal = support::descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC));
+    if (!*terminal || !::isatty(STDERR_FILENO))
+        return {};
+    return [&screen, terminal](const gate::approval_request& request, std::stop_token stop) {
+        return ask(screen, terminal->get(), request, std::move(stop));
+    };
+}
+
+} // namespace belay::cli

@@ -1,0 +1,123 @@
+#include "cli/front_end.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::cli {
+namespace {
+
+json::array describe_tools(const gate::policy& rules) {
+    json::array tools;
+    for (const gate::tool& offered : rules.offered.tools()) {
+        const risk own = offered.listed.risk;
+        const gate::ruling unhooked = gate::rule(offered.name, own, {}, rules.permissions);
+        tools.emplace_back(json::object{{"name", offered.name},
+                                        {"risk", name_of(own)},
+                                        {"permission", name_of(unhooked.decision)},
+                                        {"plugin", offered.owner->name()},
+                                        {"description", offered.listed.description},
+                                        {"input_schema", offered.listed.input_schema}});
+    }
+    return tools;
+}
+
+json::array describe_hooks(const gate::registry& offered) {
+    json::array hooks;
+    for (std::size_t event = 0; event < gate::hook_event_names.size(); ++event) {
+        for (const gate::hook& hook : offered.hooks(static_cast<gate::hook_event>(event))) {
+            json::object described{{"event", hook.listed.entry.name},
+                                   {"plugin", hook.name()},
+                                   {"on_failure", hook.ignore_failure ? "ignore" : "block"}};
+            if (hook.tools)
+                described["tools"] = json::array(hook.tools->begin(), hook.tools->end());
+            hooks.emplace_back(std::move(described));
+        }
+    }
+    return hooks;
+}
+
+json::value describe(const runtime::deployment& deployed) {
+    const manifest::manifest& described = deployed.manifest();
+    json::array models;
+    for (const manifest::model_entry& model : described.models)
+        models.emplace_back(model.provider + '/' + model.model);
+    json::array plugins;
+    for (const auto& [entry, instance, listing] : deployed.plugins())
+        plugins.emplace_back(json::object{{"name", entry->name},
+                                          {"version", instance->code().version},
+                                          {"description", instance->code().description},
+                                          {"library", entry->library.native()},
+                                          {"warnings", json::value_from(listing->warnings)}});
+    json::value whole = json::object{{"manifest", described.files.front().native()},
+                                     {"workspace", described.workspace.native()},
+                                     {"models", std::move(models)},
+                                     {"plugins", std::move(plugins)},
+                                     {"tools", describe_tools(deployed.policy())},
+                                     {"hooks", describe_hooks(deployed.policy().offered)}};
+    deployed.policy().secrets.apply(whole);
+    return whole;
+}
+
+std::string chain_of(const json::array& hooks, std::string_view event) {
+    std::vector<std::string> chain;
+    for (const json::value& item : hooks) {
+        const json::object& hook = item.as_object();
+        if (text_field(hook, "event") != event)
+            continue;
+        std::string& link = chain.emplace_back(text_field(hook, "plugin"));
+        if (hook.contains("tools"))
+            link += fmt::format(" ({})",
+                                fmt::join(field_or<std::vector<std::string>>(hook, "tools"), ", "));
+        if (text_field(hook, "on_failure") == "ignore")
+            link += " (failures ignored)";
+    }
+    return chain.empty() ? "none" : fmt::to_string(fmt::join(chain, " → "));
+}
+
+void show(console& screen, const json::object& whole) {
+    const auto put = [&screen](std::string_view line) {
+        screen.put_text(support::printable_line(line));
+    };
+    const auto models = field_or<std::vector<std::string>>(whole, "models");
+    put(fmt::format("Manifest   {}", text_field(whole, "manifest")));
+    put(fmt::format("Workspace  {}", text_field(whole, "workspace")));
+    put(fmt::format("Models     {}{}", fmt::join(models, " → "), models.empty() ? "none" : ""));
+
+    constexpr std::string_view tool_row = "{:<24} {:<12} {:<11} {}";
+    put("");
+    put(fmt::format(tool_row, "Tool", "Risk", "Permission", "Plugin"));
+    for (const json::value& item : array_field(whole, "tools")) {
+        const json::object& tool = item.as_object();
+        put(fmt::format(tool_row, text_field(tool, "name"), text_field(tool, "risk"),
+                        text_field(tool, "permission"), text_field(tool, "plugin")));
+    }
+
+    put("");
+    put(fmt::format("{:<24} {}", "Hook", "Chain"));
+    for (const std::string_view event : gate::hook_event_names)
+        put(fmt::format("{:<24} {}", event, chain_of(array_field(whole, "hooks"), event)));
+}
+
+task<int> print_deployment(front_end& front) {
+    // What would keep `run` from starting is worth a word, but the policy can be checked without.
+    if (const auto connected = front.deployment.connect_models();
+        !connected && !front.deployment.manifest().models.empty())
+        front.deployment.log(log_level::warning, "belay", connected.error().message);
+
+    const json::value whole = describe(front.deployment);
+    if (front.options.json)
+        front.screen.put_json(support::to_json_text(whole));
+    else
+        show(front.screen, whole.as_object());
+    co_return exit_code::success;
+}
+
+} // namespace
+
+task<int> check(const common_options& common) {
+    const std::function command = print_deployment;
+    co_return co_await with_deployment(common, command);
+}
+
+} // namespace belay::cli

@@ -1,0 +1,68 @@
+// The standard streams. All text passes through here, and none of it can steer the terminal.
+#pragma once
+
+#include "support/file.hpp"
+
+#include <initializer_list>
+
+namespace belay::cli {
+
+enum class style { plain, dim, bold, red, green, yellow };
+
+struct styled {
+    style look;
+    std::string_view text;
+};
+
+/// An error on standard error, a line at a time.
+void print_error(std::string_view message);
+
+class console {
+public:
+    /// Takes standard output for itself: a plugin's stray print goes to standard error.
+    console();
+
+    /// Whether standard error is a terminal that can redraw a line.
+    bool is_live() const { return is_live_; }
+
+    /// Whether both streams lead to one place, so that what was streamed has been seen.
+    bool has_one_screen() const { return has_one_screen_; }
+
+    /// Standard output, with controls escaped, and a line end if it has none.
+    void put_text(std::string_view text);
+
+    /// Standard output, as it is, and a line end. False if nobody reads it any more.
+    bool put_json(std::string_view json);
+
+    // The rest is for standard error.
+
+    /// Goes on where the last text ended.
+    void stream(std::string_view text);
+
+    /// One whole line, whatever the parts hold.
+    void line(std::initializer_list<styled> parts);
+
+    /// One line of a command or a diff: tabs stay.
+    void quote(std::string_view margin, styled text);
+
+    /// A line that is left open for an answer.
+    void prompt(std::string_view text);
+
+    /// A line that the next output replaces. Shown only when live, and between lines.
+    void status(std::string_view text);
+
+    void start_line();
+
+private:
+    void write(std::string_view bytes);
+    std::string painted(style look, std::string safe_text) const;
+
+    support::descriptor out_;
+    bool is_live_;
+    bool has_colour_;
+    bool has_one_screen_;
+    bool at_line_start_ = true;
+    bool shows_status_ = false;
+};
+
+} // namespace belay::cli

@@ -1,0 +1,169 @@
+#include "cli/event_view.hpp"
+
+#include "io/waiting.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <array>
+
+namespace belay::cli {
+namespace {
+
+constexpr std::size_t max_summary_bytes = 100;
+constexpr std::size_t max_detail_bytes = 240;
+
+/// The input's values in short. Paths below the working directory are relative to it.
+std::string summary_of(const json::object& input) {
+    std::error_code unknown;
+    const std::string here = std::filesystem::current_path(unknown).native() + '/';
+    std::string summary;
+    for (const auto& field : input) {
+        const json::string* given = field.value().if_string();
+        std::string text = given ? std::string(*given)
+                                 : fmt::format("{}={}", std::string_view(field.key()),
+                                               support::to_json_text(field.value()));
+        if (text + '/' == here)
+            text = ".";
+        summary += ' ' + text.substr(!unknown && text.starts_with(here) ? here.size() : 0);
+    }
+    return support::shorten(summary, max_summary_bytes);
+}
+
+std::string first_lines_of(std::string_view content) {
+    std::string joined;
+    for (const std::string_view line :
+         support::split_lines(content.substr(0, 2 * max_detail_bytes)))
+        joined.append(joined.empty() ? "" : " ").append(support::trim(line));
+    return support::shorten(joined, max_detail_bytes);
+}
+
+} // namespace
+
+void event_view::show(const journal::event& event) {
+    const json::object& fields = event.fields;
+    if (event.type == "text_delta") {
+        show_text(text_field(fields, "text"));
+    } else if (event.type == "assistant") {
+        show_reply(fields);
+    } else if (event.type == "tool_decision") {
+        decisions_[std::string(text_field(fields, "call_id"))] = fields;
+    } else if (event.type == "tool_start") {
+        wait_for(fmt::format("running {}", text_field(fields, "tool")));
+    } else if (event.type == "tool_progress") {
+        activity_ = fmt::format("{}: {}", text_field(fields, "tool"), text_field(fields, "text"));
+    } else if (event.type == "tool_result") {
+        show_call(fields);
+    } else if (event.type == "prompt") {
+        wait_for("thinking");
+    } else if (event.type == "approval_request") {
+        wait_for("");
+    } else if (event.type == "result") {
+        show_result(fields);
+    } else {
+        show_notice(event.type, fields);
+    }
+}
+
+task<void> event_view::animate(std::stop_token stop) {
+    constexpr std::array frames{"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
+    for (std::size_t frame = 0; screen_.is_live(); ++frame) {
+        const bool goes_on = co_await io::sleep(std::chrono::milliseconds(100), stop);
+        if (!goes_on)
+            break;
+        const auto waited =
+            std::chrono::floor<std::chrono::seconds>(clock::now() - activity_start_);
+        if (!activity_.empty())
+            screen_.status(
+                fmt::format("{} {} {}s", frames[frame % frames.size()], activity_, waited.count()));
+    }
+}
+
+void event_view::show_text(std::string_view text) {
+    if (std::exchange(reply_is_over_, false))
+        streamed_.clear();
+    if (streamed_.empty()) // Models often open with blank lines.
+        text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
+    streamed_ += text;
+    screen_.stream(text);
+}
+
+void event_view::show_reply(const json::object& reply) {
+    screen_.start_line();
+    reply_is_over_ = true;
+    if (!array_field(reply, "tool_calls").empty())
+        wait_for("checking");
+}
+
+void event_view::show_call(const json::object& result) {
+    const auto decided = decisions_.extract(std::string(text_field(result, "call_id")));
+    const json::object none;
+    const json::object& ruling = decided ? decided.mapped() : none;
+    const std::string_view decision = text_field(ruling, "decision");
+    const bool denied = decided && decision != "allow";
+    const bool failed = field_or(result, "is_error", false);
+
+    std::string verdict;
+    if (decided)
+        verdict = fmt::format("  [{}: {}{}]", text_field(ruling, "risk"), decision,
+                              text_field(ruling, "by") == "user" ? " by you" : "");
+    screen_.line({!failed ? styled{style::green, "✓ "}
+                          : styled{denied ? style::yellow : style::red, denied ? "⊘ " : "✗ "},
+                  {style::bold, support::shorten(text_field(result, "tool"), max_summary_bytes)},
+                  {style::plain, summary_of(object_field(ruling, "input"))},
+                  {style::dim, verdict},
+                  {denied ? style::yellow : style::red,
+                   failed ? " " + first_lines_of(text_field(result, "content")) : ""}});
+    wait_for("thinking");
+}
+
+void event_view::show_result(const json::object& result) {
+    wait_for("");
+    const std::string_view outcome = text_field(result, "outcome");
+    const std::string_view text = text_field(result, "text");
+    const json::object& refusal = object_field(result, "refusal");
+    if (outcome == "answer") {
+        if (!screen_.has_one_screen() || support::trim(text) != support::trim(streamed_))
+            screen_.put_text(text);
+    } else if (outcome == "refusal") {
+        screen_.line({{style::yellow, fmt::format("Refused by {}: ", text_field(refusal, "by"))},
+                      {style::plain, text_field(refusal, "reason")}});
+    } else if (outcome == "cancelled") {
+        screen_.line({{style::yellow, "Cancelled."}});
+    } else {
+        std::string_view label = outcome == "limit" ? "Stopped: " : "Error: ";
+        for (const std::string_view line : support::split_lines(text_field(result, "error")))
+            screen_.line({{style::red, std::exchange(label, "  ")}, {style::plain, line}});
+    }
+    if (outcome != "answer" && outcome != "refusal")
+        screen_.line({{style::dim, fmt::format("To go on, add --resume {}",
+                                               text_field(result, "session_id"))}});
+}
+
+void event_view::show_notice(std::string_view type, const json::object& fields) {
+    const std::string reason = first_lines_of(text_field(fields, "reason"));
+    if (type == "note")
+        screen_.line({{style::dim, fmt::format("{}: {}", text_field(fields, "plugin"),
+                                               text_field(fields, "text"))}});
+    else if (type == "context" && field_or(fields, "sent_back", false))
+        screen_.line({{style::yellow, fmt::format("↩ sent back by {}: ", text_field(fields, "by"))},
+                      {style::plain, first_lines_of(text_field(fields, "text"))}});
+    else if (type == "hook_failed")
+        screen_.line({{style::yellow,
+                       fmt::format("! the {} hook of {} failed: {}", text_field(fields, "hook"),
+                                   text_field(fields, "plugin"), reason)}});
+    else if (type == "model_retry")
+        screen_.line({{style::yellow, "! trying the model again: "}, {style::plain, reason}});
+    else if (type == "model_fallback")
+        screen_.line({{style::yellow, "! going on with the next model: "}, {style::plain, reason}});
+    else if (type == "compaction")
+        screen_.line({{style::dim, "history compacted: "}, {style::dim, reason}});
+    if (type.starts_with("model_"))
+        streamed_.clear();
+}
+
+void event_view::wait_for(std::string activity) {
+    activity_ = std::move(activity);
+    activity_start_ = clock::now();
+}
+
+} // namespace belay::cli

@@ -1,0 +1,35 @@
+// A session's events, as a person watches them.
+#pragma once
+
+#include "cli/console.hpp"
+#include "io/task.hpp"
+#include "journal/event_stream.hpp"
+
+namespace belay::cli {
+
+class event_view {
+public:
+    explicit event_view(console& screen) : screen_(screen) {}
+
+    void show(const journal::event& event);
+
+    /// Keeps a sign of life on the screen until it is stopped.
+    task<void> animate(std::stop_token stop);
+
+private:
+    void show_text(std::string_view text);
+    void show_reply(const json::object& reply);
+    void show_call(const json::object& result);
+    void show_result(const json::object& result);
+    void show_notice(std::string_view type, const json::object& fields);
+    void wait_for(std::string activity);
+
+    console& screen_;
+    std::map<std::string, json::object, std::less<>> decisions_; // Of calls with no result yet.
+    std::string streamed_;                                       // Of the latest reply.
+    bool reply_is_over_ = false;
+    std::string activity_;
+    clock::time_point activity_start_;
+};
+
+} // namespace belay::cli

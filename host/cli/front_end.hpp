@@ -1,0 +1,30 @@
+// What the commands that load a manifest have in common.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "runtime/session.hpp"
+
+namespace belay::cli {
+
+/// A command's surroundings while it runs.
+struct front_end {
+    const common_options& options;
+    console& screen;
+    runtime::deployment& deployment;
+    std::stop_source cancel;
+};
+
+/// Brings the deployment up, runs the command, and shuts it down.
+task<int> with_deployment(const common_options& options,
+                          const std::function<task<int>(front_end&)>& command);
+
+/// Opens a session, runs the command and closes it. Its events go to standard output under --json,
+/// and else to the terminal's view and to `session.watch`, if that is set.
+task<int> with_session(front_end& front, runtime::session_options session,
+                       const std::function<task<int>(runtime::session&)>& command);
+
+/// Text that a user pipes in. A failure names `what` it was to be.
+result<std::string> read_standard_input(std::string_view what);
+
+} // namespace belay::cli

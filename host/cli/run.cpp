@@ -1,0 +1,67 @@
+#include "cli/approval.hpp"
+#include "cli/front_end.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+namespace belay::cli {
+namespace {
+
+bool takes_stdin(const run_options& options) {
+    return options.words.empty() ? !::isatty(STDIN_FILENO)
+                                 : options.words == std::vector<std::string>{"-"};
+}
+
+result<std::string> read_prompt(const run_options& options) {
+    const result<std::string> given = takes_stdin(options)
+                                          ? read_standard_input("the prompt")
+                                          : fmt::to_string(fmt::join(options.words, " "));
+    if (!given)
+        return given.error();
+    if (given->find('\0') != std::string::npos)
+        return fail("the prompt holds a NUL byte; it has to be text in UTF-8");
+    if (const std::string_view prompt = support::trim(*given); !prompt.empty())
+        return support::valid_utf8(std::string(prompt));
+    if (!options.resume.empty())
+        return std::string("Continue.");
+    return fail("no prompt: give the task as an argument, or on standard input");
+}
+
+int exit_code_for(gate::outcome ended) {
+    constexpr std::array codes{exit_code::success, exit_code::refusal, exit_code::limit,
+                               exit_code::error, exit_code::cancelled};
+    return codes.at(static_cast<std::size_t>(ended));
+}
+
+task<int> run_turn(front_end& front, const run_options& options, const std::string& prompt) {
+    if (const auto connected = front.deployment.connect_models(); !connected) {
+        print_error(connected.error().message);
+        co_return exit_code::usage;
+    }
+    runtime::session_options session{.resume = options.resume,
+                                     .ask_person =
+                                         terminal_approver(front.screen, takes_stdin(options))};
+    const std::function command = [&](runtime::session& opened) -> task<int> {
+        const gate::outcome ended = co_await opened.run(prompt, front.cancel.get_token());
+        co_return exit_code_for(ended);
+    };
+    co_return co_await with_session(front, std::move(session), command);
+}
+
+} // namespace
+
+task<int> run(const common_options& common, const run_options& options) {
+    const result<std::string> prompt = read_prompt(options);
+    if (!prompt) {
+        print_error(prompt.error().message);
+        co_return exit_code::usage;
+    }
+    const std::function command = [&](front_end& front) {
+        return run_turn(front, options, *prompt);
+    };
+    co_return co_await with_deployment(common, command);
+}
+
+} // namespace belay::cli

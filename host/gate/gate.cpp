@@ -1,0 +1,196 @@
+#include "gate/gate.hpp"
+
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace belay::gate {
+namespace {
+
+constexpr std::size_t max_content_bytes = std::size_t{8} << 20;
+constexpr std::size_t max_names_listed = 50;
+constexpr std::chrono::seconds preview_timeout{10};
+
+failure unknown_tool(std::string_view name, std::vector<std::string> names) {
+    const std::string shown = support::shorten(name, 100);
+    if (names.empty())
+        return fail("Unknown tool \"{}\". There are no tools.", shown);
+    const std::string nearest = support::nearest_word(name, names);
+    if (names.size() > max_names_listed) {
+        names.resize(max_names_listed);
+        names.emplace_back("…");
+    }
+    return fail("Unknown tool \"{}\". Did you mean {}? The tools are: {}.", shown, nearest,
+                fmt::join(names, ", "));
+}
+
+json::object to_json(const opinion& given) {
+    json::object answer{{"plugin", given.plugin}};
+    if (given.decision)
+        answer["decision"] = name_of(*given.decision);
+    if (given.risk)
+        answer["risk"] = name_of(*given.risk);
+    if (!given.reason.empty())
+        answer["reason"] = given.reason;
+    for (const auto& [key, is_set] : {std::pair("rewrote", given.rewrote),
+                                      {"failed", given.failed},
+                                      {"outdated", given.outdated}})
+        if (is_set)
+            answer[key] = true;
+    return answer;
+}
+
+json::object describe(const judged_call& judged) {
+    return {{"call_id", judged.call.id},
+            {"tool", judged.call.tool->name},
+            {"input", judged.call.input.fields},
+            {"risk", name_of(judged.ruling.risk)},
+            {"decision", name_of(judged.ruling.decision)},
+            {"by", judged.ruling.by},
+            {"reason", judged.ruling.reason}};
+}
+
+tool_output output_of(const judged_call& judged, plugin::call_result& answer,
+                      const journal::secret_mask& secrets) {
+    if (!answer) {
+        const bool may_have_acted = answer.error().cut_off && judged.ruling.risk != risk::read;
+        return {fmt::format("{} failed: {}{}", judged.call.tool->name,
+                            secrets.masked(answer.error().message),
+                            may_have_acted ? unknown_effect : ""),
+                true};
+    }
+    secrets.apply(*answer);
+    const std::string_view content = text_field(*answer, "content");
+    tool_output output{std::string(support::utf8_prefix(content, max_content_bytes)),
+                       field_or(*answer, "is_error", false), object_field(*answer, "data")};
+    if (output.content.size() < content.size())
+        output.content +=
+            fmt::format("\n[Cut at {} MiB of {} bytes.]", max_content_bytes >> 20, content.size());
+    return output;
+}
+
+} // namespace
+
+tool_gate::tool_gate(const policy& rules, plugin_session& session, approver ask_person)
+    : rules_(rules), session_(session), ask_person_(std::move(ask_person)) {}
+
+task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std::stop_token stop) {
+    auto valid = validate(proposed);
+    if (!valid)
+        co_return valid.error();
+
+    judged_call judged{std::move(*valid)};
+    const tool& called = *judged.call.tool;
+    const std::vector<opinion> opinions = co_await run_pre_tool_use(
+        session_, rules_.offered, rules_.boundaries.workspace, judged.call, stop);
+    judged.any_hook_failed = std::ranges::any_of(opinions, &opinion::failed);
+    judged.ruling = rule(called.name, called.listed.risk, opinions, rules_.permissions);
+    keep_off_protected_paths(judged);
+    if (judged.ruling.decision == decision::ask && !session_.dry_run())
+        co_await settle_ask(judged, stop);
+
+    json::object event = describe(judged);
+    json::array& answers = event["hooks"].emplace_array();
+    for (const opinion& given : opinions)
+        answers.emplace_back(to_json(given));
+    session_.events().emit("tool_decision", std::move(event));
+    co_return judged;
+}
+
+task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
+    const ruling& ruled = judged.ruling;
+    call_end end{.ruling = ruled};
+    if (ruled.decision == decision::allow) {
+        plugin::call_result answer = co_await run_tool(judged.call, ruled.risk, stop);
+        tool_output output = output_of(judged, answer, rules_.secrets);
+        // Hooks cannot run after a stop, and would withhold the host's own words for nothing.
+        if (answer || !answer.error().cut_off || !stop.stop_requested())
+            end.refusal = co_await run_post_tool_use(session_, rules_.offered, judged.call,
+                                                     ruled.risk, output, stop);
+        end.content = std::move(output.content);
+        end.is_error = output.is_error;
+    } else {
+        end.content = fmt::format("Denied by {}: {}", ruled.by, ruled.reason);
+        if (ruled.decision == decision::refuse)
+            end.refusal = refusal{judged.call.tool->name, ruled.by, ruled.reason};
+    }
+    end.contexts = std::move(judged.call.contexts);
+    co_return end;
+}
+
+void tool_gate::report(const model::tool_call& proposed, const call_end& end) {
+    session_.events().emit("tool_result", {{"call_id", proposed.id},
+                                           {"tool", proposed.name},
+                                           {"content", end.content},
+                                           {"is_error", end.is_error}});
+}
+
+result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
+    const tool* called = rules_.offered.find_tool(proposed.name);
+    if (!called)
+        return unknown_tool(proposed.name, rules_.offered.tool_names());
+    if (!proposed.defect.empty())
+        return fail("Invalid input for {}: {}", called->name, proposed.defect);
+    auto input = check_input(called->input, proposed.input, rules_.boundaries.workspace);
+    if (!input)
+        return fail("Invalid input for {}:\n{}", called->name, input.error().message);
+    return valid_call{proposed.id, called, std::move(*input)};
+}
+
+void tool_gate::keep_off_protected_paths(judged_call& judged) const {
+    if (judged.call.tool->listed.risk == risk::read || judged.ruling.decision >= decision::deny)
+        return;
+    for (const auto& [path, resolved] : judged.call.input.paths)
+        if (io::is_protected(rules_.boundaries, resolved) ||
+            io::is_protected(rules_.boundaries, path.lexically_normal()))
+            judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
+                             fmt::format("{} is protected: no tool may change it", path.native())};
+}
+
+task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
+    ruling& ruled = judged.ruling;
+    if (!ask_person_) {
+        ruled.decision = decision::deny;
+        ruled.reason = "it needs approval and there is nobody to ask: " + ruled.reason;
+        co_return;
+    }
+
+    const tool& called = *judged.call.tool;
+    approval_request request{called.name, judged.call.input.fields, "", ruled};
+    if (called.listed.has_preview) {
+        const plugin::entry preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
+                                    preview_timeout};
+        const std::string payload = support::to_json_text(judged.call.payload(ruled.risk));
+        const plugin::request texts{session_.describe_to(*called.owner), payload};
+        const plugin::call_result shown = co_await called.owner->call(preview, texts, stop);
+        if (shown)
+            request.preview = rules_.secrets.masked(field_or<std::string>(*shown, "content"));
+    }
+    rules_.secrets.apply(request.input);
+    request.ruling.reason = rules_.secrets.masked(ruled.reason);
+
+    session_.events().emit("approval_request", describe(judged));
+    const bool approved = co_await ask_person_(request, stop);
+    ruled = {approved ? decision::allow : decision::deny, ruled.risk, "user",
+             approved ? "approved when asked" : "not approved when asked"};
+}
+
+task<plugin::call_result> tool_gate::run_tool(const valid_call& call, risk admitted,
+                                              std::stop_token stop) {
+    const tool& called = *call.tool;
+    journal::event_stream& events = session_.events();
+    events.emit("tool_start", {{"call_id", call.id}, {"tool", called.name}});
+
+    const std::string payload = support::to_json_text(call.payload(admitted));
+    const plugin::progress_reader show_progress = [&](std::string_view text) {
+        events.announce("tool_progress",
+                        {{"call_id", call.id}, {"tool", called.name}, {"text", text}});
+    };
+    co_return co_await session_.call(*called.owner, called.listed.entry, payload, stop,
+                                     show_progress);
+}
+
+} // namespace belay::gate

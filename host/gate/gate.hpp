@@ -1,0 +1,74 @@
+// The one path of every tool call.
+#pragma once
+
+#include "gate/tool_hooks.hpp"
+#include "io/boundaries.hpp"
+#include "model/reply.hpp"
+
+namespace belay::gate {
+
+/// Ends the result of a call that may have acted, but did not say so.
+inline constexpr std::string_view unknown_effect =
+    ". The call is of unknown effect: check what it did before you repeat it.";
+
+/// What all sessions of a deployment are held to.
+struct policy {
+    const registry& offered;
+    const manifest::permissions& permissions;
+    const io::boundaries& boundaries;
+    const journal::secret_mask& secrets;
+};
+
+struct approval_request {
+    std::string tool;
+    json::object input;
+    std::string preview; ///< The tool's own account of what it would do; empty if it has none.
+    gate::ruling ruling;
+};
+
+/// Puts a question to a person. False also when it is stopped.
+using approver = std::function<task<bool>(const approval_request&, std::stop_token)>;
+
+struct judged_call {
+    valid_call call;
+    gate::ruling ruling;
+    bool any_hook_failed = false;
+};
+
+/// How a call ended, whether or not it ran.
+struct call_end {
+    std::string content;
+    bool is_error = true;
+    std::optional<gate::ruling> ruling; ///< None if it never reached the hooks.
+    std::optional<gate::refusal> refusal;
+    std::vector<added_context> contexts;
+};
+
+class tool_gate {
+public:
+    /// With no approver, `ask` is a denial. In a dry run it stays `ask`.
+    tool_gate(const policy& rules, plugin_session& session, approver ask_person);
+
+    const registry& offered() const { return rules_.offered; }
+
+    /// Decides, and emits `tool_decision`. Fails with what to correct if the call is not valid.
+    task<result<judged_call>> judge(const model::tool_call& proposed, std::stop_token stop);
+
+    /// Runs the tool and its PostToolUse hooks if the call was allowed.
+    task<call_end> carry_out(judged_call judged, std::stop_token stop);
+
+    /// Emits `tool_result`.
+    void report(const model::tool_call& proposed, const call_end& end);
+
+private:
+    result<valid_call> validate(const model::tool_call& proposed) const;
+    void keep_off_protected_paths(judged_call& judged) const;
+    task<void> settle_ask(judged_call& judged, std::stop_token stop);
+    task<plugin::call_result> run_tool(const valid_call& call, risk admitted, std::stop_token stop);
+
+    policy rules_;
+    plugin_session& session_;
+    approver ask_person_;
+};
+
+} // namespace belay::gate

@@ -1,0 +1,79 @@
+#include "gate/observers.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::gate {
+namespace {
+
+constexpr std::size_t max_queued_bytes = std::size_t{16} << 20;
+constexpr std::chrono::milliseconds wait_after_stop{150};
+
+bool wants(const hook& observer, const journal::event& event) {
+    const std::vector<std::string>& types = observer.listed.types;
+    const std::string_view tool = text_field(event.fields, "tool");
+    return (types.empty() || std::ranges::find(types, event.type) != types.end()) &&
+           (tool.empty() || observer.applies_to(tool));
+}
+
+} // namespace
+
+observers::observers(const registry& offered, plugin_session& session, const executor& loop)
+    : session_(session), delivering_(loop) {
+    for (const hook& observer : offered.hooks(hook_event::on_event))
+        queues_.push_back({&observer});
+}
+
+void observers::notify(const journal::event& event) {
+    for (queue& waiting : queues_) {
+        if (!event.stored || !wants(*waiting.observer, event))
+            continue;
+        if (waiting.bytes > max_queued_bytes) {
+            ++waiting.dropped;
+            continue;
+        }
+        waiting.bytes += waiting.lines.emplace_back(event.line).size();
+        if (!std::exchange(waiting.is_delivering, true))
+            delivering_.spawn(deliver(waiting));
+    }
+}
+
+task<void> observers::drain(std::stop_token stop) {
+    clock::duration patience{};
+    for (const queue& waiting : queues_)
+        patience = std::max(patience, waiting.observer->listed.entry.timeout);
+    co_await delivering_.join(stop, clock::now() + patience);
+    co_await delivering_.join(std::stop_token(), clock::now() + wait_after_stop);
+    give_up_.request_stop();
+    co_await delivering_.join();
+}
+
+task<void> observers::deliver(queue& waiting) {
+    co_await io::yield(); // The event that started this is still being handed to its readers.
+    const hook& observer = *waiting.observer;
+    while (!waiting.lines.empty()) {
+        const plugin::request texts{session_.describe_to(*observer.owner), waiting.lines.front()};
+        const plugin::call_result answer =
+            co_await observer.owner->call(observer.listed.entry, texts, give_up_.get_token());
+        if (!answer)
+            report(waiting, answer.error().message);
+        if (const std::size_t dropped = std::exchange(waiting.dropped, 0))
+            report(waiting, "it is too slow, and missed " + support::count_of(dropped, "event"));
+        waiting.bytes -= waiting.lines.front().size();
+        waiting.lines.pop_front();
+    }
+    waiting.is_delivering = false;
+}
+
+// Once for each observer: the report is an event too, on which it might fail again.
+void observers::report(queue& waiting, std::string_view why) {
+    if (std::exchange(waiting.has_failed, true))
+        return;
+    if (warn_)
+        warn_(fmt::format("the OnEvent hook of {} failed: {}", waiting.observer->name(), why));
+    else
+        session_.hook_failed(*waiting.observer, why);
+}
+
+} // namespace belay::gate

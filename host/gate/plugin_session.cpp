@@ -1,0 +1,96 @@
+#include "gate/plugin_session.hpp"
+
+#include "journal/writer.hpp"
+#include "support/json_text.hpp"
+
+#include <unistd.h>
+
+namespace belay::gate {
+
+plugin_session::plugin_session(journal::event_stream& events, std::filesystem::path workspace,
+                               std::filesystem::path folder, bool dry_run)
+    : events_(events), workspace_(std::move(workspace)), folder_(std::move(folder)),
+      dry_run_(dry_run) {}
+
+plugin_session::~plugin_session() {
+    for (const auto& [name, part] : parts_)
+        if (part.has_folder)
+            ::rmdir((folder_ / name).c_str());
+    ::rmdir(folder_.c_str());
+}
+
+void plugin_session::apply(const json::object& event) {
+    if (text_field(event, "type") != "state")
+        return;
+    plugin_part& part = parts_[std::string(text_field(event, "plugin"))];
+    support::merge_patch(part.state, object_field(event, "patch"));
+    part.description.clear();
+}
+
+std::string_view plugin_session::describe_to(const plugin::instance& owner) {
+    plugin_part& part = parts_[owner.name()];
+    if (part.description.empty()) {
+        const std::filesystem::path directory = folder_ / owner.name();
+        // Few plugins use theirs. One that does reports its absence better than we could.
+        part.has_folder = part.has_folder || journal::make_private_folder(directory).has_value();
+        part.description = support::to_json_text(json::object{{"session_id", events_.session_id()},
+                                                              {"workspace", workspace_.native()},
+                                                              {"directory", directory.native()},
+                                                              {"dry_run", dry_run_},
+                                                              {"state", part.state}});
+    }
+    return part.description;
+}
+
+task<plugin::call_result> plugin_session::call(plugin::instance& owner, const plugin::entry& called,
+                                               std::string_view payload, std::stop_token stop,
+                                               plugin::progress_reader on_progress) {
+    const plugin::request texts{describe_to(owner), payload, std::move(on_progress)};
+    plugin::call_result answer = co_await owner.call(called, texts, stop);
+    if (answer && !object_field(*answer, "state").empty())
+        events_.emit("state", {{"plugin", owner.name()}, {"patch", answer->at("state")}});
+    co_return answer;
+}
+
+task<hook_answer> plugin_session::ask(const hook& asked, std::string_view payload,
+                                      std::stop_token stop) {
+    plugin::call_result answer = co_await call(*asked.owner, asked.listed.entry, payload, stop);
+    if (!answer && stop.stop_requested()) // No fault of the hook's, and never to be ignored.
+        co_return hook_answer{{}, true, "the run was stopped before its hook had answered"};
+    if (!answer)
+        co_return hook_failed(asked, answer.error().message);
+    if (const std::string_view note = text_field(*answer, "note"); !note.empty())
+        events_.emit("note", {{"plugin", asked.name()}, {"text", note}});
+    co_return hook_answer{std::move(*answer)};
+}
+
+hook_answer plugin_session::hook_failed(const hook& failed, std::string_view why) {
+    const std::string& event = failed.listed.entry.name;
+    events_.emit("hook_failed", {{"plugin", failed.name()},
+                                 {"hook", event},
+                                 {"reason", why},
+                                 {"ignored", failed.ignore_failure}});
+    if (failed.ignore_failure)
+        return {.failed = true};
+    return {{}, true, fmt::format("its {} hook failed: {}", event, why)};
+}
+
+void plugin_session::add_context(const added_context& context) {
+    events_.emit("context", {{"by", context.by}, {"text", context.text}});
+}
+
+std::optional<refusal> refusal_in(const json::object& answer, const hook& asked,
+                                  std::string_view tool) {
+    if (text_field(answer, "decision") != "refuse")
+        return std::nullopt;
+    return refusal{std::string(tool), asked.name(),
+                   field_or<std::string>(answer, "reason", "it gave no reason")};
+}
+
+void collect_context(std::vector<added_context>& contexts, const json::object& answer,
+                     const hook& asked) {
+    if (const std::string_view text = text_field(answer, "context"); !text.empty())
+        contexts.push_back({asked.name(), std::string(text)});
+}
+
+} // namespace belay::gate

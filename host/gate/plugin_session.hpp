@@ -1,0 +1,84 @@
+// Calls to plugins on behalf of one session, with the state and the folder that each has in it.
+#pragma once
+
+#include "gate/registry.hpp"
+#include "journal/event_stream.hpp"
+
+namespace belay::gate {
+
+/// Why a run must end.
+struct refusal {
+    std::string tool; ///< Empty if no call was the cause.
+    std::string by;
+    std::string reason;
+};
+
+/// Text that a hook has for the model.
+struct added_context {
+    std::string by;
+    std::string text;
+};
+
+struct hook_answer {
+    json::object fields; ///< Empty if it failed.
+    bool failed = false;
+
+    /// Why it failed, unless the manifest says to go on without it.
+    std::optional<std::string> blocking_failure;
+};
+
+class plugin_session {
+public:
+    /// Each plugin's private folder is made in `folder`.
+    plugin_session(journal::event_stream& events, std::filesystem::path workspace,
+                   std::filesystem::path folder, bool dry_run);
+    plugin_session(const plugin_session&) = delete;
+
+    /// Removes the private folders that are empty.
+    ~plugin_session();
+
+    journal::event_stream& events() { return events_; }
+    bool dry_run() const { return dry_run_; }
+
+    /// Reads `state` events, live or stored.
+    void apply(const json::object& event);
+
+    /// The `session` text for a call to this plugin. Valid until the next `state` event.
+    std::string_view describe_to(const plugin::instance& owner);
+
+    /// Records the answer's change of state, if it has one.
+    task<plugin::call_result> call(plugin::instance& owner, const plugin::entry& called,
+                                   std::string_view payload, std::stop_token stop,
+                                   plugin::progress_reader on_progress = {});
+
+    /// Also shows the answer's note. A hook that fails goes through `hook_failed`.
+    task<hook_answer> ask(const hook& asked, std::string_view payload, std::stop_token stop);
+
+    /// Records that a hook failed.
+    hook_answer hook_failed(const hook& failed, std::string_view why);
+
+    void add_context(const added_context& context);
+
+private:
+    struct plugin_part {
+        json::object state;
+        std::string description; // Empty when it is out of date.
+        bool has_folder = false;
+    };
+
+    journal::event_stream& events_;
+    std::filesystem::path workspace_;
+    std::filesystem::path folder_;
+    bool dry_run_;
+    std::map<std::string, plugin_part> parts_;
+};
+
+/// The refusal in a hook's answer, if it is one.
+std::optional<refusal> refusal_in(const json::object& answer, const hook& asked,
+                                  std::string_view tool = {});
+
+/// Appends the context in a hook's answer, if it has any.
+void collect_context(std::vector<added_context>& contexts, const json::object& answer,
+                     const hook& asked);
+
+} // namespace belay::gate

@@ -1,0 +1,33 @@
+// From a tool's risk, the hooks' answers and the permissions to one decision.
+#pragma once
+
+#include "manifest/manifest.hpp"
+
+#include <span>
+
+namespace belay::gate {
+
+/// One answer of a PreToolUse hook.
+struct opinion {
+    std::string plugin;
+    std::optional<belay::decision> decision;
+    std::optional<belay::risk> risk;
+    std::string reason;
+    bool rewrote = false;
+    bool failed = false;
+
+    /// The input was rewritten after this answer, so only its objections count.
+    bool outdated = false;
+};
+
+struct ruling {
+    belay::decision decision = decision::deny;
+    belay::risk risk = risk::unknown;
+    std::string by;
+    std::string reason;
+};
+
+ruling rule(std::string_view tool, risk own_risk, std::span<const opinion> opinions,
+            const manifest::permissions& permissions);
+
+} // namespace belay::gate

@@ -1,0 +1,162 @@
+#include "gate/tool_hooks.hpp"
+
+#include "support/json_text.hpp"
+
+namespace belay::gate {
+namespace {
+
+void deny(opinion& given, std::string reason) {
+    if (given.decision < decision::deny) {
+        given.decision = decision::deny;
+        given.reason = std::move(reason);
+    }
+}
+
+/// Asks PreToolUse hooks about one call, and keeps track of which input each answer was about.
+class hearing {
+public:
+    hearing(plugin_session& session, const std::filesystem::path& workspace, valid_call& call)
+        : session_(session), workspace_(workspace), call_(call) {}
+
+    /// True if the hook changed the input.
+    task<bool> ask(const hook& asked, bool may_rewrite, std::stop_token stop) {
+        if (payload_.empty())
+            payload_ = support::to_json_text(call_.payload(call_.tool->listed.risk));
+        const hook_answer answer = co_await session_.ask(asked, payload_, stop);
+        opinions_.push_back(answer.failed ? failed(asked, answer)
+                                          : read(asked, answer.fields, may_rewrite));
+        co_return opinions_.back().rewrote;
+    }
+
+    std::vector<opinion> opinions() && { return std::move(opinions_); }
+
+private:
+    static opinion failed(const hook& asked, const hook_answer& answer) {
+        opinion given{.plugin = asked.name(), .failed = true};
+        if (answer.blocking_failure)
+            deny(given, *answer.blocking_failure);
+        return given;
+    }
+
+    opinion read(const hook& asked, const json::object& answer, bool may_rewrite) {
+        opinion given{asked.name(), parse_decision(text_field(answer, "decision")),
+                      parse_risk(text_field(answer, "risk")),
+                      field_or<std::string>(answer, "reason")};
+        if (const json::value* proposed = answer.if_contains("input")) {
+            auto input = check_input(call_.tool->input, *proposed, workspace_);
+            if (!input)
+                return reject_rewrite(asked, given, input.error());
+            const bool changes = input->fields != call_.input.fields;
+            if (changes && !may_rewrite) {
+                deny(given, "it would change the input again after another hook rewrote it");
+            } else if (changes) {
+                adopt(std::move(*input));
+                given.rewrote = true;
+            }
+        }
+        collect_context(call_.contexts, answer, asked);
+        return given;
+    }
+
+    /// An objection that came with the bad input stands, also where failures are ignored.
+    opinion reject_rewrite(const hook& asked, opinion given, const failure& why) {
+        const hook_answer answer = session_.hook_failed(
+            asked, "it rewrote the input to one that does not fit: " + why.message);
+        if (answer.blocking_failure)
+            deny(given, *answer.blocking_failure);
+        given.failed = given.outdated = true;
+        return given;
+    }
+
+    void adopt(checked_input input) {
+        call_.input = std::move(input);
+        call_.contexts.clear(); // Their hooks will be asked again.
+        payload_.clear();
+        for (opinion& earlier : opinions_)
+            earlier.outdated = true;
+    }
+
+    plugin_session& session_;
+    const std::filesystem::path& workspace_;
+    valid_call& call_;
+    std::string payload_;
+    std::vector<opinion> opinions_;
+};
+
+std::string result_payload(const valid_call& call, risk admitted, const tool_output& output) {
+    json::object payload = call.payload(admitted);
+    payload["content"] = output.content;
+    payload["is_error"] = output.is_error;
+    payload["data"] = output.data;
+    return support::to_json_text(payload);
+}
+
+tool_output withheld(const hook& by, std::string_view why) {
+    return {fmt::format("The call ran, but its result is withheld by {}: {}", by.name(), why),
+            true};
+}
+
+} // namespace
+
+json::object valid_call::payload(risk rated) const {
+    json::array paths;
+    for (const auto& [path, resolved] : input.paths)
+        paths.emplace_back(json::object{{"path", path.native()}, {"resolved", resolved.native()}});
+    return {{"call_id", id},
+            {"tool", tool->name},
+            {"base_tool", tool->listed.entry.name},
+            {"plugin", tool->owner->code().name},
+            {"input", input.fields},
+            {"paths", std::move(paths)},
+            {"risk", name_of(rated)}};
+}
+
+task<std::vector<opinion>> run_pre_tool_use(plugin_session& session, const registry& offered,
+                                            const std::filesystem::path& workspace,
+                                            valid_call& call, std::stop_token stop) {
+    const std::span<const hook> chain = offered.hooks(hook_event::pre_tool_use);
+    hearing heard(session, workspace, call);
+    std::size_t last_rewriter = 0;
+    for (std::size_t index = 0; index < chain.size(); ++index) {
+        if (!chain[index].applies_to(call.tool->name))
+            continue;
+        const bool rewrote = co_await heard.ask(chain[index], true, stop);
+        if (rewrote)
+            last_rewriter = index;
+    }
+    for (const hook& earlier : chain.first(last_rewriter))
+        if (earlier.applies_to(call.tool->name))
+            co_await heard.ask(earlier, false, stop);
+    co_return std::move(heard).opinions();
+}
+
+task<std::optional<refusal>> run_post_tool_use(plugin_session& session, const registry& offered,
+                                               valid_call& call, risk admitted, tool_output& output,
+                                               std::stop_token stop) {
+    std::optional<refusal> refused;
+    std::string payload; // Made anew only after a change.
+    for (const hook& asked : offered.hooks(hook_event::post_tool_use)) {
+        if (!asked.applies_to(call.tool->name))
+            continue;
+        if (payload.empty())
+            payload = result_payload(call, admitted, output);
+        const hook_answer answer = co_await session.ask(asked, payload, stop);
+        const json::object& fields = answer.fields;
+        collect_context(call.contexts, fields, asked);
+        if (answer.blocking_failure) {
+            output = withheld(asked, *answer.blocking_failure);
+        } else if (const auto its_refusal = refusal_in(fields, asked, call.tool->name)) {
+            output = withheld(asked, its_refusal->reason);
+            refused = refused.value_or(*its_refusal);
+        } else if (fields.contains("content") || fields.contains("is_error")) {
+            output.content = field_or(fields, "content", std::move(output.content));
+            output.is_error = field_or(fields, "is_error", output.is_error);
+        } else {
+            continue;
+        }
+        payload.clear();
+    }
+    co_return refused;
+}
+
+} // namespace belay::gate

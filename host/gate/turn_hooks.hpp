@@ -1,0 +1,40 @@
+// The two chains of hooks around a turn: UserPromptSubmit and Stop.
+#pragma once
+
+#include "gate/plugin_session.hpp"
+
+namespace belay::gate {
+
+enum class outcome { answer, refusal, limit, error, cancelled };
+
+std::string_view name_of(outcome ended);
+
+/// How a turn ends.
+struct ending {
+    gate::outcome outcome = outcome::answer;
+    std::string text;                     ///< Only of an answer.
+    json::value output;                   ///< Only of an answer.
+    std::optional<gate::refusal> refusal; ///< Only of a refusal.
+    std::string error;                    ///< Why, for an error or a limit.
+};
+
+inline ending refused(refusal why) {
+    return {.outcome = outcome::refusal, .refusal = std::move(why)};
+}
+
+inline ending cut_short(outcome how, std::string why) {
+    return {.outcome = how, .error = std::move(why)};
+}
+
+/// Emits the prompt as the hooks left it, and their context. A refused prompt is not stored.
+task<std::optional<refusal>> submit_prompt(plugin_session& session, const registry& offered,
+                                           std::string prompt, std::string_view source,
+                                           std::stop_token stop);
+
+/// Leaves in `end` what the hooks made of it. If one sends the model back, the chain ends there,
+/// and its reason is returned. `facts` are the payload's fields that no hook can change.
+task<std::optional<added_context>> run_stop_hooks(plugin_session& session, const registry& offered,
+                                                  ending& end, json::object facts,
+                                                  std::stop_token stop);
+
+} // namespace belay::gate

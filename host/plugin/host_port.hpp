@@ -1,0 +1,83 @@
+// The belay_host of one instance: where its threads hand things to the event loop.
+#pragma once
+
+#include "io/waiting.hpp"
+#include "plugin/stream_service.hpp"
+
+#include <belay/services.hpp>
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace belay::plugin {
+
+using log_sink = std::function<void(log_level, std::string_view message)>;
+
+struct completion {
+    std::uint32_t status = BELAY_FAILED;
+    std::string bytes;
+};
+
+/// Its functions are for the loop's thread unless they say otherwise.
+class host_port : public std::enable_shared_from_this<host_port> {
+public:
+    /// A call that the port knows of, for as long as this lives.
+    class open_call {
+    public:
+        explicit open_call(host_port& port);
+        open_call(const open_call&) = delete;
+        ~open_call();
+
+        belay_call_id id() const { return id_; }
+
+        /// Raised when there is something to take.
+        io::flag& news() { return news_; }
+        std::optional<completion> take_completion();
+        std::optional<std::string> take_progress();
+
+    private:
+        friend class host_port;
+        host_port& port_;
+        belay_call_id id_;
+        io::flag news_;
+
+        // Under the port's mutex.
+        bool completed_ = false;
+        std::optional<completion> completion_;
+        std::optional<std::string> progress_;
+    };
+
+    host_port(const executor& loop, io::http_client& http, const io::boundaries& limits,
+              log_sink log);
+
+    const belay_host* abi() const { return &abi_; }
+    stream_service& streams() { return streams_; }
+
+    // The ABI's functions. Any thread.
+    void complete(belay_call_id call, std::uint32_t status, std::string_view bytes);
+    void report_progress(belay_call_id call, std::string_view message);
+    void log(log_level level, std::string_view message);
+
+    /// Runs `work` on the loop, unless the port is closed first. Any thread.
+    void post(std::function<void()> work);
+
+    /// Ends every stream. From then on the plugin's threads reach nothing outside the port.
+    task<void> close();
+
+private:
+    void wake(belay_call_id call);
+
+    const belay_host abi_;
+    stream_service streams_;
+    log_sink log_;
+    const std::thread::id loop_thread_ = std::this_thread::get_id();
+
+    std::mutex mutex_;
+    std::optional<executor> loop_;
+    std::map<belay_call_id, open_call*> calls_;
+    std::size_t queued_logs_ = 0;
+};
+
+} // namespace belay::plugin

@@ -1,0 +1,39 @@
+#include "plugin/listing.hpp"
+
+namespace belay::plugin {
+namespace {
+
+constexpr double default_tool_seconds = 120;
+constexpr double default_hook_seconds = 10;
+
+entry read_entry(std::uint32_t kind, const json::object& fields,
+                 std::optional<clock::duration> timeout) {
+    const bool is_tool = kind == BELAY_CALL_TOOL;
+    const std::chrono::duration<double> own_timeout(
+        field_or(fields, "timeout_s", is_tool ? default_tool_seconds : default_hook_seconds));
+    return {kind, field_or<std::string>(fields, is_tool ? "name" : "event"),
+            field_or(fields, "non_blocking", false),
+            timeout.value_or(std::chrono::ceil<clock::duration>(own_timeout))};
+}
+
+} // namespace
+
+listing read_listing(const json::object& answer, std::optional<clock::duration> timeout) {
+    using words = std::vector<std::string>;
+    listing offered{.protect = field_or<words>(answer, "protect"),
+                    .warnings = field_or<words>(answer, "warnings")};
+    for (const json::value& item : array_field(answer, "tools")) {
+        const json::object& tool = item.as_object();
+        offered.tools.push_back({read_entry(BELAY_CALL_TOOL, tool, timeout),
+                                 field_or<std::string>(tool, "description"),
+                                 object_field(tool, "input_schema"),
+                                 parse_risk(text_field(tool, "risk")).value_or(risk::unknown),
+                                 field_or(tool, "preview", false)});
+    }
+    for (const json::value& item : array_field(answer, "hooks"))
+        offered.hooks.push_back({read_entry(BELAY_CALL_HOOK, item.as_object(), timeout),
+                                 field_or<words>(item.as_object(), "types")});
+    return offered;
+}
+
+} // namespace belay::plugin

@@ -1,0 +1,45 @@
+// The tools and hooks that an instance offers.
+#pragma once
+
+#include "io/task.hpp"
+
+#include <belay/abi/call.h>
+#include <belay/json.hpp>
+#include <belay/risk.hpp>
+
+#include <vector>
+
+namespace belay::plugin {
+
+/// Something of an instance that can be called.
+struct entry {
+    std::uint32_t kind = BELAY_CALL_TOOL;
+    std::string name; ///< A tool's own name, or a hook's event.
+    bool non_blocking = false;
+    clock::duration timeout{};
+};
+
+struct listed_tool {
+    plugin::entry entry;
+    std::string description;
+    json::object input_schema;
+    belay::risk risk = risk::unknown;
+    bool has_preview = false;
+};
+
+struct listed_hook {
+    plugin::entry entry;
+    std::vector<std::string> types; ///< The events that an observer wants; all if empty.
+};
+
+struct listing {
+    std::vector<listed_tool> tools;
+    std::vector<listed_hook> hooks;
+    std::vector<std::string> protect;
+    std::vector<std::string> warnings;
+};
+
+/// Takes a creation's checked answer. The manifest's `timeout` replaces every entry's own.
+listing read_listing(const json::object& answer, std::optional<clock::duration> timeout);
+
+} // namespace belay::plugin

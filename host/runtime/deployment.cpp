@@ -1,0 +1,147 @@
+#include "runtime/deployment.hpp"
+
+#include "io/waiting.hpp"
+#include "journal/reader.hpp"
+#include "runtime/environment.hpp"
+#include "support/paths.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path own_program() {
+    return fs::read_symlink("/proc/self/exe");
+}
+
+manifest::bundle bundle_beside(const fs::path& program) {
+    const fs::path prefix = program.parent_path().parent_path();
+    return {prefix / "share/belay/deployments", prefix / "lib/belay/plugins"};
+}
+
+result<std::string> name_of_library(const fs::path& file) {
+    const auto code = plugin::load_library(file);
+    if (!code)
+        return code.error();
+    return code->name;
+}
+
+json::array as_texts(const std::vector<fs::path>& paths) {
+    json::array texts;
+    for (const fs::path& path : paths)
+        texts.emplace_back(path.native());
+    return texts;
+}
+
+} // namespace
+
+deployment::deployment(const executor& loop, log_reader log)
+    : loop_(loop), log_(std::move(log)), http_(loop) {}
+
+task<result<void>> deployment::start(const manifest::selection& chosen, std::stop_token stop) {
+    const auto state_folder = journal::state_folder();
+    if (!state_folder)
+        co_return state_folder.error();
+    state_folder_ = *state_folder;
+
+    const fs::path program = own_program();
+    const manifest::bundle bundled = bundle_beside(program);
+    std::vector<std::string> problems;
+    if (auto loaded = manifest::load(chosen, bundled, name_of_library, problems)) {
+        manifest_ = std::move(*loaded);
+        secrets_ = journal::secret_mask(withdraw_secrets(manifest_.secrets));
+        boundaries_ = io::default_boundaries(manifest_.workspace, state_folder_);
+        for (const fs::path& path : {program, bundled.deployments, bundled.plugins})
+            protect(path);
+        for (const fs::path& path : manifest_.files)
+            protect(path);
+
+        wiring checks(manifest_, problems);
+        io::task_group creating(loop_);
+        plugins_.resize(manifest_.plugins.size());
+        for (std::size_t index = 0; index < plugins_.size(); ++index) {
+            plugins_[index].entry = &manifest_.plugins[index];
+            creating.spawn(create_plugin(plugins_[index], checks, stop));
+        }
+        co_await creating.join();
+        offered_ = checks.connect(plugins_);
+    }
+    if (!problems.empty())
+        co_return failure{secrets_.masked(fmt::to_string(fmt::join(problems, "\n")))};
+    co_return prepare_briefing();
+}
+
+result<void> deployment::connect_models() {
+    auto models = model::chain::create(manifest_.models, http_);
+    if (!models)
+        return failure{secrets_.masked(models.error().message)};
+    models_ = std::move(*models);
+    return {};
+}
+
+task<void> deployment::shut_down(std::stop_token stop) {
+    io::task_group closing(loop_);
+    for (const loaded_plugin& loaded : plugins_)
+        if (loaded.instance)
+            closing.spawn(loaded.instance->shut_down(stop));
+    co_await closing.join();
+}
+
+void deployment::log(log_level level, std::string_view source, std::string_view message) const {
+    log_(level, source, secrets_.masked(std::string(message)));
+}
+
+task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std::stop_token stop) {
+    const manifest::plugin_entry& entry = *loaded.entry;
+    protect(entry.library);
+    auto code = plugin::load_library(entry.library);
+    if (!code)
+        co_return checks.report(entry.pointer + "/use", code.error().message);
+    auto config = checks.prepare_config(entry, *code);
+    if (!config)
+        co_return;
+
+    loaded.instance = std::make_unique<plugin::instance>(
+        entry.name, std::move(*code), loop_, http_, boundaries_,
+        [this, &entry](log_level level, std::string_view text) { log(level, entry.name, text); });
+    const json::object settings{{"config", std::move(*config)},
+                                {"workspace", manifest_.workspace.native()},
+                                {"private_paths", as_texts(boundaries_.private_paths)},
+                                {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
+    auto listing = co_await loaded.instance->create(settings, entry.timeout, stop);
+    if (!listing)
+        co_return checks.report(entry.pointer, fmt::format("{} did not start: {}", entry.name,
+                                                           listing.error().message));
+    for (const std::string& path : listing->protect)
+        protect(support::absolute_path(path, manifest_.workspace));
+    for (const std::string& warning : listing->warnings)
+        log(log_level::warning, entry.name, warning);
+    loaded.listing = std::move(*listing);
+}
+
+void deployment::protect(const fs::path& path) {
+    const auto resolved = support::resolve_path(path);
+    if (resolved && !io::is_protected(boundaries_, *resolved))
+        boundaries_.protected_paths.push_back(*resolved);
+}
+
+result<void> deployment::prepare_briefing() {
+    briefing_.system_prompt = secrets_.masked(manifest_.system_prompt);
+    for (const gate::tool& offer : offered_.tools())
+        briefing_.tools.push_back(
+            {offer.name, secrets_.masked(offer.listed.description), offer.input.source()});
+    if (!manifest_.output_schema)
+        return {};
+
+    auto output = agent::structured_output::compile(*manifest_.output_schema);
+    if (!output)
+        return fail("{}: {}", manifest_.origin_of("/output_schema").place, output.error().message);
+    output_ = std::move(*output);
+    for (model::tool_offer& offer : output_->offers())
+        briefing_.tools.push_back(std::move(offer));
+    return {};
+}
+
+} // namespace belay::runtime

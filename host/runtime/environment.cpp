@@ -1,0 +1,41 @@
+#include "runtime/environment.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+namespace belay::runtime {
+namespace {
+
+// A shorter value is a placeholder such as "ollama", or equals another variable's by chance.
+constexpr std::size_t shortest_real_key = 8;
+
+} // namespace
+
+std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> secrets) {
+    std::vector<std::string> withdrawn;
+    for (char** entry = environ; *entry; ++entry) {
+        char* const equals = std::strchr(*entry, '=');
+        if (!equals)
+            continue;
+        const std::string name(*entry, equals);
+        const std::string value(equals + 1);
+        const bool looks_real = value.size() >= shortest_real_key;
+        const bool is_copy = looks_real && std::ranges::any_of(secrets, [&](const auto& secret) {
+                                 return secret.second == value;
+                             });
+        if (!secrets.contains(name) && !is_copy && !name.ends_with("_API_KEY"))
+            continue;
+        if (looks_real && !is_copy)
+            secrets.emplace(name, value);
+        std::fill_n(equals + 1, value.size(), '\0'); // /proc/PID/environ shows these very bytes.
+        withdrawn.push_back(name);
+    }
+    for (const std::string& name : withdrawn)
+        ::unsetenv(name.c_str());
+    return secrets;
+}
+
+} // namespace belay::runtime

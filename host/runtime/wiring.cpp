@@ -1,0 +1,156 @@
+#include "runtime/wiring.hpp"
+
+#include "agent/structured_output.hpp"
+#include "schema/pattern.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace belay::runtime {
+namespace {
+
+/// A misspelt key must not pass, so a schema that is silent on other keys forbids them.
+json::object closed(json::object schema) {
+    const bool has_parts =
+        std::ranges::any_of(std::array{"$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"},
+                            [&](const char* keyword) { return schema.contains(keyword); });
+    if (!schema.contains("additionalProperties") && !schema.contains("unevaluatedProperties"))
+        schema[has_parts ? "unevaluatedProperties" : "additionalProperties"] = false;
+    return schema;
+}
+
+json::object with_defaults(json::object config, const json::object& schema) {
+    for (const auto& property : object_field(schema, "properties"))
+        if (const json::object* rules = property.value().if_object();
+            rules && rules->contains("default"))
+            config.emplace(property.key(), rules->at("default"));
+    return config;
+}
+
+/// The alternatives of a matcher such as "bash|grep"; nothing for any other expression.
+std::vector<std::string> plain_names_in(std::string_view matcher) {
+    std::vector<std::string> names;
+    if (matcher.find_first_of("\\^$.?*+()[]{}") == matcher.npos)
+        for (const auto name : std::views::split(matcher, '|'))
+            names.emplace_back(name.begin(), name.end());
+    return names;
+}
+
+bool has(const std::vector<std::string>& names, std::string_view name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+} // namespace
+
+void wiring::report(const std::string& pointer, std::string_view problem) {
+    problems_.push_back(fmt::format("{}: {}", manifest_.origin_of(pointer).place, problem));
+}
+
+std::optional<json::object> wiring::prepare_config(const manifest::plugin_entry& entry,
+                                                   const plugin::library& code) {
+    const auto rules = schema::validator::compile(closed(code.config_schema));
+    if (!rules) {
+        report(entry.pointer, fmt::format("the config schema of {} cannot be enforced: {}",
+                                          entry.name, rules.error().message));
+        return std::nullopt;
+    }
+    json::value config = with_defaults(entry.config, code.config_schema);
+    const std::string root = entry.pointer + "/config";
+    const std::vector<schema::violation> violations = rules->validate(config);
+    for (const auto& [pointer, message] : violations)
+        report(root + pointer, fmt::format("in the config of {}: {}", entry.name, message));
+    if (!violations.empty())
+        return std::nullopt;
+
+    for (const std::string& pointer : rules->find_format(config, "path")) {
+        json::error_code always_found;
+        json::value& path = *config.find_pointer(pointer, always_found);
+        path = support::absolute_path(path.as_string(), manifest_.origin_of(root + pointer).folder)
+                   .native();
+    }
+    return std::move(config.as_object());
+}
+
+gate::registry wiring::connect(std::span<const loaded_plugin> plugins) {
+    gate::registry offered;
+    for (const loaded_plugin& loaded : plugins)
+        if (loaded.listing)
+            add_tools(offered, loaded);
+    knows_all_tools_ = manifest_.has_all_plugins && std::ranges::all_of(plugins, [](auto& loaded) {
+                           return loaded.listing.has_value();
+                       });
+
+    const std::vector<std::string> names = offered.tool_names();
+    for (const auto& [entry, instance, listing] : plugins) {
+        if (!listing)
+            continue;
+        gate::hook added{instance.get(), {}, entry->ignore_failure};
+        if (entry->matcher)
+            added.tools = match_tools(*entry, names);
+        for (const plugin::listed_hook& listed : listing->hooks) {
+            added.listed = listed;
+            offered.add_hook(added);
+        }
+    }
+    for (const auto& [name, action] : manifest_.permissions.by_tool)
+        check_tool_name("/permissions/tools/" + name, name, names);
+    return offered;
+}
+
+void wiring::add_tools(gate::registry& offered, const loaded_plugin& loaded) {
+    const manifest::plugin_entry& entry = *loaded.entry;
+    std::vector<std::string> own_names;
+    for (const plugin::listed_tool& listed : loaded.listing->tools) {
+        own_names.push_back(listed.entry.name);
+        if (entry.tools && !has(*entry.tools, listed.entry.name))
+            continue;
+        const std::string name = entry.tool_prefix + listed.entry.name;
+        if (manifest_.output_schema && agent::structured_output::is_closing_tool(name))
+            report(entry.pointer,
+                   fmt::format("with an output_schema the tool name {} is the host's; "
+                               "give {} a `tool_prefix`",
+                               name, entry.name));
+        else if (const auto added = offered.add_tool(name, *loaded.instance, listed); !added)
+            report(entry.pointer, added.error().message);
+    }
+    for (std::size_t index = 0; entry.tools && index < entry.tools->size(); ++index)
+        check_tool_name(fmt::format("{}/tools/{}", entry.pointer, index), (*entry.tools)[index],
+                        own_names);
+}
+
+std::set<std::string, std::less<>> wiring::match_tools(const manifest::plugin_entry& entry,
+                                                       const std::vector<std::string>& names) {
+    const std::string pointer = entry.pointer + "/matcher";
+    const auto matcher =
+        schema::pattern::compile(*entry.matcher, schema::pattern::anchoring::whole_text);
+    std::set<std::string, std::less<>> matched;
+    for (const std::string& name : names) {
+        const result<bool> matches = matcher ? matcher->matches(name) : matcher.error();
+        if (!matches) {
+            report(pointer, matches.error().message);
+            return {};
+        }
+        if (*matches)
+            matched.insert(name);
+    }
+
+    const std::vector<std::string> plain_names = plain_names_in(*entry.matcher);
+    for (const std::string& name : plain_names)
+        check_tool_name(pointer, name, names);
+    if (plain_names.empty() && matched.empty() && knows_all_tools_)
+        report(pointer, "it matches no loaded tool, and it has to match a tool's whole name");
+    return matched;
+}
+
+void wiring::check_tool_name(const std::string& pointer, std::string_view name,
+                             const std::vector<std::string>& names) {
+    if (!knows_all_tools_ || has(names, name))
+        return;
+    report(pointer, names.empty() ? fmt::format("there is no tool \"{}\", nor any other", name)
+                                  : fmt::format("there is no tool \"{}\"; did you mean \"{}\"?",
+                                                name, support::nearest_word(name, names)));
+}
+
+} // namespace belay::runtime

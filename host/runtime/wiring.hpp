@@ -1,0 +1,43 @@
+// Holds a manifest against what its plugins turn out to offer.
+#pragma once
+
+#include "gate/registry.hpp"
+#include "manifest/manifest.hpp"
+
+namespace belay::runtime {
+
+/// A manifest entry, as far as it has come up.
+struct loaded_plugin {
+    const manifest::plugin_entry* entry;
+    std::unique_ptr<plugin::instance> instance;
+    std::optional<plugin::listing> listing; ///< None until it has been created.
+};
+
+/// Each function adds a line to `problems` for each mistake, with its place in the manifest.
+class wiring {
+public:
+    wiring(const manifest::manifest& described, std::vector<std::string>& problems)
+        : manifest_(described), problems_(problems) {}
+
+    void report(const std::string& pointer, std::string_view problem);
+
+    /// The entry's config with its defaults filled in and its paths absolute, if it fits.
+    std::optional<json::object> prepare_config(const manifest::plugin_entry& entry,
+                                               const plugin::library& code);
+
+    /// Names are checked only if every plugin is there: else a good one could look like a typo.
+    gate::registry connect(std::span<const loaded_plugin> plugins);
+
+private:
+    void add_tools(gate::registry& offered, const loaded_plugin& loaded);
+    std::set<std::string, std::less<>> match_tools(const manifest::plugin_entry& entry,
+                                                   const std::vector<std::string>& names);
+    void check_tool_name(const std::string& pointer, std::string_view name,
+                         const std::vector<std::string>& names);
+
+    const manifest::manifest& manifest_;
+    std::vector<std::string>& problems_;
+    bool knows_all_tools_ = true;
+};
+
+} // namespace belay::runtime
