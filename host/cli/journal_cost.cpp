@@ -1,0 +1,218 @@
+#include "cli/journal_cost.hpp"
+
+#include "cli/journal_cost_proxy.hpp"
+#include "journal/reader.hpp"
+#include "model/fields.hpp"
+#include "model/spend.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace belay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using model::tally;
+
+struct ledger {
+    std::size_t sessions = 0;
+    tally total;
+    std::map<std::string, tally> by_model;
+    std::map<std::string, std::map<std::string, tally>> by_day; ///< In UTC, then by model.
+    std::vector<billed_call> billed;
+
+    void add(const json::object& charge) {
+        const auto text = [&](std::string_view key) {
+            return std::string(text_field(charge, key));
+        };
+        total.add(charge);
+        by_model[text("model")].add(charge);
+        by_day[text("time").substr(0, std::string_view("YYYY-MM-DD").size())][text("model")].add(
+            charge);
+        if (charge.contains("request_id") || charge.contains("proxy_call_id"))
+            billed.push_back({text("session_id"), text("model"), text("time"), text("request_id"),
+                              text("proxy_call_id"), model::amount_field(charge, "cost_usd")});
+    }
+
+    /// LiteLLM's header tells its calls from other servers', unless a gateway took it off them all.
+    void keep_proxied_calls() {
+        const auto is_direct = [](const billed_call& call) { return call.proxy_call_id.empty(); };
+        if (!std::ranges::all_of(billed, is_direct))
+            std::erase_if(billed, is_direct);
+    }
+
+    std::size_t count(std::string_view status) const {
+        return std::ranges::count(billed, status, &billed_call::status);
+    }
+};
+
+void complain(std::string_view message) {
+    fmt::print(stderr, "belay: {}\n", support::printable_line(message));
+}
+
+result<std::set<fs::path>> journals_named(const std::vector<std::string>& sessions) {
+    std::set<fs::path> files;
+    for (const std::string& session : sessions) {
+        const auto file = journal::find_journal(session);
+        if (!file)
+            return file.error();
+        files.insert(*file);
+    }
+    if (!sessions.empty())
+        return files;
+    const auto all = journal::list_journals();
+    if (!all)
+        return all.error();
+    return std::set(all->begin(), all->end());
+}
+
+/// False if a journal could not be read. The others still count.
+bool read_into(ledger& books, const std::set<fs::path>& files) {
+    for (const fs::path& file : files) {
+        const auto events = journal::read_events(file);
+        if (!events) {
+            complain("left out of the totals: " + events.error().message);
+            continue;
+        }
+        ++books.sessions;
+        for (const json::object& event : *events)
+            if (model::is_charge(event))
+                books.add(event);
+    }
+    return books.sessions == files.size();
+}
+
+json::value or_null(std::optional<double> amount) {
+    return amount ? json::value(*amount) : json::value();
+}
+
+json::object describe(const tally& sum) {
+    json::object fields = sum.to_json();
+    fields["known_cost_usd"] = sum.known_cost_usd;
+    fields["unpriced_calls"] = sum.unpriced_calls;
+    return fields;
+}
+
+double total_spend(const ledger& books) {
+    double total = 0;
+    for (const billed_call& call : books.billed)
+        total += call.spend_usd.value_or(0);
+    return total;
+}
+
+json::object describe_comparison(const ledger& books) {
+    json::object fields{{"spend_usd", total_spend(books)}};
+    for (const std::string_view status : {"equal", "different", "missing", "unpriced"})
+        fields[status] = books.count(status);
+    json::array& calls = fields["calls"].emplace_array();
+    for (const billed_call& call : books.billed)
+        calls.emplace_back(json::object{{"session_id", call.session_id},
+                                        {"request_id", call.request_id},
+                                        {"model", call.model},
+                                        {"status", call.status()},
+                                        {"cost_usd", or_null(call.cost_usd)},
+                                        {"spend_usd", or_null(call.spend_usd)}});
+    return fields;
+}
+
+void print_json(const ledger& books, bool compared) {
+    json::object report = describe(books.total);
+    report["sessions"] = books.sessions;
+    json::object& by_model = report["by_model"].emplace_object();
+    for (const auto& [name, sum] : books.by_model)
+        by_model[name] = describe(sum);
+    json::object& by_day = report["by_day"].emplace_object();
+    for (const auto& [day, models] : books.by_day) {
+        json::object& that_day = by_day[day].emplace_object();
+        for (const auto& [name, sum] : models)
+            that_day[name] = describe(sum);
+    }
+    if (compared)
+        report["spend_logs"] = describe_comparison(books);
+    fmt::print("{}\n", support::to_json_text(report));
+}
+
+std::string dollars(std::optional<double> amount) {
+    return amount ? fmt::format("${:.6f}", *amount) : "unknown";
+}
+
+std::string cost_text(const tally& sum) {
+    if (sum.unpriced_calls == 0 || sum.unpriced_calls == sum.calls)
+        return dollars(sum.cost_usd());
+    return fmt::format("{} + {}", dollars(sum.known_cost_usd),
+                       support::count_of(sum.unpriced_calls, "unpriced call"));
+}
+
+void print_table(const ledger& books) {
+    const std::string sessions = support::count_of(books.sessions, "session");
+    std::size_t width = sessions.size();
+    for (const auto& entry : books.by_model)
+        width = std::max(width, support::printable_line(entry.first).size());
+    const auto line = [&](std::string_view day, std::string_view name, const auto&... columns) {
+        fmt::print("{:<10}  {}  {:>6}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
+                   fmt::format("{:<{}}", support::printable_line(name), width), columns...);
+    };
+    const auto row = [&](std::string_view day, std::string_view name, const tally& sum) {
+        line(day, name, sum.calls, sum.used.input_tokens, sum.used.cached_tokens,
+             sum.used.output_tokens, cost_text(sum));
+    };
+
+    line("Day (UTC)", "Model", "Calls", "Input", "Cached", "Output", "Cost");
+    for (const auto& [day, models] : books.by_day)
+        for (const auto& [name, sum] : models)
+            row(day, name, sum);
+    if (books.by_day.size() > 1)
+        for (const auto& [name, sum] : books.by_model)
+            row("All days", name, sum);
+    row("Total", sessions, books.total);
+}
+
+void print_comparison(const ledger& books) {
+    fmt::print("\nThe proxy logged {} for {}: {} equal, {} different, {} missing from its logs, {} "
+               "unpriced in the journal.\n",
+               dollars(total_spend(books)), support::count_of(books.billed.size(), "call"),
+               books.count("equal"), books.count("different"), books.count("missing"),
+               books.count("unpriced"));
+    for (const billed_call& call : books.billed)
+        if (call.status() != "equal")
+            fmt::print("{}\n", support::printable_line(fmt::format(
+                                   "  {:<9}  {} {} {}: journal {}, proxy {}", call.status(),
+                                   call.session_id, call.model, call.request_id,
+                                   dollars(call.cost_usd), dollars(call.spend_usd))));
+}
+
+} // namespace
+
+task<int> journal_cost(const cost_options& options) {
+    const auto files = journals_named(options.sessions);
+    if (!files) {
+        complain(files.error().message);
+        co_return 2;
+    }
+    ledger books;
+    bool sound = read_into(books, *files);
+
+    bool compared = false;
+    if (!options.spend_logs.empty()) {
+        books.keep_proxied_calls();
+        const proxy_access proxy{options.spend_logs, options.api_key_env};
+        const auto asked = co_await look_up_spend(proxy, books.billed);
+        if (!asked)
+            complain("cannot read the spend logs: " + asked.error().message);
+        compared = asked.has_value();
+        sound = sound && compared && books.count("different") + books.count("missing") == 0;
+    }
+
+    if (options.json) {
+        print_json(books, compared);
+    } else {
+        print_table(books);
+        if (compared)
+            print_comparison(books);
+    }
+    co_return sound ? 0 : 1;
+}
+
+} // namespace belay::cli
