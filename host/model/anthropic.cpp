@@ -64,8 +64,9 @@ private:
             draft_call& call = draft_.calls.emplace_back();
             call.id = text_field(fields, "id");
             call.name = text_field(fields, "name");
-            if (!object_field(fields, "input").empty())
-                add_arguments(call, fields.if_contains("input"));
+            if (const json::value* input = fields.if_contains("input");
+                input && *input != json::object())
+                add_arguments(call, input);
             blocks_.back().fields = {{"type", "tool_use"}};
         }
     }

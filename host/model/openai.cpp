@@ -35,9 +35,10 @@ private:
     }
 
     void read_choice(const json::object& choice) {
-        const json::object& delta = object_field(choice, "delta");
-        const bool is_whole = !choice.contains("delta");
-        read_delta(is_whole ? object_field(choice, "message") : delta);
+        // A whole `message` is the reply of a server that did not stream, or repeats what came.
+        const bool is_whole =
+            object_field(choice, "delta").empty() && draft_.text.empty() && draft_.calls.empty();
+        read_delta(object_field(choice, is_whole ? "message" : "delta"));
 
         const std::string_view reason = text_field(choice, "finish_reason");
         finished_ = finished_ || !reason.empty();
@@ -137,8 +138,8 @@ private:
                 return &draft_.calls[place];
             latest = latest ? latest : &draft_.calls[place];
         }
-        const bool is_bare = piece.id.empty() && piece.name.empty() && piece.arguments.empty();
-        return is_bare && !draft_.calls.empty() ? &draft_.calls.back() : latest;
+        const bool is_nameless = piece.id.empty() && piece.name.empty();
+        return is_nameless && !draft_.calls.empty() ? &draft_.calls.back() : latest;
     }
 
     static bool begins_another(const draft_call& call, const draft_call& piece) {

@@ -29,6 +29,9 @@ fault fault_of(const io::http_failure& failed) {
         return {cause::unreachable, failed.message};
     case http_cause::untrusted:
         return {cause::untrusted, failed.message};
+    case http_cause::timed_out:
+        return {cause::passing,
+                failed.message + ". If the model is only slow, raise its timeout_s."};
     case http_cause::stopped:
         return {cause::stopped, failed.message};
     default:
@@ -133,6 +136,7 @@ private:
                                  .headers = route_.headers,
                                  .body = format_.body(transcribe(history))};
         request.headers["Content-Type"] = "application/json";
+        request.repeatable = true;
         request.tls.ca_pem = ca_pem_;
         request.silence_timeout = entry_.timeout.value_or(route_.usual_silence);
         if (entry_.connect_timeout)

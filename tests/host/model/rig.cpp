@@ -1,0 +1,102 @@
+#include "rig.hpp"
+
+#include "agent/next_reply.hpp"
+#include "io/http_client.hpp"
+#include "io/waiting.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::test {
+
+recording::recording(std::string_view name) {
+    const std::string text =
+        read_text(source_path(fmt::format("tests/host/model/recorded/{}.http", name)));
+    const std::size_t head_end = text.find("\r\n\r\n");
+    body = text.substr(head_end + 4);
+    status = std::stoi(text.substr(text.find(' ')));
+    for (const std::string_view line : support::split_lines({text.data(), head_end}))
+        if (line.starts_with("x-litellm") || line.starts_with("content-type"))
+            headers.emplace(line.substr(0, line.find(':')), line.substr(line.find(':') + 2));
+}
+
+json::object recording::step() const {
+    std::string lines;
+    for (const auto& [name, value] : headers)
+        lines += fmt::format("{}: {}\r\n", name, value);
+    return fails(status, body, lines);
+}
+
+manifest::model_entry entry_for(std::string provider, const std::string& url, std::string model) {
+    manifest::model_entry entry;
+    entry.base_url = provider == "openai" ? url + "/v1" : url;
+    entry.provider = std::move(provider);
+    entry.model = std::move(model);
+    entry.max_retries = 0;
+    return entry;
+}
+
+rig::rig() : briefing{"Be brief.", {{"look", "Looks.", json::parse(R"({"type":"object"})")}}} {
+    prompt("Find the hooks.");
+}
+
+void rig::emit(std::string_view type, json::object fields) {
+    fields["type"] = type;
+    events_.push_back(std::move(fields));
+}
+
+result<model::reply> rig::ask(int max_steps) {
+    const journal::secret_mask no_secrets;
+    journal::event_stream stream("session", no_secrets);
+    model::conversation history(briefing);
+    for (const json::object& event : events_)
+        history.apply(event);
+    stream.subscribe([&](const journal::event& event) {
+        events_.push_back(*support::parse_json_object(event.line));
+        history.apply(event.fields);
+        if (event.type == stop_on)
+            stop.request_stop();
+    });
+    const auto answer_calls = [&] {
+        for (const model::tool_call& call : history.unanswered_calls())
+            stream.emit("tool_result", {{"call_id", call.id}, {"content", tool_output}});
+    };
+
+    result<model::reply> outcome;
+    io::run_loop([&]() -> task<void> {
+        const executor loop = co_await asio::this_coro::executor;
+        io::http_client http(loop);
+        const auto chain = model::chain::create(models, http);
+        if (!chain)
+            outcome = chain.error();
+        for (int step = 0; outcome && step < max_steps; ++step) {
+            outcome =
+                co_await agent::next_reply(**chain, history, stream, stop.get_token(), over_budget);
+            answer_calls();
+            if (outcome && outcome->tool_calls.empty())
+                break;
+        }
+    });
+    return outcome;
+}
+
+std::vector<json::object> rig::events(std::string_view type) const {
+    std::vector<json::object> found;
+    std::ranges::copy_if(events_, std::back_inserter(found), [&](const json::object& event) {
+        return text_field(event, "type") == type;
+    });
+    return found;
+}
+
+model::spend rig::spent() const {
+    model::spend total;
+    for (const json::object& event : events_)
+        total.apply(event);
+    return total;
+}
+
+std::string error_of(const result<model::reply>& outcome) {
+    return outcome ? "(no error)" : outcome.error().message;
+}
+
+} // namespace belay::test
