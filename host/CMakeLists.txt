@@ -1,5 +1,5 @@
 # The layers, from the top. Each links the next and may include any below it.
-set(layers cli runtime agent gate model plugin journal manifest schema io)
+set(layers cli serve runtime agent gate model plugin journal manifest schema io)
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)

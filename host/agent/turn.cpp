@@ -114,6 +114,8 @@ turn::maybe_ending turn::read_closing_text(const model::reply& reply) {
     if (!parts_.output)
         return ending{.text = reply.text};
     const result<ending> end = parts_.output->read(reply.text);
+    if (!end && parts_.takes_prose)
+        return ending{.text = reply.text};
     return end ? *end : send_back({"host", end.error().message});
 }
 
@@ -148,7 +150,8 @@ task<turn::maybe_ending> turn::conclude(ending end, std::stop_token cancel) {
             limit = co_await conclude(std::move(*limit), cancel);
         co_return limit;
     }
-    if (end.outcome == outcome::answer && parts_.output) {
+    const bool is_prose = parts_.takes_prose && end.output.is_null();
+    if (end.outcome == outcome::answer && parts_.output && !is_prose) {
         if (const auto whole = parts_.output->check_whole(end.output); !whole)
             co_return cut_short(outcome::error, whole.error().message);
         if (end.text.empty())

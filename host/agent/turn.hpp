@@ -16,6 +16,7 @@ struct turn_parts {
     const structured_output* output; ///< Null without an `output_schema`.
     const manifest::limits& limits;
     const model::spend& spent;
+    bool takes_prose; ///< In place of an output, as in a conversation.
 };
 
 /// One prompt, from its hooks to the Stop hooks.

@@ -9,10 +9,20 @@
 namespace belay::cli {
 namespace {
 
-using call_command = task<int>(front_end&, const call_options&, const model::tool_call&);
+struct call_options : common_options {
+    std::string tool;
+    std::string input = "{}";
+    std::string expect;
 
-task<int> with_call(const common_options& common, const call_options& options,
-                    call_command& command) {
+    std::vector<option> arguments() {
+        return {{"TOOL", "", "A tool's name, as `belay check` lists it", &tool, true},
+                {"JSON", "", "The tool's input, or - for standard input", &input}};
+    }
+};
+
+using call_action = task<int>(front_end&, const call_options&, const model::tool_call&);
+
+task<int> with_call(const call_options& options, call_action& action) {
     const result<std::string> text =
         options.input == "-" ? read_standard_input("the input") : options.input;
     result<json::object> input = text ? support::parse_json_object(*text) : text.error();
@@ -22,8 +32,8 @@ task<int> with_call(const common_options& common, const call_options& options,
         co_return exit_code::usage;
     }
     const model::tool_call proposed{"call_1", options.tool, std::move(*input)};
-    const std::function bound = [&](front_end& front) { return command(front, options, proposed); };
-    co_return co_await with_deployment(common, bound);
+    const std::function bound = [&](front_end& front) { return action(front, options, proposed); };
+    co_return co_await with_deployment(options, bound);
 }
 
 int exit_code_for(const gate::call_end& end) {
@@ -40,11 +50,11 @@ task<int> call_tool(front_end& front, const call_options& options,
         if (event.type == "tool_result")
             front.screen.put_text(text_field(event.fields, "content"));
     };
-    const std::function command = [&](runtime::session& opened) -> task<int> {
+    const std::function action = [&](runtime::session& opened) -> task<int> {
         const gate::call_end end = co_await opened.call(proposed, front.cancel.get_token());
         co_return front.cancel.stop_requested() ? exit_code::cancelled : exit_code_for(end);
     };
-    co_return co_await with_session(front, std::move(session), command);
+    co_return co_await with_session(front, std::move(session), action);
 }
 
 std::string describe_answer(const json::object& answer) {
@@ -98,23 +108,33 @@ task<int> explain_call(front_end& front, const call_options& options,
         if (event.type == "tool_decision")
             show_decision(front.screen, event.fields);
     };
-    const std::function command = [&](runtime::session& opened) -> task<int> {
+    const std::function action = [&](runtime::session& opened) -> task<int> {
         const auto judged = co_await opened.explain(proposed, front.cancel.get_token());
         if (front.cancel.stop_requested())
             co_return exit_code::cancelled;
         co_return judged ? exit_code_for(*judged, options.expect) : exit_code::error;
     };
-    co_return co_await with_session(front, std::move(session), command);
+    co_return co_await with_session(front, std::move(session), action);
 }
 
 } // namespace
 
-task<int> call(const common_options& common, const call_options& options) {
-    return with_call(common, options, call_tool);
+command call_command() {
+    const auto given = std::make_shared<call_options>();
+    return {"call", "Call one tool through the gate, with no model",
+            given->after(given->arguments()), [given] { return with_call(*given, call_tool); }};
 }
 
-task<int> explain(const common_options& common, const call_options& options) {
-    return with_call(common, options, explain_call);
+command explain_command() {
+    const auto given = std::make_shared<call_options>();
+    std::vector<option> own = given->arguments();
+    own.push_back({.names = "--expect",
+                   .value_name = "DECISION",
+                   .help = "Exit 0 only on this decision, with no hook failed",
+                   .target = &given->expect,
+                   .choices = {"allow", "ask", "deny", "refuse"}});
+    return {"explain", "Show the gate's decision on a call, hook by hook; nothing runs",
+            given->after(std::move(own)), [given] { return with_call(*given, explain_call); }};
 }
 
 } // namespace belay::cli

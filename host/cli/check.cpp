@@ -115,9 +115,10 @@ task<int> print_deployment(front_end& front) {
 
 } // namespace
 
-task<int> check(const common_options& common) {
-    const std::function command = print_deployment;
-    co_return co_await with_deployment(common, command);
+command check_command() {
+    const auto given = std::make_shared<common_options>();
+    return {"check", "Load everything, and list the tools and the hook chain", given->after({}),
+            [given] { return with_deployment(*given, print_deployment); }};
 }
 
 } // namespace belay::cli

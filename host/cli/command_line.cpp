@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/journal_cost.hpp"
 #include "io/waiting.hpp"
 
 #include <CLI/CLI.hpp>
@@ -20,42 +19,35 @@ constexpr const char* examples = R"(Examples:
 Exit codes: 0 answer, 1 error, 2 wrong usage, manifest or plugin, 3 refusal or denial,
 4 limit, 130 cancelled.)";
 
-CLI::App& add_command(CLI::App& app, const char* name, const char* job, common_options& common) {
-    CLI::App& command = *app.add_subcommand(name, job);
-    manifest::selection& chosen = common.selection;
-    command
-        .add_option("-m,--manifest", chosen.manifest,
-                    "A manifest file, or a bundled deployment: research, coding, kubernetes")
-        ->envname("BELAY_MANIFEST")
-        ->type_name("M");
-    command.add_option("--model", chosen.model, "Use only this model, such as ollama/qwen3:8b")
-        ->type_name("PROVIDER/NAME");
-    command.add_option("--base-url", chosen.base_url, "The first model's server")->type_name("URL");
-    command.add_option("--workspace", chosen.workspace, "The folder that tools work in")
-        ->type_name("DIR");
-    command.add_option("--set", chosen.settings, "Set a key of a plugin's config; may be repeated")
-        ->type_name("PLUGIN.KEY=VALUE")
-        ->allow_extra_args(false);
-    command.add_flag("--json", common.json, "Print only JSON on standard output");
-    command.add_flag("-v,--verbose", common.verbose, "Show plugins' log lines");
-    return command;
+void add_option(CLI::App& app, const option& described) {
+    CLI::Option& added = *std::visit(
+        [&]<class Value>(Value* target) {
+            if constexpr (std::is_same_v<Value, bool>)
+                return app.add_flag(described.names, *target, described.help);
+            else
+                return app.add_option(described.names, *target, described.help);
+        },
+        described.target);
+    added.required(described.required)->envname(described.variable);
+    if (described.names.starts_with('-'))
+        added.allow_extra_args(false);
+    if (!described.choices.empty())
+        added.check(CLI::IsMember(described.choices));
+    added.type_name(described.value_name);
 }
 
-void add_call_arguments(CLI::App& command, call_options& options) {
-    command.add_option("TOOL", options.tool, "A tool's name, as `belay check` lists it")
-        ->required();
-    command.add_option("JSON", options.input, "The tool's input, or - for standard input");
-}
-
-CLI::App& add_journal_cost(CLI::App& journal, cost_options& options) {
-    CLI::App& cost = *journal.add_subcommand("cost", "Total stored sessions by model and day");
-    cost.add_option("SESSION", options.sessions, "Ids or files; all stored sessions by default");
-    cost.add_option("--spend-logs", options.spend_logs, "Reconcile with this LiteLLM proxy")
-        ->type_name("URL");
-    cost.add_option("--api-key-env", options.api_key_env, "The variable that holds the proxy's key")
-        ->type_name("NAME");
-    cost.add_flag("--json", options.json, "Print one JSON value");
-    return cost;
+/// Parsing sets `chosen`.
+void add_commands(CLI::App& parent, const std::vector<command>& commands, const command*& chosen) {
+    for (const command& described : commands) {
+        CLI::App& app = *parent.add_subcommand(described.name, described.job);
+        if (described.job.empty())
+            app.group("");
+        for (const option& own : described.options)
+            add_option(app, own);
+        add_commands(app, described.subcommands, chosen);
+        if (described.run)
+            app.callback([&] { chosen = &described; });
+    }
 }
 
 int run_to_end(task<int> command) {
@@ -71,39 +63,12 @@ int run_to_end(task<int> command) {
 } // namespace
 
 int run_command_line(int argc, char** argv) {
-    common_options common;
-    run_options run_with;
-    call_options call_with;
-    cost_options cost_with{};
-
+    const std::vector<command> commands = all_commands();
+    const command* chosen = nullptr;
     CLI::App app(overview, "belay");
     app.set_version_flag("--version", "belay " BELAY_VERSION);
     app.require_subcommand(0, 1);
-
-    CLI::App& run_command = add_command(app, "run", "Run the agent on one task", common);
-    run_command.add_option("PROMPT", run_with.words,
-                           "The task; else it is read from standard input");
-    run_command.add_option("--resume", run_with.resume, "Continue this stored session")
-        ->type_name("ID");
-
-    const CLI::App& check_command =
-        add_command(app, "check", "Load everything, and list the tools and the hook chain", common);
-
-    CLI::App& call_command =
-        add_command(app, "call", "Call one tool through the gate, with no model", common);
-    add_call_arguments(call_command, call_with);
-
-    CLI::App& explain_command = add_command(
-        app, "explain", "Show the gate's decision on a call, hook by hook; nothing runs", common);
-    add_call_arguments(explain_command, call_with);
-    explain_command
-        .add_option("--expect", call_with.expect,
-                    "Exit 0 only on this decision, with no hook failed")
-        ->check(CLI::IsMember({"allow", "ask", "deny", "refuse"}));
-
-    CLI::App& journal =
-        *app.add_subcommand("journal", "Read stored sessions")->require_subcommand(1);
-    const CLI::App& cost_command = add_journal_cost(journal, cost_with);
+    add_commands(app, commands, chosen);
     app.footer(examples); // Last, or every command would inherit it.
 
     try {
@@ -115,16 +80,8 @@ int run_command_line(int argc, char** argv) {
         return exit_code::usage;
     }
 
-    if (run_command)
-        return run_to_end(run(common, run_with));
-    if (check_command)
-        return run_to_end(check(common));
-    if (call_command)
-        return run_to_end(call(common, call_with));
-    if (explain_command)
-        return run_to_end(explain(common, call_with));
-    if (cost_command)
-        return run_to_end(journal_cost(cost_with));
+    if (chosen)
+        return run_to_end(chosen->run());
     fmt::print(stderr, "{}", app.help());
     return exit_code::usage;
 }

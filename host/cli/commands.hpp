@@ -1,8 +1,10 @@
-// The commands, and what they are given.
+// The commands, as data from which the parser, the help and shell completion are made.
 #pragma once
 
 #include "io/task.hpp"
 #include "manifest/load.hpp"
+
+#include <variant>
 
 namespace belay::cli {
 
@@ -15,27 +17,51 @@ inline constexpr int limit = 4;
 inline constexpr int cancelled = 130;
 } // namespace exit_code
 
+struct option {
+    std::string names;      ///< "-m,--manifest", or "PROMPT" for an argument.
+    std::string value_name; ///< For the help. Empty for a flag or an argument.
+    std::string help;
+    std::variant<bool*, std::string*, std::vector<std::string>*, std::int64_t*, double*> target;
+    bool required = false;
+    std::vector<std::string> choices;
+    std::string variable; ///< Stands in for the option if it is set.
+};
+
+struct command {
+    std::string name;
+    std::string job; ///< Empty for one that the help does not list.
+    std::vector<option> options;
+
+    /// Gives the exit code. It owns what the options' targets point to.
+    std::function<task<int>()> run;
+
+    std::vector<command> subcommands;
+};
+
+/// What every command that loads a manifest takes.
 struct common_options {
     manifest::selection selection;
     bool json = false;
     bool verbose = false;
+
+    /// `own`, followed by the options that fill this in.
+    std::vector<option> after(std::vector<option> own);
 };
 
-struct run_options {
-    std::vector<std::string> words; ///< Of the prompt. With none it comes on standard input.
-    std::string resume;
-};
+command run_command();
+command chat_command();
+command check_command();
+command call_command();
+command explain_command();
+command journal_command();
+command new_command();
+command hook_command();
+command mcp_command();
+command serve_command();
+command completion_command();
+command worker_command();
 
-struct call_options {
-    std::string tool;
-    std::string input = "{}"; ///< JSON, or "-" for standard input.
-    std::string expect;       ///< A decision; only for `explain`.
-};
-
-task<int> run(const common_options& common, const run_options& options);
-task<int> check(const common_options& common);
-task<int> call(const common_options& common, const call_options& options);
-task<int> explain(const common_options& common, const call_options& options);
+std::vector<command> all_commands();
 
 /// Parses the command line, runs its command, and gives the exit code.
 int run_command_line(int argc, char** argv);

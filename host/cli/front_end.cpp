@@ -25,7 +25,7 @@ runtime::log_reader log_to(console& screen, const common_options& options) {
 } // namespace
 
 task<int> with_deployment(const common_options& options,
-                          const std::function<task<int>(front_end&)>& command) {
+                          std::function<task<int>(front_end&)> action) {
     if (options.selection.manifest.empty()) {
         print_error("no manifest: give -m a file or one of research, coding and kubernetes, or set "
                     "BELAY_MANIFEST");
@@ -44,7 +44,7 @@ task<int> with_deployment(const common_options& options,
     if (cancel.stop_requested())
         code = exit_code::cancelled;
     else if (started)
-        code = co_await command(front);
+        code = co_await action(front);
     else
         print_error(started.error().message);
 
@@ -55,7 +55,7 @@ task<int> with_deployment(const common_options& options,
 }
 
 task<int> with_session(front_end& front, runtime::session_options session,
-                       const std::function<task<int>(runtime::session&)>& command) {
+                       std::function<task<int>(runtime::session&)> action) {
     event_view view(front.screen);
     session.watch = [&, also = std::move(session.watch)](const journal::event& event) {
         if (front.options.json) {
@@ -76,7 +76,7 @@ task<int> with_session(front_end& front, runtime::session_options session,
     std::stop_source done;
     io::task_group background(front.deployment.loop());
     background.spawn(view.animate(done.get_token()));
-    const int code = co_await command(**opened);
+    const int code = co_await action(**opened);
     done.request_stop();
     co_await background.join();
     front.screen.start_line();

@@ -17,12 +17,12 @@ struct front_end {
 
 /// Brings the deployment up, runs the command, and shuts it down.
 task<int> with_deployment(const common_options& options,
-                          const std::function<task<int>(front_end&)>& command);
+                          std::function<task<int>(front_end&)> action);
 
 /// Opens a session, runs the command and closes it. Its events go to standard output under --json,
 /// and else to the terminal's view and to `session.watch`, if that is set.
 task<int> with_session(front_end& front, runtime::session_options session,
-                       const std::function<task<int>(runtime::session&)>& command);
+                       std::function<task<int>(runtime::session&)> action);
 
 /// Text that a user pipes in. A failure names `what` it was to be.
 result<std::string> read_standard_input(std::string_view what);

@@ -9,6 +9,11 @@
 namespace belay::cli {
 namespace {
 
+struct run_options : common_options {
+    std::vector<std::string> words;
+    std::string resume;
+};
+
 bool takes_stdin(const run_options& options) {
     return options.words.empty() ? !::isatty(STDIN_FILENO)
                                  : options.words == std::vector<std::string>{"-"};
@@ -43,25 +48,34 @@ task<int> run_turn(front_end& front, const run_options& options, const std::stri
     runtime::session_options session{.resume = options.resume,
                                      .ask_person =
                                          terminal_approver(front.screen, takes_stdin(options))};
-    const std::function command = [&](runtime::session& opened) -> task<int> {
+    const std::function action = [&](runtime::session& opened) -> task<int> {
         const gate::outcome ended = co_await opened.run(prompt, front.cancel.get_token());
         co_return exit_code_for(ended);
     };
-    co_return co_await with_session(front, std::move(session), command);
+    co_return co_await with_session(front, std::move(session), action);
 }
 
-} // namespace
-
-task<int> run(const common_options& common, const run_options& options) {
+task<int> run(const run_options& options) {
     const result<std::string> prompt = read_prompt(options);
     if (!prompt) {
         print_error(prompt.error().message);
         co_return exit_code::usage;
     }
-    const std::function command = [&](front_end& front) {
+    const std::function action = [&](front_end& front) {
         return run_turn(front, options, *prompt);
     };
-    co_return co_await with_deployment(common, command);
+    co_return co_await with_deployment(options, action);
+}
+
+} // namespace
+
+command run_command() {
+    const auto given = std::make_shared<run_options>();
+    return {"run", "Run the agent on one task",
+            given->after(
+                {{"PROMPT", "", "The task; else it is read from standard input", &given->words},
+                 {"--resume", "ID", "Continue this stored session", &given->resume}}),
+            [given] { return run(*given); }};
 }
 
 } // namespace belay::cli

@@ -74,8 +74,10 @@ tool_output output_of(const judged_call& judged, plugin::call_result& answer,
 
 } // namespace
 
-tool_gate::tool_gate(const policy& rules, plugin_session& session, approver ask_person)
-    : rules_(rules), session_(session), ask_person_(std::move(ask_person)) {}
+tool_gate::tool_gate(const policy& rules, plugin_session& session, approver ask_person,
+                     journal_sync sync)
+    : rules_(rules), session_(session), ask_person_(std::move(ask_person)), sync_(std::move(sync)) {
+}
 
 task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std::stop_token stop) {
     auto valid = validate(proposed);
@@ -183,6 +185,8 @@ task<plugin::call_result> tool_gate::run_tool(const valid_call& call, risk admit
     const tool& called = *call.tool;
     journal::event_stream& events = session_.events();
     events.emit("tool_start", {{"call_id", call.id}, {"tool", called.name}});
+    if (admitted != risk::read && sync_)
+        co_await sync_();
 
     const std::string payload = support::to_json_text(call.payload(admitted));
     const plugin::progress_reader show_progress = [&](std::string_view text) {

@@ -44,10 +44,14 @@ struct call_end {
     std::vector<added_context> contexts;
 };
 
+/// Returns once the events so far are on disk. If they cannot be, it stops the call's token.
+using journal_sync = std::function<task<void>()>;
+
 class tool_gate {
 public:
     /// With no approver, `ask` is a denial. In a dry run it stays `ask`.
-    tool_gate(const policy& rules, plugin_session& session, approver ask_person);
+    tool_gate(const policy& rules, plugin_session& session, approver ask_person,
+              journal_sync sync = {});
 
     const registry& offered() const { return rules_.offered; }
 
@@ -69,6 +73,7 @@ private:
     policy rules_;
     plugin_session& session_;
     approver ask_person_;
+    journal_sync sync_;
 };
 
 } // namespace belay::gate

@@ -15,7 +15,7 @@ public:
     /// A reader of the event stream.
     void notify(const journal::event& event);
 
-    /// From now on a failure is given to `warn`, and is no event: `result` has to stay the last.
+    /// While `warn` is set a failure goes there, and is no event: `result` has to stay the last.
     void report_failures_to(std::function<void(std::string_view)> warn) { warn_ = std::move(warn); }
 
     /// Delivers what is queued, for as long as the slowest hook's timeout, or a moment after a

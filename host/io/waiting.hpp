@@ -33,6 +33,25 @@ task<bool> sleep(clock::duration duration, std::stop_token stop);
 /// Lets all else that is ready run first.
 task<void> yield();
 
+/// A token that is stopped when either of two is.
+class either_stop {
+public:
+    either_stop(const std::stop_token& first, const std::stop_token& second)
+        : on_first_(first, stopper{source_}), on_second_(second, stopper{source_}) {}
+
+    std::stop_token token() const { return source_.get_token(); }
+
+private:
+    struct stopper {
+        std::stop_source source;
+        void operator()() const { source.request_stop(); }
+    };
+
+    std::stop_source source_;
+    std::stop_callback<stopper> on_first_;
+    std::stop_callback<stopper> on_second_;
+};
+
 /// The owner of spawned coroutines. Join it before it is destroyed.
 class task_group {
 public:

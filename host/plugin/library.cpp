@@ -24,8 +24,9 @@ result<const belay_entry*> find_entry(const std::filesystem::path& file) {
         return loaded.get<const belay_entry*()>(symbol)();
     } catch (const std::exception& error) {
         std::string_view cause = error.what();
-        if (const auto detail = cause.find("dlerror: "); detail != cause.npos)
-            cause = cause.substr(detail + 9, cause.rfind("): ") - detail - 9);
+        if (const auto named = cause.rfind(file.native() + ": "); named != cause.npos)
+            cause.remove_prefix(named + file.native().size() + 2);
+        cause = cause.substr(0, cause.rfind("): ")); // Boost adds an error code that means nothing.
         return fail("{}; a plugin is a shared library that was built for this machine with "
                     "belay_add_plugin()",
                     cause);

@@ -1,5 +1,7 @@
 #include "runtime/session.hpp"
 
+#include "agent/compaction.hpp"
+#include "agent/compaction_plan.hpp"
 #include "agent/turn.hpp"
 #include "gate/batch.hpp"
 #include "journal/reader.hpp"
@@ -60,7 +62,8 @@ session::session(deployment& deployed, storage stored, session_options options)
                deployed.state_folder() / "sessions" / stored.id, options.dry_run),
       gate_(deployed.policy(), plugins_, std::move(options.ask_person)),
       observers_(deployed.policy().offered, plugins_, deployed.loop()),
-      history_(deployed.briefing()), prompt_source_(stored.events.empty() ? "new" : "resumed") {
+      history_(deployed.briefing()), prompt_source_(stored.events.empty() ? "new" : "resumed"),
+      takes_prose_(options.takes_prose) {
     for (const json::object& event : stored.events)
         remember(event);
     events_.subscribe([this](const journal::event& event) {
@@ -74,12 +77,13 @@ session::session(deployment& deployed, storage stored, session_options options)
 }
 
 task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
-    const std::stop_callback on_cancel(cancel, [this] { work_.request_stop(); });
+    const io::either_stop work(cancel, unrecorded_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
-                      deployment_.manifest().limits, spent_});
+                      deployment_.manifest().limits, spent_, takes_prose_});
+    observers_.report_failures_to({});
     prompt = deployment_.policy().secrets.masked(std::move(prompt));
     const std::string_view source = std::exchange(prompt_source_, "continued");
-    gate::ending end = co_await turn.run(std::move(prompt), source, work_.get_token());
+    gate::ending end = co_await turn.run(std::move(prompt), source, work.token());
     if (journal_failure_)
         end = gate::cut_short(gate::outcome::error, journal_failure_->message);
     emit_result(end, turn.steps());
@@ -87,9 +91,9 @@ task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
-    const std::stop_callback on_cancel(cancel, [this] { work_.request_stop(); });
+    const io::either_stop work(cancel, unrecorded_.get_token());
     std::vector<gate::call_end> ends =
-        co_await gate::run_batch(gate_, std::span(&proposed, 1), work_.get_token());
+        co_await gate::run_batch(gate_, std::span(&proposed, 1), work.token());
     for (const gate::added_context& context : ends.front().contexts)
         plugins_.add_context(context);
     co_return std::move(ends.front());
@@ -102,6 +106,16 @@ task<std::optional<gate::judged_call>> session::explain(const model::tool_call& 
         co_return std::move(*judged);
     gate_.report(proposed, {judged.error().message});
     co_return std::nullopt;
+}
+
+task<result<void>> session::compact(std::stop_token cancel) {
+    model::provider& model = *deployment_.models().candidates(history_, clock::now()).front();
+    const std::size_t room = agent::movable_bytes(history_.messages()) / 4;
+    const bool compacted =
+        co_await agent::compact(model, history_, events_, room, "the user asked for it", cancel);
+    if (!compacted)
+        co_return fail("there is nothing to compact");
+    co_return result<void>();
 }
 
 task<void> session::close(std::stop_token cancel) {
@@ -119,7 +133,7 @@ void session::store(const journal::event& event) {
         if (const auto written = journal_->append(event.line); !written) {
             journal_failure_ = written.error();
             deployment_.log(log_level::error, "belay", written.error().message);
-            work_.request_stop();
+            unrecorded_.request_stop();
         }
     }
     remember(event.fields);

@@ -9,8 +9,9 @@
 namespace belay::runtime {
 
 struct session_options {
-    std::string resume;   ///< A stored session's id or file. Empty for a new session.
-    bool dry_run = false; ///< Only decisions are wanted, and nothing is stored.
+    std::string resume;       ///< A stored session's id or file. Empty for a new session.
+    bool takes_prose = false; ///< An `output_schema` is offered, and not demanded.
+    bool dry_run = false;     ///< Only decisions are wanted, and nothing is stored.
     gate::approver ask_person;
     journal::event_stream::reader watch;
 };
@@ -30,6 +31,12 @@ public:
     /// The gate's decision; none if the call is not valid.
     task<std::optional<gate::judged_call>> explain(const model::tool_call& proposed,
                                                    std::stop_token cancel);
+
+    /// Shortens the history to about a quarter.
+    task<result<void>> compact(std::stop_token cancel);
+
+    const std::string& id() const { return events_.session_id(); }
+    const model::spend& spent() const { return spent_; }
 
     /// Lets the observers finish.
     task<void> close(std::stop_token cancel);
@@ -57,9 +64,10 @@ private:
     model::conversation history_;
     model::spend spent_;
     std::string_view prompt_source_;
+    bool takes_prose_;
 
-    /// Stopped by a cancel, and when the journal fails: what is not recorded must not happen.
-    std::stop_source work_;
+    /// Stopped when the journal fails: what is not recorded must not happen.
+    std::stop_source unrecorded_;
     std::optional<failure> journal_failure_;
 };
 

@@ -1,0 +1,9 @@
+#include "cli/commands.hpp"
+
+namespace belay::cli {
+
+command chat_command() {
+    return {"chat"};
+}
+
+} // namespace belay::cli

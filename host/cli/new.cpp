@@ -1,0 +1,9 @@
+#include "cli/commands.hpp"
+
+namespace belay::cli {
+
+command new_command() {
+    return {"new"};
+}
+
+} // namespace belay::cli

@@ -1,0 +1,9 @@
+#include "cli/commands.hpp"
+
+namespace belay::cli {
+
+command serve_command() {
+    return {"serve"};
+}
+
+} // namespace belay::cli
