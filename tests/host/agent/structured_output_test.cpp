@@ -1,0 +1,78 @@
+#include "tests/support/probe_site.hpp"
+
+using namespace belay;
+using namespace belay::test;
+
+namespace {
+
+constexpr std::string_view schema = R"("output_schema": {
+    "type": "object", "required": ["count"], "additionalProperties": false,
+    "properties": {"count": {"type": "integer"}, "checked": {"type": "boolean", "readOnly": true}}})";
+
+struct output_site : probe_site {
+    output_site() { deploy({}, schema); }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(structured_output, output_site)
+
+BOOST_AUTO_TEST_CASE(final_answer_or_valid_json_text_is_the_output) {
+    for (const auto& reply : {calls("final_answer", R"({"count": 2})"), says(R"( {"count": 2} )")})
+        BOOST_TEST(has_fields(run({reply}).event("result"),
+                              R"({"outcome": "answer", "output": {"count": 2}})"));
+    const auto shown =
+        belay({"run", replay_option({calls("final_answer", R"({"count": 2})")}), "go"});
+    BOOST_TEST(shown.out == "{\n  \"count\": 2\n}\n");
+}
+
+BOOST_AUTO_TEST_CASE(anything_else_is_sent_back_with_its_errors) {
+    const auto ran = run({calls("final_answer", R"({"count": "two"})"), says("It is two."),
+                          calls("final_answer", R"({"count": 2})")});
+    BOOST_TEST(contains(text_field(ran.events("tool_result").at(0), "content"), "integer"));
+    BOOST_TEST(contains(text_field(ran.event("context"), "text"), "final_answer"));
+    BOOST_TEST(ran.exit_code == 0);
+}
+
+BOOST_AUTO_TEST_CASE(repair_is_bounded) {
+    BOOST_TEST(has_fields(run(std::vector(9, calls("final_answer", "{}"))).event("result"),
+                          R"({"outcome": "limit", "output": null, "steps": 4})"));
+}
+
+BOOST_AUTO_TEST_CASE(the_model_may_refuse) {
+    const auto ran = run({calls("refuse", R"({"reason": "I only read"})")});
+    BOOST_TEST(ran.exit_code == 3);
+    BOOST_TEST(
+        has_fields(ran.event("result"),
+                   R"({"refusal": {"tool": null, "by": "model", "reason": "I only read"}})"));
+}
+
+BOOST_AUTO_TEST_CASE(only_hooks_fill_in_read_only_properties_and_the_whole_is_validated_last) {
+    const auto claim = calls("final_answer", R"({"count": 2, "checked": true})");
+    BOOST_TEST(run({claim}).event("result").at("output") == json::parse(R"({"count": 2})"));
+
+    deploy({hook("filler", "Stop", R"({"answer": {"output": {"count": 2, "checked": false}}})")},
+           schema);
+    BOOST_TEST(has_fields(run({claim}).event("result"), R"({"output": {"checked": false}})"));
+
+    deploy({hook("filler", "Stop", R"({"answer": {"output": {"count": 2, "checked": 1}}})")},
+           schema);
+    BOOST_TEST(has_fields(run({claim}).event("result"), R"({"outcome": "error", "output": null})"));
+}
+
+BOOST_AUTO_TEST_CASE(calls_before_the_answer_run_and_calls_after_it_do_not) {
+    const auto ran =
+        run({together({calls("look", R"({"text": "a"})"), calls("final_answer", R"({"count": 2})"),
+                       calls("look", R"({"text": "b"})")})});
+    BOOST_TEST(ran.exit_code == 0);
+    BOOST_TEST(ran.events("tool_result").size() == 3);
+    BOOST_TEST(trace() == "+a -a ");
+}
+
+BOOST_AUTO_TEST_CASE(an_output_that_is_no_object_travels_as_value) {
+    deploy({}, R"("output_schema": {"type": "array", "items": {"type": "integer"}})");
+    BOOST_TEST(has_fields(run({calls("final_answer", R"({"value": [1, 2]})")}).event("result"),
+                          R"({"output": [1, 2]})"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

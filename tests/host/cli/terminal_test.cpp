@@ -1,0 +1,131 @@
+// What a person sees, on a pseudo-terminal and off one.
+#include "support/file.hpp"
+#include "tests/support/probe_site.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+using namespace belay;
+using namespace belay::test;
+
+namespace {
+
+class terminal_site : public probe_site {
+public:
+    terminal_site() { BOOST_TEST_REQUIRE(::unlockpt(master_.get()) == 0); }
+
+    program start(const std::vector<std::string>& arguments) const {
+        program_options options = belay_options(arguments);
+        options.terminal = ::ptsname(master_.get());
+        return program(options);
+    }
+
+    const std::string& screen() {
+        std::array<char, 4096> block{};
+        for (ssize_t count = 0; (count = ::read(master_.get(), block.data(), block.size())) > 0;)
+            screen_.append(block.data(), count);
+        return screen_;
+    }
+
+    bool shows(std::string_view text) {
+        return eventually([&] { return contains(screen(), text); });
+    }
+
+    void type(std::string_view keys) const {
+        BOOST_TEST_REQUIRE(support::write_all(master_.get(), keys).has_value());
+    }
+
+private:
+    support::descriptor master_{::posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)};
+    std::string screen_;
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(terminal, terminal_site)
+
+BOOST_AUTO_TEST_CASE(off_a_terminal_the_answer_alone_is_on_standard_output) {
+    const auto ran =
+        belay({"run", "go",
+               replay_option({together({calls("look", R"({"text": "a"})"), calls("wreck", "{}")}),
+                              says("The answer.")})});
+    BOOST_TEST(ran.out == "The answer.\n");
+    BOOST_TEST(contains(ran.err, "✓ look a  [read: allow]\n"));
+    BOOST_TEST(contains(ran.err, "⊘ wreck  [destructive: deny] Denied by permissions"));
+    BOOST_TEST(lacks(ran.err, "\x1b"));
+}
+
+BOOST_AUTO_TEST_CASE(on_a_terminal_the_answer_shows_once_and_in_colour) {
+    start({"run", "go", replay_option({calls("look", "{}"), says("The answer.")})}).wait();
+    BOOST_TEST_REQUIRE(shows("The answer."));
+    BOOST_TEST(screen().find("The answer.") == screen().rfind("The answer."));
+    BOOST_TEST(contains(screen(), "\x1b[32m"));
+}
+
+BOOST_AUTO_TEST_CASE(no_color_is_honoured) {
+    env["NO_COLOR"] = "1";
+    start({"run", "go", replay_option({calls("look", "{}"), says("The answer.")})}).wait();
+    BOOST_TEST_REQUIRE(shows("✓ look"));
+    BOOST_TEST(lacks(screen(), "\x1b[0m"));
+}
+
+BOOST_AUTO_TEST_CASE(control_characters_never_arrive_raw) {
+    const std::string model =
+        replay_option({together({calls("look", R"({"act": "escapes", "text": "\u001b[2J\u009b"})"),
+                                 calls("\x1b[2J", "{}")}),
+                       says("\x1b[2J\a\u009b")});
+    for (const auto& ran : {belay({"run", model, "go"}), belay({"run", "--json", model, "go"}),
+                            belay({"call", "look", R"({"act": "escapes"})"})}) {
+        BOOST_TEST(contains(ran.out, "[2J"));
+        for (const char* control : {"\x1b", "\a", "\u009b"})
+            BOOST_TEST(lacks(ran.out + ran.err, control));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_wait_has_a_sign_of_life_and_ctrl_c_ends_it) {
+    program running = start({"call", "look", R"({"act": "wait_for_stop"})"});
+    BOOST_TEST_REQUIRE(shows("running look"));
+    type("\x03");
+    BOOST_TEST(running.wait().exit_code == 130);
+}
+
+BOOST_AUTO_TEST_CASE(yes_approves_a_call) {
+    program running = start({"call", "change", R"({"text": "a"})"});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    BOOST_TEST(contains(screen(), R"("text": "a")"));
+    type("y\n");
+    BOOST_TEST(running.wait().exit_code == 0);
+    BOOST_TEST(trace() == "+a -a ");
+}
+
+BOOST_AUTO_TEST_CASE(any_other_answer_denies_and_typing_ahead_is_no_answer) {
+    type("y\n");
+    BOOST_TEST_REQUIRE(shows("y"));
+    program running = start({"call", "change", "{}"});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    type("\n");
+    BOOST_TEST(running.wait().exit_code == 3);
+    BOOST_TEST(shows("Denied by user"));
+    BOOST_TEST(trace() == "");
+}
+
+BOOST_AUTO_TEST_CASE(an_approval_shows_the_exact_command_or_the_diff) {
+    env["BELAY_MANIFEST"] = "coding";
+    env["NO_COLOR"] = "1";
+    write("workspace/notes", "keep\nold\n");
+    const program running =
+        start({"run", "go",
+               replay_option(
+                   {calls("edit_file",
+                          R"({"file_path": "notes", "old_string": "old", "new_string": "new"})"),
+                    calls("bash", R"({"command": "touch a # \r\u001b[Kls"})"), says("done")})});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    BOOST_TEST(contains(screen(), "│ -old\r\n  │ +new"));
+    type("y\n");
+    BOOST_TEST(shows(R"(touch a # \r\x1b[Kls)"));
+    BOOST_TEST(read("workspace/notes") == "keep\nnew\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
