@@ -89,7 +89,7 @@ private:
     bool done_ = false;
 };
 
-class ollama final : public protocol {
+class ollama final : public chat_protocol {
     route route_for(const manifest::model_entry& entry) const override {
         const char* host = std::getenv("OLLAMA_HOST");
         std::string base = entry.base_url.empty() ? ollama_url(host ? host : "") : entry.base_url;
@@ -122,34 +122,17 @@ class ollama final : public protocol {
         return open_messages(std::move(fields), brief.system_prompt);
     }
 
-    void append(std::string& out, const message& next, const message* previous,
-                bool own) const override {
-        if (next.from_user())
-            return append_user_text(out, next, previous);
-        out += previous ? "," : "";
-        out += next.from == role::tool ? R"({"role":"tool")" : R"({"role":"assistant")";
-        append_field(out, "content", next.text);
-        if (next.from == role::tool) {
-            append_field(out, "tool_name", wire_name(next.calls.front()));
-            append_field(out, "tool_call_id", wire_id(next.calls.front(), own));
-        } else if (!next.calls.empty()) {
-            append_calls(out, next, own);
-        }
-        if (own)
-            append_fields(out, next.opaque);
+    void append_call(std::string& out, const past_call& call, bool own) const override {
+        out.append(R"({"function":{"arguments":)").append(call.input);
+        append_field(out, "name", wire_name(call));
+        out += '}';
+        append_field(out, "id", wire_id(call, own));
         out += '}';
     }
 
-    static void append_calls(std::string& out, const message& reply, bool own) {
-        out += R"(,"tool_calls":[)";
-        for (const past_call& call : reply.calls) {
-            out.append(R"({"function":{"arguments":)").append(call.input);
-            append_field(out, "name", wire_name(call));
-            out += '}';
-            append_field(out, "id", wire_id(call, own));
-            out += "},";
-        }
-        out.back() = ']';
+    void append_reference(std::string& out, const past_call& call, bool own) const override {
+        append_field(out, "tool_name", wire_name(call));
+        append_field(out, "tool_call_id", wire_id(call, own));
     }
 
     std::unique_ptr<stream_parser> parser() const override {

@@ -164,7 +164,7 @@ private:
     bool finished_ = false;
 };
 
-class openai final : public protocol {
+class openai final : public chat_protocol {
     route route_for(const manifest::model_entry& entry) const override {
         route way{
             .url = join_url(entry.base_url.empty() ? "https://api.openai.com/v1" : entry.base_url,
@@ -195,35 +195,19 @@ class openai final : public protocol {
         return open_messages(std::move(fields), brief.system_prompt);
     }
 
-    void append(std::string& out, const message& next, const message* previous,
-                bool own) const override {
-        if (next.from_user())
-            return append_user_text(out, next, previous);
-        out += previous ? "," : "";
-        out += next.from == role::tool ? R"({"role":"tool")" : R"({"role":"assistant")";
-        append_field(out, "content", next.text);
-        if (next.from == role::tool)
-            append_field(out, "tool_call_id", wire_id(next.calls.front(), own));
-        else if (!next.calls.empty())
-            append_calls(out, next, own);
+    void append_call(std::string& out, const past_call& call, bool own) const override {
+        out += R"({"type":"function")";
+        append_field(out, "id", wire_id(call, own));
+        out.append(R"(,"function":{"name":")").append(wire_name(call)).append("\"");
+        append_field(out, "arguments", call.input);
+        out += '}';
         if (own)
-            append_fields(out, next.opaque);
+            append_fields(out, call.opaque);
         out += '}';
     }
 
-    static void append_calls(std::string& out, const message& reply, bool own) {
-        out += R"(,"tool_calls":[)";
-        for (const past_call& call : reply.calls) {
-            out += R"({"type":"function")";
-            append_field(out, "id", wire_id(call, own));
-            out.append(R"(,"function":{"name":")").append(wire_name(call)).append("\"");
-            append_field(out, "arguments", call.input);
-            out += '}';
-            if (own)
-                append_fields(out, call.opaque);
-            out += "},";
-        }
-        out.back() = ']';
+    void append_reference(std::string& out, const past_call& call, bool own) const override {
+        append_field(out, "tool_call_id", wire_id(call, own));
     }
 
     std::unique_ptr<stream_parser> parser() const override {

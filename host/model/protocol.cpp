@@ -14,7 +14,42 @@ bool is_name_character(unsigned char byte) {
     return (byte < 0x80 && std::isalnum(byte)) || byte == '_' || byte == '-';
 }
 
+/// Extends the last message if that is the user's too: some chat templates refuse two in a row.
+void append_user_text(std::string& out, const message& next, const message* previous) {
+    if (previous && previous->from_user()) {
+        const std::size_t seam = out.size() - 2;
+        support::append_json_string(out, next.text);
+        out.replace(seam, std::string_view(R"("}")").size(), R"(\n\n)");
+    } else {
+        out += previous ? R"(,{"role":"user")" : R"({"role":"user")";
+        append_field(out, "content", next.text);
+    }
+    out += '}';
+}
+
 } // namespace
+
+void chat_protocol::append(std::string& out, const message& next, const message* previous,
+                           bool own) const {
+    if (next.from_user())
+        return append_user_text(out, next, previous);
+    out += previous ? "," : "";
+    out += next.from == role::tool ? R"({"role":"tool")" : R"({"role":"assistant")";
+    append_field(out, "content", next.text);
+    if (next.from == role::tool) {
+        append_reference(out, next.calls.front(), own);
+    } else if (!next.calls.empty()) {
+        out += R"(,"tool_calls":[)";
+        for (const past_call& call : next.calls) {
+            append_call(out, call, own);
+            out += ',';
+        }
+        out.back() = ']';
+    }
+    if (own)
+        append_fields(out, next.opaque);
+    out += '}';
+}
 
 std::string join_url(std::string_view base, std::string_view path) {
     const std::string_view query = base.substr(std::min(base.find('?'), base.size()));
@@ -65,18 +100,6 @@ void append_fields(std::string& out, const json::object& fields) {
         return;
     const std::string text = support::to_json_text(fields);
     out.append(",").append(text, 1, text.size() - 2);
-}
-
-void append_user_text(std::string& out, const message& next, const message* previous) {
-    if (previous && previous->from_user()) {
-        const std::size_t seam = out.size() - 2;
-        support::append_json_string(out, next.text);
-        out.replace(seam, std::string_view(R"("}")").size(), R"(\n\n)");
-    } else {
-        out += previous ? R"(,{"role":"user")" : R"({"role":"user")";
-        append_field(out, "content", next.text);
-    }
-    out += '}';
 }
 
 std::string wire_id(const past_call& call, bool own) {

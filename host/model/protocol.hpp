@@ -39,6 +39,18 @@ public:
     virtual std::unique_ptr<stream_parser> parser() const = 0;
 };
 
+/// A protocol with one message for each reply and each result, as OpenAI's and Ollama's are.
+class chat_protocol : public protocol {
+    void append(std::string& out, const message& next, const message* previous,
+                bool own) const final;
+
+    /// Appends one item of `tool_calls`.
+    virtual void append_call(std::string& out, const past_call& call, bool own) const = 0;
+
+    /// Appends the fields by which a result names its call.
+    virtual void append_reference(std::string& out, const past_call& call, bool own) const = 0;
+};
+
 const protocol& ollama_protocol();
 const protocol& openai_protocol();
 const protocol& anthropic_protocol();
@@ -65,9 +77,6 @@ void append_field(std::string& out, std::string_view key, std::string_view text)
 
 /// Appends `,"key":value` for each field.
 void append_fields(std::string& out, const json::object& fields);
-
-/// Appends a user's message, or extends the last one: some chat templates refuse two in a row.
-void append_user_text(std::string& out, const message& next, const message* previous);
 
 /// The call's id, or for another model's call one that every server takes.
 std::string wire_id(const past_call& call, bool own);

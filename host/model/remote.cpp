@@ -30,8 +30,10 @@ fault fault_of(const io::http_failure& failed) {
     case http_cause::untrusted:
         return {cause::untrusted, failed.message};
     case http_cause::timed_out:
-        return {cause::passing,
-                failed.message + ". If the model is only slow, raise its timeout_s."};
+        return {
+            cause::passing,
+            failed.message +
+                ". If the server is only slow, raise the model's timeout_s or connect_timeout_s."};
     case http_cause::stopped:
         return {cause::stopped, failed.message};
     default:

@@ -40,7 +40,7 @@ public:
         for (const json::object& event : events) {
             if (text_field(event, "type") != "assistant")
                 continue;
-            digest = fingerprint(digest + support::to_json_text(event));
+            digest = fingerprint(digest.append(support::to_json_text(event)));
             replies_.push_back({draft_of(event), digest});
         }
     }

@@ -23,18 +23,19 @@ json::object claude_thinks_and_calls() {
         return fmt::format(R"({{"type":"content_block_delta","index":{},"delta":{}}})", index,
                            delta);
     };
-    return streams(
-        {R"({"type":"message_start","message":{"usage":{"input_tokens":5,"output_tokens":1,)"
-         R"("cache_read_input_tokens":100,"cache_creation_input_tokens":20}}})",
-         start(0, R"({"type":"thinking","thinking":""})"),
-         add(0, R"({"type":"thinking_delta","thinking":"Hm."})"),
-         add(0, R"({"type":"signature_delta","signature":"SIGNED"})"),
-         start(1, R"({"type":"tool_use","id":"toolu_1","name":"look","input":{}})"),
-         add(1, R"({"type":"input_json_delta","partial_json":""})"),
-         start(2, R"({"type":"redacted_thinking","data":"SEALED"})"),
-         start(3, R"({"type":"text","text":""})"), add(3, R"({"type":"text_delta","text":"Now."})"),
-         R"({"type":"message_delta","usage":{"input_tokens":null,"output_tokens":7}})",
-         R"({"type":"message_stop"})"});
+    const std::string opening =
+        R"({"type":"message_start","message":{"usage":{"input_tokens":5,)"
+        R"("output_tokens":1,"cache_read_input_tokens":100,"cache_creation_input_tokens":20}}})";
+    return streams({opening, start(0, R"({"type":"thinking","thinking":""})"),
+                    add(0, R"({"type":"thinking_delta","thinking":"Hm."})"),
+                    add(0, R"({"type":"signature_delta","signature":"SIGNED"})"),
+                    start(1, R"({"type":"tool_use","id":"toolu_1","name":"look","input":{}})"),
+                    add(1, R"({"type":"input_json_delta","partial_json":""})"),
+                    start(2, R"({"type":"redacted_thinking","data":"SEALED"})"),
+                    start(3, R"({"type":"text","text":""})"),
+                    add(3, R"({"type":"text_delta","text":"Now."})"),
+                    R"({"type":"message_delta","usage":{"input_tokens":null,"output_tokens":7}})",
+                    R"({"type":"message_stop"})"});
 }
 
 const json::value& message_at(const json::object& request, std::size_t index) {
