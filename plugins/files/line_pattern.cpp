@@ -1,0 +1,144 @@
+#include "line_pattern.hpp"
+
+#include <re2/filtered_re2.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <numeric>
+
+namespace belay::files {
+namespace {
+
+constexpr auto none = std::string_view::npos;
+constexpr int min_keyword_bytes = 2;
+constexpr std::size_t max_keywords = 8;
+constexpr std::size_t max_atoms = 256;
+
+/// Setting this bit makes an ASCII letter lower case. It also confuses some other bytes, which
+/// only lets a few more lines through to the expression.
+constexpr unsigned char case_bit = 0x20;
+
+using lanes = unsigned char __attribute__((vector_size(16)));
+
+lanes folded_lanes(const char* text) {
+    lanes bytes;
+    std::memcpy(&bytes, text, sizeof bytes);
+    return bytes | case_bit;
+}
+
+unsigned char folded(char byte) {
+    return static_cast<unsigned char>(byte) | case_bit;
+}
+
+/// Whether the word's first, middle and last bytes fit at any of the 16 places from `text` on.
+bool may_begin_within(const char* text, std::string_view word) {
+    const std::size_t middle = word.size() / 2;
+    const auto fits = (folded_lanes(text) == folded(word.front())) &
+                      (folded_lanes(text + middle) == folded(word[middle])) &
+                      (folded_lanes(text + word.size() - 1) == folded(word.back()));
+    std::array<std::uint64_t, 2> halves;
+    std::memcpy(halves.data(), &fits, sizeof fits);
+    return (halves[0] | halves[1]) != 0;
+}
+
+std::size_t find_keyword(std::string_view text, std::string_view word) {
+    for (std::size_t at = 0; at + word.size() <= text.size();) {
+        while (at + word.size() + sizeof(lanes) <= text.size() &&
+               !may_begin_within(text.data() + at, word))
+            at += sizeof(lanes);
+        const std::size_t end = std::min(at + sizeof(lanes), text.size() - word.size() + 1);
+        for (; at < end; ++at)
+            if (std::equal(word.begin(), word.end(), text.begin() + at,
+                           [](char one, char other) { return folded(one) == folded(other); }))
+                return at;
+    }
+    return none;
+}
+
+bool is_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+/// RE2 knows which combinations of plain strings a match needs. Grant it the shortest ones for as
+/// long as they are not enough: a match then needs one of the rest.
+std::vector<std::string> find_keywords(const std::string& expression, const RE2::Options& options) {
+    re2::FilteredRE2 filter(min_keyword_bytes);
+    int id = 0;
+    if (!is_ascii(expression) || filter.Add(expression, options, &id) != RE2::NoError)
+        return {};
+    std::vector<std::string> atoms;
+    filter.Compile(&atoms);
+    std::vector<int> granted;
+    const auto is_enough = [&] {
+        std::vector<int> possible;
+        filter.AllPotentials(granted, &possible);
+        return !possible.empty();
+    };
+    if (atoms.size() > max_atoms || is_enough())
+        return {};
+
+    std::vector<int> order(atoms.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int atom) { return atoms[atom].size(); });
+    std::vector<std::string> keywords;
+    for (const int atom : order) {
+        granted.push_back(atom);
+        if (is_enough()) {
+            granted.pop_back();
+            keywords.push_back(atoms[atom]);
+        }
+    }
+    if (keywords.size() > max_keywords || !std::ranges::all_of(keywords, is_ascii))
+        return {};
+    return keywords;
+}
+
+} // namespace
+
+result<line_pattern> line_pattern::compile(const std::string& expression, bool ignore_case) {
+    if (expression.find('\n') != none)
+        return fail("it holds a line break, and each line is searched alone");
+    RE2::Options options;
+    options.set_log_errors(false);
+    options.set_case_sensitive(!ignore_case);
+    options.set_never_nl(true);
+    options.set_never_capture(true);
+    if (const RE2 as_written(expression, options); !as_written.ok())
+        return failure{as_written.error()};
+    line_pattern compiled;
+    compiled.expression_ = std::make_shared<const RE2>("(?m)" + expression, options);
+    compiled.keywords_ = find_keywords(expression, options);
+    return compiled;
+}
+
+std::optional<std::size_t> line_pattern::find(std::string_view line) const {
+    re2::StringPiece match;
+    if (!expression_->Match(line, 0, line.size(), RE2::UNANCHORED, &match, 1))
+        return std::nullopt;
+    return match.data() - line.data();
+}
+
+bool line_pattern::may_match(std::string_view lines) const {
+    if (keywords_.empty()) {
+        // The ends of the text mean the ends of a line, which only a search of that line can see.
+        const std::string& source = expression_->pattern();
+        return source.find("\\A") != none || source.find("\\z") != none ||
+               RE2::PartialMatch(lines, *expression_);
+    }
+    for (const std::string& word : keywords_) {
+        std::string_view rest = lines;
+        for (std::size_t at = 0; (at = find_keyword(rest, word)) != none;) {
+            const std::size_t start = rest.rfind('\n', at) + 1;
+            const std::size_t end = std::min(rest.find('\n', at), rest.size());
+            if (start <= end && RE2::PartialMatch(rest.substr(start, end - start), *expression_))
+                return true;
+            rest.remove_prefix(std::min(end + 1, rest.size()));
+        }
+    }
+    return false;
+}
+
+} // namespace belay::files

@@ -1,0 +1,44 @@
+// Reads a text file of any size in bounded memory.
+#pragma once
+
+#include "support/file.hpp"
+
+#include <stop_token>
+#include <string>
+
+namespace belay::files {
+
+/// What a line has beyond this is skipped.
+inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
+
+/// One reader serves file after file with one buffer.
+class line_reader {
+public:
+    explicit line_reader(std::stop_token stop) : stop_(std::move(stop)) {}
+
+    void open(support::descriptor file);
+
+    /// The next whole lines, valid until the next call; empty at the end. A BOM is dropped and CRLF
+    /// becomes LF. Fails, with the cause alone, on a binary file and when it is stopped.
+    result<std::string_view> next_block();
+
+    /// True if no block follows the last one given.
+    bool at_end() const { return exhausted_ && given_ == filled_; }
+
+private:
+    result<void> fill();
+    result<std::size_t> fill_to_line_end();
+
+    std::stop_token stop_;
+    support::descriptor file_;
+    std::string buffer_ = std::string(65536, '\0');
+    std::size_t filled_ = 0;
+    std::size_t given_ = 0;
+    bool at_start_ = true;
+    bool exhausted_ = false;
+};
+
+/// Takes the first line off a block, and gives it without its line end.
+std::string_view take_line(std::string_view& block);
+
+} // namespace belay::files

@@ -1,0 +1,119 @@
+// Reads, searches and changes text files.
+#include "tools.hpp"
+
+#include <belay/plugin.hpp>
+
+namespace belay::files {
+namespace {
+
+constexpr auto read_schema = R"({"type": "object", "additionalProperties": false,
+  "required": ["file_path"], "properties": {
+    "file_path": {"type": "string", "format": "path", "minLength": 1},
+    "offset": {"type": "integer", "minimum": 0, "description": "First line, from 1."},
+    "limit": {"type": "integer", "minimum": 1, "description": "Most lines. Default 2000."}}})";
+
+constexpr auto glob_schema = R"({"type": "object", "additionalProperties": false,
+  "required": ["pattern"], "properties": {
+    "pattern": {"type": "string", "minLength": 1, "maxLength": 4096,
+                "description": "Such as **/*.py or src/*.{c,h}"},
+    "path": {"type": "string", "format": "path",
+             "description": "Directory to search. Default: the workspace."},
+    "limit": {"type": "integer", "minimum": 1, "maximum": 5000,
+              "description": "Most files. Default 500, at most 5000."},
+    "all": {"type": "boolean", "description": "Also git-ignored and binary files."},
+    "exclude": {"type": "array", "items": {"type": "string"},
+                "description": "Globs to leave out."}}})";
+
+constexpr auto grep_schema = R"({"type": "object", "additionalProperties": false,
+  "required": ["pattern"], "properties": {
+    "pattern": {"type": "string", "minLength": 1, "maxLength": 16384,
+                "description": "Regular expression."},
+    "path": {"type": "string", "format": "path",
+             "description": "File or directory to search. Default: the workspace."},
+    "glob": {"type": "string", "maxLength": 4096, "description": "Only these files, such as *.py"},
+    "ignore_case": {"type": "boolean"},
+    "context": {"type": "integer", "minimum": 0, "maximum": 50,
+                "description": "Lines around each match, at most 50."},
+    "files_only": {"type": "boolean", "description": "Give only the paths."},
+    "limit": {"type": "integer", "minimum": 1, "maximum": 5000,
+              "description": "Most matches. Default 200, at most 5000."},
+    "all": {"type": "boolean", "description": "Also git-ignored files."},
+    "exclude": {"type": "array", "items": {"type": "string"},
+                "description": "Globs to leave out."}}})";
+
+constexpr auto write_schema = R"({"type": "object", "additionalProperties": false,
+  "required": ["file_path", "content"], "properties": {
+    "file_path": {"type": "string", "format": "path", "minLength": 1},
+    "content": {"type": "string", "description": "The whole new text."}}})";
+
+constexpr auto edit_schema = R"({"type": "object", "additionalProperties": false,
+  "required": ["file_path", "old_string", "new_string"], "properties": {
+    "file_path": {"type": "string", "format": "path", "minLength": 1},
+    "old_string": {"type": "string", "description": "Exact text, without line numbers."},
+    "new_string": {"type": "string"},
+    "replace_all": {"type": "boolean", "description": "Replace every occurrence."}}})";
+
+void add_reader(instance& plugin, const scope& where, tool_options options,
+                decltype(read_file)* tool) {
+    options.risk = risk::read;
+    plugin.add_tool(std::move(options), [where, tool](tool_call& call) {
+        return tool(where, call.input(), call.stop_token());
+    });
+}
+
+void add_writer(instance& plugin, const scope& where, tool_options options,
+                decltype(plan_write)* plan) {
+    const auto failed = [where](const tool_call& call, const failure& cause) {
+        return cannot("change", where.show(text_field(call.input(), "file_path")), cause);
+    };
+    options.risk = risk::write;
+    options.preview = [where, plan, failed](tool_call& call) {
+        const auto change = plan(where, call.input());
+        return change ? describe(where, *change) : failed(call, change.error()).content;
+    };
+    plugin.add_tool(std::move(options), [where, plan, failed](tool_call& call) {
+        const auto change = plan(where, call.input());
+        if (!change)
+            return failed(call, change.error());
+        if (call.stop_token().stop_requested())
+            return failed(call, fail("the call was stopped"));
+        return carry_out(where, *change);
+    });
+}
+
+void setup(instance& plugin) {
+    const scope where{plugin.workspace(), plugin.private_paths()};
+    add_reader(
+        plugin, where,
+        {.name = "read_file",
+         .description = "Read a text file. Each line comes as its number, a tab and the text.",
+         .input_schema = read_schema},
+        read_file);
+    add_reader(plugin, where,
+               {.name = "glob",
+                .description = "Find files by name. Gives their paths.",
+                .input_schema = glob_schema},
+               glob);
+    add_reader(plugin, where,
+               {.name = "grep",
+                .description = "Search the text inside files. Gives path:line:text for each match.",
+                .input_schema = grep_schema},
+               grep);
+    add_writer(plugin, where,
+               {.name = "write_file",
+                .description = "Create a file, or replace all of one. Makes missing directories.",
+                .input_schema = write_schema},
+               plan_write);
+    add_writer(plugin, where,
+               {.name = "edit_file",
+                .description = "Replace old_string with new_string in a file. old_string must "
+                               "occur exactly once, unless replace_all is set.",
+                .input_schema = edit_schema},
+               plan_edit);
+}
+
+} // namespace
+} // namespace belay::files
+
+BELAY_PLUGIN(.name = "files", .version = BELAY_VERSION,
+             .description = "Reads, searches and changes text files.", .setup = belay::files::setup)

@@ -1,0 +1,162 @@
+#include "line_reader.hpp"
+#include "tools.hpp"
+
+#include "support/regular_file.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace belay::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t default_lines = 2000;
+constexpr std::size_t max_page_bytes = std::size_t{256} << 10;
+constexpr std::size_t max_counted_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_names_read = 10000;
+constexpr std::size_t max_names_shown = 200;
+
+struct page {
+    std::size_t first = 1;
+    std::size_t limit = 0;
+    std::string text{};
+    std::size_t shown = 0;
+    std::size_t seen = 0;
+    bool full = false; ///< A line has been left for the next page.
+
+    void offer(std::string_view line) {
+        if (++seen < first || full)
+            return;
+        full = shown == limit || (shown > 0 && text.size() + line.size() > max_page_bytes);
+        if (full)
+            return;
+        text += fmt::format("{}{}\t{}", shown++ > 0 ? "\n" : "", seen,
+                            support::utf8_prefix(line, max_page_bytes));
+        if (line.size() > max_page_bytes)
+            text += "… [the rest of this line is cut]";
+    }
+};
+
+/// Gives the number of lines in the file, unless it is too long to be worth counting.
+result<std::optional<std::size_t>> fill_page(page& wanted, line_reader& reader) {
+    for (std::size_t bytes = 0; !reader.at_end();) {
+        if (wanted.full && bytes > max_counted_bytes)
+            return std::optional<std::size_t>();
+        auto block = reader.next_block();
+        if (!block)
+            return block.error();
+        bytes += block->size();
+        while (!block->empty())
+            wanted.offer(take_line(*block));
+    }
+    return std::optional(wanted.seen);
+}
+
+/// Sorted, and with a slash after each folder.
+std::vector<std::string> names_in(const scope& where, const fs::path& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end;
+         entry != end && names.size() < max_names_read; entry.increment(error)) {
+        if (std::error_code ignored; where.admit(entry->path()))
+            names.push_back(entry->path().filename().native() +
+                            (entry->is_directory(ignored) ? "/" : ""));
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+tool_result as_error(listing lines) {
+    tool_result answer = std::move(lines).finish("");
+    answer.is_error = true;
+    return answer;
+}
+
+tool_result explain_folder(const scope& where, const fs::path& folder) {
+    listing lines;
+    lines.remark(fmt::format("{} is a directory. Read one of its files, or search it with glob.",
+                             where.show(folder.native())));
+    std::vector<std::string> names = names_in(where, folder);
+    const bool capped = names.size() > max_names_shown;
+    names.resize(std::min(names.size(), max_names_shown));
+    for (const std::string& name : names) {
+        const std::string path = where.show((folder / name).native());
+        lines.add(path, path);
+    }
+    if (capped)
+        lines.remark("[Capped: it has more entries.]");
+    return as_error(std::move(lines));
+}
+
+/// Whether the names are the same but for case, the extension or about two letters.
+bool is_near_miss(std::string one, std::string other) {
+    for (std::string* name : {&one, &other})
+        for (char& letter : *name)
+            letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const auto [left, right] = std::ranges::mismatch(one, other);
+    const auto [left_end, right_end] = std::mismatch(one.rbegin(), std::reverse_iterator(left),
+                                                     other.rbegin(), std::reverse_iterator(right));
+    return (left_end.base() - left <= 2 && right_end.base() - right <= 2) ||
+           fs::path(one).stem() == fs::path(other).stem();
+}
+
+tool_result explain_missing(const scope& where, const fs::path& path) {
+    listing lines;
+    lines.remark(fmt::format("{} does not exist. Use glob to find a file by its name.",
+                             where.show(path.native())));
+    int room = 3;
+    for (const std::string& name : names_in(where, path.parent_path())) {
+        if (!is_near_miss(name, path.filename()) || --room < 0)
+            continue;
+        const std::string similar = where.show((path.parent_path() / name).native());
+        lines.add(similar, similar + ": did you mean this?");
+    }
+    return as_error(std::move(lines));
+}
+
+} // namespace
+
+tool_result read_file(const scope& where, const json::object& input, const std::stop_token& stop) {
+    const std::string_view given = text_field(input, "file_path");
+    const auto path = where.admit(given);
+    if (!path)
+        return cannot("read", where.show(given), path.error());
+    auto file = support::open_regular_file(*path);
+    if (!file) {
+        std::error_code ignored;
+        const fs::file_type type = fs::status(*path, ignored).type();
+        if (type == fs::file_type::directory)
+            return explain_folder(where, *path);
+        if (type == fs::file_type::not_found)
+            return explain_missing(where, *path);
+        return cannot("read", where.show(given), file.error());
+    }
+
+    line_reader reader(stop);
+    reader.open(std::move(*file));
+    page wanted{.first = std::max<std::size_t>(count_field(input, "offset", 1), 1),
+                .limit = count_field(input, "limit", default_lines)};
+    const auto total = fill_page(wanted, reader);
+    if (!total)
+        return cannot("read", where.show(given), total.error());
+
+    const std::size_t next = wanted.first + wanted.shown;
+    if (wanted.seen == 0)
+        wanted.text = "[The file is empty.]";
+    else if (wanted.shown == 0)
+        return cannot("read", where.show(given),
+                      fail("offset {} is past its end; it has {}", wanted.first,
+                           support::count_of(wanted.seen, "line")));
+    else if (wanted.full)
+        wanted.text +=
+            fmt::format("\n[Lines {}-{}{}. To go on, call again with offset {}.]", wanted.first,
+                        next - 1, *total ? fmt::format(" of {}", **total) : "", next);
+    return {.content = std::move(wanted.text),
+            .data = {{"file_path", given},
+                     {"start_line", wanted.first},
+                     {"line_count", wanted.shown},
+                     {"total_lines", *total ? json::value(**total) : json::value()}}};
+}
+
+} // namespace belay::files

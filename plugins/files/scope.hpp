@@ -1,0 +1,50 @@
+// Where the file tools may go, and how they name what they find.
+#pragma once
+
+#include "support/result.hpp"
+
+#include <belay/answer.hpp>
+
+#include <filesystem>
+#include <vector>
+
+namespace belay::files {
+
+struct scope {
+    std::filesystem::path workspace;
+    std::vector<std::filesystem::path> private_paths;
+
+    /// Whether a resolved path holds credentials, the host's state or a process's memory.
+    bool is_private(std::string_view path) const;
+
+    /// Where the path leads. Fails, with the cause alone, if that is private.
+    result<std::filesystem::path> admit(const std::filesystem::path& path) const;
+
+    /// The path on one line, and relative to the workspace if it lies there.
+    std::string show(std::string_view path) const;
+};
+
+/// A result that names files, in the form that lets workspace_guard take some of them out.
+class listing {
+public:
+    /// Each of the lines begins with `path`.
+    void add(const std::string& path, std::string_view lines);
+
+    /// A line that tells of no file in particular.
+    void remark(const std::string& line);
+
+    /// `if_empty` is the content when there are no lines.
+    tool_result finish(std::string_view if_empty) &&;
+
+private:
+    void append(std::string_view lines);
+
+    std::string content_;
+    json::array paths_;
+    json::array remarks_;
+};
+
+/// "Cannot VERB PATH: CAUSE."
+tool_result cannot(std::string_view verb, std::string_view path, const failure& cause);
+
+} // namespace belay::files

@@ -1,0 +1,38 @@
+// The five tools. Each takes input that fits its schema, with absolute paths.
+#pragma once
+
+#include "scope.hpp"
+
+#include <stop_token>
+
+namespace belay::files {
+
+tool_result read_file(const scope& where, const json::object& input, const std::stop_token& stop);
+tool_result glob(const scope& where, const json::object& input, const std::stop_token& stop);
+tool_result grep(const scope& where, const json::object& input, const std::stop_token& stop);
+
+/// What write_file or edit_file would do.
+struct file_change {
+    std::filesystem::path target;      ///< Resolved.
+    std::optional<std::string> before; ///< Nothing for a new file.
+    std::string after{};
+    std::size_t replacements = 0;
+};
+
+/// These change nothing, and fail with the cause alone.
+result<file_change> plan_write(const scope& where, const json::object& input);
+result<file_change> plan_edit(const scope& where, const json::object& input);
+
+/// The change as a unified diff.
+std::string describe(const scope& where, const file_change& change);
+
+tool_result carry_out(const scope& where, const file_change& change);
+
+/// A count from the input. The schema lets `3.0` pass, and numbers of any size.
+inline std::size_t count_field(const json::object& input, std::string_view key,
+                               std::size_t fallback) {
+    return static_cast<std::size_t>(
+        std::min(field_or(input, key, static_cast<double>(fallback)), 1e15));
+}
+
+} // namespace belay::files

@@ -1,0 +1,27 @@
+// The text that goes to a chat channel, and what may be told of a failure to post it.
+#pragma once
+
+#include <belay/http.hpp>
+
+namespace belay::notify {
+
+/// Mattermost takes 16,383 characters in one post, and Slack 40,000.
+inline constexpr std::size_t max_message_bytes = 12000;
+
+struct chat_text {
+    std::string text;
+    bool was_cut = false;
+};
+
+/// Text that Slack and Mattermost show as it reads: it mentions nobody, and no link in it hides
+/// its address.
+chat_text make_harmless(std::string_view text);
+
+/// What to post for a `result` event. Only an answer has passed the Stop hooks, so no other outcome
+/// brings any of the model's words.
+std::string describe_result(const json::object& event);
+
+/// Why the post failed, with no part of the URL, which is the channel's credential.
+std::string describe_failure(const http_response& response, std::string_view url);
+
+} // namespace belay::notify

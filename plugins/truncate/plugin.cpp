@@ -1,0 +1,152 @@
+// Caps what a tool's result costs in context, and keeps the rest within reach.
+#include "support/file.hpp"
+
+#include <belay/plugin.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace belay::truncation {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t id_digits = 10;
+constexpr std::size_t max_kept_bytes = std::size_t{64} << 20;
+
+constexpr auto config_schema = R"({"type": "object", "properties": {
+  "max_chars": {"type": "integer", "minimum": 100, "maximum": 10000000, "default": 16000,
+                "description": "The most characters that a result may have."}}})";
+
+constexpr auto input_schema = R"({"type": "object", "additionalProperties": false, "properties": {
+  "id": {"type": "string", "description": "From the notice of the cut. Default: the latest."},
+  "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000,
+             "description": "Characters to skip. Default 0."},
+  "limit": {"type": "integer", "minimum": 1, "maximum": 1000000000,
+            "description": "Most characters. Default: as many as fit."}}})";
+
+bool begins_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
+}
+
+std::size_t length_of(std::string_view text) {
+    return std::ranges::count_if(text, begins_character);
+}
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+    std::size_t end = 0;
+    while (end < text.size() && !(begins_character(text[end]) && count-- == 0))
+        ++end;
+    return text.substr(0, end);
+}
+
+std::string_view after_characters(std::string_view text, std::size_t count) {
+    return text.substr(first_characters(text, count).size());
+}
+
+/// The start of the text. It ends with a line, where that costs less than half of it.
+std::string_view head_of(std::string_view text, std::size_t max_chars) {
+    const std::string_view head = first_characters(text, max_chars);
+    const std::size_t whole_lines = head.rfind('\n') + 1;
+    return head.size() < text.size() && whole_lines > head.size() / 2 ? head.substr(0, whole_lines)
+                                                                      : head;
+}
+
+std::string_view tail_of(std::string_view text, std::size_t max_chars) {
+    const std::string_view tail = after_characters(text, length_of(text) - max_chars);
+    const std::size_t line_end = tail.find('\n');
+    return line_end < tail.size() / 2 ? tail.substr(line_end + 1) : tail;
+}
+
+/// The id comes from the text alone, so a replayed session gets the same notices.
+std::string id_for(std::string_view text) {
+    return fmt::format("{:016x}", std::hash<std::string_view>()(text)).substr(0, id_digits);
+}
+
+bool is_id(std::string_view id) {
+    return id.size() == id_digits && id.find_first_not_of("0123456789abcdef") == id.npos;
+}
+
+result<void> keep(const fs::path& file, std::string_view text) {
+    std::error_code ignored; // `open` tells of a folder that could not be made.
+    if (fs::create_directories(file.parent_path(), ignored))
+        ::chmod(file.parent_path().c_str(), 0700);
+    const support::descriptor kept(
+        ::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+    if (!kept)
+        return failure{support::last_error()};
+    return support::write_all(kept.get(), text);
+}
+
+result_answer cap(post_tool_use& event, std::size_t max_chars) {
+    const std::string_view text = event.content();
+    const std::size_t length = text.size() > max_chars ? length_of(text) : 0;
+    const bool is_page = event.base_tool() == "read_output" && event.data().contains("output_id");
+    if (length <= max_chars || is_page)
+        return {};
+
+    const std::string id = id_for(text);
+    const auto kept = event.dry_run() ? result<void>() : keep(event.directory() / id, text);
+    const auto notice = [&](std::size_t offset, std::size_t cut) {
+        if (!kept)
+            return fmt::format("\n[{} characters truncated, and lost]\n", cut);
+        return fmt::format(
+            "\n[{} characters truncated; see read_output {{\"id\":\"{}\",\"offset\":{}}}]\n", cut,
+            id, offset);
+    };
+    const std::size_t room = max_chars - notice(max_chars, length).size();
+    const std::string_view head = head_of(text, room - room / 3);
+    const std::string_view tail = tail_of(text, room / 3);
+    const std::size_t shown = length_of(head);
+    if (kept)
+        event.update_state("latest", json::value(id));
+    return {.content =
+                fmt::format("{}{}{}", head, notice(shown, length - shown - length_of(tail)), tail),
+            .note = kept ? "" : "a long result could not be kept: " + kept.error().message};
+}
+
+tool_result read_page(const tool_call& call, std::size_t max_chars) {
+    const auto id = field_or(call.input(), "id", std::string(text_field(call.state(), "latest")));
+    const auto text = is_id(id) ? support::read_file(call.directory() / id, max_kept_bytes)
+                                : result<std::string>(failure{});
+    if (!text)
+        return tool_error("This session has no truncated result with that id. Copy the id from "
+                          "the notice in the result. To read a file, use read_file.");
+    const std::size_t length = length_of(*text);
+    const auto offset = field_or<std::size_t>(call.input(), "offset");
+    if (offset >= length)
+        return tool_error(
+            fmt::format("The offset is past the end: there are {} characters.", length));
+
+    const auto notice = [&](std::size_t next) {
+        return fmt::format("\n[More: read_output {{\"id\":\"{}\",\"offset\":{}}}]", id, next);
+    };
+    const std::size_t room = max_chars - notice(length).size();
+    const std::string_view rest = after_characters(*text, offset);
+    const auto limit = field_or(call.input(), "limit", max_chars);
+    const std::string_view page =
+        limit <= room ? first_characters(rest, limit) : head_of(rest, room);
+    const std::size_t next = offset + length_of(page);
+    return {.content = std::string(page) + (next < length ? notice(next) : ""),
+            .data = {{"output_id", id}, {"offset", offset}, {"end", next}, {"length", length}}};
+}
+
+void setup(instance& plugin) {
+    const auto max_chars = field_or<std::size_t>(plugin.config(), "max_chars");
+    plugin.on_post_tool_use([max_chars](post_tool_use& event) { return cap(event, max_chars); },
+                            {.non_blocking = true});
+    plugin.add_tool({.name = "read_output",
+                     .description = "Read more of a tool result that was truncated.",
+                     .risk = risk::read,
+                     .input_schema = input_schema},
+                    [max_chars](tool_call& call) { return read_page(call, max_chars); });
+}
+
+} // namespace
+} // namespace belay::truncation
+
+BELAY_PLUGIN(.name = "truncate", .version = BELAY_VERSION,
+             .description = "Caps long results, and lets the model page through the rest.",
+             .config_schema = belay::truncation::config_schema, .setup = belay::truncation::setup)
