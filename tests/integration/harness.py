@@ -24,6 +24,11 @@ def installed(environment: str, program: str) -> Path:
     return Path(os.environ["BELAY_TEST_CACHE"], environment, "bin", program)
 
 
+def node_modules(environment: str) -> Path:
+    """The npm packages of one of run.sh's environments. Run them with installed("node", "node")."""
+    return Path(os.environ["BELAY_TEST_CACHE"], environment, "node_modules")
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])

@@ -41,6 +41,16 @@ conda_environment() {
   install "$1" "${*:2}" make_conda_environment "$@"
 }
 
+make_npm_environment() {
+  PATH=$cache/node/bin:$PATH npm install --prefix "$cache/$1" --loglevel=error --ignore-scripts \
+    --no-audit --no-fund --no-update-notifier "${@:2}"
+}
+
+# npm_environment NAME PACKAGE@VERSION...
+npm_environment() {
+  install "$1" "${*:2}" make_npm_environment "$@"
+}
+
 [[ -x $here/../../build/bin/belay ]] || die "build/bin/belay is missing: run cmake/run.sh first"
 
 mkdir -p "$cache"
@@ -48,6 +58,10 @@ mkdir -p "$cache"
   flock 9
   conda_environment ollama 'ollama=*=cpu*'
   conda_environment kubernetes kubernetes-server kubernetes-client etcd
+  conda_environment node nodejs=22
+  npm_environment mcp @modelcontextprotocol/{server-{everything,filesystem}@2026.8.31,sdk@1.32.3} \
+    @modelcontextprotocol/{{client,server}@2.6.0,conformance@0.1.16}
+  npm_environment hooks cc-safety-net@2.4.5 @anthropic-ai/claude-agent-sdk@0.3.358
   install python "$(cat "$here"/{requirements,constraints}.txt | sha256sum)" make_venv
 } 9>"$cache/install.lock"
 
