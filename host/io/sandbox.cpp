@@ -188,6 +188,18 @@ void allow_writes(layout& mounts, const std::vector<fs::path>& writable, const b
             mounts.set(path, view::writable);
 }
 
+void hide_credentials(layout& mounts, std::vector<fs::path> exposed, const boundaries& limits) {
+    // Exposing ~/.kube shows all of it; exposing ~ does not.
+    std::erase_if(exposed,
+                  [&](const fs::path& path) { return !is_within_any(path, limits.private_paths); });
+    for (const fs::path& path : limits.private_paths) {
+        if (is_within_any(path, exposed))
+            mounts.protect(path);
+        else
+            mounts.hide(path);
+    }
+}
+
 void protect_files(layout& mounts, const std::vector<fs::path>& writable,
                    const boundaries& limits) {
     for (const fs::path& path : limits.protected_paths)
@@ -233,20 +245,14 @@ result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundarie
     };
     show_wanted();
     allow_writes(mounts, *writable, limits);
-    for (const fs::path& path : limits.private_paths) {
-        const bool is_exposed = std::ranges::find(*exposed, path) != exposed->end();
-        if (is_exposed)
-            mounts.protect(path);
-        else
-            mounts.hide(path);
-    }
+    hide_credentials(mounts, *exposed, limits);
     protect_files(mounts, *writable, limits);
     if (plan.allows_unix_sockets)
         hide_sockets(mounts, *exposed);
     show_wanted(); // Again, for those inside what has just been hidden.
 
     const bool has_own_tmp = mounts.view_of("/tmp") == view::scratch;
-    if (!writable->empty() || !has_own_tmp)
+    if ((!writable->empty() || !has_own_tmp) && !mounts.is_shown("/dev/shm"))
         mounts.set("/dev/shm", view::scratch);
     mounts.write_to(plan);
     plan.options.insert(plan.options.end(),

@@ -128,7 +128,8 @@ tool_result report(const finished_command& run, const settings& config) {
     };
     if (told.is_error)
         add_line("", ending_of(run));
-    if (config.sandboxed)
+    constexpr int command_not_found = 127;
+    if (config.sandboxed && run.number != command_not_found)
         for (const std::string_view hint : sandbox_hints(run, told.is_error, config))
             add_line("Sandbox: ", hint);
     return told;

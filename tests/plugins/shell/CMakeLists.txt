@@ -1,0 +1,2 @@
+belay_add_test(shell LIBRARIES shell_logic)
+add_dependencies(test_shell shell_plugin says_read_fixture)

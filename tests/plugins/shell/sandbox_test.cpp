@@ -1,0 +1,221 @@
+// Each promise of the sandbox, tried on files and sockets that the test makes.
+#include "shell_site.hpp"
+#include "support/file.hpp"
+#include "tests/support/http_server.hpp"
+
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+using namespace belay;
+using namespace belay::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* new_repository =
+    "git init -q; git config user.name Test; git config user.email test@example.test;"
+    "git commit -q --allow-empty -m first;";
+
+/// A name that begins with @ is abstract.
+support::descriptor listen_on(std::string name) {
+    support::descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (name.starts_with('@'))
+        name.front() = '\0';
+    sockaddr_un address{.sun_family = AF_UNIX};
+    name.copy(address.sun_path, sizeof address.sun_path - 1);
+    const socklen_t size = offsetof(sockaddr_un, sun_path) + name.size();
+    BOOST_REQUIRE(!::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), size));
+    ::listen(socket.get(), 8);
+    return socket;
+}
+
+std::string connect_to(const std::string& name) {
+    return "perl -MSocket -e '($n = shift) =~ s/^@/\\0/; socket(S, AF_UNIX, SOCK_STREAM, 0) && "
+           "connect(S, pack_sockaddr_un($n)) or die qq($!\\n); print q(connected)' " +
+           name;
+}
+
+json::object listing(const char* key, const std::string& path) {
+    json::object config;
+    config[key].emplace_array().emplace_back(path);
+    return config;
+}
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(sandbox, shell_site)
+
+BOOST_AUTO_TEST_CASE(a_write_that_a_guard_calls_read_still_fails) {
+    write("workspace/file", "before");
+    write("cache/file", "before");
+    json::object config = listing("writable", path("cache"));
+    configure(config, true);
+    for (const char* command : {"echo after > file", "rm file", "chmod 777 file", "touch /dev/x"}) {
+        const program_result ran = call("bash", input(command));
+        BOOST_TEST(has_fields(ran.event("tool_decision"), R"({"risk": "read"})"));
+        BOOST_TEST(ran.exit_code == 1);
+        BOOST_TEST(contains(ran.content(), "admitted as `read`"));
+    }
+    BOOST_TEST(contains(bash("echo after > ../cache/file"), "Exit code 1"));
+    BOOST_TEST(read("workspace/file") + read("cache/file") == "beforebefore");
+    BOOST_TEST(bash("cp file /tmp/copy && cat /tmp/copy") == "before");
+    BOOST_TEST(contains(bash("cat /tmp/copy"), "No such file"));
+}
+
+BOOST_AUTO_TEST_CASE(other_commands_write_in_the_workspace_and_writable) {
+    write("cache/file", "before");
+    fs::create_directory_symlink(path("cache"), path("workspace/link"));
+    configure(listing("expose", path("cache")));
+    BOOST_TEST(contains(bash("echo -n new > file; echo after > link/file"), "`writable`"));
+    BOOST_TEST(read("workspace/file") + read("cache/file") == "newbefore");
+    configure(listing("writable", path("cache")));
+    bash("echo -n after > link/file");
+    BOOST_TEST(read("cache/file") == "after");
+}
+
+BOOST_AUTO_TEST_CASE(no_capabilities_and_no_way_to_gain_them) {
+    BOOST_TEST(bash("grep -E '^(CapEff|CapBnd|NoNewPrivs)' /proc/self/status | xargs") ==
+               "CapEff: 0000000000000000 CapBnd: 0000000000000000 NoNewPrivs: 1\n");
+    BOOST_TEST(contains(bash("unshare --user true"), "unshare failed"));
+    BOOST_TEST(bash("ls /proc/$$/fd; :") == "0\n1\n2\n");
+}
+
+BOOST_AUTO_TEST_CASE(other_processes_show_only_when_exposed_and_stay_out_of_reach) {
+    const program other({{"/bin/sleep", "987"}, path(), {{"HIDDEN", "made-up"}}});
+    BOOST_TEST(lacks(bash("ps -eo args"), "sleep 987"));
+    configure(listing("expose", "/proc"));
+    BOOST_TEST(contains(bash("ps -eo args"), "sleep 987"));
+    BOOST_TEST(contains(bash(fmt::format("cat /proc/{}/environ", other.pid())), "denied"));
+    BOOST_TEST(contains(bash(fmt::format("ls /proc/{}/cwd/", other.pid())), "denied"));
+    BOOST_TEST(contains(bash(fmt::format("kill -0 {}", other.pid())), "No such process"));
+}
+
+BOOST_AUTO_TEST_CASE(unix_sockets_are_closed) {
+    for (const std::string& name : {path("workspace/s").native(), "@" + path().native()}) {
+        const auto socket = listen_on(name);
+        BOOST_TEST(outside(connect_to(name)) == 0);
+        BOOST_TEST(contains(bash(connect_to(name)), "Operation not permitted"));
+    }
+    const auto pair_of = [&](std::string_view type) {
+        return bash(
+            fmt::format("perl -MSocket -e 'print 0 + socketpair(A, B, AF_UNIX, {}, 0)'", type));
+    };
+    BOOST_TEST(pair_of("SOCK_STREAM") + pair_of("SOCK_DGRAM") + pair_of("SOCK_RAW") == "100");
+    BOOST_TEST(bash(fmt::format("perl -e 'syscall({}, 1, 0); print $!'", SYS_io_uring_setup)) ==
+               "Function not implemented");
+}
+
+BOOST_AUTO_TEST_CASE(an_exposed_socket_opens_and_its_neighbours_do_not) {
+    const auto named = listen_on(path("home/named"));
+    const auto neighbour = listen_on(path("workspace/neighbour"));
+    configure(listing("expose", path("home/named")));
+    BOOST_TEST(bash(connect_to(path("home/named"))) == "connected");
+    BOOST_TEST(contains(bash(connect_to("neighbour")), "Exit code"));
+}
+
+BOOST_AUTO_TEST_CASE(the_network_can_be_switched_off) {
+    const http_server server([](auto&, responder&) {});
+    const std::string command = fmt::format(": < /dev/tcp/127.0.0.1/{} && echo up", server.port());
+    BOOST_TEST(bash(command) == "up\n");
+    configure({{"network", false}});
+    BOOST_TEST(contains(bash(command), "set `network` to true"));
+}
+
+BOOST_AUTO_TEST_CASE(credentials_and_state_are_hidden_in_a_workspace_that_holds_home) {
+    for (const char* name : {"home/.ssh/id", "home/.netrc", "home/.config/gh/hosts.yml",
+                             "home/.kube/config", "home/moved", "state/belay/old", "home/notes"})
+        write(name, "made-up");
+    env["KUBECONFIG"] = path("home/moved");
+    workspace = ".";
+    for (const bool as_read : {true, false}) {
+        configure({}, as_read);
+        BOOST_TEST(bash("grep -rlsx made-up home state; :") == "home/notes\n");
+    }
+    bash("cd home; echo x > .netrc; echo x > .ssh/new; mv .config moved-config; touch made;"
+         "mkdir .aws; touch .aws/config; echo x > ../manifest.json");
+    BOOST_TEST(read("home/.netrc") == "made-up");
+    BOOST_TEST(contains(read("manifest.json"), "shell"));
+    BOOST_TEST((has("home/made") && has("home/.config/gh")));
+    BOOST_TEST((!has("home/.ssh/new") && !has("home/.aws")));
+
+    env["KUBECONFIG"] = path("home/.kube/config");
+    configure(listing("expose", "~/.kube"));
+    BOOST_TEST(bash("(echo x > ~/.kube/config) 2>/dev/null; cat ~/.kube/config") == "made-up");
+}
+
+BOOST_AUTO_TEST_CASE(a_folder_that_a_command_has_locked_hides_nothing_from_the_sandbox) {
+    write("home/.config/gh/hosts.yml", "made-up");
+    workspace = "home";
+    configure({});
+    bash("chmod 0 .config");
+    BOOST_TEST(lacks(bash("chmod 700 .config; cat .config/gh/hosts.yml"), "made-up"));
+    fs::permissions(path("home/.config"), fs::perms::owner_all);
+}
+
+BOOST_AUTO_TEST_CASE(protected_files_cannot_be_written_replaced_or_moved) {
+    BOOST_REQUIRE(outside(fmt::format("{0} rm -r .git/hooks; mkdir -p libs/a; (cd libs/a; {0});"
+                                      "git worktree add -q tree",
+                                      new_repository)) == 0);
+    const std::string config = read("workspace/.git/config");
+    for (const char* command :
+         {"echo x >> .git/config", "git config core.pager x", "rm -f .git/config",
+          "touch new; mv -f new .git/config", "ln .git/config alias", "mv .git old",
+          "mkdir -p .git/hooks; touch .git/hooks/pre-commit", "mv .git/hooks old",
+          "echo x >> libs/a/.git/config", "mv libs old", "mv libs/a old", "echo x > tree/.git",
+          "echo x > .git/worktrees/tree/commondir"})
+        BOOST_TEST(call("bash", input(command)).exit_code == 1, command);
+    BOOST_TEST(read("workspace/.git/config") == config);
+    BOOST_TEST(fs::is_empty(path("workspace/.git/hooks")));
+
+    BOOST_TEST(bash("echo x > a; git add a; git mv a libs/b; git commit -qm second;"
+                    "git log -1 --format=%s --name-only") == "second\n\nlibs/b\n");
+}
+
+BOOST_AUTO_TEST_CASE(what_no_mount_can_guard_is_undone) {
+    BOOST_TEST(contains(bash("mkdir elsewhere; ln -s elsewhere .git"), ".git.refused-1"));
+    BOOST_REQUIRE(outside(fmt::format("{} mv .git/hooks ours; ln -s ../ours .git/hooks",
+                                      new_repository)) == 0);
+    const std::string told =
+        bash("echo ../elsewhere > .git/commondir; ln -sfn ../elsewhere .git/hooks; chmod 500 .git");
+    BOOST_TEST(contains(told, ".git/commondir is protected"));
+    BOOST_TEST(!has("workspace/.git/commondir"));
+    BOOST_TEST(read("workspace/.git/commondir.refused-1") == "../elsewhere\n");
+    BOOST_TEST(fs::read_symlink(path("workspace/.git/hooks")) == "../ours");
+}
+
+BOOST_AUTO_TEST_CASE(reading_a_repository_runs_no_monitor_and_takes_no_lock) {
+    BOOST_REQUIRE(outside(fmt::format("{} touch a; git add a; touch -d 2001-01-01 a;"
+                                      "git config core.fsmonitor 'echo MONITOR >&2; false'",
+                                      new_repository)) == 0);
+    const std::string index = read("workspace/.git/index");
+    configure({{"sandbox", "off"}}, true);
+    BOOST_TEST(bash("git status --short") == "A  a\n");
+    BOOST_TEST((read("workspace/.git/index") == index));
+    configure({});
+    BOOST_TEST(contains(bash("git status --short"), "MONITOR"));
+}
+
+BOOST_AUTO_TEST_CASE(without_a_sandbox_nothing_runs) {
+    const auto put_program = [&](std::string_view name, std::string_view script) {
+        fs::permissions(write(name, fmt::format("#!/bin/sh\n{}", script)), fs::perms::owner_all);
+    };
+    put_program("workspace/bwrap", ": > " + path("workspace/ran").native());
+    fs::create_directory(path("bin"));
+    fs::create_symlink("/bin/bash", path("bin/bash"));
+    env["PATH"] = fmt::format(".::{}:{}", path("workspace").native(), path("bin").native());
+    BOOST_TEST(contains(bash(": > ran"), "bwrap is not on PATH"));
+
+    put_program("bin/bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1");
+    const std::string told = bash(": > ran");
+    BOOST_TEST(contains(told, "did not run: bwrap: No permissions"));
+    BOOST_TEST(contains(told, R"("sandbox": "off")"));
+    BOOST_TEST(!has("workspace/ran"));
+
+    configure({{"sandbox", "off"}});
+    bash(": > ran");
+    BOOST_TEST(has("workspace/ran"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,114 @@
+#include "shell/captured_output.hpp"
+#include "shell/report.hpp"
+#include "shell_site.hpp"
+
+#include <csignal>
+
+using namespace belay;
+using namespace belay::test;
+
+BOOST_FIXTURE_TEST_SUITE(tool, shell_site)
+
+BOOST_AUTO_TEST_CASE(output_comes_in_order_with_the_exit_code) {
+    for (const char* sandbox : {"on", "off"}) {
+        configure({{"sandbox", sandbox}});
+        BOOST_TEST(
+            has_fields(call("bash", input("echo a; echo b >&2; echo c")).event("tool_result"),
+                       R"({"content": "a\nb\nc\n", "is_error": false})"));
+        BOOST_TEST(has_fields(call("bash", input("printf oops; exit 7")).event("tool_result"),
+                              R"({"content": "oops\nExit code 7.", "is_error": true})"));
+        BOOST_TEST(bash("pwd; test -c /dev/stdin") == path("workspace").native() + "\n");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(odd_commands_and_output) {
+    BOOST_TEST(bash("true") == "(no output)");
+    BOOST_TEST(contains(bash("echo a | grep b"), "nothing matched"));
+    BOOST_TEST(bash(R"(printf 'a\377b')") == "a\uFFFDb");
+    BOOST_TEST(contains(bash("--version"), "command not found"));
+    BOOST_TEST(contains(bash(std::string_view("echo a\0b", 8)), "NUL"));
+    BOOST_TEST(lacks(bash("echo 'bwrap: no permission'; exit 1"), "did not run"));
+}
+
+BOOST_AUTO_TEST_CASE(a_timeout_says_whether_the_effect_is_unknown) {
+    const program_result ran = call("bash", input("sleep 1000", 0.1));
+    BOOST_TEST(ran.exit_code == 1);
+    BOOST_TEST(contains(ran.content(), "timed out after 0.1 s"));
+    BOOST_TEST(contains(ran.content(), "effect is unknown"));
+
+    const tool_result told =
+        shell::report({"", risk::read, 5, "so far", shell::ending::timed_out}, {});
+    BOOST_TEST(told.content.starts_with("so far\nThe command timed out"));
+    BOOST_TEST(lacks(told.content, "unknown"));
+    BOOST_TEST(has_fields(told.data, R"({"stdout": "so far", "exit_code": null})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_flood_is_cut_and_killed) {
+    const std::string told = bash("echo first; yes 'a line of some length, to save time'");
+    BOOST_TEST(told.starts_with("first\n"));
+    BOOST_TEST(told.size() < std::size_t{3} << 20);
+    BOOST_TEST(contains(told.substr(told.size() - 200), "killed after 64 MiB"));
+}
+
+BOOST_AUTO_TEST_CASE(both_ends_of_long_output_are_kept) {
+    shell::captured_output output(8);
+    for (int line = 10; line < 30; ++line)
+        output.append(fmt::format("{}\n", line));
+    BOOST_TEST(output.text() == "10\n11\n[48 bytes left out]\n28\n29\n");
+}
+
+BOOST_AUTO_TEST_CASE(keys_reach_a_command_only_through_env) {
+    env["OPENAI_API_KEY"] = "a-made-up-key";
+    env["GREETING"] = "hello";
+    BOOST_TEST(bash("echo $GREETING ${#OPENAI_API_KEY}") == "hello 0\n");
+    BOOST_TEST(bash("cat /proc/*/environ 2>&1 | grep -ac 'made-u[p]'; :") == "0\n");
+    configure({{"env", json::object{{"TOKEN", "${secret:OPENAI_API_KEY}"}}}});
+    BOOST_TEST(bash("echo ${#TOKEN}") == "13\n");
+}
+
+BOOST_AUTO_TEST_CASE(no_process_outlives_a_signal) {
+    // The lock is held for as long as any of the command's processes lives.
+    const std::string command = "exec 9>lock; flock 9; trap '' INT TERM; "
+                                "setsid sh -c 'touch started; sleep 1000' & sleep 1000";
+    for (const char* sandbox : {"on", "off"}) {
+        for (const int signal : {SIGINT, SIGTERM}) {
+            configure({{"sandbox", sandbox}});
+            program running(belay_options({"call", "--json", "bash", input(command)}));
+            BOOST_REQUIRE(eventually([&] { return has("workspace/started"); }));
+            ::kill(running.pid(), signal);
+            BOOST_TEST(running.wait().exit_code == 130);
+            BOOST_TEST(outside("rm started; flock -w 20 lock true") == 0);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(no_network_without_a_sandbox_is_refused) {
+    configure({{"sandbox", "off"}, {"network", false}});
+    const program_result ran = call("bash", input("true"));
+    BOOST_TEST(ran.exit_code == 2);
+    BOOST_TEST(contains(ran.err, "needs the sandbox"));
+}
+
+BOOST_AUTO_TEST_CASE(the_preview_shows_the_command_and_its_walls) {
+    shell::settings config{.workspace = "/w", .network = false, .writable = {"/cache"}};
+    BOOST_TEST(shell::preview_of("make  'a b'", risk::unknown, config) ==
+               "Sandboxed, network off, may write in /w, /cache:\n$ make  'a b'");
+    BOOST_TEST(contains(shell::preview_of("ls", risk::read, config), "read-only"));
+    config.sandboxed = false;
+    BOOST_TEST(contains(shell::preview_of("ls", risk::read, config), "NOT sandboxed"));
+}
+
+BOOST_AUTO_TEST_CASE(hints_name_the_key_and_come_only_where_they_apply) {
+    const auto told = [](std::string_view command, int code, const shell::settings& config = {}) {
+        return shell::report({.command = command, .output = "text", .number = code}, config)
+            .content;
+    };
+    BOOST_TEST(contains(told("cd x && /bin/ps aux | head", 0), "\"/proc\" to `expose`"));
+    BOOST_TEST(contains(told("timeout 5 docker ps", 1), "docker.sock\", to `expose`"));
+    BOOST_TEST(contains(told("A=b kubectl get pods", 1), "~/.kube"));
+    BOOST_TEST(told("docker ps; echo ps top", 0) == "text");
+    BOOST_TEST(told("ps", 0, {.expose = {"/proc"}}) == "text");
+    BOOST_TEST(lacks(told("kubectl get pods", 1, {.sandboxed = false}), "Sandbox"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
