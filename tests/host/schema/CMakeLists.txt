@@ -1,0 +1,1 @@
+belay_add_test(schema LIBRARIES belay_schema)
