@@ -58,12 +58,14 @@ result<walk_options> plan_walk(const scope& where, const json::object& input,
     walk_options options{.root = *root, .include_ignored = field_or(input, "all", false)};
     for (const json::value& rules : array_field(input, "exclude"))
         options.exclude.emplace_back(rules.as_string());
-    if (!glob.empty()) {
-        auto patterns = patterns_below(*root, glob);
-        if (!patterns)
-            return patterns.error();
-        options.patterns = std::move(*patterns);
-    }
+    if (glob.empty())
+        return options;
+    const bool negated = glob.starts_with('!');
+    auto patterns = patterns_below(*root, glob.substr(negated ? 1 : 0));
+    if (!patterns)
+        return patterns.error();
+    options.patterns = std::move(*patterns);
+    options.negated = negated;
     return options;
 }
 
@@ -230,7 +232,7 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
     const std::string place = where.show(given_root(where, input));
     std::string names(text_field(input, "glob"));
     if (!names.empty() && names.find('/') == std::string::npos)
-        names.insert(0, "**/");
+        names.insert(names.starts_with('!') ? 1 : 0, "**/");
     auto options = plan_walk(where, input, names);
     if (!options)
         return cannot("search", place, options.error());

@@ -115,7 +115,8 @@ bool tree_walk::is_wanted(std::string_view path, bool is_folder) const {
         return is_folder ? support::glob_reaches_below(pattern, path.substr(root_size_))
                          : support::glob_matches(pattern, path.substr(root_size_));
     };
-    return (options_.patterns.empty() || std::ranges::any_of(options_.patterns, fits)) &&
+    const bool unfiltered = options_.patterns.empty() || (options_.negated && is_folder);
+    return (unfiltered || std::ranges::any_of(options_.patterns, fits) != options_.negated) &&
            (options_.include_ignored || !is_ignored(path, is_folder)) && !where_.is_private(path) &&
            !is_excluded(path, is_folder);
 }

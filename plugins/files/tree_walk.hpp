@@ -13,6 +13,7 @@ struct walk_options {
     std::filesystem::path root;                 ///< A resolved folder.
     std::vector<std::string> patterns{};        ///< From the root. With none, all files match.
     std::vector<support::path_rules> exclude{}; ///< From the workspace.
+    bool negated = false;                       ///< Gives the files that no pattern matches.
     bool include_ignored = false;
     bool include_links = false; ///< Symbolic links to files. Those to folders are never followed.
 };

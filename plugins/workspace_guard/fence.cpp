@@ -14,12 +14,15 @@ namespace {
 namespace fs = std::filesystem;
 using std::string_view;
 
-/// People also begin a glob with `./`, `~/` or the workspace's path, where git would match nothing.
+/// People also begin a glob with `./`, `../`, `~/` or the workspace's path, for which git would
+/// match nothing.
 std::string as_gitignore_line(string_view glob, const fs::path& workspace) {
     const string_view negation = glob.substr(0, glob.starts_with('!') ? 1 : 0);
     std::string line(glob.substr(negation.size()));
     if (line.starts_with("~/"))
         line.replace(0, 1, support::home_folder().native());
+    if (line.starts_with("../"))
+        line = (workspace / line).lexically_normal();
     if (line.starts_with(workspace.native() + '/'))
         line.erase(0, workspace.native().size());
     else if (line.starts_with("./"))
@@ -32,6 +35,11 @@ std::string as_gitignore_line(string_view glob, const fs::path& workspace) {
 std::string as_gitignore(const std::vector<std::string>& globs, const fs::path& workspace) {
     std::string text;
     for (const std::string& glob : globs) {
+        const std::size_t bracket = glob.rfind('[');
+        if (bracket != string_view::npos && glob.find(']', bracket) == string_view::npos &&
+            (bracket == 0 || glob[bracket - 1] != '\\'))
+            throw std::invalid_argument(
+                fmt::format("deny: {} would match nothing, since its [ is not closed", glob));
         const auto expanded = support::expand_braces(glob);
         if (!expanded)
             throw std::invalid_argument(

@@ -37,8 +37,7 @@ std::optional<std::string> objection_to_glob(const fence& bounds, const pre_tool
 /// Has the bundled searches pass over denied files. Taking their lines out afterwards would leave
 /// them to fill the cap, and the notice of the cap would tell what they hold.
 std::optional<json::object> with_exclusions(const fence& bounds, const pre_tool_use& event) {
-    if (bounds.denied_text().empty() || !is_search(event) ||
-        text_field(event.payload(), "plugin") != "files")
+    if (bounds.denied_text().empty() || !is_search(event) || event.plugin() != "files")
         return std::nullopt;
     const json::value rules(bounds.denied_text());
     json::array exclude = array_field(event.input(), "exclude");

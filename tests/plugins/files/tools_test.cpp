@@ -1,0 +1,207 @@
+#include "files/tools.hpp"
+#include "tests/support/site.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace belay;
+using namespace belay::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct project : site {
+    project() { use_plugins(R"({"use": "files"})"); }
+
+    void use_plugins(std::string_view plugins) {
+        use_manifest(fmt::format(
+            R"({{"version": 1, "permissions": {{"write": "allow"}}, "plugins": [{}]}})", plugins));
+    }
+
+    void guard(std::string_view config) {
+        use_plugins(fmt::format(R"({{"use": "files"}}, {{"use": "workspace_guard", "config": {}}})",
+                                config));
+    }
+
+    fs::path put(const std::string& name, std::string_view text) const {
+        return write("workspace/" + name, text);
+    }
+
+    void link(const std::string& name, const fs::path& target) const {
+        fs::create_symlink(target, path("workspace/" + name));
+    }
+
+    std::string show(std::string_view file) const {
+        return call("read_file", fmt::format(R"({{"file_path": "{}"}})", file)).content();
+    }
+
+    std::string grep(std::string_view input) const { return call("grep", input).content(); }
+    std::string glob(std::string_view input) const { return call("glob", input).content(); }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(tools, project)
+
+BOOST_AUTO_TEST_CASE(read_file_numbers_lines_and_pages) {
+    put("мой файл.txt", "\uFEFFone\r\ntwo\r\nthree");
+    BOOST_TEST(show("мой файл.txt") == "1\tone\n2\ttwo\n3\tthree");
+    BOOST_TEST(call("read_file", R"({"file_path": "мой файл.txt", "offset": 2.0, "limit": 1})")
+                   .content() == "2\ttwo\n[Lines 2-2 of 3. To go on, call again with offset 3.]");
+    BOOST_TEST(
+        contains(call("read_file", R"({"file_path": "мой файл.txt", "offset": 1e30})").content(),
+                 "it has 3 lines"));
+    put("empty", "");
+    BOOST_TEST(show("empty") == "[The file is empty.]");
+}
+
+BOOST_AUTO_TEST_CASE(read_file_stops_early_in_a_huge_file) {
+    fs::resize_file(put("huge", std::string(20 << 20, '\n')), std::uintmax_t{64} << 30);
+    BOOST_TEST(contains(show("huge"), "[Lines 1-2000. To go on, call again with offset 2001.]"));
+}
+
+BOOST_AUTO_TEST_CASE(read_file_says_what_is_in_the_way) {
+    put("src/Main.cpp", "");
+    put("blob", std::string_view("a\0b", 3));
+    put("wide", std::string_view("\xFF\xFE"
+                                 "a\0",
+                                 4));
+    BOOST_TEST_REQUIRE(::mkfifo(path("workspace/pipe").c_str(), 0600) == 0);
+    BOOST_TEST(contains(show("blob"), "binary"));
+    BOOST_TEST(contains(show("wide"), "UTF-16"));
+    BOOST_TEST(contains(show("pipe"), "not a regular file"));
+    BOOST_TEST(contains(show("/dev/zero"), "not a regular file"));
+    BOOST_TEST(contains(show("src"), "\nsrc/Main.cpp"));
+    BOOST_TEST(contains(show("src/mian.cpp"), "src/Main.cpp: did you mean this?"));
+    BOOST_TEST(grep(R"({"pattern": "a"})") == "No matches.");
+}
+
+BOOST_AUTO_TEST_CASE(private_files_are_never_read_listed_or_searched) {
+    link("key", write("home/.ssh/id_test", "hidden words"));
+    write("home/notes", "open words");
+    for (const char* file :
+         {"key", "~/.ssh/id_test", "/proc/self/environ", "/proc/thread-self/mem"})
+        BOOST_TEST(contains(show(file), "private"));
+    BOOST_TEST(lacks(show("~"), ".ssh"));
+    BOOST_TEST(contains(glob(R"({"pattern": "**"})"), "No files match."));
+    BOOST_TEST(grep(R"({"pattern": "words", "path": "~", "all": true})") ==
+               path("home/notes").native() + ":1:open words");
+    BOOST_TEST(contains(grep(R"({"pattern": "words", "path": "key"})"), "private"));
+}
+
+BOOST_AUTO_TEST_CASE(searches_are_sorted_and_skip_what_is_not_source) {
+    put(".gitignore", "build/\n");
+    for (const char* name : {"b.h", "a/z.c", "a.c", "build/out.c", ".git/config.c"})
+        put(name, "x\r\nNeedle\r\ny\r\n");
+    put("blob.c", std::string_view("Needle\n\0", 8));
+    BOOST_TEST(glob(R"({"pattern": "**/*.{c,h}"})") == "a.c\na/z.c\nb.h");
+    BOOST_TEST(glob(R"({"pattern": "**/[bo]*.c", "all": true})") == "blob.c\nbuild/out.c");
+    BOOST_TEST(glob(R"({"pattern": "./*.c", "path": "a"})") == "a/z.c");
+    BOOST_TEST(glob(fmt::format(R"({{"pattern": "{}/*.h"}})", path("workspace").native())) ==
+               "b.h");
+    BOOST_TEST(grep(R"({"pattern": "dle$"})") == "a.c:2:Needle\na/z.c:2:Needle\nb.h:2:Needle");
+    BOOST_TEST(grep(R"({"pattern": "needle", "ignore_case": true, "glob": "z.*", "context": 1})") ==
+               "a/z.c-1-x\na/z.c:2:Needle\na/z.c-3-y");
+    BOOST_TEST(grep(R"({"pattern": ".", "path": "build", "files_only": true})") == "build/out.c");
+    BOOST_TEST(grep(R"({"pattern": "Needle", "glob": "!*.c"})") == "b.h:2:Needle");
+    BOOST_TEST(contains(grep(R"({"pattern": "f("})"), "missing )"));
+    BOOST_TEST(contains(grep(R"({"pattern": "f", "path": "gone"})"), "No such file"));
+}
+
+BOOST_AUTO_TEST_CASE(a_capped_result_is_the_start_of_the_whole_and_says_so) {
+    for (int file = 100; file < 200; ++file)
+        put(std::to_string(file), "x\nx\n");
+    BOOST_TEST(
+        grep(R"({"pattern": "x", "limit": 3})").starts_with("100:1:x\n100:2:x\n101:1:x\n[Capped"));
+    BOOST_TEST(lacks(grep(R"({"pattern": "x"})"), "Capped"));
+    BOOST_TEST(glob(R"({"pattern": "*", "limit": 1})").starts_with("100\n[Capped"));
+}
+
+BOOST_AUTO_TEST_CASE(a_write_keeps_what_the_file_was) {
+    const fs::path script = put("run.sh", "\uFEFFold\r\n");
+    const uid_t owner = ::geteuid() == 0 ? 12345 : ::geteuid();
+    BOOST_TEST_REQUIRE(::chown(script.c_str(), owner, ::getegid()) == 0);
+    fs::permissions(script, fs::perms(0750));
+    fs::create_hard_link(script, path("as_it_was"));
+    link("alias", "run.sh");
+    BOOST_TEST(call("write_file", R"({"file_path": "alias", "content": "a\nb\n"})").exit_code == 0);
+    BOOST_TEST(
+        call("edit_file", R"({"file_path": "alias", "old_string": "a\nb", "new_string": "c"})")
+            .content() == "Edited run.sh: 1 replacement.");
+    struct stat status{};
+    ::stat(script.c_str(), &status);
+    BOOST_TEST(read_text(script) == "\uFEFFc\r\n");
+    BOOST_TEST((status.st_mode & ALLPERMS) == 0750U);
+    BOOST_TEST(status.st_uid == owner);
+    BOOST_TEST(fs::is_symlink(path("workspace/alias")));
+    BOOST_TEST(read("as_it_was") == "\uFEFFold\r\n"); // It was never written in place.
+    BOOST_TEST(std::distance(fs::directory_iterator(path("workspace")), {}) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_write_makes_parents_and_a_preview_makes_nothing) {
+    const files::scope where{path("workspace"), {}};
+    const auto change =
+        files::plan_write(where, {{"file_path", path("workspace/a/b").native()}, {"content", "x"}});
+    BOOST_TEST(describe(where, *change) ==
+               "--- /dev/null\n+++ b/a/b\n@@ -0,0 +1,1 @@\n+x\n\\ No newline at end of file\n");
+    BOOST_TEST(fs::is_empty(path("workspace")));
+    BOOST_TEST(call("write_file", R"({"file_path": "a/b", "content": "x"})").content() ==
+               "Created a/b: 1 byte.");
+    BOOST_TEST(read("workspace/a/b") == "x");
+    BOOST_TEST(call("write_file", R"({"file_path": "a", "content": "x"})").exit_code == 1);
+}
+
+BOOST_AUTO_TEST_CASE(the_guard_denies_every_way_out) {
+    guard(R"({"allow": ["docs"]})");
+    write("docs/page", "fine");
+    link("out", write("workspace2/file", "outside").parent_path());
+    link("dangling", path("not_yet"));
+    for (const char* file : {"../workspace2/file", "out/file", "out/../manifest.json", "~/x"})
+        BOOST_TEST(show(file).starts_with("Denied by workspace_guard:"), file);
+    BOOST_TEST(explain("write_file", R"({"file_path": "dangling", "content": ""})").exit_code == 3);
+    BOOST_TEST(call("glob", R"({"pattern": "../*/file"})").exit_code == 3);
+    BOOST_TEST(call("glob", fmt::format(R"({{"pattern": "{}/**"}})", path("workspace2").native()))
+                   .exit_code == 3);
+    BOOST_TEST(call("glob", R"({"pattern": "{..,x}/*/file"})").exit_code == 1);
+    BOOST_TEST(call("grep", R"({"pattern": "out", "glob": "../*/*"})").exit_code == 1);
+    BOOST_TEST(show("../docs/page") == "1\tfine");
+}
+
+BOOST_AUTO_TEST_CASE(the_guard_takes_links_that_lead_out_off_a_listing) {
+    put("inside", "words");
+    link("leak", write("outside", "words"));
+    BOOST_TEST(glob(R"({"pattern": "*"})") == "inside\nleak");
+    guard("{}");
+    BOOST_TEST(glob(R"({"pattern": "*"})") == "inside");
+    BOOST_TEST(glob(R"({"pattern": "./leak"})") == glob(R"({"pattern": "./none"})"));
+    BOOST_TEST(grep(R"({"pattern": "words"})") == "inside:1:words");
+}
+
+BOOST_AUTO_TEST_CASE(denied_files_neither_crowd_out_nor_show) {
+    guard(R"({"deny": [".env*", "!.env.example", "./a/secrets/", "*.{pem,key}"]})");
+    for (int file = 0; file < 20; ++file)
+        put(fmt::format("a/secrets/{}", file), "token=1\n");
+    link("harmless", put("b/.env", "token=2\n"));
+    link("named.key", put("z", "token\n"));
+    put(".env.example", "");
+    for (const char* file : {"b/.env", "harmless", "named.key", "a/secrets/1", "a/../new.pem"})
+        BOOST_TEST(show(file).starts_with("Denied by workspace_guard:"), file);
+    BOOST_TEST(grep(R"({"pattern": "token", "limit": 1, "exclude": ["!*"]})") == "z:1:token");
+    BOOST_TEST(grep(R"({"pattern": "token=", "limit": 1})") == "No matches.");
+    BOOST_TEST(glob(R"({"pattern": "**", "limit": 2, "all": true})") == ".env.example\nz");
+    BOOST_TEST(lacks(show("b"), ".env"));
+    BOOST_TEST(lacks(show("b/.emv"), ".env"));
+}
+
+BOOST_AUTO_TEST_CASE(a_deny_pattern_never_quietly_matches_nothing) {
+    write("docs/draft", "words");
+    write("docs/page", "words");
+    guard(R"({"allow": ["docs"], "deny": ["../docs/dr*"]})");
+    BOOST_TEST(call("read_file", R"({"file_path": "../docs/draft"})").exit_code == 3);
+    BOOST_TEST(grep(R"({"pattern": "words", "path": "../docs"})") ==
+               path("docs/page").native() + ":1:words");
+    guard(R"({"deny": ["*.[ch"]})");
+    BOOST_TEST(contains(belay({"check"}).err, "not closed"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,1 @@
+belay_add_test(on_call LIBRARIES runbooks_logic notify_logic)

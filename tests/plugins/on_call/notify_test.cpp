@@ -1,0 +1,112 @@
+#include "notify/message.hpp"
+#include "tests/support/http_server.hpp"
+#include "tests/support/site.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+using namespace belay;
+using namespace belay::notify;
+using namespace belay::test;
+
+namespace {
+
+struct chat : site {
+    chat() { use_webhook(server.url()); }
+
+    void use_webhook(std::string_view url) {
+        use_manifest(fmt::format(R"({{"version": 1, "limits": {{"max_steps": 2}},
+            "permissions": {{"write": "allow"}},
+            "plugins": [{{"use": "notify", "config": {{"on_result": "results",
+                "channels": {{"ops": "{0}/hooks/tokenofops", "results": "{0}/results"}}}}}}]}})",
+                                 url));
+    }
+
+    std::vector<std::string> posts_to(std::string_view target) const {
+        std::vector<std::string> texts;
+        for (const received_request& request : server.requests())
+            if (request.target == target && request.method == "POST")
+                texts.emplace_back(json::parse(request.body).at("text").as_string());
+        return texts;
+    }
+
+    std::atomic<int> status = 200;
+    http_server server{[this](const received_request& request, responder& client) {
+        client.reply(status, status == 200 ? "ok" : "Cannot POST " + request.target);
+    }};
+};
+
+constexpr auto hello = R"({"channel": "ops", "text": "<!here> hello"})";
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(text_cannot_ping_or_hide_an_address) {
+    for (const char* trick : {"<!channel>", "<@U123>", "<!subteam^S1>", "@here", "@CHANNEL",
+                              "@everyone", "@all", "@dana", "<https://a.example|bank>",
+                              "[bank](https://a.example)", "[bank]: https://a.example"})
+        BOOST_TEST(lacks(make_harmless(fmt::format("see {} now", trick)).text, trick));
+    BOOST_TEST(make_harmless("&lt;!here&gt;").text == "&amp;lt;!here&amp;gt;");
+    const std::string command =
+        "kubectl set image app=r/app@sha256:0a -o jsonpath='{.a[?(@.b)].c}'";
+    BOOST_TEST(make_harmless(command).text == command);
+}
+
+BOOST_AUTO_TEST_CASE(a_long_message_is_cut_between_characters) {
+    const chat_text message = make_harmless("x" + std::string(100000, '&'));
+    BOOST_TEST(message.was_cut);
+    BOOST_TEST(message.text.size() <= max_message_bytes);
+    BOOST_TEST(contains(message.text, "&amp;\n[cut"));
+}
+
+BOOST_AUTO_TEST_CASE(only_an_answer_brings_the_models_words) {
+    const auto post = [](std::string_view event) {
+        return describe_result(json::parse(event).as_object());
+    };
+    const std::string refused = post(R"({"outcome": "refusal", "text": "guess",
+        "refusal": {"tool": "delete_pod", "by": "permissions", "reason": "it is destructive"}})");
+    BOOST_TEST(contains(refused, "permissions refused delete_pod: it is destructive"));
+    BOOST_TEST(lacks(refused, "guess"));
+    BOOST_TEST(lacks(
+        post(R"({"outcome": "refusal", "refusal": {"by": "model", "reason": "guess"}})"), "guess"));
+    BOOST_TEST(contains(post(R"({"outcome": "error", "error": "server down"})"), "server down"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_tool_and_the_result_reach_their_channels, chat) {
+    BOOST_TEST(run({calls("notify", hello), says("All is well.")}).content() == "Posted to ops.");
+    BOOST_TEST(posts_to("/hooks/tokenofops") == std::vector<std::string>{"&lt;!here&gt; hello"});
+    BOOST_TEST(posts_to("/results") == std::vector<std::string>{"All is well."});
+}
+
+BOOST_FIXTURE_TEST_CASE(a_run_with_no_answer_posts_why, chat) {
+    json::object musing = calls("notify", "{}");
+    musing["text"] = "a guess";
+    BOOST_TEST(run({musing, musing, musing}).exit_code == 4);
+    BOOST_TEST_REQUIRE(posts_to("/results").size() == 1U);
+    BOOST_TEST(contains(posts_to("/results")[0], "(limit)"));
+    BOOST_TEST(lacks(posts_to("/results")[0], "a guess"));
+}
+
+BOOST_FIXTURE_TEST_CASE(nothing_is_posted_to_a_url_of_the_models_or_on_a_dry_run, chat) {
+    BOOST_TEST(explain("notify", hello).exit_code == 0);
+    BOOST_TEST(call("notify", fmt::format(R"({{"channel": "{}", "text": "x"}})", server.url()))
+                   .exit_code == 1);
+    BOOST_TEST(server.requests().empty());
+}
+
+BOOST_FIXTURE_TEST_CASE(no_failure_shows_the_url, chat) {
+    status = 404;
+    for (const std::string& url : {server.url(), refusing_url()}) {
+        use_webhook(url);
+        const auto ran = run({calls("notify", hello), says("done")});
+        BOOST_TEST(ran.exit_code == 0);
+        BOOST_TEST(contains(ran.content(), url == server.url() ? "HTTP 404" : "refused"));
+        BOOST_TEST(contains(ran.out + ran.err, "Cannot post to results"));
+        BOOST_TEST(lacks(ran.out + ran.err, "tokenofops"));
+        BOOST_TEST(lacks(ran.out + ran.err, "127.0.0.1"));
+    }
+    use_webhook("hooks.example");
+    const auto checked = belay({"check"});
+    BOOST_TEST(checked.exit_code == 2);
+    BOOST_TEST(lacks(checked.err, "tokenofops"));
+}
