@@ -11,6 +11,7 @@ struct boundaries {
     std::filesystem::path workspace;
 
     /// No tool may write these: manifests, plugins, hook settings, git's config and hooks.
+    /// One may also be listed unresolved, so that the sandbox guards the links that lead to it.
     std::vector<std::filesystem::path> protected_paths;
 
     /// No tool should see into these: credentials and the state folder.

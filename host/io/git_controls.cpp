@@ -4,9 +4,8 @@
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cctype>
 #include <deque>
 #include <set>
 
@@ -46,7 +45,10 @@ bool is_real_folder(const fs::directory_entry& entry) {
 }
 
 bool begins_with_word(std::string_view text, std::string_view word) {
-    return text.size() >= word.size() && ::strncasecmp(text.data(), word.data(), word.size()) == 0;
+    return std::ranges::equal(text.substr(0, word.size()), word,
+                              [](unsigned char one, unsigned char other) {
+                                  return std::tolower(one) == std::tolower(other);
+                              });
 }
 
 /// The value, if the line of a git config sets this key.

@@ -209,7 +209,7 @@ struct http_client::state {
     }
 };
 
-http_client::http_client(executor) : state_(std::make_unique<state>()) {}
+http_client::http_client(const executor&) : state_(std::make_unique<state>()) {}
 http_client::~http_client() = default;
 
 task<http_result<http_reply>> http_client::send(const http_request& request, std::stop_token stop) {

@@ -67,7 +67,7 @@ private:
 /// Must outlive its replies.
 class http_client {
 public:
-    explicit http_client(executor loop);
+    explicit http_client(const executor& loop);
     ~http_client();
 
     /// Returns once the reply's head has come.

@@ -210,12 +210,15 @@ void protect_files(layout& mounts, const std::vector<fs::path>& writable,
                 mounts.protect(control);
 }
 
-void hide_sockets(layout& mounts, const std::vector<fs::path>& exposed) {
-    if (std::ranges::find(exposed, "/run") == exposed.end())
-        mounts.hide("/run");
+/// Most sockets are in /run. So, often, is the resolver's config.
+void hide_run(layout& mounts) {
+    mounts.hide("/run");
     if (const auto resolver = support::resolve_path("/etc/resolv.conf");
         resolver && is_present(*resolver))
         mounts.show(*resolver);
+}
+
+void hide_sockets(layout& mounts, const std::vector<fs::path>& exposed) {
     for (const fs::path& socket : bound_sockets())
         if (std::ranges::find(exposed, socket) == exposed.end())
             mounts.hide(socket);
@@ -243,13 +246,15 @@ result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundarie
         for (const fs::path& path : *exposed)
             mounts.show(path);
     };
+    if (plan.allows_unix_sockets && std::ranges::find(*exposed, "/run") == exposed->end())
+        hide_run(mounts);
     show_wanted();
     allow_writes(mounts, *writable, limits);
     hide_credentials(mounts, *exposed, limits);
     protect_files(mounts, *writable, limits);
+    show_wanted(); // Again, for those inside what has just been hidden.
     if (plan.allows_unix_sockets)
         hide_sockets(mounts, *exposed);
-    show_wanted(); // Again, for those inside what has just been hidden.
 
     const bool has_own_tmp = mounts.view_of("/tmp") == view::scratch;
     if ((!writable->empty() || !has_own_tmp) && !mounts.is_shown("/dev/shm"))

@@ -42,9 +42,15 @@ struct secure_site {
     }
 };
 
+void forget_the_machines_proxies() {
+    for (const char* name :
+         {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"})
+        ::unsetenv(name);
+}
+
 } // namespace
 
-BOOST_AUTO_TEST_SUITE(http_client)
+BOOST_AUTO_TEST_SUITE(http_client, *boost::unit_test::fixture(&forget_the_machines_proxies))
 
 BOOST_AUTO_TEST_CASE(a_body_in_many_pieces_arrives_whole) {
     const secure_site site;
@@ -251,6 +257,22 @@ BOOST_AUTO_TEST_CASE(a_proxy_gets_whole_urls_and_may_refuse) {
                "http://far.test/a?b");
     BOOST_TEST(contains(fetch({.url = "https://far.test", .proxy = proxy.url()}).message,
                         "the proxy refused with status 407"));
+}
+
+BOOST_AUTO_TEST_CASE(the_environment_names_proxies_in_either_case) {
+    const http_server proxy([](auto&, responder& back) { back.reply(200, "proxied"); });
+    const http_server server(say_hello);
+    const io::http_request request{.url = fmt::format("http://server.test:{}", server.port())};
+    for (const auto& [name, exceptions] :
+         {std::pair("HTTP_PROXY", "NO_PROXY"), std::pair("http_proxy", "no_proxy")}) {
+        ::setenv(name, proxy.url().c_str(), 1);
+        BOOST_TEST(fetch(request).body == "proxied");
+        BOOST_TEST(fetch({.url = server.url()}).body == "hello");
+        ::setenv(exceptions, ".test", 1);
+        BOOST_TEST(fetch(request).body == "hello");
+        ::unsetenv(name);
+        ::unsetenv(exceptions);
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -108,8 +108,9 @@ BOOST_AUTO_TEST_CASE(headers_are_bounded_and_bodies_are_not) {
     };
     BOOST_TEST(with_header(60'000) == "200 ok");
     BOOST_TEST(contains(with_header(70'000), "64 KiB of headers"));
-    const std::string head = "HTTP/1.1 200 OK\r\nContent-Length: 20000000\r\n\r\n";
-    BOOST_TEST(parsed(head + std::string(20'000'000, 'x'), 16384).size() == 20'000'004U);
+    std::string reply = "HTTP/1.1 200 OK\r\nContent-Length: 20000000\r\n\r\n";
+    reply.append(20'000'000, 'x');
+    BOOST_TEST(parsed(reply, 16384).size() == 20'000'004U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

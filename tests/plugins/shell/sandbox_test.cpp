@@ -113,6 +113,13 @@ BOOST_AUTO_TEST_CASE(an_exposed_socket_opens_and_its_neighbours_do_not) {
     configure(listing("expose", path("home/named")));
     BOOST_TEST(bash(connect_to(path("home/named"))) == "connected");
     BOOST_TEST(contains(bash(connect_to("neighbour")), "Exit code"));
+
+    fs::create_directory(path("home/.ssh"));
+    const auto in_folder = listen_on(path("home/.ssh/agent"));
+    json::object config = listing("expose", path("home/named"));
+    config["expose"].as_array().emplace_back("~/.ssh");
+    configure(config);
+    BOOST_TEST(contains(bash(connect_to("~/.ssh/agent")), "Exit code"));
 }
 
 BOOST_AUTO_TEST_CASE(the_network_can_be_switched_off) {
