@@ -7,9 +7,9 @@
 namespace belay::agent {
 namespace {
 
-constexpr int failures_to_warn = 3;
+constexpr int times_to_warn = 3;
 constexpr int failures_to_stop = 5;
-constexpr std::size_t failing_calls_remembered = 64;
+constexpr std::size_t calls_remembered = 32;
 
 } // namespace
 
@@ -23,33 +23,35 @@ std::optional<std::string> tally::count_call(const model::tool_call& call,
     denials_ += denied ? 1 : 0;
     errors_ += end.is_error && !denied ? 1 : 0;
 
-    const auto is_same = [&](const failing_call& known) {
-        return known.tool == call.name && known.input == call.input;
-    };
-    if (!end.is_error) {
-        // After a change, any call is worth another try.
-        const bool changed_something = end.ruling->risk != risk::read;
-        std::erase_if(failing_, [&](const failing_call& known) {
-            return changed_something || is_same(known);
-        });
+    if (!end.is_error && end.ruling->risk != risk::read) {
+        recent_.clear(); // After a change, any call is worth another try.
         return std::nullopt;
     }
 
-    auto known = std::ranges::find_if(failing_, is_same);
-    if (known == failing_.end()) {
-        if (failing_.size() == failing_calls_remembered)
-            failing_.erase(failing_.begin());
-        known = failing_.insert(failing_.end(), {call.name, call.input});
+    const auto result =
+        end.is_error ? std::nullopt : std::optional(std::hash<std::string>()(end.content));
+    auto known = std::ranges::find_if(recent_, [&](const past_call& past) {
+        return past.tool == call.name && past.input == call.input;
+    });
+    if (known == recent_.end()) {
+        if (recent_.size() == calls_remembered)
+            recent_.erase(recent_.begin());
+        known = recent_.insert(recent_.end(), {call.name, call.input});
     }
-    // Repeats within one reply count once: the model has not seen them fail.
-    if (std::exchange(known->last_step, steps_) == steps_ || ++known->failures < failures_to_warn)
+    if (std::exchange(known->result, result) != result)
+        known->times = 0;
+    // Repeats within one reply count once: the model has not seen their results.
+    if (std::exchange(known->last_step, steps_) == steps_ || ++known->times < times_to_warn)
         return std::nullopt;
+
     const std::string tool = support::shorten(call.name, 100);
-    if (known->failures == failures_to_stop)
+    if (end.is_error && known->times == failures_to_stop)
         stuck_on_ = tool;
-    return fmt::format("You have repeated the same failing call of {} {} times. Do not repeat it: "
-                       "change the input, try another way, or end with what you know.",
-                       tool, known->failures);
+    if (!end.is_error && known->times > times_to_warn)
+        return std::nullopt; // It may be waiting for something to change.
+    return fmt::format("You have repeated the same {} of {} {} times. Do not repeat it: change the "
+                       "input, try another tool, or end with what you know.",
+                       end.is_error ? "failing call" : "call", tool, known->times);
 }
 
 bool tally::use_continuation() {

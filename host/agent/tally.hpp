@@ -29,10 +29,11 @@ public:
     json::object totals() const;
 
 private:
-    struct failing_call {
+    struct past_call {
         std::string tool;
         json::object input;
-        int failures = 0;
+        std::optional<std::size_t> result; ///< Its hash; none if the call failed.
+        int times = 0;
         std::int64_t last_step = 0;
     };
 
@@ -43,7 +44,7 @@ private:
     std::int64_t calls_ = 0;
     std::int64_t denials_ = 0;
     std::int64_t errors_ = 0;
-    std::vector<failing_call> failing_;
+    std::vector<past_call> recent_;
     std::string stuck_on_;
 };
 

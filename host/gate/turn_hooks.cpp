@@ -24,9 +24,10 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
         prompt = field_or(answer.fields, "prompt", std::move(prompt));
         collect_context(contexts, answer.fields, asked);
     }
-    session.events().emit("prompt", {{"text", prompt}});
+    // The prompt goes last: a small model answers whatever it has read last.
     for (const added_context& context : contexts)
         session.add_context(context);
+    session.events().emit("prompt", {{"text", prompt}});
     co_return std::nullopt;
 }
 

@@ -216,7 +216,7 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
     const bool is_flat = pattern.find('/') == std::string_view::npos && pattern != "**";
     return conclude(
         std::move(lines), summary,
-        fmt::format("No files match.{}{}",
+        fmt::format("No files match. To search the text inside files, use grep.{}{}",
                     is_flat ? " Begin the pattern with **/ to look in subfolders." : "",
                     all ? "" : " Ignored and binary files are listed only with `all`."));
 }

@@ -90,6 +90,14 @@ BOOST_AUTO_TEST_CASE(a_model_that_repeats_a_failing_call_is_told_and_then_stoppe
     BOOST_TEST(contains(text_field(ran.events("context").at(0), "text"), "same failing call"));
 }
 
+BOOST_AUTO_TEST_CASE(a_model_that_repeats_a_call_for_the_same_result_is_told_once) {
+    std::vector replies(7, probe("look", "a", "data"));
+    replies.push_back(says("done"));
+    const auto ran = run(replies);
+    BOOST_TEST(ran.exit_code == 0);
+    BOOST_TEST(ran.events("context").size() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_failing_call_may_be_tried_again_after_each_change) {
     deploy({}, R"("permissions": {"write": "allow"})");
     std::vector replies(8, together({probe("change", "edit"), probe("look", "test", "fail")}));
