@@ -3,7 +3,7 @@
  * A plugin is a shared library that exports one symbol, belay_plugin_entry. The host exports none.
  * No exception or longjmp may leave a function of this ABI. Function tables never change once
  * released: the ABI grows by new tables, and by new fields in the JSON, which plugins must ignore
- * until they know them. docs/plugins.md lists the JSON of each call and answer. */
+ * until they know them. docs/abi.md lists the JSON of each call and answer. */
 #ifndef BELAY_ABI_H
 #define BELAY_ABI_H
 

@@ -19,7 +19,7 @@ inline std::string_view text_field(const json::object& object, std::string_view 
 template <class T>
 T field_or(const json::object& object, std::string_view key, T fallback = {}) {
     const json::value* value = object.if_contains(key);
-    return value && !value->is_null() ? json::value_to<T>(*value) : fallback;
+    return value && !value->is_null() ? json::value_to<T>(*value) : std::move(fallback);
 }
 
 /// The field, or an empty object if it is absent or no object.
