@@ -35,6 +35,21 @@ json::array as_texts(const std::vector<fs::path>& paths) {
     return texts;
 }
 
+void leave_out_unenforceable(plugin::listing& offered, const manifest::plugin_entry& entry) {
+    if (entry.tools) // A tool that the manifest asks for by name is not optional.
+        return;
+    std::erase_if(offered.tools, [&](const plugin::listed_tool& tool) {
+        if (!tool.optional)
+            return false;
+        const auto input = schema::validator::compile(tool.input_schema);
+        if (!input)
+            offered.warnings.push_back(
+                fmt::format("{} is left out: its input schema cannot be enforced: {}",
+                            tool.entry.name, input.error().message));
+        return !input;
+    });
+}
+
 } // namespace
 
 deployment::deployment(const executor& loop, log_reader log)
@@ -106,16 +121,19 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
     loaded.instance = std::make_unique<plugin::instance>(
         entry.name, std::move(*code), loop_, http_, boundaries_,
         [this, &entry](log_level level, std::string_view text) { log(level, entry.name, text); });
-    const json::object settings{{"config", std::move(*config)},
-                                {"workspace", manifest_.workspace.native()},
-                                {"private_paths", as_texts(boundaries_.private_paths)},
-                                {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
+    json::object settings{{"config", std::move(*config)},
+                          {"workspace", manifest_.workspace.native()},
+                          {"private_paths", as_texts(boundaries_.private_paths)},
+                          {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
+    if (entry.timeout)
+        settings["timeout_s"] = std::chrono::duration<double>(*entry.timeout).count();
     auto listing = co_await loaded.instance->create(settings, entry.timeout, stop);
     if (!listing)
         co_return checks.report(entry.pointer, fmt::format("{} did not start: {}", entry.name,
                                                            listing.error().message));
     for (const std::string& path : listing->protect)
         protect(support::absolute_path(path, manifest_.workspace));
+    leave_out_unenforceable(*listing, entry);
     for (const std::string& warning : listing->warnings)
         log(log_level::warning, entry.name, warning);
     loaded.listing = std::move(*listing);
@@ -125,6 +143,8 @@ void deployment::protect(const fs::path& path) {
     const auto resolved = support::resolve_path(path);
     if (resolved && !io::is_protected(boundaries_, *resolved))
         boundaries_.protected_paths.push_back(*resolved);
+    if (resolved && *resolved != path) // Or a command could point the link elsewhere.
+        boundaries_.protected_paths.push_back(path);
 }
 
 result<void> deployment::prepare_briefing() {
