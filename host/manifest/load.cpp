@@ -3,6 +3,7 @@
 #include "manifest/models.hpp"
 #include "manifest/plugin_list.hpp"
 #include "manifest/source.hpp"
+#include "manifest/variables.hpp"
 #include "schema/validator.hpp"
 #include "support/file.hpp"
 #include "support/paths.hpp"
@@ -55,6 +56,11 @@ public:
             merged_.fields()["workspace"] = chosen.workspace;
             merged_.origins["/workspace"] = {"--workspace", fs::current_path()};
         }
+        if (!chosen.default_workspace.empty() && merged_.path_field("workspace").empty()) {
+            merged_.fields()["workspace"] = chosen.default_workspace;
+            merged_.origins["/workspace"] = {"the agent's project", fs::current_path()};
+        }
+        loaded_.foreign_tools = chosen.foreign_tools;
         problems_.use(merged_);
         loaded_.origins = merged_.origins;
         plugins_.finish(loaded_);

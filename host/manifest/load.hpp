@@ -15,6 +15,10 @@ struct selection {
     std::string base_url;
     std::string workspace;
     std::vector<std::string> settings; ///< PLUGIN.KEY=VALUE
+
+    // For a manifest that is put in front of another agent.
+    std::string default_workspace; ///< In place of the working directory.
+    std::vector<std::string> foreign_tools;
 };
 
 /// Where the bundled parts are.

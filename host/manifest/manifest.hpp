@@ -87,6 +87,10 @@ struct manifest {
     std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
     std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.
 
+    /// Names of another agent's tools, which `matcher` and `permissions.tools` may use. If there
+    /// are any, so may the names of its MCP tools, which cannot be known.
+    std::vector<std::string> foreign_tools;
+
     /// False if a plugin entry was left out for a mistake in it, so that its tools are unknown.
     bool has_all_plugins = true;
 

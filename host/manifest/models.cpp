@@ -1,6 +1,6 @@
 #include "manifest/models.hpp"
 
-#include "manifest/source.hpp"
+#include "manifest/variables.hpp"
 #include "schema/pointer.hpp"
 #include "support/paths.hpp"
 

@@ -1,6 +1,6 @@
 #include "manifest/plugin_list.hpp"
 
-#include "manifest/source.hpp"
+#include "manifest/variables.hpp"
 #include "schema/pattern.hpp"
 #include "schema/pointer.hpp"
 #include "support/json_text.hpp"

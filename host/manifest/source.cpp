@@ -5,8 +5,6 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
 
 namespace belay::manifest {
 namespace {
@@ -14,6 +12,33 @@ namespace {
 using schema::child_pointer;
 constexpr std::size_t max_nesting = 64;
 constexpr std::size_t npos = std::string_view::npos;
+
+/// The length, with its quotes, of the string that the text starts with.
+std::size_t string_length(std::string_view text) {
+    std::size_t end = 1;
+    while (end < text.size() && text[end] != '"')
+        end += text[end] == '\\' ? 2 : 1;
+    return end + 1;
+}
+
+/// The text with spaces for its comments. Boost.JSON 1.81 rejects some well-formed ones.
+std::string blank_comments(std::string_view text) {
+    std::string plain(text);
+    for (std::size_t position = 0; position < text.size();) {
+        const std::string_view rest = text.substr(position);
+        std::size_t comment = 0;
+        if (rest.starts_with("//"))
+            comment = std::min(rest.find('\n'), rest.size());
+        else if (rest.starts_with("/*") && rest.find("*/", 2) == npos)
+            break;
+        else if (rest.starts_with("/*"))
+            comment = rest.find("*/", 2) + 2;
+        std::replace_if(
+            &plain[position], &plain[position + comment], [](char c) { return c != '\n'; }, ' ');
+        position += rest.starts_with('"') ? string_length(rest) : std::max<std::size_t>(comment, 1);
+    }
+    return plain;
+}
 
 /// Walks text that is known to parse, for what Boost.JSON does not tell: lines and repeated keys.
 class locator {
@@ -37,18 +62,7 @@ private:
     }
 
     /// Commas and colons say nothing that the order of the values does not.
-    void skip_blanks() {
-        for (take(rest_.find_first_not_of(" \t\r\n,:")); rest_.starts_with('/');
-             take(rest_.find_first_not_of(" \t\r\n,:")))
-            take(rest_.starts_with("//") ? rest_.find('\n') : rest_.find("*/", 2) + 2);
-    }
-
-    std::string_view take_string() {
-        std::size_t end = 1;
-        while (rest_[end] != '"')
-            end += rest_[end] == '\\' ? 2 : 1;
-        return take(end + 1);
-    }
+    void skip_blanks() { take(rest_.find_first_not_of(" \t\r\n,:")); }
 
     origin here(const std::string& name) const {
         return {fmt::format("{}:{}: {}", file_.string(), line_, name), file_.parent_path()};
@@ -56,7 +70,7 @@ private:
 
     void walk(const std::string& pointer, const std::string& name) {
         if (rest_.starts_with('"')) {
-            take_string();
+            take(string_length(rest_));
         } else if (rest_.starts_with('{')) {
             walk_object(pointer, name);
         } else if (rest_.starts_with('[')) {
@@ -64,7 +78,7 @@ private:
             for (std::size_t index = 0; has_more(']'); ++index)
                 walk_child(child_pointer(pointer, index), fmt::format("{}[{}]", name, index));
         } else {
-            take(rest_.find_first_of(" \t\r\n,/]}"));
+            take(rest_.find_first_of(" \t\r\n,]}"));
         }
     }
 
@@ -72,7 +86,7 @@ private:
         std::map<std::string, std::ptrdiff_t> lines;
         take(1);
         while (has_more('}')) {
-            const std::string key(json::parse(take_string()).as_string());
+            const std::string key(json::parse(take(string_length(rest_))).as_string());
             const std::string inner = (name.empty() ? "" : name + '.') + support::shorten(key, 120);
             if (const auto [first, is_new] = lines.emplace(key, line_); !is_new)
                 problems_.add(here(inner),
@@ -121,80 +135,6 @@ void report_syntax(std::string_view before, std::string_view after,
                  "not valid JSON: " + why);
 }
 
-class expander {
-public:
-    expander(const fragment& source, std::map<std::string, std::string>& secrets,
-             problem_list& problems)
-        : source_(source), secrets_(secrets), problems_(problems) {}
-
-    void walk(json::value& value, const std::string& pointer) {
-        if (json::string* text = value.if_string()) {
-            *text = expand(*text, source_.origin_of(pointer));
-        } else if (json::array* items = value.if_array()) {
-            for (std::size_t index = 0; index < items->size(); ++index)
-                walk((*items)[index], child_pointer(pointer, index));
-        } else if (json::object* members = value.if_object()) {
-            for (auto& member : *members)
-                walk(member.value(), child_pointer(pointer, member.key()));
-        }
-    }
-
-private:
-    /// Near misses count, so that they are reported and not passed on as text.
-    static bool opens_variable(std::string_view text) {
-        std::string start(text.substr(0, 10));
-        std::ranges::transform(start, start.begin(),
-                               [](unsigned char c) { return std::tolower(c); });
-        return start.starts_with("${env:") || start.starts_with("${secret:") ||
-               start == "${secrets:";
-    }
-
-    std::string expand(std::string_view rest, const origin& where) {
-        std::string text;
-        while (!rest.empty()) {
-            std::size_t length = 1;
-            if (rest.starts_with("$$") && opens_variable(rest.substr(1))) {
-                text += '$';
-                length = 2;
-            } else if (rest.starts_with('$') && opens_variable(rest)) {
-                length = std::min(rest.find('}'), rest.size() - 1) + 1;
-                text += value_of(rest.substr(0, length), where);
-            } else {
-                text += rest.front();
-            }
-            rest.remove_prefix(length);
-        }
-        return text;
-    }
-
-    /// The reference itself, if it has no value.
-    std::string_view value_of(std::string_view reference, const origin& where) {
-        const bool is_secret = reference.starts_with("${secret:");
-        const std::size_t start = reference.find(':') + 1;
-        const std::string name(reference.substr(start, reference.size() - 1 - start));
-        if (!(is_secret || reference.starts_with("${env:")) || !reference.ends_with('}') ||
-            !is_variable_name(name)) {
-            problems_.defer(where, "write a variable as ${env:NAME} or ${secret:NAME}, or double "
-                                   "the $ to keep the text as it is");
-            return reference;
-        }
-        const char* value = std::getenv(name.c_str());
-        if (!value) {
-            problems_.defer(where, fmt::format("the environment variable {} is not set", name));
-            return reference;
-        }
-        if (is_secret) {
-            secrets_[name] = value;
-            problems_.mark_secret(where, name);
-        }
-        return value;
-    }
-
-    const fragment& source_;
-    std::map<std::string, std::string>& secrets_;
-    problem_list& problems_;
-};
-
 const schema::validator& manifest_schema() {
     static const schema::validator compiled = *schema::validator::compile(json::parse(
 #include "manifest.schema.json.inc"
@@ -223,15 +163,10 @@ void remove_key(json::value& root, std::string_view pointer) {
 
 } // namespace
 
-bool is_variable_name(std::string_view name) {
-    const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    return !name.empty() && std::ranges::all_of(name, is_word) &&
-           name.find_first_of("0123456789") != 0;
-}
-
-std::optional<fragment> parse_source(std::string_view text, const std::filesystem::path& file,
+std::optional<fragment> parse_source(std::string_view bytes, const std::filesystem::path& file,
                                      problem_list& problems) {
-    text = support::without_bom(text);
+    const std::string plain = blank_comments(support::without_bom(bytes));
+    const std::string_view text = plain;
     if (support::trim(text).empty() || text.find('\0') != npos) {
         problems.add({file.string()}, text.find('\0') == npos
                                           ? "the file is empty; expected a JSON object"
@@ -240,7 +175,7 @@ std::optional<fragment> parse_source(std::string_view text, const std::filesyste
     }
     json::parse_options options;
     options.max_depth = max_nesting;
-    options.allow_comments = true;
+
     options.allow_trailing_commas = true;
     json::parser parser({}, options);
     boost::system::error_code error;
@@ -257,11 +192,6 @@ std::optional<fragment> parse_source(std::string_view text, const std::filesyste
     }
     source.origins = locator(text, file, problems).locate();
     return source;
-}
-
-void expand_variables(fragment& source, std::map<std::string, std::string>& secrets,
-                      problem_list& problems) {
-    expander(source, secrets, problems).walk(source.value, "");
 }
 
 std::optional<std::vector<std::string>> remove_mistakes(fragment& source, problem_list& problems) {

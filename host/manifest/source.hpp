@@ -6,14 +6,8 @@
 namespace belay::manifest {
 
 /// Parses a JSON object, with comments and trailing commas, and reports its repeated keys.
-std::optional<fragment> parse_source(std::string_view text, const std::filesystem::path& file,
+std::optional<fragment> parse_source(std::string_view bytes, const std::filesystem::path& file,
                                      problem_list& problems);
-
-bool is_variable_name(std::string_view name);
-
-/// Replaces `${env:NAME}` and `${secret:NAME}` in every string, and adds to `secrets`.
-void expand_variables(fragment& source, std::map<std::string, std::string>& secrets,
-                      problem_list& problems);
 
 /// Checks a manifest file against manifest.schema.json, and removes the keys that do not fit, so
 /// that the rest can be read without checks. An entry of `models` or `plugins` may still be no
