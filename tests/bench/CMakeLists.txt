@@ -5,3 +5,5 @@ function(belay_add_benchmark name)
   target_link_libraries(${name}_bench PRIVATE ${ARGN})
 endfunction()
 
+belay_add_benchmark(redact redact_logic)
+belay_add_benchmark(shell_guard shell_guard_logic)

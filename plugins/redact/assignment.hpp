@@ -1,0 +1,38 @@
+// A name and the value that is given to it, in any of the usual notations.
+#pragma once
+
+#include "finding.hpp"
+
+#include <optional>
+
+namespace belay::redact {
+
+enum class notation {
+    tight,  ///< `name=value`
+    spaced, ///< `name = value`, `name := value` and `name => value`
+    colon,  ///< `name: value`
+    option, ///< `--name value` and `NAME 'value'`
+    element ///< `<name>value</`
+};
+
+struct assignment {
+    std::size_t name_begin = 0;
+    std::string_view name;
+    redact::notation notation = notation::tight;
+    std::size_t begin = 0; ///< Of the value, inside its quotes.
+    std::size_t end = 0;
+    bool is_quoted = false;
+
+    std::string_view value(std::string_view text) const { return text.substr(begin, end - begin); }
+
+    /// `NAME=value`, where any character may be a part of the value.
+    bool is_variable() const { return notation == notation::tight && is_shouted(name); }
+};
+
+/// The assignment, up to where its value starts, of which this word is the name.
+std::optional<assignment> read_separator(std::string_view text, std::size_t begin, std::size_t end);
+
+/// Finds where the value lies. This is the costly half, so it waits until the name is of interest.
+void read_value(std::string_view text, assignment& found);
+
+} // namespace belay::redact

@@ -1,0 +1,29 @@
+// What the name of a setting or a variable says of its value.
+#pragma once
+
+#include <string_view>
+
+namespace belay::redact {
+
+enum class secrecy {
+    none,
+    if_random, ///< `SESSION_KEY`, `auth`: only a value that looks like a generated one.
+    if_opaque, ///< `token`: any value but a word or a number, which is what a lexer has.
+    always,    ///< `password`, `client_secret`, `apiKey`.
+};
+
+struct name_rating {
+    redact::secrecy secrecy = secrecy::none;
+    std::string_view kind;
+};
+
+/// Goes by the last words, in any case style: `password_file` and `secretName` hold no secret.
+name_rating rate_name(std::string_view name);
+
+/// Whether the text has a word such as "password" in it, in any case.
+bool mentions_secret(std::string_view text);
+
+/// Whether the name ends in these letters, whatever its case and its `_` and `-`.
+bool name_ends_with(std::string_view name, std::string_view letters);
+
+} // namespace belay::redact

@@ -1,0 +1,72 @@
+// Masks credentials in prompts and results, and keeps the masks out of what tools write.
+#include "redactor.hpp"
+#include "support/regular_file.hpp"
+
+#include <belay/plugin.hpp>
+
+#include <stdexcept>
+
+namespace belay::redact {
+namespace {
+
+/// A page may hold too little of a key to tell, such as only its short last line. So a small
+/// result is also compared with the keys in the small file that it came from.
+std::vector<std::string> key_lines_behind(const post_tool_use& event) {
+    constexpr std::size_t small_result = 1024;
+    constexpr std::size_t small_file = std::size_t{64} * 1024;
+    if (event.risk() != risk::read || event.is_error() || event.content().size() > small_result)
+        return {};
+    const std::vector<input_path> paths = event.paths();
+    if (paths.size() != 1)
+        return {};
+    const result<std::string> text = support::read_regular_file(paths[0].resolved, small_file);
+    return text ? key_lines(*text) : std::vector<std::string>();
+}
+
+verdict keep_masks_out(const pre_tool_use& event) {
+    if (event.risk() == risk::read)
+        return {};
+    for (const auto& field : event.input()) {
+        // This text is only looked for, so a mask that did get into a file can be taken out.
+        if (event.base_tool() == "edit_file" && field.key() == "old_string")
+            continue;
+        if (const std::string_view mask = find_mask(field.value()); !mask.empty())
+            return deny(fmt::format(
+                "{} holds {}, a mask that stands for a credential which you were not shown. "
+                "Writing it would put the mask in place of the real value. Edit around it: use "
+                "edit_file with an old_string and a new_string that leave the masked text out. In "
+                "a command, name the variable or the file that holds the credential.",
+                std::string_view(field.key()), mask));
+    }
+    return {};
+}
+
+void setup(instance& plugin) {
+    const result<redactor> made =
+        redactor::with_patterns(field_or<std::vector<std::string>>(plugin.config(), "patterns"));
+    if (!made)
+        throw std::invalid_argument(made.error().message);
+
+    plugin.on_user_prompt_submit([masker = *made](user_prompt_submit& event) {
+        prompt_answer answer{.prompt = masker.masked(event.prompt())};
+        if (answer.prompt)
+            answer.note = "A credential in the prompt was masked.";
+        return answer;
+    });
+    plugin.on_pre_tool_use(keep_masks_out, {.non_blocking = true});
+    plugin.on_post_tool_use([masker = *made](post_tool_use& event) {
+        return result_answer{.content = masker.masked(event.content(), key_lines_behind(event))};
+    });
+}
+
+constexpr std::string_view config_schema = R"({"type": "object", "properties": {
+    "patterns": {
+        "description": "RE2 expressions. Each masks its match, or its group named secret.",
+        "type": "array", "maxItems": 256, "items": {"type": "string", "minLength": 1}}}})";
+
+} // namespace
+} // namespace belay::redact
+
+BELAY_PLUGIN(.name = "redact", .version = BELAY_VERSION,
+             .description = "Masks credentials in prompts and results.",
+             .config_schema = belay::redact::config_schema, .setup = belay::redact::setup)

@@ -1,0 +1,40 @@
+// Replaces credentials with masks such as `[redacted:token]`, and knows a mask when it sees one.
+#pragma once
+
+#include "support/result.hpp"
+
+#include <belay/json.hpp>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace re2 {
+class RE2;
+}
+
+namespace belay::redact {
+
+/// It does not change once made, so any thread may use it.
+class redactor {
+public:
+    /// Each of the operator's RE2 patterns masks its match, or its group named `secret`.
+    static result<redactor> with_patterns(std::span<const std::string> patterns);
+
+    /// The text with its credentials and the `known` strings masked, and with the same lines.
+    /// Nothing if there is nothing to mask.
+    std::optional<std::string> masked(std::string_view text,
+                                      std::span<const std::string> known = {}) const;
+
+private:
+    std::vector<std::shared_ptr<const re2::RE2>> patterns_;
+};
+
+/// The lines of the private keys in a file's text.
+std::vector<std::string> key_lines(std::string_view text);
+
+/// The first mask, this plugin's or the host's, in any string of the value; or empty.
+std::string_view find_mask(const json::value& value);
+
+} // namespace belay::redact

@@ -1,0 +1,146 @@
+#include "support/text.hpp"
+#include "tests/plugins/redact/samples.hpp"
+
+#include <fmt/format.h>
+
+using namespace belay;
+using test::contains;
+using test::masked;
+using test::random_text;
+
+namespace {
+
+/// The form with `@@` replaced.
+std::string fill(std::string form, std::string_view value) {
+    return form.replace(form.find("@@"), 2, value);
+}
+
+void check_masked(const std::string& form, const std::string& secret, std::string_view kind) {
+    const std::string expected = fill(form, fmt::format("[redacted:{}]", kind));
+    BOOST_TEST(masked(fill(form, secret)) == expected);
+    BOOST_TEST(masked(expected) == expected);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(tokens_are_known_by_their_form) {
+    const std::string jwt = fmt::format("eyJ{}.eyJ{}.{}", random_text(20), random_text(40, "-_"),
+                                        random_text(43, "-_"));
+    for (const char* form : {"@@", "4\tsaw @@.", "-@@\n", R"("a\n@@")", "a.txt:3:@@", "?q=@@&b"}) {
+        check_masked(form, jwt, "jwt");
+        check_masked(form, "AKIA" + std::string(8, 'Q') + "23456723", "token");
+        for (const char* prefix : {"ghp_", "github_pat_", "glpat-", "xoxb-", "sk-ant-api03-",
+                                   "AIza", "sk_live_", "ya29.", "hf_", "npm_", "hvs."})
+            check_masked(form, prefix + random_text(36), "token");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(tokens_are_known_by_their_place) {
+    for (const char* form :
+         {"Authorization: Bearer @@\r\n", "curl -H 'authorization: Basic @@' x", "got Bearer @@.",
+          R"({"Authorization": "token @@"})", "https://h/a?access_token=@@&page=2", "token: @@",
+          "//npm.example/:_authToken=@@", R"({"auth": "@@"})", "https://h/b?sv=1&sig=@@"})
+        check_masked(form, random_text(30) + "a1", "token");
+    for (const char* form : {"aws_secret_access_key = @@", "X-Api-Key: @@", "SESSION_KEY=@@",
+                             "AccountName=a;AccountKey=@@;EndpointSuffix=b"})
+        check_masked(form, random_text(40, "+/"), "key");
+}
+
+BOOST_AUTO_TEST_CASE(passwords_are_masked_in_urls_and_assignments) {
+    for (const char* form : {"postgres://app:@@@db:5432/main",
+                             "redis://:@@@cache",
+                             "DB_PASSWORD=@@\nHOME=/root",
+                             "export PGPASSWORD='@@'",
+                             "DB_PASS=@@ make test",
+                             "7\tpassword = @@\n",
+                             "app.yaml:3:  password: @@ # old",
+                             "+  client_secret: \"@@\"",
+                             "spring.datasource.password=@@",
+                             R"({"dbPassword":"@@","user":"a"})",
+                             R"({"log":"{\"password\": \"@@\"}"})",
+                             R"("A=1\nPASSWORD=@@\nB=2")",
+                             "Server=a;Password=@@;Database=b",
+                             "level=info password=@@ user=a",
+                             "connect(user='a', password='@@')",
+                             "const password = `@@`;",
+                             "password: str = \"@@\"",
+                             "password := \"@@\"",
+                             "'password' => '@@',",
+                             "config[\"password\"] = \"@@\"",
+                             "<password>@@</password>",
+                             "mysql --password=@@ -h db",
+                             "CREATE USER a WITH PASSWORD '@@';",
+                             "- name: DB_PASSWORD\n  value: @@\n- name: MODE\n  value: fast1",
+                             R"({"name": "DB_PASSWORD", "value": "@@"})"})
+        for (const char* password :
+             {"swordfish", "hunter2", "p@ss/w0rd!", "Tr0ub4dor&3", "пароль12", "supersecret"})
+            check_masked(form, password, "password");
+    check_masked("login --password @@ --user a", "hunter2", "password");
+    check_masked("passphrase = \"@@\"", "correct horse \\\" battery", "password");
+}
+
+BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
+    const std::string digest = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";
+    const std::vector<std::string> texts{
+        digest + "  file.tar.gz",
+        "docker://nginx:1.25@sha256:" + digest,
+        "uid: 123e4567-e89b-12d3-a456-426614174000",
+        "\"integrity\": \"sha512-" + random_text(86, "+/") + "==\"",
+        "integrity=\"sha384-" + random_text(64, "+/") + "\"",
+        "example.com/a v1.0.0 h1:" + random_text(43, "+/") + "=",
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + random_text(43, "+/") + " me@host",
+        "\"nextPageToken\": \"" + random_text(30) + "\"",
+        "AbstractSingletonProxyFactoryBeanDefinitionParserDelegateAdapter",
+        "http://localhost:8080/users/a@b.c git@github.com:a/b.git ssh://git@host:22/a",
+        "postgres://app:${DB_PASSWORD}@db/main",
+        "PWD=/home/me\nOLDPWD=/tmp\nPASSWORD_FILE=/run/secrets/db\nMAX_TOKENS=4096",
+        "PASSWORD=$1 TOKEN=${TOKEN} SECRET=$(cat f) API_KEY=<your-key> PASSWORD=",
+        "password: {{ .Values.password }}\nsecretName: tls\nautomountServiceAccountToken: true",
+        "password = getpass()\npassword = os.environ[\"PASSWORD\"]\nself.password = password",
+        "def login(user: str, password: str, token: Optional[str] = None):",
+        "connect(password=password, token=self.token, secret=value)",
+        "const token = tokens[0];\nauto secret = other->secret;\n  password: string;",
+        "if (password == \"\") print(\"Password: \" + hint + \"\");",
+        "{\"password\": \"Enter your password\", \"token\": \"identifier\"}",
+        "PASSWORD_VARIABLE = \"DB_PASSWORD\"\nkPassword = \"password\"",
+        "password: the one that you chose. Use the --password option, or a Bearer token.",
+        "cat: /etc/passwd: Permission denied\npasswd:1:root",
+        "Authorization: Bearer $TOKEN\nWWW-Authenticate: Bearer realm=\"a\"",
+        "sk-learn-compatible-estimator-wrapper",
+        "def load(self, password=None):\n    self._password = pw\n    r_key = PB_DS_V2F(r_val);",
+        "token = 1*tchar\nToken: '#f8f8f2',\nprivate_key: ed25519.Ed25519PrivateKey,",
+        "for volume \"db-secret\" : secret \"db\" not found",
+        "my $password = $self->{password} || '';",
+        "token: [secret:TOKEN]"};
+    for (const std::string& text : texts)
+        BOOST_TEST(masked(text) == text);
+}
+
+BOOST_AUTO_TEST_CASE(an_operators_pattern_masks_its_match_or_its_group) {
+    const std::vector<std::string> patterns{R"((acme|corp)-\d+)", R"(^pin (?P<secret>\d+)$)",
+                                            "(?s)<<.*>>", "z*"};
+    BOOST_TEST(*redact::redactor::with_patterns(patterns)->masked("acme-12 é\npin 34\n<<a\nb>>") ==
+               "[redacted:custom] é\npin [redacted:custom]\n[redacted:custom]\n[redacted:custom]");
+    const std::vector<std::string> broken{"a", "(b"};
+    BOOST_TEST(contains(redact::redactor::with_patterns(broken).error().message, "patterns[1]"));
+}
+
+BOOST_AUTO_TEST_CASE(any_mix_of_pieces_keeps_its_lines) {
+    const auto key = test::key_file();
+    const std::vector<std::string> pieces{
+        key[0], key[1],  key[7], key[8], "\n", "\r\n",     "\\n",     "\\",     "\\t",
+        "\"",   "'",     " ",    "=",    ":",  "+",        "-",       ".",      "<",
+        ">",    "@",     "://",  "%3",   "é",  "password", "--token", "Bearer", "authorization",
+        "name", "value", "eyJ",  "sk-",  "a1"};
+    std::mt19937 random(3);
+    for (int round = 0; round < 50'000; ++round) {
+        std::string text;
+        for (auto left = random() % 12; left > 0; --left)
+            text += pieces[random() % pieces.size()];
+        const std::string after = masked(text);
+        if (std::ranges::count(after, '\n') != std::ranges::count(text, '\n') ||
+            support::valid_utf8(after) != after)
+            BOOST_FAIL(text);
+    }
+    BOOST_TEST(masked("") == "");
+}

@@ -1,0 +1,81 @@
+#include "tests/plugins/redact/samples.hpp"
+#include "tests/support/site.hpp"
+
+#include <fmt/format.h>
+
+using namespace belay;
+using test::contains;
+using test::lacks;
+
+namespace {
+
+struct redacting_site : test::site {
+    redacting_site() {
+        use_manifest(R"({"permissions": {"write": "allow"}, "plugins": [
+            {"use": "files"}, {"use": "redact", "config": {"patterns": ["acme-\\d+"]}},
+            {"use": "truncate", "config": {"max_chars": 2000}}]})");
+    }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(through_the_host, redacting_site)
+
+BOOST_AUTO_TEST_CASE(no_event_journal_or_spill_file_holds_a_credential) {
+    const std::string token = "ghp_" + test::random_text(36);
+    const std::string filler(1500, '\n');
+    write("workspace/notes", filler + token + " acme-4711" + filler);
+    const auto ran = run(
+        {test::calls("read_file", R"({"file_path": "notes", "limit": 4000})"), test::says("done")},
+        "use " + token);
+    BOOST_TEST(ran.exit_code == 0);
+    BOOST_TEST(ran.event("prompt").at("text") == "use [redacted:token]");
+
+    std::string kept = ran.out + ran.err;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(path("state")))
+        kept += file.is_regular_file() ? test::read_text(file.path()) : "";
+    BOOST_TEST(contains(kept, "[redacted:token] [redacted:custom]"));
+    BOOST_TEST(lacks(kept, token));
+    BOOST_TEST(lacks(kept, "acme-4711"));
+}
+
+BOOST_AUTO_TEST_CASE(a_key_cannot_be_read_a_line_at_a_time) {
+    const auto key = test::key_file();
+    write("workspace/deploy", fmt::format("{}\n", fmt::join(key, "\n")));
+    for (const std::size_t line : {2, 5, 8})
+        BOOST_TEST(contains(
+            call("read_file",
+                 fmt::format(R"({{"file_path": "deploy", "offset": {}, "limit": 1}})", line))
+                .content(),
+            fmt::format("{}\t[redacted:private-key]", line)));
+    const std::string found = call("grep", R"({"pattern": "."})").content();
+    BOOST_TEST(contains(found, "deploy:8:[redacted:private-key]"));
+    BOOST_TEST(lacks(found, key[3]));
+}
+
+BOOST_AUTO_TEST_CASE(a_mask_is_never_written_but_the_text_around_it_can_be_edited) {
+    write("workspace/app.ini", "port = 1\npassword = hunter2\n");
+    for (const char* mask : {"[redacted:password]", "[secret:TOKEN]"}) {
+        const auto denied = call(
+            "write_file", fmt::format(R"({{"file_path": "app.ini", "content": "a {}"}})", mask));
+        BOOST_TEST(denied.exit_code == 3);
+        BOOST_TEST(contains(denied.content(), "Denied by redact:"));
+        BOOST_TEST(contains(denied.content(), "Edit around it"));
+    }
+    BOOST_TEST(call("edit_file", R"({"file_path": "app.ini", "old_string": "1",
+                                     "new_string": "[redacted:token]"})")
+                   .exit_code == 3);
+    BOOST_TEST(call("grep", R"({"pattern": "[redacted:token]"})").exit_code == 0);
+    BOOST_TEST(call("edit_file", R"({"file_path": "app.ini", "old_string": "port = 1",
+                                     "new_string": "port = all[secret:end]"})")
+                   .exit_code == 0);
+    BOOST_TEST(read("workspace/app.ini") == "port = all[secret:end]\npassword = hunter2\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_broken_pattern_stops_the_start) {
+    const auto checked = belay({"check", "--set", R"(redact.patterns=["("])"});
+    BOOST_TEST(checked.exit_code == 2);
+    BOOST_TEST(contains(checked.err, "patterns[0]"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
