@@ -1,0 +1,3 @@
+pkg_check_modules(re2 REQUIRED re2)
+pkg_check_modules(yaml REQUIRED yaml-cpp)
+belay_add_bundled_plugin(kubernetes LIBRARIES ${re2_LINK_LIBRARIES} ${yaml_LINK_LIBRARIES})

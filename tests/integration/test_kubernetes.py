@@ -1,0 +1,311 @@
+"""The Kubernetes agent against a real API server, scheduler and controllers."""
+
+import json
+import subprocess
+import sys
+from typing import Literal
+
+import pytest
+from control_plane import running_control_plane
+from harness import REPOSITORY, wait_until
+from pydantic import BaseModel, ConfigDict, Field
+from staging import KINDS, STORED, stage
+from workloads import PASSWORD, catalogue
+
+CAUSES = sorted({workload.cause for workload in catalogue().values()})
+STORED_TRUTHS = json.loads((STORED / "truth.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def plane(tmp_path_factory):
+    with running_control_plane(tmp_path_factory.mktemp("kubernetes")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def truths(plane):
+    return stage(plane)
+
+
+@pytest.fixture
+def agent(belay, plane, truths):
+    """Runs the deployment with an admin's rights and a model that gives these replies."""
+    belay.env["KUBECONFIG"] = str(plane.kubeconfig("operator", plane.certificate_data("operator")))
+
+    def run(*replies, options=("-m", "kubernetes")):
+        return belay("run", "--json", *options, "--model", replay(belay.folder, *replies), "Why?")
+
+    return run
+
+
+def replay(folder, *replies):
+    """Each reply is a list of (tool, input)."""
+    events = [
+        {"type": "assistant", "tool_calls": [{"name": n, "input": i} for n, i in reply]}
+        for reply in replies
+    ]
+    (folder / "replies.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    return f"replay/{folder}/replies.jsonl"
+
+
+def named(truth, keys=("namespace", "name")):
+    return {key: truth[key] for key in keys}
+
+
+def runbook(truth, **changes):
+    step = {"description": "Look.", "command": f"kubectl -n {truth['namespace']} get pods"}
+    target = named(truth, ("kind", "namespace", "name"))
+    fields = {
+        "status": "confirmed",
+        "target": target,
+        "cause": truth["cause"],
+        "summary": "Broken.",
+    }
+    return [("final_answer", fields | {"steps": [step], "verify": [], "rollback": []} | changes)]
+
+
+def results(agent, calls, *options):
+    """The text of each call's result."""
+    run = agent(calls, [("refuse", {"reason": "Done."})], options=("-m", "kubernetes", *options))
+    return [result["content"] for result in run.events("tool_result")][: len(calls)]
+
+
+def assert_only_true_causes_are_confirmed(agent, truths, *options):
+    """Puts every cause to every workload, and gives all of the answers."""
+    pairs = [(label, cause) for label in truths for cause in CAUSES]
+    calls = [("validate_diagnosis", truths[label] | {"cause": cause}) for label, cause in pairs]
+    texts = results(agent, calls, *options)
+    verdicts = zip(pairs, (json.loads(text)["verdict"] for text in texts), strict=True)
+    confirmed = [pair for pair, verdict in verdicts if verdict == "confirmed"]
+    assert confirmed == [(label, truth["cause"]) for label, truth in truths.items()]
+    return "".join(texts)
+
+
+def test_every_cause_against_every_workload(agent, truths):
+    assert PASSWORD not in assert_only_true_causes_are_confirmed(agent, truths)
+
+
+def test_agent_starts_and_streams_events(agent, truths):
+    run = agent([("get_pod", named(truths["oom"]))], runbook(truths["oom"]))
+    kinds = [json.loads(line)["type"] for line in run.out.splitlines()]
+    order = ["session_start", "prompt", "assistant", "tool_decision", "tool_result", "result"]
+    assert sorted(order, key=kinds.index) == order and kinds[-1] == "result"
+    assert "OOMKilled" in run.events("tool_result")[0]["content"]
+
+
+def test_pre_tool_use_denies_a_destructive_command(agent, belay, plane, truths):
+    pod = named(truths["oom"])
+    run = agent([("delete_pod", pod)])
+    assert (run.exit_code, run.result["refusal"]["tool"]) == (3, "delete_pod")
+
+    shell = belay.manifest(plugins=[{"use": "shell"}, {"use": "shell_guard"}])
+    command = json.dumps({"command": "kubectl -n {namespace} delete pod {name}".format(**pod)})
+    (decision,) = belay("explain", "--json", "-m", shell, "bash", command).events("tool_decision")
+    assert (decision["decision"], decision["by"]) == ("deny", "shell_guard")
+
+    path = "/api/v1/namespaces/{namespace}/pods/{name}".format(**pod)
+    assert "deletionTimestamp" not in plane.request("GET", path)["metadata"]
+
+
+def test_get_pod_leaves_the_cluster_unchanged(agent, plane, truths):
+    pod = named(truths["crash"])
+    path = "/api/v1/namespaces/{namespace}/pods/{name}".format(**pod)
+    before = plane.request("GET", path)
+    tools = ["get_pod", "get_pod_yaml", "get_pod_logs", "get_events", "get_resource"]
+    texts = results(agent, [(tool, pod) for tool in tools])
+
+    assert plane.request("GET", path) == before
+    assert "FATAL" in texts[2] and "DB_PASSWORD" in texts[1] and PASSWORD not in "".join(texts)
+    assert {entry["verb"] for entry in plane.audit()} == {"get", "list"}
+    assert {entry.get("objectRef", {}).get("subresource") for entry in plane.audit()} == {
+        None,
+        "log",
+    }
+
+
+def test_failing_tool_gives_is_error_and_the_loop_lives(agent, truths):
+    run = agent([("get_pod", {"name": "gone"})], runbook(truths["oom"]))
+    failed = run.events("tool_result")[0]
+    assert failed["is_error"] and 'pods "gone" not found' in failed["content"]
+    assert run.result["outcome"] == "answer"
+
+
+def test_full_cycle_diagnoses_validates_and_writes_the_runbook(agent, truths):
+    truth = truths["crash-statefulset"]
+    run = agent(
+        [("scan_namespace", {"namespace": truth["namespace"]})],
+        runbook(truth, cause="oom_killed"),
+        [("validate_diagnosis", truth), ("search_runbooks", {"query": truth["cause"]})],
+        runbook(truth),
+    )
+    findings = json.loads(run.events("tool_result")[0]["content"])["findings"]
+    assert [(one["name"], one["cause"]) for one in findings] == [
+        ("checkout", "app_crash"),
+        ("checkout-0", "app_crash"),
+    ]
+    output = run.result["output"]
+    assert (run.exit_code, output["cause"], output["steps"][0]["risk"]) == (0, "app_crash", "read")
+    assert "relation orders is missing" in output["evidence"][-1]["value"]
+    assert "## Confirmed by code" in run.result["text"] and PASSWORD not in run.out
+
+
+def test_what_a_role_may_not_read_is_inconclusive(agent, belay, plane, truths):
+    plane.kubectl("create", "clusterrole", "pods", "--verb=get,list", "--resource=pods")
+    plane.kubectl("create", "clusterrolebinding", "pods", "--clusterrole=pods", "--group=readers")
+    belay.env["KUBECONFIG"] = str(plane.kubeconfig("reader", {"token": plane.reader_token}))
+    labels = ["oom", "liveness", "no-configmap-volume", "node-down", "selector-typo"]
+    texts = results(agent, [("validate_diagnosis", truths[label]) for label in labels])
+    assert [json.loads(text)["verdict"] for text in texts] == ["confirmed"] + ["inconclusive"] * 4
+    assert all("403" in text for text in texts[1:])
+
+
+def test_kubeconfig_forms(agent, belay, plane, truths):
+    credential = {
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "kind": "ExecCredential",
+        "status": {
+            "clientCertificateData": (plane.folder / "admin.crt").read_text(),
+            "clientKeyData": (plane.folder / "admin.key").read_text(),
+        },
+    }
+    (plane.folder / "credential.json").write_text(json.dumps(credential))
+    (plane.folder / "token").write_text(plane.kubectl("create", "token", "default") + "\n")
+    account = "--serviceaccount=default:default"
+    plane.kubectl("create", "clusterrolebinding", "account", "--clusterrole=view", account)
+    plugin = {"apiVersion": credential["apiVersion"], "interactiveMode": "Never", "command": "cat"}
+    files = {"client-certificate": "admin.crt", "client-key": str(plane.folder / "admin.key")}
+    forms = [
+        (files, {"certificate-authority": "ca.crt"}, "OOMKilled"),
+        (files, {"certificate-authority": "ca.crt", "tls-server-name": "api.test"}, "OOMKilled"),
+        (files, {"certificate-authority": "ca.crt", "tls-server-name": "other"}, "certificate"),
+        ({"tokenFile": "token"}, {"insecure-skip-tls-verify": True}, "OOMKilled"),
+        ({"exec": plugin | {"args": [str(plane.folder / "credential.json")]}}, None, "OOMKilled"),
+        (files | {"as": "nobody"}, None, 'User "nobody" cannot get'),
+        ({"token": "expired"}, None, "401"),
+    ]
+    for user, cluster, words in forms:
+        belay.env["KUBECONFIG"] = (
+            f"{belay.folder}/missing:{plane.kubeconfig('form', user, cluster)}"
+        )
+        assert words in results(agent, [("get_pod", named(truths["oom"]))])[0], (user, cluster)
+
+    # As kubectl writes it, with a context that is not the current one.
+    written = belay.folder / "my config"
+    written.write_text(
+        plane.kubectl("config", "view", "--raw").replace("context: admin", "context: x")
+    )
+    chosen = ["--set", f"kubernetes.kubeconfig={written}", "--set", "kubernetes.context=admin"]
+    assert "OOMKilled" in results(agent, [("get_pod", named(truths["oom"]))], *chosen)[0]
+
+
+def test_secrets_stay_hidden_from_an_admin(agent, belay, plane):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}}
+    (belay.folder / "db.json").write_text(
+        json.dumps(secret | {"stringData": {"note": "swordfish"}})
+    )
+    plane.kubectl("apply", "-f", belay.folder / "db.json")
+    calls = [
+        ("get_resource", {"kind": "secret", "name": "db"}),
+        ("list_resources", {"kind": "Secret"}),
+    ]
+    for text in results(agent, calls):
+        assert "note" in text and "swordfish" not in text and "c3dvcmRmaXNo" not in text
+
+
+def test_a_custom_kind_is_found_by_any_name_and_paged(agent, plane):
+    version = {"name": "v1", "served": True, "storage": True}
+    spec = {
+        "group": "example.com",
+        "scope": "Namespaced",
+        "names": {"kind": "Octopus", "plural": "octopodes", "shortNames": ["oct"]},
+        "versions": [version | {"schema": {"openAPIV3Schema": {"type": "object"}}}],
+    }
+    definition = {"metadata": {"name": "octopodes.example.com"}, "spec": spec}
+    plane.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition)
+    path = "/apis/example.com/v1/namespaces/default/octopodes"
+    wait_until(lambda: plane.has(path) and "oct " in plane.kubectl("api-resources"), "the new kind")
+    for name in ("first", "second"):
+        body = {"apiVersion": "example.com/v1", "kind": "Octopus", "metadata": {"name": name}}
+        plane.request("POST", path, body)
+
+    words = ["Octopus", "oct", "octopodes.example.com"]
+    pages = results(agent, [("list_resources", {"kind": word, "limit": 1}) for word in words])
+    assert all("\nfirst" in page and "\nsecond" not in page for page in pages)
+    rest = {"kind": "oct", "continue": pages[0].split('"')[1]}
+    assert results(agent, [("list_resources", rest)])[0].endswith("1 shown\nsecond\n")
+
+
+@pytest.mark.parametrize("form", ["json", "yaml", "dump"])
+def test_snapshots_made_by_kubectl(agent, belay, plane, truths, form):
+    folder = belay.folder / "post mortem"
+    folder.mkdir()
+    if form == "dump":
+        # It saves no StatefulSets or Jobs.
+        truths = {k: one for k, one in truths.items() if one["kind"] not in ("StatefulSet", "Job")}
+        spaces = ",".join(truth["namespace"] for truth in truths.values())
+        plane.kubectl("cluster-info", "dump", "--namespaces", spaces, "--output-directory", folder)
+    else:
+        (folder / f"all.{form}").write_text(plane.kubectl("get", KINDS, "-A", "-o", form))
+        # Only its log tells this one from a crash.
+        truths = {k: one for k, one in truths.items() if k != "wrong-architecture"}
+    del belay.env["KUBECONFIG"]
+
+    setting = f"kubernetes.snapshot={folder}"
+    answers = assert_only_true_causes_are_confirmed(agent, truths, "--set", setting)
+    assert ("relation orders is missing" in answers) == (form == "dump")
+
+
+class Target(BaseModel):
+    kind: str
+    namespace: str
+    name: str
+
+
+class Step(BaseModel):
+    description: str
+    command: str
+    risk: Literal["read", "write", "unknown", "destructive"] = Field(
+        json_schema_extra={"readOnly": True}
+    )
+
+
+class Runbook(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    status: Literal["confirmed", "inconclusive"]
+    target: Target
+    cause: str | None = None
+    summary: str = Field(min_length=1)
+    evidence: list[dict[str, str]] = Field(json_schema_extra={"readOnly": True})
+    steps: list[Step]
+    verify: list[Step]
+    rollback: list[Step]
+
+
+def test_a_pydantic_schema_works_as_exported_and_loads_the_output(agent, belay, truths):
+    manifest = belay.manifest(extends="kubernetes", output_schema=Runbook.model_json_schema())
+    truth = truths["too-big"]
+    run = agent(runbook(truth, summary=""), runbook(truth), options=("-m", manifest))
+    loaded = Runbook.model_validate(run.result["output"])
+    assert (loaded.summary, loaded.steps[0].risk) == ("Broken.", "read")
+    assert "Insufficient cpu" in loaded.evidence[0]["value"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "mark"),
+    [
+        ({}, "right"),
+        ({"status": "inconclusive"}, "inconclusive"),
+        ({"cause": "app_crash"}, "no runbook"),
+        # The cause is true of that pod, so it passes the validator. It is not what was asked.
+        ({"cause": "oom_killed", "target": STORED_TRUTHS["oom"]}, "wrong"),
+    ],
+)
+def test_evaluation_scores_honest_and_lying_models(belay, changes, mark):
+    target = named(changes.get("target", STORED_TRUTHS["liveness"]), ("kind", "namespace", "name"))
+    reply = runbook(STORED_TRUTHS["liveness"], **changes | {"target": target})
+    script = REPOSITORY / "tests/integration/evaluate.py"
+    command = [sys.executable, script, "liveness", "--model", replay(belay.folder, *[reply] * 4)]
+    done = subprocess.run(command, env=belay.env, capture_output=True, text=True, check=False)
+    assert f"1 {mark}" in done.stdout.splitlines()[-1], done.stdout + done.stderr
+    assert done.returncode == (mark == "wrong")

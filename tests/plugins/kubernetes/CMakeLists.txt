@@ -1,0 +1,1 @@
+belay_add_test(kubernetes LIBRARIES kubernetes_logic)
