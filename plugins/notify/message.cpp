@@ -3,7 +3,6 @@
 #include "support/text.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -25,8 +24,8 @@ bool is_alphanumeric(char byte) {
 /// fit to be copied.
 bool begins_mention(char before, string_view after) {
     const auto begins_with = [&](string_view name) {
-        return after.size() >= name.size() &&
-               ::strncasecmp(after.data(), name.data(), name.size()) == 0;
+        return std::ranges::equal(after.substr(0, name.size()), name, {},
+                                  [](unsigned char byte) { return std::tolower(byte); });
     };
     if (std::ranges::any_of(std::array{"here", "channel", "everyone", "all"}, begins_with))
         return true;
