@@ -85,7 +85,7 @@ std::optional<fs::path> plugin_list::library_of(const fragment& settings) {
     const std::string_view use = text_field(settings.fields(), "use");
     if (is_path(use))
         return settings.path_field("use");
-    const fs::path library = bundled_ / fmt::format("lib{}.so", use);
+    fs::path library = bundled_ / fmt::format("lib{}.so", use);
     if (std::error_code missing; fs::exists(library, missing))
         return library;
     problems_.add(settings.origin_of("/use"),

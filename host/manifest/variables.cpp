@@ -2,6 +2,8 @@
 
 #include "schema/pointer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>

@@ -174,7 +174,7 @@ private:
             return !inner.empty();
         }
         return is_wrapped && looks_random(digits) && !is_known_public(bytes) &&
-               !(lines.size() == 1 && is_something_else(lines.front())) &&
+               (lines.size() > 1 || !is_something_else(lines.front())) &&
                !is_labelled_public(lines);
     }
 

@@ -131,7 +131,7 @@ std::optional<std::string> redactor::masked(std::string_view text,
         return std::nullopt;
 
     // Findings that overlap become one, with the kind of the first.
-    std::ranges::stable_sort(found, {}, &finding::begin);
+    std::ranges::sort(found, {}, [](const finding& one) { return std::pair(one.begin, one.kind); });
     std::string out;
     out.reserve(text.size());
     std::size_t done = 0;

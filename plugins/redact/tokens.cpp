@@ -62,7 +62,7 @@ std::optional<finding> find_jwt(std::string_view text, std::size_t begin, std::s
     for (; parts < 5 && at(text, end) == '.'; ++parts) {
         // An encrypted one may have an empty second part, and an unsigned one has no third.
         const std::size_t next = skip(chars::word, text, end + 1);
-        if (next == end + 1 && !(parts == 1 && at(text, next) == '.'))
+        if (next == end + 1 && (parts > 1 || at(text, next) != '.'))
             break;
         end = next;
     }
