@@ -28,7 +28,8 @@ listing read_listing(const json::object& answer, std::optional<clock::duration> 
                                  field_or<std::string>(tool, "description"),
                                  object_field(tool, "input_schema"),
                                  parse_risk(text_field(tool, "risk")).value_or(risk::unknown),
-                                 field_or(tool, "preview", false)});
+                                 field_or(tool, "preview", false),
+                                 field_or(tool, "optional", false)});
     }
     for (const json::value& item : array_field(answer, "hooks"))
         offered.hooks.push_back({read_entry(BELAY_CALL_HOOK, item.as_object(), timeout),

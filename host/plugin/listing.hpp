@@ -25,6 +25,7 @@ struct listed_tool {
     json::object input_schema;
     belay::risk risk = risk::unknown;
     bool has_preview = false;
+    bool optional = false; ///< It is left out if its schema cannot be enforced.
 };
 
 struct listed_hook {

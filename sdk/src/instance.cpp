@@ -110,11 +110,20 @@ std::vector<std::filesystem::path> instance::private_paths() const {
     return {paths.begin(), paths.end()};
 }
 
+std::optional<std::chrono::milliseconds> instance::timeout() const {
+    if (!settings_.contains("timeout_s"))
+        return std::nullopt;
+    return std::chrono::round<std::chrono::milliseconds>(
+        std::chrono::duration<double>(field_or(settings_, "timeout_s", 0.0)));
+}
+
 void instance::add_tool(tool_options options, std::function<tool_result(tool_call&)> handler) {
     json::object listed = scheduling(options.timeout, options.non_blocking);
     listed["name"] = options.name;
     listed["description"] = options.description;
     listed["risk"] = name_of(options.risk);
+    if (options.optional)
+        listed["optional"] = true;
     try {
         listed["input_schema"] = detail::parse_object(options.input_schema);
     } catch (const std::exception&) {

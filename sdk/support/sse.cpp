@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 namespace belay::support {
@@ -47,11 +48,18 @@ void sse_parser::read_field() {
         event_.type = value;
     else if (name == "data")
         event_.data.append(value).push_back('\n');
+    else if (name == "id")
+        id_ = value;
+    else if (unsigned delay = 0;
+             name == "retry" &&
+             std::from_chars(value.begin(), value.end(), delay).ec == std::errc())
+        retry_ms_ = delay;
     line_.clear();
 }
 
 std::optional<sse_event> sse_parser::take_event() {
     sse_event event = std::exchange(event_, {});
+    last_id_ = id_;
     if (trim(event.data).empty())
         return std::nullopt;
     event.data.pop_back();

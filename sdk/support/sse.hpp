@@ -25,6 +25,10 @@ public:
     /// At the stream's end: a last event that no blank line followed. It may have been cut.
     std::optional<sse_event> finish();
 
+    /// For reconnecting: the id of the last whole event, and the delay that the server asked for.
+    const std::string& last_id() const { return last_id_; }
+    std::optional<unsigned> retry_ms() const { return retry_ms_; }
+
 private:
     void read_field();
     std::optional<sse_event> take_event();
@@ -32,6 +36,9 @@ private:
     std::size_t max_event_bytes_;
     std::string line_;
     sse_event event_;
+    std::string id_;
+    std::string last_id_;
+    std::optional<unsigned> retry_ms_;
     bool first_line_ = true;
     bool after_cr_ = false;
 };

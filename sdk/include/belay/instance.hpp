@@ -21,6 +21,10 @@ struct tool_options {
 
     /// What a person who is asked to approve the call should see, such as a diff.
     std::function<std::string(tool_call&)> preview{};
+
+    /// For a schema from elsewhere: if the host cannot enforce it, the tool is left out with a
+    /// warning, and the rest still loads.
+    bool optional = false;
 };
 
 struct hook_options {
@@ -46,6 +50,12 @@ public:
 
     /// Credential files and folders, and the host's state: no tool should show what is in them.
     std::vector<std::filesystem::path> private_paths() const;
+
+    /// Whether the manifest says `"on_failure": "ignore"`: a hook that fails then has no say.
+    bool ignores_failures() const { return text_field(settings_, "on_failure") == "ignore"; }
+
+    /// The manifest's `timeout_s`, which replaces that of every tool and hook.
+    std::optional<std::chrono::milliseconds> timeout() const;
 
     /// Streams that are opened through this last as long as the instance.
     const services& host() const { return host_; }

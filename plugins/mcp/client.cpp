@@ -1,0 +1,217 @@
+#include "client.hpp"
+
+#include "content.hpp"
+
+#include "support/json_text.hpp"
+
+#include <set>
+
+namespace belay::mcp {
+namespace {
+
+// How long a server that ignores `server/discover` holds things up. One that is only slow to start
+// loses nothing by it.
+constexpr std::chrono::seconds stdio_probe_time{1};
+constexpr std::chrono::seconds http_probe_time{5};
+
+constexpr std::size_t max_tools = 10'000;
+constexpr int max_rounds = 100;
+
+/// A server can answer pings while all of its tools hang.
+constexpr int max_abandoned_in_a_row = 2;
+
+reply discover(connection& link, const request_options& options) {
+    link.revision = modern_revision;
+    return link.request("server/discover", {}, options);
+}
+
+reply initialize(connection& link, std::string_view offered, const request_options& options) {
+    link.revision.clear();
+    reply answer = link.request("initialize", initialize_params(offered), options);
+    if (!answer)
+        return answer;
+    link.revision = text_field(*answer, "protocolVersion");
+    if (!is_legacy_revision(link.revision))
+        return fault{
+            fault::kind::rejected,
+            fmt::format("it speaks the protocol revision \"{}\", and Belay speaks {} to {}",
+                        link.revision, legacy_revisions.back(), modern_revision)};
+    link.notify(notification("notifications/initialized"), options);
+    return answer;
+}
+
+reply negotiate(connection& link, clock::duration probe_time, const request_options& options) {
+    request_options probe = options;
+    probe.deadline = std::min(options.deadline, clock::now() + probe_time);
+    reply discovery = discover(link, probe);
+    const auto chosen = choose_revision(discovery);
+    if (!chosen)
+        return fault{fault::kind::rejected, chosen.error().message};
+    if (*chosen == modern_revision)
+        return discovery;
+
+    reply greeted = initialize(link, *chosen, options);
+    const bool was_slow = !discovery && discovery.error().how == fault::kind::abandoned;
+    if (was_slow && !greeted && greeted.error().how == fault::kind::rejected) {
+        discovery = discover(link, options);
+        if (const auto late = choose_revision(discovery); late && *late == modern_revision)
+            return discovery;
+    }
+    return greeted;
+}
+
+result<json::array> list_tools(connection& link, const request_options& options) {
+    json::array tools;
+    json::object params;
+    std::set<std::string> cursors;
+    while (true) {
+        const reply page = link.request("tools/list", params, options);
+        if (!page && cursors.empty() && page.error().has_code(error_code::unknown_method))
+            return tools;
+        if (!page)
+            return fail("tools/list failed: {}", page.error().message);
+        const json::array& more = array_field(*page, "tools");
+        tools.insert(tools.end(), more.begin(), more.end());
+        if (tools.size() > max_tools || cursors.size() > max_tools)
+            return fail("the server lists more than {} tools or pages", max_tools);
+
+        const json::value& cursor = any_field(*page, "nextCursor");
+        if (cursor.is_null()) // An empty one is a cursor like any other.
+            return tools;
+        if (!cursors.insert(support::to_json_text(cursor)).second)
+            return fail("the server's list of tools has no end: it gave the same cursor twice");
+        params["cursor"] = cursor;
+    }
+}
+
+/// A modern server may hand back its state in place of a result, and ask to go on from there.
+reply call_to_the_end(connection& link, json::object params, const request_options& options) {
+    for (int round = 0; round < max_rounds; ++round) {
+        reply answer = link.request("tools/call", params, options);
+        const std::string_view type = answer ? text_field(*answer, "resultType") : "";
+        if (type.empty() || type == "complete")
+            return answer;
+        if (type != "input_required")
+            return fault{fault::kind::lost,
+                         fmt::format("its result has the unknown type {}", type)};
+        if (!object_field(*answer, "inputRequests").empty() || !answer->contains("requestState"))
+            return fault{fault::kind::rejected,
+                         "it asks for input from a person or a model, which Belay does not give"};
+        params["requestState"] = answer->at("requestState");
+    }
+    return fault{fault::kind::lost, fmt::format("it has no result after {} rounds", max_rounds)};
+}
+
+std::string_view consequence(fault::kind how, risk admitted) {
+    if (how == fault::kind::not_run)
+        return "\nThe call did not run.";
+    if (how == fault::kind::rejected || admitted == risk::read)
+        return "";
+    return "\nThe call is of unknown effect: check what it did before you repeat it.";
+}
+
+} // namespace
+
+result<json::array> client::start() {
+    const request_options options{.deadline = clock::now() + server_.startup_timeout};
+    link_ = connect(options);
+    if (!link_)
+        return link_.error();
+    mirrors_headers_ = !server_.url.empty() && (*link_)->revision == modern_revision;
+    auto tools = list_tools(**link_, options);
+    if (!tools)
+        return failure{server_.quoted(tools.error().message)};
+    return tools;
+}
+
+tool_result client::call(const remote_tool& tool, const tool_call& call) {
+    const auto failed = [&](const fault& cause) {
+        return tool_error(fmt::format("{} failed: {}{}", tool.full_name,
+                                      server_.quoted(cause.message),
+                                      consequence(cause.how, call.risk())));
+    };
+    const link used = sound_link(call.stop_token());
+    if (!used)
+        return failed({fault::kind::not_run, used.error().message});
+
+    std::unique_lock lock(mutex_);
+    const int abandoned_before = abandoned_in_a_row_; // Calls that overlap count as one.
+    lock.unlock();
+    const reply answer = call_to_the_end(
+        **used, {{"name", tool.own_name}, {"arguments", call.input()}},
+        {.stop = call.stop_token(),
+         .on_progress = [&call](std::string_view text) { call.host().progress(text); },
+         .headers = mirror_arguments(tool.header_params, call.input())});
+    const bool was_abandoned = !answer && answer.error().how == fault::kind::abandoned;
+    lock.lock();
+    if (link_ && *link_ == *used)
+        abandoned_in_a_row_ = was_abandoned ? abandoned_before + 1 : 0;
+    lock.unlock();
+
+    if (!answer)
+        return failed(answer.error());
+    tool_result told = read_tool_result(*answer);
+    if (told.is_error)
+        told.content = server_.masked(std::move(told.content));
+    return told;
+}
+
+client::link client::connect(const request_options& options) {
+    const bool is_local = server_.url.empty();
+    const auto open = is_local ? start_process : open_session;
+    std::shared_ptr<connection> made = open(host_, server_);
+    reply agreed = probes_
+                       ? negotiate(*made, is_local ? stdio_probe_time : http_probe_time, options)
+                       : initialize(*made, legacy_revisions.front(), options);
+
+    // Some legacy servers exit if the first request is not `initialize`.
+    if (!agreed && probes_ && !made->is_sound(options.stop)) {
+        made = open(host_, server_);
+        agreed = initialize(*made, legacy_revisions.front(), options);
+    }
+    if (!agreed && agreed.error().how == fault::kind::abandoned)
+        return fail("`startup_timeout_s` has passed: {}", server_.quoted(agreed.error().message));
+    if (!agreed)
+        return failure{server_.quoted(agreed.error().message)};
+    probes_ = made->revision == modern_revision;
+    host_.log(log_level::debug, "speaking protocol revision " + made->revision);
+    return made;
+}
+
+client::link client::sound_link(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(is_renewing_, true))
+        renewer_ = std::jthread([this](const std::stop_token& closing) { renew_link(closing); });
+    const unsigned before = renewals_;
+    renewed_.wait(lock, stop, [&] { return renewals_ != before; });
+    if (stop.stop_requested())
+        return fail("it was cancelled");
+    return link_;
+}
+
+void client::renew_link(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    link old = link_;
+    const bool is_stuck = abandoned_in_a_row_ >= max_abandoned_in_a_row;
+    lock.unlock();
+
+    if (!old || is_stuck || !(*old)->is_sound(stop)) {
+        lock.lock();
+        link_ = fail("the server is being started again");
+        abandoned_in_a_row_ = 0;
+        lock.unlock();
+        old = {}; // It ends here, or with the last call that still waits on it.
+        host_.log(log_level::info, "connecting to the server again");
+        const link fresh =
+            connect({.stop = stop, .deadline = clock::now() + server_.startup_timeout});
+        lock.lock();
+        link_ = fresh ? fresh : fail("the server did not start again: {}", fresh.error().message);
+    } else {
+        lock.lock();
+    }
+    is_renewing_ = false;
+    ++renewals_;
+    renewed_.notify_all();
+}
+
+} // namespace belay::mcp

@@ -1,0 +1,119 @@
+#include "header_params.hpp"
+
+#include "support/json_text.hpp"
+#include "support/mcp_wire.hpp"
+#include "support/text.hpp"
+
+#include <boost/beast/core/detail/base64.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace belay::mcp {
+namespace {
+
+constexpr std::string_view mark = "x-mcp-header";
+
+bool is_token(std::string_view name) {
+    return !name.empty() && std::ranges::all_of(name, [](char letter) {
+        return std::isalnum(static_cast<unsigned char>(letter)) ||
+               std::string_view("!#$%&'*+-.^_`|~").find(letter) != std::string_view::npos;
+    });
+}
+
+bool is_mirrorable(const json::value& type) {
+    if (const json::array* several = type.if_array())
+        return std::ranges::all_of(
+            *several, [](const json::value& one) { return one == "null" || is_mirrorable(one); });
+    return type == "string" || type == "integer" || type == "boolean";
+}
+
+/// Whether there is a mark anywhere in this part of a schema.
+bool holds_mark(std::string_view keyword, const json::value& part) {
+    if (keyword == "default" || keyword == "const" || keyword == "enum" || keyword == "examples")
+        return false;
+    if (const json::array* list = part.if_array())
+        return std::ranges::any_of(*list, [](const auto& item) { return holds_mark({}, item); });
+    if (const json::object* members = part.if_object())
+        return std::ranges::any_of(
+            *members, [](const auto& member) { return holds_mark(member.key(), member.value()); });
+    return keyword == mark;
+}
+
+result<void> collect(const json::object& schema, const std::vector<std::string>& path,
+                     std::vector<header_param>& found) {
+    for (const auto& member : schema)
+        if (member.key() != mark && member.key() != "properties" &&
+            holds_mark(member.key(), member.value()))
+            return fail("{} cannot stand under {}", mark, std::string_view(member.key()));
+    if (schema.contains(mark)) {
+        if (!is_token(text_field(schema, mark)))
+            return fail("an {} is no header name", mark);
+        if (!is_mirrorable(any_field(schema, "type")))
+            return fail("{} marks what is no string, integer or boolean", mark);
+        found.push_back({std::string(text_field(schema, mark)), path});
+    }
+    const json::object& properties = object_field(schema, "properties");
+    for (const auto& property : properties) {
+        std::vector<std::string> below = path;
+        below.emplace_back(property.key());
+        if (auto done = collect(object_field(properties, property.key()), below, found); !done)
+            return done;
+    }
+    return {};
+}
+
+} // namespace
+
+result<std::vector<header_param>> find_header_params(const json::object& schema) {
+    std::vector<header_param> found;
+    if (const auto done = collect(schema, {}, found); !done)
+        return done.error();
+    std::set<std::string> names;
+    for (const header_param& param : found)
+        if (!names.insert(lower_case(param.name)).second)
+            return fail("{} names {} twice", mark, param.name);
+    return found;
+}
+
+header_map mirror_arguments(const std::vector<header_param>& params,
+                            const json::object& arguments) {
+    header_map headers;
+    for (const auto& [name, path] : params) {
+        const json::object* holder = &arguments;
+        const json::value* value = nullptr;
+        for (const std::string& key : path) {
+            value = holder->if_contains(key);
+            holder = &object_field(*holder, key);
+        }
+        if (!value || value->is_null())
+            continue;
+        std::string& header = headers["Mcp-Param-" + name];
+        if (value->is_string())
+            header = header_value(value->get_string());
+        else if (value->is_double()) // 42.0 is an integer too.
+            header = fmt::format("{:.0f}", value->get_double());
+        else
+            header = support::to_json_text(*value);
+    }
+    return headers;
+}
+
+std::string header_value(std::string_view text) {
+    const auto is_visible = [](char letter) { return letter >= ' ' && letter <= '~'; };
+    const bool looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
+    if (std::ranges::all_of(text, is_visible) && support::trim(text) == text && !looks_encoded)
+        return std::string(text);
+    namespace base64 = boost::beast::detail::base64;
+    std::string encoded(base64::encoded_size(text.size()), '\0');
+    base64::encode(encoded.data(), text.data(), text.size());
+    return fmt::format("=?base64?{}?=", encoded);
+}
+
+std::string lower_case(std::string text) {
+    for (char& letter : text)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+}
+
+} // namespace belay::mcp
