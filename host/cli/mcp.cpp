@@ -1,9 +1,30 @@
-#include "cli/commands.hpp"
+// `mcp`: the gated tools for any MCP client, on standard input and output.
+#include "cli/front_end.hpp"
+#include "serve/mcp_server.hpp"
+
+#include <unistd.h>
 
 namespace belay::cli {
+namespace {
+
+task<int> serve_client(front_end& front) {
+    const serve::mcp_channel client{STDIN_FILENO,
+                                    std::bind_front(&console::put_json, &front.screen)};
+    const result<void> served = co_await serve::serve_mcp(front.deployment, BELAY_VERSION, client,
+                                                          front.cancel.get_token());
+    if (!served) {
+        print_error(served.error().message);
+        co_return exit_code::usage;
+    }
+    co_return front.cancel.stop_requested() ? exit_code::cancelled : exit_code::success;
+}
+
+} // namespace
 
 command mcp_command() {
-    return {"mcp"};
+    const auto given = std::make_shared<common_options>();
+    return {"mcp", "Be an MCP server on standard input and output, with the gated tools",
+            given->after({}), [given] { return with_deployment(*given, serve_client); }};
 }
 
 } // namespace belay::cli
