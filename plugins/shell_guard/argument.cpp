@@ -1,5 +1,7 @@
 #include "argument.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <optional>
 
 namespace belay::shell_guard {
@@ -80,14 +82,13 @@ argument unknown_argument(shape holds, std::string_view source) {
 }
 
 void fill_in(argument& target, std::string_view placeholder, shape holds) {
-    std::size_t at = target.text.find(placeholder);
+    const std::size_t at = target.text.find(placeholder);
     if (at == npos)
         return;
     target.known = std::min(target.known, at);
     target.holds = target.holds | holds;
     target.may_be_option |= at == 0 && holds.dashed;
-    for (; at != npos; at = target.text.find(placeholder, at + 1))
-        target.text.replace(at, placeholder.size(), 1, mark::hole);
+    boost::replace_all(target.text, placeholder, std::string{mark::hole});
 }
 
 std::vector<std::string> expand_braces(const std::string& text) {

@@ -7,13 +7,11 @@
 namespace belay::shell_guard {
 namespace {
 
-constexpr std::size_t max_quoted_bytes = 160;
 constexpr std::size_t max_reason_bytes = 400;
 constexpr std::size_t max_placeholder_bytes = 64;
 
 std::string quote(const part& offender) {
-    return fmt::format(
-        "`{}`", support::printable_line(support::shorten(offender.source, max_quoted_bytes)));
+    return fmt::format("`{}`", support::printable_line(offender.source));
 }
 
 std::vector<pattern> read_patterns(const json::object& config, std::string_view key,
@@ -136,8 +134,10 @@ verdict guard::judge(std::string_view command_line, const folder_probe& probe) c
         fmt::format("{} is rated {}: {}.", quote(*worst), name_of(*result.risk),
                     support::printable_line(support::shorten(worst->rating.why, max_reason_bytes)));
     result.reason += result.decision ? ' ' + rating : rating;
-    if (!result.decision && allows(parts))
+    if (!result.decision && allows(parts)) {
         result.decision = decision::allow;
+        result.reason = "An allow pattern covers each part that is not read. " + rating;
+    }
     return result;
 }
 

@@ -83,7 +83,7 @@ public:
         if (found_.doubts.level != risk::read && found_.doubts.level >= rating.level)
             rating = std::move(found_.doubts);
         result_.rating = std::move(rating);
-        result_.prints = leaf_.prints;
+        result_.prints = prints_.value_or(leaf_.prints);
         result_.runs_elsewhere = found_.any(&rule::runs_elsewhere);
         return std::move(result_);
     }
@@ -135,6 +135,8 @@ private:
                                  : fmt::format("with {} {} it {}",
                                                about.is_option ? "the option" : "the operand",
                                                about.name, consequence(does.level))});
+        if (does.prints)
+            prints_ = std::min(prints_.value_or(*does.prints), *does.prints);
         if (does.becomes)
             become(does, about);
         if (values.empty()) {
@@ -147,9 +149,10 @@ private:
     }
 
     bool is_given(const word_list& options) const {
-        return !found_.may_be_negated &&
+        return !options.patterns().empty() && !found_.may_be_negated &&
                std::ranges::any_of(found_.options, [&](const used_option& used) {
-                   return used.is_certain && options.covers(used.listed->name);
+                   const std::string value = used.values.empty() ? "" : '=' + used.values[0].text;
+                   return used.is_certain && options.covers(std::string(used.listed->name) + value);
                });
     }
 
@@ -214,6 +217,7 @@ private:
     const rule& leaf_;
     const std::vector<effect>* operands_;
     std::optional<risk> replaced_;
+    std::optional<printing> prints_;
     invocation result_;
 };
 

@@ -231,9 +231,10 @@ finding rate_awk(std::string_view program) {
 
 finding rate_foreign_code(std::string_view code) {
     static constexpr auto deletions = std::to_array<std::string_view>(
-        {"rmtree", "os.remove", "unlink", "rmSync", "rmdirSync", "rm_rf", "File.delete", "\"rm ",
-         "'rm ", "rm -r", "rm -f", "\"kill ", "dropDatabase", ".drop(", "deleteMany", "deleteOne",
-         ".remove({", "shutdownServer"});
+        {"rmtree",       "os.remove", "unlink",     "rmSync",    "rmdirSync", "rm_rf",
+         "File.delete",  "\"rm ",     "'rm ",       "rm -r",     "rm -f",     "\"kill ",
+         "dropDatabase", ".drop(",    "deleteMany", "deleteOne", ".remove({", "shutdownServer",
+         "FLUSHALL",     "FLUSHDB",   "flushall",   "flushdb"});
     for (const std::string_view deletion : deletions)
         if (has(code, deletion))
             return {risk::destructive, "its code deletes or stops something"};

@@ -45,7 +45,8 @@ bool parser::parse_list() {
             skip_lines();
             parse_pipeline();
         }
-        if (sees(";;") || sees(";&") || !(take(";") || take("&") || peek() == '\n'))
+        const bool ends_case = sees(";;") || sees(";&");
+        if (ends_case || (!take(";") && !take("&") && peek() != '\n'))
             return true;
     }
 }
@@ -99,6 +100,7 @@ void parser::parse_stage(command_range feeders) {
 
 bool parser::parse_compound() {
     if (take("((")) {
+        result_.needs_bash = true;
         parse_arithmetic();
     } else if (take("(")) {
         parse_body(")");
@@ -183,10 +185,11 @@ void parser::parse_case() {
 void parser::parse_test() {
     static const word_list comparisons("-eq -ne -lt -le -gt -ge");
     word previous;
-    for (skip_lines(); !take_keyword("]]"); skip_lines()) {
+    for (skip_blanks(); !take_keyword("]]"); skip_lines()) {
         if (previous.source != "=~" && !sees_word()) {
             if (!take("&&") && !take("||") && !take("(") && !take(")") && !take("<") && !take(">"))
                 expected("]]");
+            result_.needs_bash = true;
             continue;
         }
         word current = parse_word(previous.source == "=~");
@@ -194,6 +197,8 @@ void parser::parse_test() {
             evaluate(previous);
         if (comparisons.covers(previous.text) || (previous.text == "-v" && !is_name(current.text)))
             evaluate(current);
+        skip_blanks();
+        result_.needs_bash |= previous.source == "=~" || peek() == '\n';
         previous = std::move(current);
     }
 }
@@ -215,11 +220,14 @@ void parser::parse_simple(command_range feeders) {
     const std::size_t start = at_;
     command simple{.feeders = feeders};
     std::size_t end = at_;
+    bool has_joint_output = false;
     for (;; end = at_, skip_blanks()) {
+        has_joint_output |= sees("&>");
         if (parse_redirection(simple) || (simple.words.empty() && parse_assignment(simple)))
             continue;
         if (!sees_word())
             break;
+        result_.needs_bash |= has_joint_output; // To sh, `a &>b c` is `a &` and `>b c`.
         if (simple.words.empty())
             simple.words.reserve(8);
         simple.words.push_back(parse_word());

@@ -45,7 +45,7 @@ parser::nested::nested(parser& owner) : owner_(owner) {
 
 bool parser::sees_keyword(std::string_view keyword) const {
     return peek() == keyword[0] && sees(keyword) && ends_word(peek(keyword.size())) &&
-           !(is_one_of(peek(keyword.size()), "<>") && peek(keyword.size() + 1) == '(');
+           (!is_one_of(peek(keyword.size()), "<>") || peek(keyword.size() + 1) != '(');
 }
 
 bool parser::sees_word() const {

@@ -119,6 +119,7 @@ void parser::parse_ansi_quoted(word& into) {
         if (!take("\\")) {
             into.text += text_[at_++];
         } else if (const std::size_t index = escapes.find(peek()); index != npos) {
+            result_.needs_bash |= peek() == '\'';
             into.text += meanings[index];
             ++at_;
         } else {
@@ -228,16 +229,25 @@ word parser::parse_operand(bool quoted) {
             throw syntax_error("the quoting inside ${...} is not understood");
         if (take("$"))
             parse_dollar(result, quoted);
-        else if (is_one_of(peek(), "\\\""))
+        else if (take("\""))
+            parse_quoted_operand(result);
+        else if (peek() == '\\')
             parse_piece(result);
         else
             result.text += text_[at_++];
     }
     result.source = since(start);
-    if (has(result.source, "\"") && has_any(result.source, "'\\"))
-        throw syntax_error("the quoting inside ${...} is not understood");
     ++at_;
     return result;
+}
+
+/// Double quotes inside `${...}`, after the first. They may nest or may close the outer ones.
+void parser::parse_quoted_operand(word& into) {
+    const std::size_t length = into.text.size();
+    const std::size_t start = at_;
+    parse_quoted(into, '"');
+    if (has_any(std::string_view(into.text).substr(length), "'}$") || has(since(start), "\\"))
+        throw syntax_error("the quoting inside ${...} is not understood");
 }
 
 /// After the `(`.

@@ -65,6 +65,7 @@ private:
     expansion parse_parameter(bool quoted);
     void parse_subscript();
     word parse_operand(bool quoted);
+    void parse_quoted_operand(word& into);
     command_range parse_substitution();
     void parse_backquoted(word& into, bool quoted);
     void parse_arithmetic();

@@ -1,6 +1,9 @@
 #include "parts.hpp"
 
+#include "constructs.hpp"
 #include "surroundings.hpp"
+
+#include "support/text.hpp"
 
 #include <fmt/core.h>
 
@@ -8,12 +11,18 @@ namespace belay::shell_guard {
 namespace {
 
 constexpr int max_passes = 6;
+constexpr std::size_t max_excerpt_bytes = 160;
+
+std::string excerpt(std::string_view source) {
+    return support::shorten(source, max_excerpt_bytes);
+}
 
 /// Where a command stands.
 struct setting {
     std::string_view source{};
     int depth = 0;
     std::size_t host = npos;
+    bool is_bash = true;             ///< Or else the shell could be any.
     shape fed = anything;            ///< What standard input holds.
     const argument* input = nullptr; ///< Its text, if that is known.
 };
@@ -23,54 +32,23 @@ struct printed {
     bool passes_on = false;
 };
 
-/// Whether the command's own arguments could put an option or a subscript into what it prints.
+/// Whether the argument could put an option into what its command prints.
 bool may_forge_output(const argument& word) {
     const std::string_view text = word.text;
-    for (std::size_t at = text.find('-', 2); at != npos; at = text.find('-', at + 1))
-        if (!is_name_letter(text[at - 1]))
+    for (std::size_t at = 1; at < text.size(); ++at) {
+        const bool is_escape = text[at - 1] == '\\' && !is_one_of(text[at], "nt.");
+        if (is_escape ||
+            (text[at] == '-' && !is_name_letter(text[at - 1]) && text[at - 1] != '-') ||
+            (at > 1 && text.substr(at).starts_with("--")))
             return true;
-    return word.holds.wild || has_any(text, "\"\\`") || has(text, "$(") || text.starts_with("+-");
+    }
+    return word.holds.wild || has(text, "%c") || has(text, "implode");
 }
 
 printed output_of(printing kind, std::span<const argument> arguments) {
     if (kind == printing::anything || std::ranges::any_of(arguments, may_forge_output))
         return {};
     return {kind == printing::numbers ? shape{.spaced = true} : any_names, kind == printing::input};
-}
-
-/// What `echo` pipes into the command, if that is all that feeds it.
-const word* echoed_text(const script& whole, const command& fed) {
-    if (fed.feeders.last - fed.feeders.first != 1)
-        return nullptr;
-    const command& feeder = whole.commands[fed.feeders.first];
-    const bool is_plain = feeder.words.size() == 2 && feeder.redirections.empty() &&
-                          feeder.words[0].text == "echo" && !has(feeder.words[1].text, "\\") &&
-                          !has_any(feeder.words[1].text, "\2\3");
-    return is_plain ? &feeder.words[1] : nullptr;
-}
-
-/// `> file`, `: > file` and the like, which do nothing but empty it.
-bool prints_nothing(const command& simple) {
-    const std::vector<word>& words = simple.words;
-    static const word_list silent(": true echo");
-    return !simple.is_compound &&
-           (words.empty() || (words.size() == 1 && silent.covers(words[0].text)) ||
-            (words.size() == 2 && words[0].text == "cat" && words[1].text == "/dev/null") ||
-            (words.size() == 2 && words[0].text == "echo" &&
-             (words[1].text.empty() || words[1].text == "-n")));
-}
-
-finding rate_redirection(flow kind, const argument& target, bool empties) {
-    if (kind == flow::text ||
-        (kind == flow::duplicates && (is_number(target.text) || target.text == "-")))
-        return {};
-    if (kind == flow::reads)
-        return rate_reading(target);
-    finding result = rate_writing(target, kind != flow::appends);
-    if (result.level == risk::write && kind == flow::overwrites && empties)
-        return {risk::destructive,
-                fmt::format("it empties {}; touch makes a new file", target.source)};
-    return result;
 }
 
 class walker {
@@ -87,21 +65,32 @@ public:
                 break;
             }
             parts_.clear();
-            spent_ = 0;
+            spent_ = code_bytes_ = 0;
             walk_script(line, {.source = line});
         }
+        if (spent_ > max_arguments)
+            add_opaque({.source = line}, fmt::format("it has over {} arguments", max_arguments));
         return std::move(parts_);
     }
 
 private:
     void add(std::string_view source, finding rating, const setting& where) {
         if (rating.level != risk::read)
-            parts_.push_back({std::string(source), std::move(rating), {}, {}, where.host});
+            parts_.push_back({excerpt(source), std::move(rating), {}, {}, where.host});
     }
 
     void add_opaque(const setting& where, std::string why) {
-        parts_.push_back(
-            {std::string(where.source), doubt(std::move(why)), {}, {}, where.host, true});
+        parts_.push_back({excerpt(where.source), doubt(std::move(why)), {}, {}, where.host, true});
+    }
+
+    /// Past the limit it adds nothing, and `run` reports that.
+    void expand(const word& source, const outputs& earlier, bool is_split,
+                std::vector<argument>& into) {
+        if (spent_ > max_arguments)
+            return;
+        const std::size_t before = into.size();
+        words_.expand(source, earlier, is_split, into);
+        spent_ += into.size() - before;
     }
 
     argument value_of(const word& source, const outputs& earlier) {
@@ -114,26 +103,21 @@ private:
         const script whole = parse_script(text);
         if (whole.error)
             add_opaque(outer, "it cannot be checked, because " + *whole.error);
+        if (whole.needs_bash && !outer.is_bash)
+            add_opaque(outer, "sh reads some of its syntax otherwise than bash; use bash -c");
         for (const function& defined : whole.functions)
             add(defined.name, rate_function(whole, defined), outer);
         outputs earlier;
         for (const command& simple : whole.commands) {
             if (spent_ > max_arguments)
-                return add_opaque(outer, fmt::format("it has over {} arguments", max_arguments));
-            const setting where{.source = simple.source, .depth = outer.depth, .host = outer.host};
+                return;
+            const setting where{.source = simple.source,
+                                .depth = outer.depth,
+                                .host = outer.host,
+                                .is_bash = outer.is_bash};
             const printed result = walk_command(whole, simple, earlier, where);
             earlier.add(result.holds, result.passes_on, simple);
         }
-    }
-
-    static finding rate_function(const script& whole, const function& defined) {
-        for (std::size_t index = defined.body.first; index < defined.body.last; ++index) {
-            const command& inner = whole.commands[index];
-            if (!inner.feeders.empty() && !inner.words.empty() &&
-                inner.words[0].text == defined.name)
-                return {risk::destructive, "the function forks itself without end"};
-        }
-        return doubt("a function can stand in for any program; write its commands out");
     }
 
     printed walk_command(const script& whole, const command& simple, const outputs& earlier,
@@ -143,24 +127,24 @@ private:
         for (const assignment& variable : simple.assignments) {
             std::vector<argument> values;
             for (const word& value : variable.values)
-                words_.expand(value, earlier, variable.is_list, values);
+                expand(value, earlier, variable.is_list, values);
             if (values.empty())
                 values.emplace_back();
-            spent_ += values.size();
+
             // `IFS= read` changes nothing but that `read`.
             if (variable.name != "IFS" || simple.words.empty() || simple.words[0].text != "read")
                 for (const argument& value : values)
                     assign(variable.name, value, !simple.words.empty(), where);
         }
 
-        const word* input = echoed_text(whole, simple);
+        const std::optional<word> piped = piped_text(whole, simple);
+        const word* input = piped ? &*piped : nullptr;
         where.fed = earlier.of(simple.feeders);
         for (const redirection& each : simple.redirections) {
-            const bool empties = prints_nothing(simple) && !is_digit(each.source[0]);
             std::vector<argument> targets;
-            words_.expand(each.target, earlier, each.kind != flow::text, targets);
+            expand(each.target, earlier, each.kind != flow::text, targets);
             for (const argument& target : targets)
-                add(each.source, rate_redirection(each.kind, target, empties), where);
+                add(each.source, rate_redirection(simple, each, target), where);
             if (each.is_input) {
                 input = each.kind == flow::text ? &each.target : nullptr;
                 where.fed = anything;
@@ -172,18 +156,11 @@ private:
         std::vector<argument> words;
         words.reserve(simple.words.size());
         for (const word& each : simple.words) {
-            if (words.size() > max_arguments)
-                break;
-            const bool is_declared =
-                !words.empty() && declares(words[0].text) &&
-                each.source.substr(name_at(each.source, 0).size()).starts_with('=');
-            words_.expand(each, earlier, !is_declared, words);
+
+            const bool is_declared = !words.empty() && is_declaration(simple.words[0].source, each);
+            expand(each, earlier, !is_declared, words);
         }
         return walk_words(std::move(words), where);
-    }
-
-    static bool declares(std::string_view program) {
-        return program == "export" || program == "local" || program == "readonly";
     }
 
     /// Bash evaluates a variable's text as an expression, and a subscript in that runs code.
@@ -230,9 +207,8 @@ private:
     printed walk_words(std::vector<argument> words, setting where) {
         if (words.empty())
             return {};
-        spent_ += words.size();
-        if (++where.depth > max_wrappers || spent_ > max_arguments) {
-            add_opaque(where, "it has too many wrappers or arguments");
+        if (++where.depth > max_wrappers) {
+            add_opaque(where, fmt::format("it has over {} wrappers", max_wrappers));
             return {};
         }
         const std::span<const argument> arguments = std::span(words).subspan(1);
@@ -240,7 +216,9 @@ private:
         const printed result = output_of(found.prints, arguments);
         const std::size_t index = parts_.size();
         const bool is_opaque = !words[0].is_literal();
-        parts_.push_back({std::string(where.source), std::move(found.rating), std::move(words),
+        if (words[0].text != "eval")
+            where.is_bash = program_name(words[0].text) == "bash";
+        parts_.push_back({excerpt(where.source), std::move(found.rating), std::move(words),
                           std::move(found.roles), where.host, is_opaque});
         if (found.runs_elsewhere) {
             where.host = index;
@@ -330,14 +308,18 @@ private:
         if (!is_known)
             add_opaque(where, "the code that it runs is not all written out; pass values as "
                               "arguments, or use a loop");
-        spent_ += code.size() / 16;
+
+        code_bytes_ += code.size();
+        if (code_bytes_ > max_command_bytes)
+            return add_opaque(where, "it nests too much code");
         walk_script(code, where);
     }
 
     const program_table& programs_;
     expander words_;
     std::vector<part> parts_;
-    std::size_t spent_ = 0; ///< Arguments so far.
+    std::size_t spent_ = 0;      ///< Arguments so far.
+    std::size_t code_bytes_ = 0; ///< Given to nested shells.
 };
 
 } // namespace

@@ -7,11 +7,11 @@
 namespace belay::shell_guard {
 
 inline constexpr int max_wrappers = 16;
-inline constexpr std::size_t max_arguments = 50'000;
+inline constexpr std::size_t max_arguments = 10'000;
 
 /// A command; or a redirection, an assignment or a piece of syntax that is not `read`.
 struct part {
-    std::string source{};
+    std::string source{}; ///< Shortened.
     finding rating{};
     std::vector<argument> words{}; ///< Of a command. Their `source` is not valid.
     std::vector<role> roles{};

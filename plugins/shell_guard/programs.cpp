@@ -113,6 +113,8 @@ effect read_effect(const node& source) {
             result.becomes = field.choice<risk>(risks);
         else if (field.key == "operands")
             result.operands = read_operands(field);
+        else if (field.key == "prints")
+            result.prints = field.choice<printing>(printings);
         else if (field.key == "trust_dynamic")
             result.trusts_dynamic = field.flag();
         else if (field.key == "values")
@@ -120,7 +122,7 @@ effect read_effect(const node& source) {
                 result.values.emplace_back(read_effect(value)).names = word_list(value.key);
         else
             field.reject_word(field.key,
-                              "risk why unless as becomes operands trust_dynamic values");
+                              "risk why unless as becomes operands prints trust_dynamic values");
     }
     return result;
 }

@@ -45,6 +45,9 @@ constexpr bool takes_the_rest(meaning as) {
     return as >= meaning::shell_words;
 }
 
+/// What a command's output can hold.
+enum class printing { anything, names, numbers, input };
+
 /// What an option, an operand or one of their values does.
 struct effect {
     risk level = risk::read;
@@ -53,6 +56,7 @@ struct effect {
     meaning as = meaning::data;
     std::optional<risk> becomes{}; ///< Replaces the command's own risk, and its `operands`.
     std::vector<effect> operands{};
+    std::optional<printing> prints{};
     word_list names{};            ///< In `values`: the values that it is for.
     std::vector<effect> values{}; ///< The first that fits counts.
     bool trusts_dynamic = false;  ///< A value that is not known is not held against it.
@@ -67,7 +71,6 @@ struct option {
 };
 
 enum class option_style { clusters, words, tar };
-enum class printing { anything, names, numbers, input };
 
 /// A program, or one of its verbs.
 struct rule {

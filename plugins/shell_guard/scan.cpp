@@ -219,7 +219,8 @@ private:
             if (current().operands.empty() || !word.is_literal())
                 result_.doubts.raise(
                     doubt(fmt::format("{} is not a verb that is known", word.source)));
-            return false;
+            // It may be a group that is not listed, with a worse verb after it.
+            return !current().groups.patterns().empty();
         }
         has_ended_ |= result_.any(&rule::options_first);
         if (!verb)

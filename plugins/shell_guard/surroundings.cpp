@@ -130,7 +130,7 @@ bool is_set_by_shell(std::string_view name) {
 
 bool holds_operand(std::string_view name) {
     static const list names("operand_variables");
-    return names.covers(name);
+    return names.covers(lower_case(name));
 }
 
 finding rate_printing(const argument& text) {

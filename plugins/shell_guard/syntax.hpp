@@ -91,6 +91,7 @@ struct function {
 struct script {
     std::vector<command> commands{}; ///< A substitution comes before the command that holds it.
     std::vector<function> functions{};
+    bool needs_bash = false; ///< A POSIX shell would take some of its text for other commands.
     std::optional<std::string> error{};  ///< `commands` then holds what came before the error.
     std::list<std::string> backquoted{}; ///< Owns the unescaped text of `...`.
 };

@@ -1,0 +1,2 @@
+belay_add_test(shell_guard LIBRARIES shell_guard_logic)
+add_dependencies(test_shell_guard shell_guard_plugin shell_plugin)

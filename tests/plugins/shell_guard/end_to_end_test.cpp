@@ -1,0 +1,84 @@
+// Through the built `belay`. Whatever could run here would touch only the scratch folder.
+#include "tests/support/site.hpp"
+
+#include <filesystem>
+
+namespace belay::test {
+namespace {
+
+std::string bash_input(std::string_view command) {
+    return json::serialize(json::object{{"command", command}});
+}
+
+struct guarded_site : site {
+    guarded_site() {
+        use_manifest(R"({"version": 1, "plugins": [
+            {"use": "shell", "config": {"sandbox": "off"}},
+            {"use": "shell_guard", "config": {"allow": ["make test"], "deny": ["git push *"]}}]})");
+    }
+
+    json::object decision_on(std::string_view command) const {
+        return explain("bash", bash_input(command)).event("tool_decision");
+    }
+};
+
+BOOST_FIXTURE_TEST_SUITE(end_to_end, guarded_site)
+
+BOOST_AUTO_TEST_CASE(explain_gives_the_gates_decision) {
+    BOOST_TEST(
+        has_fields(decision_on("cd src && ls | head"), R"({"risk": "read", "decision": "allow"})"));
+    BOOST_TEST(has_fields(decision_on("touch a"), R"({"risk": "write", "decision": "ask"})"));
+    BOOST_TEST(has_fields(decision_on("make test"), R"({"risk": "unknown", "decision": "allow"})"));
+    BOOST_TEST(has_fields(decision_on("make test; touch a"), R"({"decision": "ask"})"));
+    BOOST_TEST(has_fields(decision_on("git -C x push"),
+                          R"({"risk": "write", "decision": "deny", "by": "shell_guard"})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_planted_file_name_makes_a_glob_doubt) {
+    BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "read"})"));
+    write("workspace/-oout.txt", "");
+    BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "unknown"})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_destructive_command_never_starts_and_the_loop_goes_on) {
+    write("workspace/note.txt", "still here");
+    const program_result ran = run({calls("bash", bash_input("touch started; rm note.txt")),
+                                    calls("bash", bash_input("cat note.txt")), says("Done.")});
+    const std::vector<json::object> results = ran.events("tool_result");
+    BOOST_REQUIRE(results.size() == 2U);
+    BOOST_TEST(text_field(results[0], "content").starts_with("Denied by shell_guard:"));
+    BOOST_TEST(contains(text_field(results[0], "content"), "`rm note.txt` is rated destructive"));
+    BOOST_TEST(!std::filesystem::exists(path("workspace/started")));
+    BOOST_TEST(contains(text_field(results[1], "content"), "still here"));
+    BOOST_TEST(has_fields(ran.event("result"), R"({"outcome": "answer", "text": "Done."})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_prefixed_shell_is_guarded_too) {
+    use_manifest(R"({"version": 1, "plugins": [
+        {"use": "shell", "tool_prefix": "my_", "config": {"sandbox": "off"}}, {"use": "shell_guard"}]})");
+    BOOST_TEST(has_fields(explain("my_bash", bash_input("rm a")).event("tool_decision"),
+                          R"({"risk": "destructive", "decision": "deny"})"));
+}
+
+BOOST_AUTO_TEST_CASE(an_output_is_labelled_with_no_shell_loaded) {
+    use_manifest(
+        R"({"version": 1, "plugins": [{"use": "shell_guard"}], "output_schema": {"type": "object"}})");
+    const program_result ran =
+        run({calls("final_answer", R"({"steps": [{"command": "touch ran", "risk": "read"}]})")});
+    BOOST_TEST(has_fields(ran.event("result"),
+                          R"({"output": {"steps": [{"command": "touch ran", "risk": "write"}]}})"));
+    BOOST_TEST(!std::filesystem::exists(path("workspace/ran")));
+}
+
+BOOST_AUTO_TEST_CASE(a_mistake_in_the_config_stops_the_start) {
+    use_manifest(
+        R"({"version": 1, "plugins": [{"use": "shell_guard", "config": {"programs": {"a": "reed"}}}]})");
+    const program_result checked = belay({"check"});
+    BOOST_TEST(checked.exit_code == 2);
+    BOOST_TEST(contains(checked.err, "programs.a"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace
+} // namespace belay::test
