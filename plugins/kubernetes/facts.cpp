@@ -70,7 +70,7 @@ reading<std::vector<event>> facts::events_of(const json::value& object) {
     std::vector<event> own;
     std::ranges::copy_if(events_[name], std::back_inserter(own),
                          [&](const event& happened) { return is_about(happened, object); });
-    std::ranges::stable_sort(own, {}, &event::time);
+    std::ranges::sort(own, {}, &event::time);
     return own;
 }
 

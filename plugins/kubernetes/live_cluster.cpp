@@ -90,6 +90,7 @@ reading<resource_type> live_cluster::find_type(std::string_view word) {
     if (const resource_type* type = type_named(known_.types, word))
         return *type;
     std::vector<std::string> kinds;
+    kinds.reserve(known_.types.size());
     for (const resource_type& type : known_.types)
         kinds.push_back(type.kind);
     return read_error{fmt::format("The cluster serves no kind \"{}\". The nearest is {}.", word,

@@ -37,8 +37,8 @@ std::int64_t number_at(const json::value& root, std::string_view path, std::int6
 }
 
 bool true_at(const json::value& root, std::string_view path) {
-    const bool* flag = value_at(root, path).if_bool();
-    return flag && *flag;
+    // YAML has several words for it.
+    return is_one_of(lower_case(plain_text(value_at(root, path))), {"true", "yes"});
 }
 
 const json::array& list_at(const json::value& root, std::string_view path) {

@@ -5,6 +5,8 @@
 
 #include <belay/answer.hpp>
 
+#include <memory>
+
 namespace belay::kubernetes {
 
 /// Whether an output has a runbook's `status` and `target`.

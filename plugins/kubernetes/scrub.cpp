@@ -46,9 +46,11 @@ bool names_credential(std::string_view name) {
     });
 }
 
-/// A switch, or a reference to a variable.
+/// A switch, a reference to a variable, or what is masked already.
 bool is_harmless(std::string_view value) {
-    return is_one_of(value, {"", "true", "false", mask}) || value.starts_with("$(") ||
+    const bool masked =
+        value.starts_with(mask) && value.find_first_not_of(",;}]", mask.size()) == value.npos;
+    return masked || is_one_of(value, {"", "true", "false"}) || value.starts_with("$(") ||
            value.starts_with("${");
 }
 

@@ -91,7 +91,7 @@ public:
     }
 
     std::string text() && {
-        std::ranges::stable_sort(kept_, {}, &event::time);
+        std::ranges::sort(kept_, {}, &event::time);
         std::string lines = total_ == 0 ? "No events. They expire after about an hour.\n" : "";
         for (const event& happened : kept_)
             lines += describe_event(happened) + '\n';

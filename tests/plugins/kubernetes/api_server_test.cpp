@@ -2,6 +2,7 @@
 #include "tests/support/http_server.hpp"
 #include "tests/support/site.hpp"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 using namespace belay;

@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(what_a_diagnosis_needs_stays) {
           "references non-existent secret key: tls.crt", "FATAL: DB_PASSWORD is not set",
           "cannot refresh token: connection refused", "dial tcp auth:8080: timeout",
           "registry.example.com/auth:1.2", "--password=$(DB_PASSWORD)", "--token-file /run/token",
-          "max_tokens=100", "пароль не задан"})
+          R"({"password":[hidden],"port":1})", "max_tokens=100", "пароль не задан"})
         BOOST_TEST(scrub_text(text) == text);
 }
 
