@@ -1,4 +1,5 @@
 #include "cli/front_end.hpp"
+#include "support/claude_tools.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -6,6 +7,11 @@
 
 namespace belay::cli {
 namespace {
+
+struct check_options : common_options {
+    bool strict = false;
+    bool for_hook = false;
+};
 
 json::array describe_tools(const gate::policy& rules) {
     json::array tools;
@@ -45,14 +51,19 @@ json::value describe(const runtime::deployment& deployed) {
     json::array plugins;
     for (const auto& [entry, instance, listing] : deployed.plugins())
         plugins.emplace_back(json::object{{"name", entry->name},
-                                          {"version", instance->code().version},
-                                          {"description", instance->code().description},
+                                          {"version", instance->description().version},
+                                          {"description", instance->description().summary},
                                           {"library", entry->library.native()},
                                           {"warnings", json::value_from(listing->warnings)}});
+    json::array warnings;
+    for (const runtime::loaded_plugin& loaded : deployed.plugins())
+        for (const std::string& warning : loaded.listing->warnings)
+            warnings.emplace_back(fmt::format("{}: {}", loaded.entry->name, warning));
     json::value whole = json::object{{"manifest", described.files.front().native()},
                                      {"workspace", described.workspace.native()},
                                      {"models", std::move(models)},
                                      {"plugins", std::move(plugins)},
+                                     {"warnings", std::move(warnings)},
                                      {"tools", describe_tools(deployed.policy())},
                                      {"hooks", describe_hooks(deployed.policy().offered)}};
     deployed.policy().secrets.apply(whole);
@@ -97,9 +108,15 @@ void show(console& screen, const json::object& whole) {
     put(fmt::format("{:<24} {}", "Hook", "Chain"));
     for (const std::string_view event : gate::hook_event_names)
         put(fmt::format("{:<24} {}", event, chain_of(array_field(whole, "hooks"), event)));
+
+    const auto warnings = field_or<std::vector<std::string>>(whole, "warnings");
+    if (!warnings.empty())
+        screen.put_text("\nWarnings");
+    for (const std::string& warning : warnings)
+        put(warning);
 }
 
-task<int> print_deployment(front_end& front) {
+task<int> print_deployment(front_end& front, const check_options& options) {
     // What would keep `run` from starting is worth a word, but the policy can be checked without.
     if (const auto connected = front.deployment.connect_models();
         !connected && !front.deployment.manifest().models.empty())
@@ -110,15 +127,29 @@ task<int> print_deployment(front_end& front) {
         front.screen.put_json(support::to_json_text(whole));
     else
         show(front.screen, whole.as_object());
-    co_return exit_code::success;
+
+    const std::size_t warnings = array_field(whole.as_object(), "warnings").size();
+    if (!options.strict || warnings == 0)
+        co_return exit_code::success;
+    print_error(fmt::format("--strict fails on {}", support::count_of(warnings, "warning")));
+    co_return exit_code::usage;
 }
 
 } // namespace
 
 command check_command() {
-    const auto given = std::make_shared<common_options>();
-    return {"check", "Load everything, and list the tools and the hook chain", given->after({}),
-            [given] { return with_deployment(*given, print_deployment); }};
+    const auto given = std::make_shared<check_options>();
+    return {
+        "check", "Load everything, and list the tools and the hook chain",
+        given->after({{"--strict", "", "Exit 2 if a plugin warns of its config", &given->strict},
+                      {"--hook", "", "Accept the names of Claude Code's tools, as `hook` does",
+                       &given->for_hook}}),
+        [given] {
+            if (given->for_hook)
+                given->selection.foreign_tools = claude::known_tool_names();
+            return with_deployment(
+                *given, [given](front_end& front) { return print_deployment(front, *given); });
+        }};
 }
 
 } // namespace belay::cli

@@ -1,9 +1,128 @@
-#include "cli/commands.hpp"
+// `hook`: a manifest's chain in front of Claude Code's tools.
+#include "cli/front_end.hpp"
+#include "cli/hook_answer.hpp"
+#include "cli/hook_supervisor.hpp"
+#include "runtime/claude_policy.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
 
 namespace belay::cli {
+namespace {
+
+/// Has a line for each `belay hook` above this process: its policy's mark, and its session's id.
+constexpr const char* callers_variable = "BELAY_HOOK_CALLERS";
+constexpr std::size_t max_callers = 4;
+
+constexpr double longest_timeout_s = 24 * 3600;
+
+struct hook_options : common_options {
+    bool may_allow = false;
+    double timeout_s = 20; ///< Claude Code gives up after 30 at the earliest, and then goes on.
+};
+
+std::string mark_of(const manifest::selection& chosen) {
+    std::error_code is_bundled;
+    const std::filesystem::path file = std::filesystem::canonical(chosen.manifest, is_bundled);
+    return fmt::format("{:x} ", std::hash<std::string>()(fmt::format(
+                                    "{} {}", is_bundled ? chosen.manifest : file.native(),
+                                    fmt::join(chosen.settings, " "))));
+}
+
+/// A manifest's `command_hooks` may load the very settings that run this command. True if the same
+/// policy is deciding this event already. Another agent that a script starts has another session,
+/// so it is no repeat, and is guarded like any other.
+result<bool> is_repeat(const hook_options& options, const hook_request& request) {
+    const char* inherited = std::getenv(callers_variable);
+    const std::string callers = inherited ? inherited : "";
+    const std::string mark = mark_of(options.selection);
+    const std::vector<std::string_view> lines = support::split_lines(callers);
+    for (const std::string_view line : lines)
+        if (line.starts_with(mark) && line.size() > mark.size() &&
+            text_field(request.fields(), "session_id").ends_with(line.substr(mark.size())))
+            return true;
+    if (lines.size() >= max_callers)
+        return fail("hooks have started `belay hook` {} deep, which looks like a loop",
+                    max_callers);
+    ::setenv(callers_variable, (callers + mark + request.session_id() + '\n').c_str(), 1);
+    return false;
+}
+
+/// The answer, and why it also has to block, if it does.
+struct conclusion {
+    json::object fields;
+    std::string failure;
+};
+
+task<conclusion> conclude(front_end& front, const hook_request& request, bool may_allow) {
+    const std::stop_token cancel = front.cancel.get_token();
+    const std::vector tools{std::string(request.tool_name())};
+    const runtime::claude_policy policy(front.deployment, tools, request.project());
+    auto session =
+        runtime::foreign_session::open(front.deployment, policy.rules(), request.session_id());
+    if (!session)
+        co_return conclusion{answer_on_failure(request), session.error().message};
+
+    const result<json::object> fields =
+        co_await answer_request(request, **session, may_allow, cancel);
+    const result<void> closed = co_await (*session)->close(cancel);
+    if (!fields || !closed)
+        co_return conclusion{answer_on_failure(request),
+                             (fields ? closed.error() : fields.error()).message};
+    co_return conclusion{*fields, (*session)->blocking_failures()};
+}
+
+task<int> answer_hook(hook_options options, hook_supervisor supervisor) {
+    const result<std::string> text = read_standard_input("the hook's JSON");
+    const result<hook_request> request = text ? hook_request::parse(*text) : text.error();
+    if (!request)
+        supervisor.block({}, request.error().message);
+    if (!request->is_handled())
+        supervisor.answer({});
+    const json::object fallback = answer_on_failure(*request);
+    supervisor.if_it_fails(fallback);
+    const result<bool> repeats = is_repeat(options, *request);
+    if (!repeats)
+        supervisor.block(fallback, repeats.error().message);
+    if (*repeats)
+        supervisor.answer({});
+
+    options.selection.default_workspace = request->project();
+    options.selection.foreign_tools = claude::known_tool_names();
+    if (!request->tool_name().empty())
+        options.selection.foreign_tools.emplace_back(request->tool_name());
+
+    conclusion reached{fallback, "the hook could not start, so it blocks"};
+    const std::function action = [&](front_end& front) -> task<int> {
+        reached = co_await conclude(front, *request, options.may_allow);
+        if (front.cancel.stop_requested())
+            reached = {fallback, "the hook was stopped, so it blocks"};
+        co_return exit_code::success;
+    };
+    co_await with_deployment(options, action);
+    if (!reached.failure.empty())
+        supervisor.block(reached.fields, reached.failure);
+    supervisor.answer(reached.fields);
+}
+
+} // namespace
 
 command hook_command() {
-    return {"hook"};
+    const auto given = std::make_shared<hook_options>();
+    return {
+        "hook", "Be a Claude Code command hook: its JSON in, the gate's decision out",
+        given->after({{"--allow", "", "Say so when the gate allows a call, which spares its prompt",
+                       &given->may_allow},
+                      {"--timeout", "SECONDS", "Block if there is no decision by then; default 20",
+                       &given->timeout_s}}),
+        [given] {
+            // Not in the coroutine: the fork has to come before the event loop.
+            const double seconds = given->timeout_s > 0 ? given->timeout_s : 0;
+            return answer_hook(*given, hook_supervisor(std::chrono::duration<double>(
+                                           std::min(seconds, longest_timeout_s))));
+        }};
 }
 
 } // namespace belay::cli

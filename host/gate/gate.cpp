@@ -1,6 +1,7 @@
 #include "gate/gate.hpp"
 
 #include "support/json_text.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -91,10 +92,13 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     judged.any_hook_failed = std::ranges::any_of(opinions, &opinion::failed);
     judged.ruling = rule(called.name, called.listed.risk, opinions, rules_.permissions);
     keep_off_protected_paths(judged);
-    if (judged.ruling.decision == decision::ask && !session_.dry_run())
+    keep_off_private_paths(judged);
+    if (judged.ruling.decision == decision::ask && !session_.dry_run() && called.owner)
         co_await settle_ask(judged, stop);
 
     json::object event = describe(judged);
+    if (!called.owner)
+        event["agent"] = called.agent;
     json::array& answers = event["hooks"].emplace_array();
     for (const opinion& given : opinions)
         answers.emplace_back(to_json(given));
@@ -123,11 +127,30 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
     co_return end;
 }
 
+task<result<call_end>> tool_gate::review(const model::tool_call& done, tool_output output,
+                                         std::stop_token stop) {
+    auto call = validate(done);
+    if (!call)
+        co_return call.error();
+    output.content = rules_.secrets.masked(std::move(output.content));
+    rules_.secrets.apply(output.data);
+    call_end end;
+    end.refusal = co_await run_post_tool_use(session_, rules_.offered, *call,
+                                             call->tool->listed.risk, output, stop);
+    end.content = std::move(output.content);
+    end.is_error = output.is_error;
+    end.contexts = std::move(call->contexts);
+    co_return end;
+}
+
 void tool_gate::report(const model::tool_call& proposed, const call_end& end) {
-    session_.events().emit("tool_result", {{"call_id", proposed.id},
-                                           {"tool", proposed.name},
-                                           {"content", end.content},
-                                           {"is_error", end.is_error}});
+    json::object event{{"call_id", proposed.id},
+                       {"tool", proposed.name},
+                       {"content", end.content},
+                       {"is_error", end.is_error}};
+    if (const tool* called = rules_.offered.find_tool(proposed.name); called && !called->owner)
+        event["agent"] = called->agent;
+    session_.events().emit("tool_result", std::move(event));
 }
 
 result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
@@ -152,11 +175,22 @@ void tool_gate::keep_off_protected_paths(judged_call& judged) const {
                              fmt::format("{} is protected: no tool may change it", path.native())};
 }
 
+// Our own tools are told of the private paths, and keep out of them by themselves.
+void tool_gate::keep_off_private_paths(judged_call& judged) const {
+    if (judged.call.tool->owner || judged.ruling.decision >= decision::deny)
+        return;
+    for (const auto& [path, resolved] : judged.call.input.paths)
+        for (const std::filesystem::path& place : rules_.boundaries.private_paths)
+            if (support::is_within(resolved, place))
+                judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
+                                 fmt::format("{} is private: no tool may read it", path.native())};
+}
+
 task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     ruling& ruled = judged.ruling;
     if (!ask_person_) {
         ruled.decision = decision::deny;
-        ruled.reason = "it needs approval and there is nobody to ask: " + ruled.reason;
+        ruled.reason = std::string(nobody_to_ask) + ruled.reason;
         co_return;
     }
 

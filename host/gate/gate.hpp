@@ -11,6 +11,9 @@ namespace belay::gate {
 inline constexpr std::string_view unknown_effect =
     ". The call is of unknown effect: check what it did before you repeat it.";
 
+/// Begins the reason for a denial that was an `ask`.
+inline constexpr std::string_view nobody_to_ask = "it needs approval and there is nobody to ask: ";
+
 /// What all sessions of a deployment are held to.
 struct policy {
     const registry& offered;
@@ -49,7 +52,8 @@ using journal_sync = std::function<task<void>()>;
 
 class tool_gate {
 public:
-    /// With no approver, `ask` is a denial. In a dry run it stays `ask`.
+    /// With no approver, `ask` is a denial. In a dry run, and for another agent's tool, it
+    /// stays `ask`.
     tool_gate(const policy& rules, plugin_session& session, approver ask_person,
               journal_sync sync = {});
 
@@ -61,12 +65,17 @@ public:
     /// Runs the tool and its PostToolUse hooks if the call was allowed.
     task<call_end> carry_out(judged_call judged, std::stop_token stop);
 
+    /// Runs the PostToolUse hooks on what another agent's tool gave. Fails as `judge` does.
+    task<result<call_end>> review(const model::tool_call& done, tool_output output,
+                                  std::stop_token stop);
+
     /// Emits `tool_result`.
     void report(const model::tool_call& proposed, const call_end& end);
 
 private:
     result<valid_call> validate(const model::tool_call& proposed) const;
     void keep_off_protected_paths(judged_call& judged) const;
+    void keep_off_private_paths(judged_call& judged) const;
     task<void> settle_ask(judged_call& judged, std::stop_token stop);
     task<plugin::call_result> run_tool(const valid_call& call, risk admitted, std::stop_token stop);
 

@@ -1,5 +1,6 @@
 #include "gate/observers.hpp"
 
+#include "support/json_text.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -29,17 +30,23 @@ void observers::notify(const journal::event& event) {
     for (queue& waiting : queues_) {
         if (!event.stored || !wants(*waiting.observer, event))
             continue;
-        if (waiting.bytes > max_queued_bytes) {
+        if (waiting.bytes > max_queued_bytes)
             ++waiting.dropped;
-            continue;
-        }
-        waiting.bytes += waiting.lines.emplace_back(event.line).size();
-        if (!std::exchange(waiting.is_delivering, true))
-            delivering_.spawn(deliver(waiting));
+        else
+            enqueue(waiting, event.line);
     }
 }
 
 task<void> observers::drain(std::stop_token stop) {
+    const std::string line = support::to_json_text(
+        json::object{{"type", "session_end"}, {"session_id", session_.events().session_id()}});
+    for (queue& waiting : queues_)
+        if (std::ranges::count(waiting.observer->listed.types, "session_end") > 0)
+            enqueue(waiting, line);
+    return flush(std::move(stop));
+}
+
+task<void> observers::flush(std::stop_token stop) {
     clock::duration patience{};
     for (const queue& waiting : queues_)
         patience = std::max(patience, waiting.observer->listed.entry.timeout);
@@ -47,6 +54,12 @@ task<void> observers::drain(std::stop_token stop) {
     co_await delivering_.join(std::stop_token(), clock::now() + wait_after_stop);
     give_up_.request_stop();
     co_await delivering_.join();
+}
+
+void observers::enqueue(queue& waiting, std::string_view line) {
+    waiting.bytes += waiting.lines.emplace_back(line).size();
+    if (!std::exchange(waiting.is_delivering, true))
+        delivering_.spawn(deliver(waiting));
 }
 
 task<void> observers::deliver(queue& waiting) {

@@ -18,9 +18,13 @@ public:
     /// While `warn` is set a failure goes there, and is no event: `result` has to stay the last.
     void report_failures_to(std::function<void(std::string_view)> warn) { warn_ = std::move(warn); }
 
-    /// Delivers what is queued, for as long as the slowest hook's timeout, or a moment after a
-    /// stop.
+    /// Hands `session_end` to the observers that name it in their `types`, and flushes. It is no
+    /// event of the stream, where `result` stays the last.
     task<void> drain(std::stop_token stop);
+
+    /// Delivers what is queued, for as long as the slowest hook's timeout, or a moment after a
+    /// stop. Nothing is delivered afterwards.
+    task<void> flush(std::stop_token stop);
 
 private:
     struct queue {
@@ -32,6 +36,7 @@ private:
         bool has_failed = false;
     };
 
+    void enqueue(queue& waiting, std::string_view line);
     task<void> deliver(queue& waiting);
     void report(queue& waiting, std::string_view why);
 

@@ -20,6 +20,8 @@ plugin_session::~plugin_session() {
 }
 
 void plugin_session::apply(const json::object& event) {
+    if (text_field(event, "type") == "session_start")
+        journal_ = text_field(event, "journal");
     if (text_field(event, "type") != "state")
         return;
     plugin_part& part = parts_[std::string(text_field(event, "plugin"))];
@@ -36,6 +38,7 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
         part.description = support::to_json_text(json::object{{"session_id", events_.session_id()},
                                                               {"workspace", workspace_.native()},
                                                               {"directory", directory.native()},
+                                                              {"journal", journal_},
                                                               {"dry_run", dry_run_},
                                                               {"state", part.state}});
     }
@@ -47,8 +50,15 @@ task<plugin::call_result> plugin_session::call(plugin::instance& owner, const pl
                                                plugin::progress_reader on_progress) {
     const plugin::request texts{describe_to(owner), payload, std::move(on_progress)};
     plugin::call_result answer = co_await owner.call(called, texts, stop);
-    if (answer && !object_field(*answer, "state").empty())
-        events_.emit("state", {{"plugin", owner.name()}, {"patch", answer->at("state")}});
+    if (!answer)
+        co_return answer;
+    // Before the state, which may say "told already": the model gets a context only later.
+    if (const std::string_view text = text_field(*answer, "context"); !text.empty() && !dry_run_)
+        events_.emit("context_held", {{"by", owner.name()}, {"text", text}});
+    if (!object_field(*answer, "state").empty())
+        events_.emit("state", {{"plugin", owner.name()},
+                               {called.kind == BELAY_CALL_HOOK ? "hook" : "base_tool", called.name},
+                               {"patch", answer->at("state")}});
     co_return answer;
 }
 

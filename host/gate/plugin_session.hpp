@@ -40,7 +40,7 @@ public:
     journal::event_stream& events() { return events_; }
     bool dry_run() const { return dry_run_; }
 
-    /// Reads `state` events, live or stored.
+    /// Reads `state` and `session_start` events, live or stored.
     void apply(const json::object& event);
 
     /// The `session` text for a call to this plugin. Valid until the next `state` event.
@@ -70,6 +70,7 @@ private:
     std::filesystem::path workspace_;
     std::filesystem::path folder_;
     bool dry_run_;
+    std::string journal_; // Its path; empty if nothing is stored.
     std::map<std::string, plugin_part> parts_;
 };
 

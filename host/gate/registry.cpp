@@ -32,6 +32,12 @@ result<void> registry::add_tool(std::string name, plugin::instance& owner,
     return {};
 }
 
+void registry::add_foreign_tool(std::string agent, plugin::listed_tool listed) {
+    auto input = schema::validator::compile(listed.input_schema);
+    index_by_name_.emplace(listed.entry.name, tools_.size());
+    tools_.push_back({listed.entry.name, nullptr, listed, std::move(*input), std::move(agent)});
+}
+
 void registry::add_hook(hook added) {
     const auto* event = std::ranges::find(hook_event_names, added.listed.entry.name);
     hooks_.at(event - hook_event_names.begin()).push_back(std::move(added));

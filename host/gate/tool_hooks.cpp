@@ -20,8 +20,12 @@ public:
 
     /// True if the hook changed the input.
     task<bool> ask(const hook& asked, bool may_rewrite, std::stop_token stop) {
-        if (payload_.empty())
-            payload_ = support::to_json_text(call_.payload(call_.tool->listed.risk));
+        if (payload_.empty() || !may_rewrite) {
+            json::object payload = call_.payload(call_.tool->listed.risk);
+            if (!may_rewrite)
+                payload["asked_before"] = true;
+            payload_ = support::to_json_text(payload);
+        }
         const hook_answer answer = co_await session_.ask(asked, payload_, stop);
         opinions_.push_back(answer.failed ? failed(asked, answer)
                                           : read(asked, answer.fields, may_rewrite));
@@ -70,6 +74,7 @@ private:
 
     void adopt(checked_input input) {
         call_.input = std::move(input);
+        call_.is_rewritten = true;
         call_.contexts.clear(); // Their hooks will be asked again.
         payload_.clear();
         for (opinion& earlier : opinions_)
@@ -105,7 +110,7 @@ json::object valid_call::payload(risk rated) const {
     return {{"call_id", id},
             {"tool", tool->name},
             {"base_tool", tool->listed.entry.name},
-            {"plugin", tool->owner->code().name},
+            {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
             {"input", input.fields},
             {"paths", std::move(paths)},
             {"risk", name_of(rated)}};

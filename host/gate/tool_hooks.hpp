@@ -13,6 +13,7 @@ struct valid_call {
     const gate::tool* tool = nullptr;
     checked_input input;
     std::vector<added_context> contexts;
+    bool is_rewritten = false;
 
     /// What the tool and its hooks are told of the call.
     json::object payload(risk rated) const;

@@ -52,6 +52,14 @@ class call_lines {
 public:
     std::optional<std::string> take(const on_event& event) {
         const json::object& fields = event.payload();
+        if (fields.contains(
+                "agent")) { // Another agent's result comes to another process, or never.
+            if (event.type() != "tool_decision")
+                return std::nullopt;
+            return support::printable_line(
+                fmt::format("{} {}", support::shorten(text_field(fields, "tool"), 100),
+                            describe_decision(fields)));
+        }
         const auto key = fmt::format("{} {}", event.session_id(), text_field(fields, "call_id"));
         const std::lock_guard lock(mutex_);
         if (event.type() == "tool_decision") {

@@ -19,6 +19,8 @@ std::string describe_cost(const json::object& totals) {
 
 stop_answer sum_up(stop& event) {
     const json::object& totals = event.totals();
+    if (totals.empty()) // Another agent's run, under `belay hook`.
+        return {};
     const auto counted = [&](std::string_view key, std::string_view noun) {
         return support::count_of(field_or<std::size_t>(totals, key), noun);
     };

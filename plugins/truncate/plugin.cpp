@@ -1,4 +1,5 @@
 // Caps what a tool's result costs in context, and keeps the rest within reach.
+#include "support/claude_tools.hpp"
 #include "support/file.hpp"
 
 #include <belay/plugin.hpp>
@@ -36,10 +37,10 @@ std::size_t length_of(std::string_view text) {
 }
 
 std::string_view first_characters(std::string_view text, std::size_t count) {
-    std::size_t end = 0;
-    while (end < text.size() && !(begins_character(text[end]) && count-- == 0))
-        ++end;
-    return text.substr(0, end);
+    for (std::size_t end = 0; end < text.size(); ++end)
+        if (begins_character(text[end]) && count-- == 0)
+            return text.substr(0, end);
+    return text;
 }
 
 std::string_view after_characters(std::string_view text, std::size_t count) {
@@ -88,8 +89,12 @@ result_answer cap(post_tool_use& event, std::size_t max_chars) {
         return {};
 
     const std::string id = id_for(text);
-    const auto kept = event.dry_run() ? result<void>() : keep(event.directory() / id, text);
+    const bool can_page = event.plugin() != claude::agent_name; // That agent has no read_output.
+    const auto kept =
+        event.dry_run() || !can_page ? result<void>() : keep(event.directory() / id, text);
     const auto notice = [&](std::size_t offset, std::size_t cut) {
+        if (!can_page)
+            return fmt::format("\n[{} characters truncated; ask for a smaller part]\n", cut);
         if (!kept)
             return fmt::format("\n[{} characters truncated, and lost]\n", cut);
         return fmt::format(
@@ -100,7 +105,7 @@ result_answer cap(post_tool_use& event, std::size_t max_chars) {
     const std::string_view head = head_of(text, room - room / 3);
     const std::string_view tail = tail_of(text, room / 3);
     const std::size_t shown = length_of(head);
-    if (kept)
+    if (kept && can_page)
         event.update_state("latest", json::value(id));
     return {.content =
                 fmt::format("{}{}{}", head, notice(shown, length - shown - length_of(tail)), tail),

@@ -23,6 +23,9 @@ public:
     /// A folder that belongs to this plugin in this session.
     std::filesystem::path directory() const { return text_field(session(), "directory"); }
 
+    /// The session's journal, with every event so far. Empty if nothing is stored.
+    std::filesystem::path journal() const { return text_field(session(), "journal"); }
+
     /// True if the host only wants a decision: have no effect.
     bool dry_run() const { return field_or(session(), "dry_run", false); }
 
@@ -84,6 +87,9 @@ public:
     std::string_view plugin() const { return text_field(payload(), "plugin"); }
 
     std::vector<input_path> paths() const;
+
+    /// True if this hook has answered for this call, and a later one has changed the input since.
+    bool asked_before() const { return field_or(payload(), "asked_before", false); }
 };
 
 class post_tool_use : public pre_tool_use {
@@ -119,7 +125,8 @@ public:
     int continuations() const { return field_or(payload(), "continuations", 0); }
 };
 
-/// The payload is one stored event, as the journal has it.
+/// The payload is one stored event, as the journal has it. An observer that names `session_end` in
+/// its `types` also gets that, last, when the host closes the session.
 class on_event : public call {
 public:
     using call::call;

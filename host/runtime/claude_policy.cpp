@@ -1,0 +1,72 @@
+#include "runtime/claude_policy.hpp"
+
+#include "support/claude_tools.hpp"
+#include "support/paths.hpp"
+
+#include <cstdlib>
+
+namespace belay::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The schema asks only for what guards need, since Claude Code's inputs grow with its releases.
+plugin::listed_tool listing_of(const std::string& name) {
+    plugin::listed_tool listed{.entry = {.name = name}, .input_schema = {{"type", "object"}}};
+    const claude::tool* known = claude::find_tool(name);
+    if (!known)
+        return listed;
+    listed.entry.name = known->belay_name;
+    listed.risk = known->risk;
+    const std::string_view main_field = known->fields.front().belay;
+    json::object properties;
+    properties[main_field] = json::object{{"type", main_field == "todos" ? "array" : "string"}};
+    for (const claude::field& field : known->fields)
+        if (field.is_path())
+            properties[field.belay] = json::object{{"type", "string"}, {"format", "path"}};
+    listed.input_schema["properties"] = std::move(properties);
+    listed.input_schema["required"].emplace_array().emplace_back(main_field);
+    return listed;
+}
+
+} // namespace
+
+claude_policy::claude_policy(const deployment& deployed, std::span<const std::string> tools,
+                             const fs::path& project)
+    : permissions_(deployed.policy().permissions), boundaries_(deployed.policy().boundaries),
+      secrets_(deployed.policy().secrets) {
+    std::map<std::string, std::string> belay_names;
+    for (const std::string& name : tools) {
+        plugin::listed_tool listed = listing_of(name);
+        const std::string& ours = belay_names[name] = listed.entry.name;
+        if (listed.risk == risk::write)
+            protect_settings(project);
+        offered_.add_foreign_tool(std::string(claude::agent_name), std::move(listed));
+        // Where the manifest has both names, the stricter wins.
+        if (const auto theirs = permissions_.by_tool.find(name);
+            theirs != permissions_.by_tool.end())
+            permissions_.by_tool[ours] = std::max(permissions_.by_tool[ours], theirs->second);
+    }
+
+    for (std::size_t event = 0; event < gate::hook_event_names.size(); ++event) {
+        for (gate::hook hook :
+             deployed.policy().offered.hooks(static_cast<gate::hook_event>(event))) {
+            for (const auto& [theirs, ours] : belay_names)
+                if (hook.tools && hook.tools->contains(theirs))
+                    hook.tools->insert(ours);
+            offered_.add_hook(std::move(hook));
+        }
+    }
+}
+
+void claude_policy::protect_settings(const fs::path& project) {
+    const char* moved = std::getenv("CLAUDE_CONFIG_DIR");
+    const fs::path& workspace = boundaries_.workspace;
+    for (const fs::path& folder : {workspace / project / ".claude",
+                                   support::absolute_path(moved ? moved : "~/.claude", workspace)})
+        for (const char* name : {"settings.json", "settings.local.json"})
+            if (const auto file = support::resolve_path(folder / name))
+                boundaries_.protected_paths.push_back(*file);
+}
+
+} // namespace belay::runtime

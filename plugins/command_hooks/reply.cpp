@@ -1,0 +1,171 @@
+#include "reply.hpp"
+
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace belay::command_hooks {
+namespace {
+
+using std::string_view;
+
+/// Claude Code's 10,000 characters, in any script.
+constexpr std::size_t max_text_bytes = 40'000;
+
+constexpr int blocking_exit_code = 2;
+
+std::string bounded(string_view text) {
+    return support::valid_utf8(support::shorten(support::trim(text), max_text_bytes));
+}
+
+bool is_absent(const json::object& fields, string_view key) {
+    const json::value* value = fields.if_contains(key);
+    return !value || value->is_null();
+}
+
+result<void> check_types(const json::object& fields) {
+    using enum json::kind;
+    static const std::map<string_view, json::kind> types{{"continue", bool_},
+                                                         {"stopReason", string},
+                                                         {"systemMessage", string},
+                                                         {"decision", string},
+                                                         {"reason", string},
+                                                         {"hookSpecificOutput", object},
+                                                         {"permissionDecision", string},
+                                                         {"permissionDecisionReason", string},
+                                                         {"additionalContext", string},
+                                                         {"updatedInput", object}};
+    for (const auto& [key, type] : types)
+        if (!is_absent(fields, key) && fields.at(key).kind() != type)
+            return fail("{} must be of type {}", key, string_view(json::to_string(type)));
+    return {};
+}
+
+result<void> read_permission(const json::object& specific, reply& into) {
+    if (!is_absent(specific, "updatedInput"))
+        into.input = object_field(specific, "updatedInput");
+    if (is_absent(specific, "permissionDecision"))
+        return {};
+    const string_view word = text_field(specific, "permissionDecision");
+    const auto given = word == "defer" ? decision::ask : parse_decision(word);
+    if (!given || given == decision::refuse)
+        return fail("permissionDecision must be allow, deny, ask or defer");
+    if (given >= into.decision) {
+        into.decision = given;
+        if (!is_absent(specific, "permissionDecisionReason"))
+            into.reason = bounded(text_field(specific, "permissionDecisionReason"));
+    }
+    return {};
+}
+
+result<reply> read_object(string_view event, const json::object& fields) {
+    const json::object& specific = object_field(fields, "hookSpecificOutput");
+    for (const json::object* part : {&fields, &specific})
+        if (const auto fits = check_types(*part); !fits)
+            return fits.error();
+    if (!is_absent(fields, "hookSpecificOutput") && text_field(specific, "hookEventName") != event)
+        return fail(R"(hookSpecificOutput needs "hookEventName": "{}")", event);
+    if (event == "PreToolUse" && fields.contains("permissionDecision"))
+        return fail("permissionDecision belongs inside hookSpecificOutput");
+
+    reply read{.reason = bounded(text_field(fields, "reason")),
+               .context = bounded(text_field(specific, "additionalContext")),
+               .note = bounded(text_field(fields, "systemMessage"))};
+    if (const string_view word = text_field(fields, "decision"); word == "block")
+        read.decision = decision::deny;
+    else if (word == "approve")
+        read.decision = decision::allow;
+    else if (!is_absent(fields, "decision"))
+        return fail("decision must be block or approve");
+
+    if (event == "PreToolUse")
+        if (const auto fits = read_permission(specific, read); !fits)
+            return fits.error();
+    for (const char* key : {"updatedMCPToolOutput", "updatedToolOutput"})
+        if (event == "PostToolUse" && !is_absent(specific, key))
+            read.output = specific.at(key);
+    if (!field_or(fields, "continue", true)) {
+        read.decision = decision::refuse;
+        read.reason = bounded(text_field(fields, "stopReason"));
+    }
+    return read;
+}
+
+/// Empty if it exited by itself.
+std::string why_cut_off(const process_result& ended) {
+    if (ended.timed_out)
+        return "timed out";
+    if (ended.truncated)
+        return "printed too much";
+    if (ended.signal)
+        return fmt::format("was killed by signal {}", *ended.signal);
+    return ended.exit_code ? "" : "did not run: " + ended.failure;
+}
+
+/// The last line: an interpreter's trace ends with its cause.
+std::string complaint_in(string_view errors) {
+    errors = support::trim(errors);
+    errors.remove_prefix(errors.rfind('\n') + 1);
+    return errors.empty() ? "" : ": " + support::valid_utf8(support::shorten(errors, 500));
+}
+
+} // namespace
+
+void reply::merge(reply other) {
+    if (other.decision > decision) {
+        decision = other.decision;
+        reason = std::move(other.reason);
+    } else if (other.decision && other.decision == decision && other.reason != reason) {
+        append_line(reason, other.reason);
+    }
+    append_line(context, other.context);
+    append_line(note, other.note);
+    append_line(failure, other.failure);
+    must_block = must_block || other.must_block;
+    if (other.input)
+        input = std::move(other.input);
+    if (other.output)
+        output = std::move(other.output);
+}
+
+reply read_reply(string_view event, string_view name, const process_result& ended) {
+    const auto failed = [name](string_view why) {
+        return reply{.failure = fmt::format("`{}` {}", name, why)};
+    };
+    if (const std::string why = why_cut_off(ended); !why.empty())
+        return failed(why);
+
+    const std::string printed = support::valid_utf8(ended.output);
+    const string_view text = support::trim(support::without_bom(printed));
+    const bool is_json = text.starts_with('{');
+    result<reply> read = reply{};
+    if (is_json) {
+        const auto fields = support::parse_json_object(text);
+        read = fields ? read_object(event, *fields) : fields.error();
+    }
+
+    if (ended.exit_code == blocking_exit_code) {
+        reply block = read ? std::move(*read) : reply{};
+        if (block.decision < decision::deny || block.reason.empty())
+            block.reason = bounded(ended.errors);
+        block.decision = std::max(block.decision, std::optional(decision::deny));
+        return block;
+    }
+    if (!read)
+        return failed("printed broken JSON: " + read.error().message);
+    if (!is_json && ended.exit_code != 0)
+        return failed(fmt::format("exited with code {}{}", ended.exit_code.value_or(0),
+                                  complaint_in(ended.errors)));
+    if (!is_json && (event == "UserPromptSubmit" || event == "SessionStart"))
+        read->context = bounded(text);
+    return std::move(*read);
+}
+
+void append_line(std::string& text, string_view line) {
+    text.append(text.empty() || line.empty() ? "" : "\n").append(line);
+}
+
+} // namespace belay::command_hooks

@@ -1,0 +1,293 @@
+#include "settings.hpp"
+
+#include "support/claude_tools.hpp"
+#include "support/json_text.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace belay::command_hooks {
+namespace {
+
+using std::string_view;
+using words = std::vector<std::string>;
+
+const words events{"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop",
+                   "SessionStart",     "SessionEnd"};
+
+const words handler_keys{"type",  "command",     "args",      "shell",         "timeout", "if",
+                         "async", "asyncRewake", "onFailure", "statusMessage", "once"};
+
+const words script_endings{".sh",  ".bash", ".py", ".js", ".mjs",
+                           ".cjs", ".ts",   ".rb", ".pl", ".jq"};
+
+constexpr double longest_timeout_s = 24 * 3600;
+
+double default_timeout_s(string_view event) {
+    if (event == "SessionEnd")
+        return 1.5;
+    return event == "UserPromptSubmit" ? 30 : 600;
+}
+
+/// Split at blanks, and without quotes.
+words words_of(string_view command) {
+    words split(1);
+    char quote = 0;
+    for (const char next : command) {
+        if (quote == 0 ? next == '"' || next == '\'' : next == quote)
+            quote = quote == 0 ? next : '\0';
+        else if (quote == 0 && string_view(" \t\n;").find(next) != string_view::npos)
+            split.emplace_back();
+        else
+            split.back() += next;
+    }
+    std::erase(split, "");
+    return split;
+}
+
+/// Reads one file. A place is a path such as hooks.Stop[0].
+class reader {
+public:
+    reader(const std::filesystem::path& file, settings& into) : file_(file), into_(into) {}
+
+    void read(const json::object& root) {
+        if (const json::object* hooks = part(root, "", "hooks", &json::value::if_object))
+            for (const auto& event : *hooks)
+                read_event(*hooks, event.key());
+        if (const json::object* rules = part(root, "", "permissions", &json::value::if_object))
+            report_permissions(*rules);
+        if (const json::object* env = part(root, "", "env", &json::value::if_object))
+            for (const auto& item : *env)
+                into_.env[item.key()] = item.value().is_string()
+                                            ? std::string(item.value().get_string())
+                                            : support::to_json_text(item.value());
+        if (const bool* off = part(root, "", "disableAllHooks", &json::value::if_bool))
+            into_.disabled = *off;
+
+        if (root.contains("modules"))
+            warn("modules", "TypeScript hooks are not run");
+        for (const std::string& event : events)
+            if (root.contains(event))
+                warn(event, "this is not run, as it stands outside \"hooks\"");
+        if (!root.contains("hooks") && !root.contains("disableAllHooks") && !root.contains("env") &&
+            !root.contains("permissions") && !root.empty())
+            warn("hooks", "the file has no such key, so nothing in it has an effect");
+    }
+
+private:
+    void warn(string_view place, string_view text) {
+        into_.warnings.push_back(fmt::format("{}: {}: {}", file_.native(), place, text));
+    }
+
+    void reject(string_view place, string_view text) {
+        into_.errors.push_back(fmt::format("{}: {}: {}", file_.native(), place, text));
+    }
+
+    /// Null if the field is absent, or is of another type, which is a mistake.
+    template <class T>
+    const T* part(const json::object& parent, string_view place, string_view key,
+                  const T* (json::value::*as_type)() const noexcept) {
+        const json::value* value = parent.if_contains(key);
+        if (!value || value->is_null())
+            return nullptr;
+        const T* typed = (value->*as_type)();
+        if (!typed)
+            reject(fmt::format("{}{}{}", place, place.empty() ? "" : ".", key),
+                   fmt::format("it must be of type {}",
+                               std::string_view(json::to_string(json::value(T()).kind()))));
+        return typed;
+    }
+
+    std::string text(const json::object& parent, string_view place, string_view key) {
+        const json::string* value = part(parent, place, key, &json::value::if_string);
+        return value ? std::string(*value) : "";
+    }
+
+    bool flag(const json::object& parent, string_view place, string_view key) {
+        const bool* value = part(parent, place, key, &json::value::if_bool);
+        return value && *value;
+    }
+
+    /// Visits each object of a list, with its place.
+    void for_each(const json::object& parent, const std::string& place, string_view key,
+                  const std::function<void(const json::object&, const std::string&)>& visit) {
+        const json::array* items = part(parent, place, key, &json::value::if_array);
+        for (std::size_t index = 0; items && index < items->size(); ++index) {
+            const std::string own_place = fmt::format("{}.{}[{}]", place, key, index);
+            if (const json::object* item = (*items)[index].if_object())
+                visit(*item, own_place);
+            else
+                reject(own_place, "it must be of type object");
+        }
+    }
+
+    void read_event(const json::object& hooks, const std::string& event) {
+        if (std::ranges::count(events, event) == 0)
+            return warn("hooks." + event, fmt::format("Belay does not run this event; it runs {}",
+                                                      fmt::join(events, ", ")));
+        for_each(hooks, "hooks", event, [&](const json::object& group, const std::string& place) {
+            if (!group.contains("hooks"))
+                return reject(place, R"(it needs "hooks", a list of handlers)");
+            for (const auto& item : group)
+                if (item.key() != "matcher" && item.key() != "hooks" && item.key() != "description")
+                    warn(place, fmt::format("the key \"{}\" is ignored", string_view(item.key())));
+            const matcher chosen = read_matcher(event, group, place);
+            for_each(group, place, "hooks", [&](const json::object& handler, const auto& where) {
+                read_handler({event, chosen}, handler, where);
+            });
+        });
+    }
+
+    matcher read_matcher(string_view event, const json::object& group, const std::string& place) {
+        if (event == "UserPromptSubmit" || event == "Stop") // They have nothing to match.
+            return {};
+        const auto compiled = matcher::compile(text(group, place, "matcher"));
+        if (!compiled) {
+            reject(place + ".matcher", compiled.error().message);
+            return {};
+        }
+        for (const std::string& name : compiled->names())
+            if (const claude::tool* ours = claude::find_belay_tool(name);
+                ours && !compiled->matches(ours->name))
+                warn(place + ".matcher",
+                     fmt::format("{} matches nothing: scripts know it as {}", name, ours->name));
+        return *compiled;
+    }
+
+    void read_handler(script made, const json::object& handler, const std::string& place) {
+        const std::string type = text(handler, place, "type");
+        if (type.empty())
+            return reject(place, R"(it needs a "type", such as "command")");
+        if (type != "command")
+            return warn(place, fmt::format("a handler of type \"{}\" is not run", type));
+        made.command = text(handler, place, "command");
+        if (made.command.empty())
+            return reject(place, R"(it needs a "command")");
+        for (const auto& item : handler)
+            if (const std::string key = item.key(); std::ranges::count(handler_keys, key) == 0)
+                warn(place, fmt::format(R"(the key "{}" is ignored; did you mean "{}"?)", key,
+                                        support::nearest_word(key, handler_keys)));
+
+        made.must_succeed = text(handler, place, "onFailure") == "block";
+        made.in_background = flag(handler, place, "async") || flag(handler, place, "asyncRewake");
+        if (made.in_background)
+            warn(place, "it runs in the background, but what it answers never reaches the model");
+        if (file_.filename() == "hooks.json")
+            made.plugin_root = file_.parent_path().parent_path();
+        read_timeout(made, handler, place);
+        if (read_launch(made, handler, place) && read_condition(made, handler, place))
+            into_.scripts.push_back(std::move(made));
+    }
+
+    void read_timeout(script& made, const json::object& handler, const std::string& place) {
+        double seconds = default_timeout_s(made.event);
+        if (const json::value* given = handler.if_contains("timeout")) {
+            if (given->is_number() && given->to_number<double>() > 0)
+                seconds = given->to_number<double>();
+            else
+                reject(place + ".timeout", "it must be a number of seconds above 0");
+        }
+        seconds = std::min(seconds, made.event == "SessionEnd" ? 60 : longest_timeout_s);
+        made.timeout =
+            std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+    }
+
+    /// False if the script cannot run.
+    bool read_launch(script& made, const json::object& handler, const std::string& place) {
+        if (const json::array* arguments = part(handler, place, "args", &json::value::if_array)) {
+            if (std::ranges::all_of(*arguments, &json::value::is_string))
+                made.arguments = field_or<words>(handler, "args");
+            else
+                reject(place + ".args", "it must be a list of strings");
+        } else if (const std::string shell = text(handler, place, "shell"); shell == "bash") {
+            made.shell = shell;
+        } else if (!shell.empty()) {
+            warn(place, fmt::format("a handler for the shell \"{}\" is not run", shell));
+            return false;
+        }
+        return true;
+    }
+
+    /// False if the script would never run.
+    bool read_condition(script& made, const json::object& handler, const std::string& place) {
+        const std::string rule = text(handler, place, "if");
+        if (rule.empty())
+            return true;
+        if (made.event.find("ToolUse") == std::string::npos) {
+            warn(place, "a handler with \"if\" is run only on tool events");
+            return false;
+        }
+        const auto parsed = condition::parse(rule);
+        if (!parsed) {
+            reject(place + ".if", parsed.error().message);
+            return false;
+        }
+        if (!parsed->is_understood())
+            warn(place + ".if", fmt::format("of {} only the tool's name is honoured", rule));
+        made.condition = *parsed;
+        return true;
+    }
+
+    void report_permissions(const json::object& permissions) {
+        for (const auto& item : permissions) {
+            const std::string place = "permissions." + std::string(item.key());
+            const json::array* list = item.value().if_array();
+            for (const json::value& rule : list ? *list : json::array(1, item.value()))
+                warn(place, fmt::format("{} is not honoured; say it in the manifest, with "
+                                        "`permissions`, shell_guard or workspace_guard",
+                                        rule.is_string() ? std::string(rule.get_string())
+                                                         : support::to_json_text(rule)));
+        }
+    }
+
+    const std::filesystem::path& file_;
+    settings& into_;
+};
+
+} // namespace
+
+bool script::repeats(const script& other) const {
+    return command == other.command && arguments == other.arguments && shell == other.shell &&
+           plugin_root == other.plugin_root && in_background == other.in_background;
+}
+
+std::vector<std::filesystem::path> script::named_files(const std::filesystem::path& project) const {
+    const std::map<std::string, std::string> folders{{"CLAUDE_PROJECT_DIR", project},
+                                                     {"CLAUDE_PLUGIN_ROOT", plugin_root},
+                                                     {"HOME", support::home_folder()}};
+    words named = arguments.value_or(words_of(command));
+    if (arguments)
+        named.insert(named.begin(), command);
+    std::vector<std::filesystem::path> files;
+    for (std::string& word : named) {
+        if (word.starts_with('$') && !word.starts_with("${") && word.find('/') != word.npos)
+            word.insert(word.find('/'), "}").insert(1, "{");
+        auto file = support::absolute_path(with_placeholders(word, folders), project);
+        if (&word == named.data() ||
+            std::ranges::count(script_endings, file.extension().native()) > 0)
+            files.push_back(std::move(file));
+    }
+    return files;
+}
+
+std::string with_placeholders(std::string word, const std::map<std::string, std::string>& values) {
+    for (const auto& [name, value] : values) {
+        const std::string placeholder = "${" + name + "}";
+        for (std::size_t at = 0; (at = word.find(placeholder, at)) != word.npos; at += value.size())
+            word.replace(at, placeholder.size(), value);
+    }
+    return word;
+}
+
+void settings::add(const std::filesystem::path& file, string_view text) {
+    const auto root = support::parse_json_object(support::without_bom(text));
+    if (root)
+        reader(file, *this).read(*root);
+    else
+        errors.push_back(fmt::format("{}: {}", file.native(), root.error().message));
+}
+
+} // namespace belay::command_hooks

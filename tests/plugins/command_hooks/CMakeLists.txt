@@ -1,0 +1,2 @@
+belay_add_test(command_hooks LIBRARIES command_hooks_logic)
+add_dependencies(test_command_hooks command_hooks_plugin)

@@ -1,0 +1,133 @@
+// Matchers, conditions, replies and the mapping of tools, with no process.
+#include "command_hooks/reply.hpp"
+#include "command_hooks/settings.hpp"
+#include "support/claude_results.hpp"
+#include "support/claude_tools.hpp"
+#include "tests/support/checks.hpp"
+
+#include <fmt/format.h>
+
+using namespace belay;
+using namespace belay::command_hooks;
+using namespace belay::test;
+
+namespace {
+
+json::object object_of(std::string_view text) {
+    return json::parse(text).as_object();
+}
+
+bool matches(std::string_view pattern, std::string_view name) {
+    return matcher::compile(pattern)->matches(name);
+}
+
+bool holds(std::string_view rule, std::string_view tool, std::string_view argument) {
+    const json::object input{{tool == "Bash" ? "command" : "file_path", argument}};
+    return condition::parse(rule)->holds(tool, input, "/no/project");
+}
+
+reply reply_to(std::string_view event, int code, std::string out, std::string err = {}) {
+    return read_reply(event, "check", {std::move(out), std::move(err), code});
+}
+
+std::string permission(std::string_view word) {
+    return fmt::format(R"({{"hookSpecificOutput": {{"hookEventName": "PreToolUse",
+        "permissionDecision": "{}", "permissionDecisionReason": "why"}}}})",
+                       word);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(logic)
+
+BOOST_AUTO_TEST_CASE(a_matcher_is_everything_a_list_or_an_unanchored_expression) {
+    BOOST_TEST((matches("", "Bash") && matches("*", "Bash")));
+    BOOST_TEST((matches("Edit|Write", "Write") && matches("Edit, Write", "Write")));
+    BOOST_TEST((!matches("Edit", "NotebookEdit") && !matches("bash", "Bash")));
+    BOOST_TEST((matches("Edit.*", "NotebookEdit") && matches("^(?!Read)", "Bash")));
+    BOOST_TEST((!matches("mcp__db", "mcp__db__query") && matches("mcp__db__.*", "mcp__db__query")));
+    BOOST_TEST(!matcher::compile("(Bash").has_value());
+}
+
+BOOST_AUTO_TEST_CASE(a_condition_looks_at_each_command_and_holds_in_doubt) {
+    for (const char* line : {"git push", "cd a && X=1 timeout 5 git  push origin", "(git push) &",
+                             "ls\ngit push", "git $VERB", "if true; then git push; fi"})
+        BOOST_TEST(holds("Bash(git push *)", "Bash", line), line);
+    for (const char* line : {"git pushy", "echo 'a; git push'", "git status 2>&1"})
+        BOOST_TEST(!holds("Bash(git push:*)", "Bash", line), line);
+    BOOST_TEST(
+        (holds("Bash(rm *)", "Bash", "echo $(rm x)") && !holds("Bash(rm *)", "Bash", "ls $A")));
+    BOOST_TEST(holds("Edit(*.ts)", "Edit", "/no/project/src/a.ts"));
+    BOOST_TEST(holds("Edit(src/**)", "Write", "/no/project/src/a.ts"));
+    BOOST_TEST(!holds("Edit(src/**)", "Edit", "/no/project/lib/src/a.ts"));
+    BOOST_TEST(holds("Read(//no/keys/*)", "Read", "/no/keys/a"));
+    BOOST_TEST((holds("mcp__db", "mcp__db__query", "") && !holds("Read", "Bash", "ls")));
+}
+
+BOOST_AUTO_TEST_CASE(exit_code_and_output_are_read_together) {
+    BOOST_TEST(!reply_to("PreToolUse", 0, "").decision.has_value());
+    BOOST_TEST(reply_to("PreToolUse", 0, "[1] chatter").context == "");
+    BOOST_TEST(reply_to("UserPromptSubmit", 0, "a fact\r\n").context == "a fact");
+    BOOST_TEST((reply_to("PreToolUse", 1, permission("ask")).decision == decision::ask));
+    BOOST_TEST((reply_to("PreToolUse", 0, permission("defer")).decision == decision::ask));
+    BOOST_TEST(
+        (reply_to("PreToolUse", 0, R"({"decision": "approve"})").decision == decision::allow));
+
+    const reply overruled = reply_to("PreToolUse", 2, permission("allow"), "stderr\n");
+    BOOST_TEST((overruled.decision == decision::deny && overruled.reason == "stderr"));
+    BOOST_TEST(reply_to("PreToolUse", 2, permission("deny"), "stderr").reason == "why");
+    BOOST_TEST(reply_to("PreToolUse", 2, "{broken", "stderr").reason == "stderr");
+    BOOST_TEST((reply_to("Stop", 0, R"({"continue": false, "decision": "block"})").decision ==
+                decision::refuse));
+}
+
+BOOST_AUTO_TEST_CASE(an_answer_that_does_not_fit_is_a_failure) {
+    for (const std::string& text : std::vector<std::string>{
+             R"({"decision": "block")", R"({"decision": "deny"})", R"({"continue": "no"})",
+             R"({"permissionDecision": "deny"})", permission("maybe"), permission("refuse"),
+             R"({"hookSpecificOutput": {"permissionDecision": "deny"}})"})
+        BOOST_TEST(contains(reply_to("PreToolUse", 0, text).failure, "broken JSON"));
+}
+
+BOOST_AUTO_TEST_CASE(every_mistake_in_a_file_is_named_with_its_place) {
+    settings read;
+    read.add("s.json", R"({"hooks": {"Stop": {}, "PreToolUse": [
+        {"matcher": "(", "hooks": [{"type": "command"}, {"command": "x"}, 7,
+                                   {"type": "command", "command": "x", "timeout": "5"}]},
+        {"type": "command", "command": "x"}]}})");
+    const std::string errors = fmt::to_string(fmt::join(read.errors, "\n"));
+    for (const char* place :
+         {"s.json: hooks.Stop: it must be of type array", "PreToolUse[0].matcher:", "[0].hooks[0]:",
+          "[0].hooks[1]:", "[0].hooks[2]:", "[0].hooks[3].timeout:", "PreToolUse[1]:"})
+        BOOST_TEST(contains(errors, place));
+}
+
+BOOST_AUTO_TEST_CASE(a_rewrite_keeps_what_the_other_side_never_saw) {
+    const claude::tool& grep = *claude::find_tool("Grep");
+    const json::object ours = object_of(R"({"pattern": "a", "limit": 3, "exclude": ["x"]})");
+    json::object seen = grep.to_claude(ours);
+    BOOST_TEST(seen == object_of(R"({"pattern": "a", "head_limit": 3, "output_mode": "content"})"));
+    seen.erase("head_limit");
+    seen["-i"] = seen["-n"] = true;
+    BOOST_TEST(grep.rewrite_in_belay(ours, seen) ==
+               object_of(R"({"pattern": "a", "ignore_case": true, "exclude": ["x"]})"));
+
+    const json::object theirs =
+        object_of(R"({"pattern": "a", "output_mode": "count", "-n": true})");
+    BOOST_TEST(
+        *grep.rewrite_in_claude(theirs, object_of(R"({"pattern": "b", "files_only": true})")) ==
+        object_of(R"({"pattern": "b", "output_mode": "count", "-n": true})"));
+    BOOST_TEST(!grep.rewrite_in_claude(theirs, ours).has_value());
+}
+
+BOOST_AUTO_TEST_CASE(a_new_text_leaves_none_of_the_old_and_keeps_the_shape) {
+    const json::value response = json::parse(R"([{"type": "text", "text": "one\nkey"},
+        {"type": "image", "data": "AAAA"}, {"type": "text", "text": "key"}])");
+    BOOST_TEST(claude::text_of("mcp__a__b", response) == "one\nkey\nkey");
+    BOOST_TEST(claude::with_text("mcp__a__b", response, "one\n*\n*") ==
+               json::parse(R"([{"type": "text", "text": "one\n*"},
+                   {"type": "image", "data": "AAAA"}, {"type": "text", "text": "*"}])"));
+    BOOST_TEST(lacks(json::serialize(claude::with_text("mcp__a__b", response, "gone")), "key"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
