@@ -27,7 +27,8 @@ install_build_packages() {
     grep -qs bookworm /etc/os-release && boost=1.81
     install_packages g++ cmake ninja-build ccache pkgconf ca-certificates bubblewrap \
         "libboost$boost-dev" libboost-{filesystem,test,url}"$boost-dev" \
-        libcli11-dev libfmt-dev libpcre2-dev libre2-dev libsqlite3-dev libssl-dev libyaml-cpp-dev
+        libcli11-dev libedit-dev libfmt-dev libpcre2-dev libre2-dev libsqlite3-dev libssl-dev \
+        libyaml-cpp-dev
 }
 
 # Builds these targets in build/, and is silent if they are up to date.

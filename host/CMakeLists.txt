@@ -4,6 +4,7 @@ set(layers cli serve runtime agent gate model plugin journal manifest schema io)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)
 find_package(CLI11 REQUIRED)
+pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 # io/asio.cpp holds Asio's compiled half.
@@ -38,8 +39,9 @@ target_include_directories(belay_io PUBLIC .)
 target_link_libraries(belay_io PUBLIC belay_support belay_asio PRIVATE OpenSSL::SSL Boost::url)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
-target_link_libraries(belay_cli PRIVATE CLI11::CLI11)
+target_link_libraries(belay_cli PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::edit)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
+belay_embed_text(belay_cli cli/journal_report.css)
 belay_embed_text(belay_plugin plugin/answers.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)
 

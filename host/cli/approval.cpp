@@ -11,6 +11,7 @@
 
 #include <array>
 #include <ranges>
+#include <set>
 
 namespace belay::cli {
 namespace {
@@ -52,30 +53,48 @@ task<std::string> read_line(int terminal, std::stop_token stop) {
     co_return std::string(line.data(), std::max<ssize_t>(count, 0));
 }
 
-task<bool> ask(console& screen, int terminal, const gate::approval_request& request,
-               std::stop_token stop) {
-    ::tcflush(terminal, TCIFLUSH); // What was typed before the question is no answer to it.
-    show(screen, request);
-    screen.prompt("  Allow this call? [y/N] ");
-    const std::string line = co_await read_line(terminal, stop);
-    if (!line.ends_with('\n'))
-        screen.stream("\n");
-    const std::string_view answer = support::trim(line);
-    co_return answer == "y" || answer == "Y" || answer == "yes";
+struct person {
+    console& screen;
+    support::descriptor terminal;
+    bool may_remember;
+    std::set<std::string> always_allowed;
+
+    task<bool> ask(const gate::approval_request& request, std::stop_token stop) {
+        const std::string exact_call = request.tool + support::to_json_text(request.input);
+        if (always_allowed.contains(exact_call))
+            co_return true;
+
+        ::tcflush(terminal.get(), TCIFLUSH); // What was typed before the question is no answer.
+        show(screen, request);
+        screen.prompt(may_remember ? "  Allow this call? (a: this exact call all session) [y/a/N] "
+                                   : "  Allow this call? [y/N] ");
+        const std::string line = co_await read_line(terminal.get(), stop);
+        if (!line.ends_with('\n'))
+            screen.stream("\n");
+        const std::string_view answer = support::trim(line);
+        if (may_remember && (answer == "a" || answer == "always"))
+            always_allowed.insert(exact_call);
+        co_return answer == "y" || answer == "Y" || answer == "yes" ||
+            always_allowed.contains(exact_call);
+    }
+};
+
+support::descriptor find_terminal(bool stdin_was_read) {
+    if (::isatty(STDIN_FILENO))
+        return support::descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+    return support::descriptor(stdin_was_read ? ::open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1);
 }
 
 } // namespace
 
-gate::approver terminal_approver(console& screen, bool stdin_was_read) {
-    auto terminal = std::make_shared<support::descriptor>();
-    if (::isatty(STDIN_FILENO))
-        *terminal = support::descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
-    else if (stdin_was_read)
-        *terminal = support::descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC));
-    if (!*terminal || !::isatty(STDERR_FILENO))
+gate::approver terminal_approver(console& screen, approval_options options) {
+    support::descriptor terminal = find_terminal(options.stdin_was_read);
+    if (!terminal || !::isatty(STDERR_FILENO))
         return {};
-    return [&screen, terminal](const gate::approval_request& request, std::stop_token stop) {
-        return ask(screen, terminal->get(), request, std::move(stop));
+    const auto there =
+        std::make_shared<person>(person{screen, std::move(terminal), options.may_remember});
+    return [there](const gate::approval_request& request, std::stop_token stop) {
+        return there->ask(request, std::move(stop));
     };
 }
 

@@ -6,8 +6,15 @@
 
 namespace belay::cli {
 
-/// Empty if nobody is there. Answers come from standard input; if that was a pipe that brought the
-/// prompt, from the controlling terminal.
-gate::approver terminal_approver(console& screen, bool stdin_was_read);
+struct approval_options {
+    /// Standard input was a pipe that brought the prompt, so answers come from /dev/tty.
+    bool stdin_was_read = false;
+
+    /// The person may allow the exact call for the rest of the session.
+    bool may_remember = false;
+};
+
+/// Empty if nobody is there.
+gate::approver terminal_approver(console& screen, approval_options options);
 
 } // namespace belay::cli

@@ -1,6 +1,7 @@
 // `call` and `explain`: one call through the gate, with and without its tool.
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
+#include "cli/journal_story.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -44,8 +45,8 @@ int exit_code_for(const gate::call_end& end) {
 
 task<int> call_tool(front_end& front, const call_options& options,
                     const model::tool_call& proposed) {
-    runtime::session_options session{.ask_person =
-                                         terminal_approver(front.screen, options.input == "-")};
+    runtime::session_options session{
+        .ask_person = terminal_approver(front.screen, {.stdin_was_read = options.input == "-"})};
     session.watch = [&](const journal::event& event) {
         if (event.type == "tool_result")
             front.screen.put_text(text_field(event.fields, "content"));
@@ -55,24 +56,6 @@ task<int> call_tool(front_end& front, const call_options& options,
         co_return front.cancel.stop_requested() ? exit_code::cancelled : exit_code_for(end);
     };
     co_return co_await with_session(front, std::move(session), action);
-}
-
-std::string describe_answer(const json::object& answer) {
-    std::vector<std::string> parts;
-    if (answer.contains("failed"))
-        parts.emplace_back("failed");
-    if (answer.contains("decision"))
-        parts.emplace_back(text_field(answer, "decision"));
-    if (answer.contains("risk"))
-        parts.push_back(fmt::format("rates it {}", text_field(answer, "risk")));
-    if (answer.contains("rewrote"))
-        parts.emplace_back("rewrites the input");
-    if (parts.empty())
-        parts.emplace_back("no opinion");
-    if (answer.contains("outdated"))
-        parts.emplace_back("on an earlier input");
-    const std::string_view reason = text_field(answer, "reason");
-    return fmt::format("{}{}{}", fmt::join(parts, ", "), reason.empty() ? "" : ": ", reason);
 }
 
 void show_decision(console& screen, const json::object& event) {

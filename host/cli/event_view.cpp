@@ -134,9 +134,6 @@ void event_view::show_result(const json::object& result) {
         for (const std::string_view line : support::split_lines(text_field(result, "error")))
             screen_.line({{style::red, std::exchange(label, "  ")}, {style::plain, line}});
     }
-    if (outcome != "answer" && outcome != "refusal")
-        screen_.line({{style::dim, fmt::format("To go on, add --resume {}",
-                                               text_field(result, "session_id"))}});
 }
 
 void event_view::show_notice(std::string_view type, const json::object& fields) {

@@ -37,7 +37,7 @@ task<int> with_deployment(const common_options& options,
     front_end front{options, screen, deployment};
     const std::stop_token cancel = front.cancel.get_token();
     io::task_group background(loop);
-    background.spawn(cancel_on_signal(front.cancel));
+    background.spawn(watch_signals(front.cancel, front.on_signal));
 
     int code = exit_code::usage;
     const result<void> started = co_await deployment.start(options.selection, cancel);
@@ -82,6 +82,13 @@ task<int> with_session(front_end& front, runtime::session_options session,
     front.screen.start_line();
     co_await (*opened)->close(front.cancel.get_token());
     co_return code;
+}
+
+bool connect_models(front_end& front) {
+    const result<void> connected = front.deployment.connect_models();
+    if (!connected)
+        print_error(connected.error().message);
+    return connected.has_value();
 }
 
 result<std::string> read_standard_input(std::string_view what) {

@@ -13,6 +13,9 @@ struct front_end {
     console& screen;
     runtime::deployment& deployment;
     std::stop_source cancel;
+
+    /// While it is set, it gets SIGINT, SIGTERM and SIGHUP, which otherwise stop `cancel`.
+    std::function<void(int signal)> on_signal;
 };
 
 /// Brings the deployment up, runs the command, and shuts it down.
@@ -23,6 +26,9 @@ task<int> with_deployment(const common_options& options,
 /// and else to the terminal's view and to `session.watch`, if that is set.
 task<int> with_session(front_end& front, runtime::session_options session,
                        std::function<task<int>(runtime::session&)> action);
+
+/// False, once it has said why, if no turn could run.
+bool connect_models(front_end& front);
 
 /// Text that a user pipes in. A failure names `what` it was to be.
 result<std::string> read_standard_input(std::string_view what);

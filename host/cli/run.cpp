@@ -41,15 +41,15 @@ int exit_code_for(gate::outcome ended) {
 }
 
 task<int> run_turn(front_end& front, const run_options& options, const std::string& prompt) {
-    if (const auto connected = front.deployment.connect_models(); !connected) {
-        print_error(connected.error().message);
+    if (!connect_models(front))
         co_return exit_code::usage;
-    }
-    runtime::session_options session{.resume = options.resume,
-                                     .ask_person =
-                                         terminal_approver(front.screen, takes_stdin(options))};
+    runtime::session_options session{
+        .resume = options.resume,
+        .ask_person = terminal_approver(front.screen, {.stdin_was_read = takes_stdin(options)})};
     const std::function action = [&](runtime::session& opened) -> task<int> {
         const gate::outcome ended = co_await opened.run(prompt, front.cancel.get_token());
+        if (ended != gate::outcome::answer && ended != gate::outcome::refusal && !options.json)
+            front.screen.line({{style::dim, "To go on, add --resume " + opened.id()}});
         co_return exit_code_for(ended);
     };
     co_return co_await with_session(front, std::move(session), action);

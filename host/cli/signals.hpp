@@ -3,9 +3,12 @@
 
 #include "io/task.hpp"
 
+#include <functional>
+
 namespace belay::cli {
 
-/// Stops `cancel` on SIGINT, SIGTERM or SIGHUP. Returns once it is stopped, for whatever reason.
-task<void> cancel_on_signal(std::stop_source cancel);
+/// Stops `cancel` on SIGINT, SIGTERM or SIGHUP. While `handler` is set, it gets the signal instead.
+/// Returns once `cancel` is stopped, for whatever reason.
+task<void> watch_signals(std::stop_source cancel, const std::function<void(int)>& handler);
 
 } // namespace belay::cli

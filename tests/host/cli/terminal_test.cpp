@@ -128,4 +128,36 @@ BOOST_AUTO_TEST_CASE(an_approval_shows_the_exact_command_or_the_diff) {
     BOOST_TEST(read("workspace/notes") == "keep\nnew\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_chat_remembers_an_exact_call_and_outlives_ctrl_c) {
+    const auto change = [](const char* text) {
+        return calls("change", json::serialize(json::object{{"text", text}}));
+    };
+    program running = start({"chat", replay_option({change("a"), change("a"), says("First."),
+                                                    change("b"), says("Third.")})});
+    BOOST_TEST_REQUIRE(shows("> "));
+    type("one\n");
+    BOOST_TEST_REQUIRE(shows("[y/a/N]"));
+    type("a\n");
+    BOOST_TEST_REQUIRE(shows("First.\r\n> "));
+    type("two\n");
+    BOOST_TEST_REQUIRE(shows(R"("text": "b")"));
+    type("\x03");
+    BOOST_TEST_REQUIRE(shows("Cancelled."));
+    type("three\n/exit\n");
+    BOOST_TEST(running.wait().exit_code == 0);
+    BOOST_TEST(shows("Third."));
+    BOOST_TEST(trace() == "+a -a +a -a ");
+}
+
+BOOST_AUTO_TEST_CASE(a_chat_takes_prose_and_commands_from_a_pipe) {
+    deploy({}, R"("output_schema": {"type": "object"})");
+    auto options = belay_options({"chat", replay_option({says("Привет."), says("Bye.")})});
+    options.input = "/tools\nпривет\\\nмир\r\n/cost\n/nothing\nbye";
+    const auto ran = program(options).wait();
+    BOOST_TEST(ran.out == "Привет.\nBye.\n");
+    for (const char* said : {"wreck", "In all: ", "no command /nothing"})
+        BOOST_TEST(contains(ran.err, said));
+    BOOST_TEST(contains(read("state/belay/chat_history"), "bye"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
