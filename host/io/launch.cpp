@@ -72,7 +72,8 @@ result<spawn_request> plain_launch(const process_options& options, const boundar
             : find_program(name, path == options.env.end() ? own_search_path() : path->second);
     if (program.empty())
         return fail("cannot start {}: it is not on PATH; install it, or give its full path", name);
-    spawn_request request{program, options.command, options.env, directory, {-1, -1, -1}};
+    spawn_request request{program,   options.command, options.env,
+                          directory, {-1, -1, -1},    options.clean_env};
     request.arguments.front() = program; // Or it would search PATH for itself, less carefully.
     return request;
 }
@@ -110,6 +111,7 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
     spawn_request& outer = launch.request_;
     outer.program = bubblewrap;
     outer.directory = "/";
+    outer.clean_env = options.clean_env;
     outer.descriptors = {
         -1, -1, -1, launch.options_.get(), launch.filter_.get(), launch.status_.get()};
     outer.arguments = {"bwrap", "--args", "3", "--seccomp", "4", "--json-status-fd", "5", "--"};

@@ -248,8 +248,8 @@ result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundarie
     };
     if (plan.allows_unix_sockets && std::ranges::find(*exposed, "/run") == exposed->end())
         hide_run(mounts);
-    show_wanted();
     allow_writes(mounts, *writable, limits);
+    show_wanted();
     hide_credentials(mounts, *exposed, limits);
     protect_files(mounts, *writable, limits);
     show_wanted(); // Again, for those inside what has just been hidden.

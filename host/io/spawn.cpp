@@ -1,5 +1,7 @@
 #include "io/spawn.hpp"
 
+#include "io/descriptor_limit.hpp"
+
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,9 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added,
+                                          bool is_clean) {
     std::vector<std::string> all;
-    for (char** entry = environ; *entry; ++entry)
+    for (char** entry = environ; *entry && !is_clean; ++entry)
         if (const std::string text = *entry; !added.contains(text.substr(0, text.find('='))))
             all.push_back(text);
     for (const auto& [name, value] : added)
@@ -88,7 +91,7 @@ result<pid_t> spawn(const spawn_request& request) {
     if (::sigaction(SIGCHLD, nullptr, &on_child) == 0 && on_child.sa_handler == SIG_IGN)
         std::signal(SIGCHLD, SIG_DFL);
 
-    const std::vector<std::string> environment = environment_with(request.env);
+    const std::vector<std::string> environment = environment_with(request.env, request.clean_env);
     pid_t child = 0;
     const int error =
         ::posix_spawn(&child, request.program.c_str(), &actions, &attributes,
@@ -97,6 +100,7 @@ result<pid_t> spawn(const spawn_request& request) {
     ::posix_spawn_file_actions_destroy(&actions);
     if (error != 0)
         return failure{std::generic_category().message(error)};
+    restore_descriptor_limit(child);
     return child;
 }
 

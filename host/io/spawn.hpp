@@ -17,6 +17,7 @@ struct spawn_request {
     std::map<std::string, std::string> env; ///< Added to this process's environment.
     std::filesystem::path directory;
     std::vector<int> descriptors; ///< They become the child's 0, 1, 2 and so on. It gets no others.
+    bool clean_env = false;       ///< `env` is the whole environment.
 };
 
 /// The child leads a new session with no terminal, and has default signal handling.

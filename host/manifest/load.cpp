@@ -1,5 +1,6 @@
 #include "manifest/load.hpp"
 
+#include "manifest/alert_prompt.hpp"
 #include "manifest/models.hpp"
 #include "manifest/plugin_list.hpp"
 #include "manifest/source.hpp"
@@ -69,6 +70,7 @@ public:
         read_output_schema();
         loaded_.permissions = read_permissions(object_field(merged_.fields(), "permissions"));
         loaded_.limits = read_limits(object_field(merged_.fields(), "limits"));
+        read_alerts();
         if (!read_workspace())
             return std::nullopt;
         return std::move(loaded_);
@@ -135,6 +137,7 @@ private:
         if (!mistakes)
             return false;
 
+        plugins_.foresee(*source, *mistakes);
         const std::string_view parent = text_field(source->fields(), "extends");
         if (std::ranges::count(*mistakes, "/extends") != 0 ||
             (!parent.empty() && !merge_chain(parent, source->origin_of("/extends"))))
@@ -202,6 +205,14 @@ private:
             loaded_.output_schema = std::move(found);
         else
             problems_.add(where, compiled.error().message);
+    }
+
+    void read_alerts() {
+        const json::object& fields = object_field(merged_.fields(), "alerts");
+        loaded_.alerts.prompt = text_field(fields, "prompt");
+        loaded_.alerts.max_daily_cost_usd = optional_field<double>(fields, "max_daily_cost_usd");
+        if (const auto filled = fill_alert_prompt(loaded_.alerts.prompt, {}); !filled)
+            problems_.add(merged_.origin_of("/alerts/prompt"), filled.error().message);
     }
 
     bool read_workspace() {

@@ -27,8 +27,8 @@ struct bundle {
     std::filesystem::path plugins;     ///< libNAME.so
 };
 
-/// The name that a plugin library gives itself.
-using library_namer = std::function<result<std::string>(const std::filesystem::path&)>;
+/// The name that a plugin gives itself. The entry has only its library, pin and isolation.
+using library_namer = std::function<result<std::string>(const plugin_entry&)>;
 
 /// Adds a line to `problems` for each mistake, with its file, place and mend. Where it can, it
 /// still gives the manifest less the mistaken parts, so that the caller can find the mistakes that

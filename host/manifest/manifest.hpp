@@ -2,6 +2,7 @@
 #pragma once
 
 #include <belay/json.hpp>
+#include <belay/process.hpp>
 #include <belay/risk.hpp>
 
 #include <chrono>
@@ -40,6 +41,13 @@ struct model_entry {
     json::object options;
 };
 
+/// How a plugin's worker process is run.
+struct isolation {
+    std::int64_t memory_mb = 1024;
+    std::map<std::string, std::string> env;
+    std::optional<sandbox_options> sandbox;
+};
+
 struct plugin_entry {
     std::string name;
     std::filesystem::path library;
@@ -49,6 +57,9 @@ struct plugin_entry {
     std::optional<std::string> matcher;
     bool ignore_failure = false;
     std::optional<std::chrono::milliseconds> timeout;
+
+    std::optional<belay::manifest::isolation> isolation;
+    std::string sha256; ///< Empty if the library is not pinned.
 
     std::string pointer; ///< The entry's place in the merged manifest, for `origins`.
 };
@@ -69,6 +80,12 @@ struct limits {
     std::optional<double> max_cost_usd;
 };
 
+/// What `belay serve` does with an alert.
+struct alerts {
+    std::string prompt; ///< A valid template. Empty for the server's own.
+    std::optional<double> max_daily_cost_usd;
+};
+
 /// Who wrote a value of the merged manifest.
 struct origin {
     std::string place;            ///< "FILE:LINE: plugins[2].config.deny", or the option.
@@ -83,6 +100,7 @@ struct manifest {
     belay::manifest::permissions permissions;
     std::optional<json::value> output_schema;
     belay::manifest::limits limits;
+    belay::manifest::alerts alerts;
 
     std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
     std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.

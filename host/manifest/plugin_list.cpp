@@ -1,5 +1,6 @@
 #include "manifest/plugin_list.hpp"
 
+#include "manifest/containment.hpp"
 #include "manifest/variables.hpp"
 #include "schema/pattern.hpp"
 #include "schema/pointer.hpp"
@@ -84,7 +85,7 @@ void plugin_list::report_unknown(const origin& where, std::string_view name,
 std::optional<fs::path> plugin_list::library_of(const fragment& settings) {
     const std::string_view use = text_field(settings.fields(), "use");
     if (is_path(use))
-        return settings.path_field("use");
+        return may_load_files_ ? std::optional(settings.path_field("use")) : std::nullopt;
     fs::path library = bundled_ / fmt::format("lib{}.so", use);
     if (std::error_code missing; fs::exists(library, missing))
         return library;
@@ -101,14 +102,54 @@ std::optional<std::string> plugin_list::name_of(const fragment& settings) {
         std::string(text_field(settings.fields(), is_named ? "name" : "use"));
     if (!is_named && name->empty())
         name = fail("an entry needs \"use\", or the \"name\" of an inherited entry");
+    else if (!is_named && is_path(*name) && !may_load_files_)
+        return std::nullopt;
     else if (!is_named && is_path(*name))
-        name = name_of_library_(settings.path_field("use"));
+        name = ask_name(settings);
 
     const result<void> checked = name ? check_name(*name) : name.error();
     if (checked)
         return *name;
     problems_.add(where, checked.error().message);
     return std::nullopt;
+}
+
+result<std::string> plugin_list::ask_name(const fragment& settings) {
+    plugin_entry asked{.library = settings.path_field("use")};
+    const std::vector<std::string> bundled = bundled_names(bundled_, "lib", ".so");
+    const auto has_own_entry = [&](std::string_view name) {
+        return std::ranges::count(bundled, name) != 0 ||
+               std::ranges::any_of(foreseen_, [&](const fragment& other) {
+                   return other.fields().contains("use") &&
+                          text_field(other.fields(), "name") == name;
+               });
+    };
+    fragment heeded;
+    bool is_guess = false;
+    for (const fragment& other : foreseen_) {
+        const json::object& fields = other.fields();
+        const bool restrains =
+            fields.contains("sha256") || text_field(fields, "isolation") == "process";
+        const bool may_mean_it =
+            restrains && !fields.contains("use") && !has_own_entry(text_field(fields, "name"));
+        if (may_mean_it || other.path_field("use") == asked.library)
+            heeded.merge(other);
+        is_guess = is_guess || (may_mean_it && fields.contains("sha256"));
+    }
+    read_containment(heeded, asked);
+    result<std::string> name = name_of_library_(asked);
+    if (!name && is_guess)
+        return fail("{}. If that pin is for another plugin, give this entry a \"name\"",
+                    name.error().message);
+    return name;
+}
+
+void plugin_list::foresee(const fragment& file, std::span<const std::string> mistakes) {
+    may_load_files_ = may_load_files_ && std::ranges::none_of(mistakes, may_cost_containment);
+    const json::array& list = array_field(file.fields(), "plugins");
+    for (std::size_t index = list.size(); index-- > 0;)
+        if (list[index].is_object())
+            foreseen_.insert(foreseen_.begin(), file.part(child_pointer("/plugins", index)));
 }
 
 void plugin_list::merge(const fragment& file, std::span<const std::string> mistakes) {
@@ -256,6 +297,8 @@ void plugin_list::finish(manifest& loaded) {
             .timeout = settings.duration_field("timeout_s"),
             .pointer = pointer,
         });
+        read_containment(settings, loaded.plugins.back());
+        check_containment(settings, problems_);
         for (const auto& [inner, where] : settings.origins)
             loaded.origins[pointer + inner] = where;
     }

@@ -16,6 +16,10 @@ public:
                 problem_list& problems)
         : bundled_(std::move(bundled)), name_of_library_(name_of_library), problems_(problems) {}
 
+    /// Takes note of a file before those that it extends are merged. Asking a library for its name
+    /// runs its code, so that has to heed every pin and isolation in the chain.
+    void foresee(const fragment& file, std::span<const std::string> mistakes);
+
     /// Applies the `plugins` of the next file. `mistakes` point to the keys that it has lost.
     void merge(const fragment& file, std::span<const std::string> mistakes);
 
@@ -42,6 +46,7 @@ private:
 
     std::optional<std::filesystem::path> library_of(const fragment& settings);
     std::optional<std::string> name_of(const fragment& settings);
+    result<std::string> ask_name(const fragment& settings);
     void merge_entry(const std::string& name, const fragment& settings,
                      std::vector<placement>& placements);
     void place(std::vector<placement> waiting);
@@ -53,6 +58,8 @@ private:
     problem_list& problems_;
     std::vector<entry> entries_;
     bool is_complete_ = true;
+    std::vector<fragment> foreseen_; // Every entry of the chain, the parents' first.
+    bool may_load_files_ = true; // Not if a mistake may have cost an entry its pin or isolation.
 };
 
 } // namespace belay::manifest

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "io/waiting.hpp"
+#include "plugin/instance.hpp"
 #include "plugin/stream_service.hpp"
-
-#include <belay/services.hpp>
 
 #include <map>
 #include <mutex>
@@ -12,8 +11,6 @@
 #include <thread>
 
 namespace belay::plugin {
-
-using log_sink = std::function<void(log_level, std::string_view message)>;
 
 struct completion {
     std::uint32_t status = BELAY_FAILED;

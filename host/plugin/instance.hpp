@@ -14,18 +14,26 @@ class http_client;
 struct boundaries;
 } // namespace belay::io
 
+namespace belay::manifest {
+struct plugin_entry;
+}
+
 namespace belay::plugin {
 
-class guest;
-class host_port;
+/// How long a call that is asked to end may take, before the host answers for it.
+inline constexpr std::chrono::milliseconds grace_period{150};
+inline constexpr std::chrono::seconds creation_timeout{30};
+inline constexpr std::chrono::seconds destruction_timeout{2};
 
 struct call_failure {
     std::string message;
-    bool cut_off = false; ///< The plugin had the call, and did not finish it.
+    bool cut_off = false;   ///< The plugin had the call, and did not finish it in time.
+    bool abandoned = false; ///< It did not end it in the grace period either.
 };
 
 using call_result = result<json::object, call_failure>;
 using progress_reader = std::function<void(std::string_view)>;
+using log_sink = std::function<void(log_level, std::string_view message)>;
 
 /// The JSON texts of a call. Borrowed until the call returns.
 struct request {
@@ -34,32 +42,49 @@ struct request {
     progress_reader on_progress;
 };
 
+/// What an instance borrows until its `shut_down` has returned.
+struct surroundings {
+    executor loop;
+    io::http_client& http;
+    const io::boundaries& limits;
+    log_sink log;
+};
+
 class instance {
 public:
-    /// `http` and `limits` must last until `shut_down` has returned.
-    instance(std::string name, library code, const executor& loop, io::http_client& http,
-             const io::boundaries& limits, std::function<void(log_level, std::string_view)> log);
+    explicit instance(std::string name) : name_(std::move(name)) {}
+    virtual ~instance() = default;
 
     const std::string& name() const { return name_; }
-    const library& code() const { return code_; }
+    const plugin::description& description() const { return description_; }
 
-    /// The first call. `timeout` is the manifest's.
+    /// The first step: loads the library, and learns its description.
+    virtual task<result<void>> load(std::stop_token stop) = 0;
+
+    /// The second step. `timeout` is the manifest's.
     task<result<listing>> create(const json::object& settings,
                                  std::optional<clock::duration> timeout, std::stop_token stop);
 
     /// The answer has the shape that is legal for the entry. Returns soon after the deadline or
     /// the stop, whatever the plugin does.
-    task<call_result> call(const entry& called, const request& texts, std::stop_token stop);
+    virtual task<call_result> call(const entry& called, const request& texts,
+                                   std::stop_token stop) = 0;
 
     /// Abandons the plugin if it is not destroyed in a few seconds, or a moment after a stop.
     /// No call may be running.
-    task<void> shut_down(std::stop_token stop);
+    virtual task<void> shut_down(std::stop_token stop) = 0;
+
+protected:
+    static call_result read_call_answer(const entry& called, std::string bytes);
+    static std::string why_unfinished(const entry& called, const std::stop_token& stop);
+
+    plugin::description description_;
 
 private:
     std::string name_;
-    library code_;
-    std::shared_ptr<host_port> port_;
-    std::shared_ptr<guest> guest_;
 };
+
+/// In this process or in a worker, as the entry says.
+std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry, surroundings around);
 
 } // namespace belay::plugin

@@ -1,8 +1,16 @@
 #include "plugin/library.hpp"
 
+#include "io/sha256.hpp"
 #include "plugin/answer.hpp"
+#include "support/file.hpp"
+#include "support/json_text.hpp"
 
 #include <boost/dll/shared_library.hpp>
+
+#include <strings.h>
+#include <sys/mman.h>
+
+#include <map>
 
 namespace belay::plugin {
 namespace {
@@ -10,8 +18,6 @@ namespace {
 result<const belay_entry*> find_entry(const std::filesystem::path& file) {
     namespace load_mode = boost::dll::load_mode;
     constexpr const char* symbol = "belay_plugin_entry";
-    if (std::error_code error; !std::filesystem::is_regular_file(file, error))
-        return fail("there is no such file; correct `use`, or build the plugin");
     try {
         // Only the throwing overload passes on what the dynamic linker said.
         const boost::dll::shared_library loaded(file.native(),
@@ -48,8 +54,36 @@ result<const belay_plugin_v1*> find_functions(const belay_entry* entry) {
     return functions;
 }
 
-result<library> open_library(const std::filesystem::path& file) {
-    const auto entry = find_entry(file);
+/// A path to the very bytes that were hashed, so that the file cannot change before it is loaded.
+result<std::filesystem::path> pinned_copy(const std::filesystem::path& file,
+                                          std::string_view sha256) {
+    const auto bytes = support::read_file(file, std::size_t{1} << 30);
+    if (!bytes)
+        return bytes.error();
+    const std::string actual = io::sha256_hex(*bytes);
+    if (::strcasecmp(actual.c_str(), std::string(sha256).c_str()) != 0)
+        return fail("its sha256 is {}, and the manifest pins {}; restore the file, or pin the new "
+                    "hash if you trust it",
+                    actual, sha256);
+
+    // Kept open: the dynamic linker knows a library by its path, which must not be used again.
+    static std::map<std::string, support::descriptor> copies;
+    if (!copies.contains(actual)) {
+        support::descriptor copy(::memfd_create(file.filename().c_str(), MFD_CLOEXEC));
+        if (!copy || !support::write_all(copy.get(), *bytes))
+            return fail("it cannot be copied to memory: {}", support::last_error());
+        copies.emplace(actual, std::move(copy));
+    }
+    return std::filesystem::path(fmt::format("/proc/self/fd/{}", copies.at(actual).get()));
+}
+
+result<library> open_library(const std::filesystem::path& file, std::string_view sha256) {
+    if (std::error_code error; !std::filesystem::is_regular_file(file, error))
+        return fail("there is no such file; correct `use`, or build the plugin");
+    const auto loaded_from = sha256.empty() ? file : pinned_copy(file, sha256);
+    if (!loaded_from)
+        return loaded_from.error();
+    const auto entry = find_entry(*loaded_from);
     if (!entry)
         return entry.error();
     const auto functions = find_functions(*entry);
@@ -58,19 +92,32 @@ result<library> open_library(const std::filesystem::path& file) {
 
     const belay_bytes text = (*functions)->describe();
     const bool readable = text.data && text.size <= max_answer_bytes;
-    const auto about =
-        read_answer("description", readable ? std::string(text.data, text.size) : "");
-    if (!about)
-        return fail("asked to describe itself, {}", about.error().message);
-    return library{
-        *functions, field_or<std::string>(*about, "name"), field_or<std::string>(*about, "version"),
-        field_or<std::string>(*about, "description"), object_field(*about, "config_schema")};
+    auto described = read_description(readable ? std::string(text.data, text.size) : "");
+    if (!described)
+        return described.error();
+    return library{*functions, std::move(*described)};
 }
 
 } // namespace
 
-result<library> load_library(const std::filesystem::path& file) {
-    auto opened = open_library(file);
+result<description> read_description(std::string bytes) {
+    const auto about = read_answer("description", std::move(bytes));
+    if (!about)
+        return fail("asked to describe itself, {}", about.error().message);
+    return description{
+        field_or<std::string>(*about, "name"), field_or<std::string>(*about, "version"),
+        field_or<std::string>(*about, "description"), object_field(*about, "config_schema")};
+}
+
+std::string write_description(const description& described) {
+    return support::to_json_text(json::object{{"name", described.name},
+                                              {"version", described.version},
+                                              {"description", described.summary},
+                                              {"config_schema", described.config_schema}});
+}
+
+result<library> load_library(const std::filesystem::path& file, std::string_view sha256) {
+    auto opened = open_library(file, sha256);
     if (!opened)
         return fail("cannot load {}: {}", file.native(), opened.error().message);
     return opened;

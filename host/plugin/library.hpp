@@ -10,14 +10,23 @@
 
 namespace belay::plugin {
 
-struct library {
-    const belay_plugin_v1* functions = nullptr;
+/// What a plugin says of itself.
+struct description {
     std::string name;
     std::string version;
-    std::string description;
+    std::string summary;
     json::object config_schema;
 };
 
-result<library> load_library(const std::filesystem::path& file);
+result<description> read_description(std::string bytes);
+std::string write_description(const description& described);
+
+struct library {
+    const belay_plugin_v1* functions = nullptr;
+    plugin::description description;
+};
+
+/// With a `sha256`, no code of the file runs unless it has that hash. Loop thread only.
+result<library> load_library(const std::filesystem::path& file, std::string_view sha256 = {});
 
 } // namespace belay::plugin

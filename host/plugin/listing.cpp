@@ -24,12 +24,11 @@ listing read_listing(const json::object& answer, std::optional<clock::duration> 
                     .warnings = field_or<words>(answer, "warnings")};
     for (const json::value& item : array_field(answer, "tools")) {
         const json::object& tool = item.as_object();
-        offered.tools.push_back({read_entry(BELAY_CALL_TOOL, tool, timeout),
-                                 field_or<std::string>(tool, "description"),
-                                 object_field(tool, "input_schema"),
-                                 parse_risk(text_field(tool, "risk")).value_or(risk::unknown),
-                                 field_or(tool, "preview", false),
-                                 field_or(tool, "optional", false)});
+        offered.tools.push_back(
+            {read_entry(BELAY_CALL_TOOL, tool, timeout), field_or<std::string>(tool, "description"),
+             object_field(tool, "input_schema"),
+             parse_risk(text_field(tool, "risk")).value_or(risk::unknown),
+             field_or(tool, "preview", false), field_or(tool, "optional", false)});
     }
     for (const json::value& item : array_field(answer, "hooks"))
         offered.hooks.push_back({read_entry(BELAY_CALL_HOOK, item.as_object(), timeout),

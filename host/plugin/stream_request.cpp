@@ -59,11 +59,12 @@ sandbox_options read_sandbox(const json::value& value) {
 
 process_options read_process(const json::value& value) {
     const fields given(value, "process",
-                       {"command", "directory", "env", "merge_stderr", "sandbox"});
+                       {"command", "directory", "env", "merge_stderr", "sandbox", "clean_env"});
     process_options process;
     given.read("command", process.command);
     given.read("directory", process.directory);
     given.read("env", process.env);
+    given.read("clean_env", process.clean_env);
     given.read("merge_stderr", process.merge_stderr);
     if (const json::value* sandbox = given.find("sandbox"))
         process.sandbox = read_sandbox(*sandbox);

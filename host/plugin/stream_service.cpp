@@ -1,6 +1,7 @@
 #include "plugin/stream_service.hpp"
 
 #include "io/child.hpp"
+#include "plugin/child_limit.hpp"
 #include "plugin/stream_channel.hpp"
 #include "plugin/stream_request.hpp"
 #include "support/json_text.hpp"
@@ -13,6 +14,8 @@ namespace belay::plugin {
 namespace {
 
 using channel_pointer = std::shared_ptr<stream_channel>;
+
+std::size_t max_children = SIZE_MAX;
 
 task<void> serve_process(channel_pointer channel, process_options options,
                          const io::boundaries& limits) {
@@ -65,6 +68,10 @@ task<void> serve_http(channel_pointer channel, io::http_request request, io::htt
 
 } // namespace
 
+void limit_children(std::size_t at_once) {
+    max_children = at_once;
+}
+
 struct stream_service::state {
     struct entry {
         belay_call_id owner;
@@ -77,6 +84,9 @@ struct stream_service::state {
     io::task_group sources{loop};
     const std::thread::id loop_thread = std::this_thread::get_id();
 
+    std::size_t children = 0; ///< Of calls. An instance's own child may live as long as it does.
+    io::flag child_ended{};
+
     std::mutex mutex{};
     std::set<belay_call_id> owners{BELAY_NO_CALL}; ///< Empty once it is shut down.
     std::map<belay_stream_id, entry> streams{};
@@ -87,11 +97,27 @@ struct stream_service::state {
         return found == streams.end() ? nullptr : found->second.channel;
     }
 
-    void start(const channel_pointer& channel, const result<stream_request>& request) {
+    task<void> serve_process_in_turn(channel_pointer channel, process_options options) {
+        const std::stop_token stop = channel->stop_token();
+        while (children >= max_children && !stop.stop_requested()) {
+            child_ended.lower();
+            co_await child_ended.wait(stop);
+        }
+        if (stop.stop_requested())
+            co_return;
+        ++children;
+        co_await serve_process(channel, std::move(options), limits);
+        --children;
+        child_ended.raise();
+    }
+
+    void start(belay_call_id owner, const channel_pointer& channel,
+               const result<stream_request>& request) {
         if (!request)
             channel->deliver(BELAY_CHUNK_FAILED, request.error().message);
         else if (const auto* process = std::get_if<process_options>(&*request))
-            sources.spawn(serve_process(channel, *process, limits));
+            sources.spawn(owner == BELAY_NO_CALL ? serve_process(channel, *process, limits)
+                                                 : serve_process_in_turn(channel, *process));
         else
             sources.spawn(serve_http(channel, std::get<io::http_request>(*request), http));
     }
@@ -129,9 +155,9 @@ belay_stream_id stream_service::open(belay_call_id owner, std::string_view reque
         return id;
     const auto channel = std::make_shared<stream_channel>(state_->loop);
     state_->streams.emplace(id, state::entry{owner, channel});
-    io::post(state_->loop, [self = state_.get(), channel, parsed = std::move(parsed)] {
+    io::post(state_->loop, [self = state_.get(), owner, channel, parsed = std::move(parsed)] {
         if (!channel->is_closed()) // While one is open, the service is still there.
-            self->start(channel, parsed);
+            self->start(owner, channel, parsed);
     });
     return id;
 }

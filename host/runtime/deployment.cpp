@@ -3,6 +3,7 @@
 #include "io/waiting.hpp"
 #include "journal/reader.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/manifest_digest.hpp"
 #include "support/paths.hpp"
 
 #include <fmt/format.h>
@@ -21,11 +22,22 @@ manifest::bundle bundle_beside(const fs::path& program) {
     return {prefix / "share/belay/deployments", prefix / "lib/belay/plugins"};
 }
 
-result<std::string> name_of_library(const fs::path& file) {
-    const auto code = plugin::load_library(file);
-    if (!code)
-        return code.error();
-    return code->name;
+/// A manifest is read in one go, so this has a loop of its own for the moment that it takes.
+result<std::string> name_of_library(const manifest::plugin_entry& entry) {
+    result<std::string> name;
+    io::run_loop([&]() -> task<void> {
+        const executor loop = co_await asio::this_coro::executor;
+        io::http_client http(loop);
+        const io::boundaries limits = io::default_boundaries("/", *journal::state_folder());
+        manifest::plugin_entry reading = entry;
+        if (reading.isolation && reading.isolation->sandbox) // What to protect is not known yet.
+            reading.isolation->sandbox->writable.clear();
+        const auto asked = plugin::make_instance(reading, {loop, http, limits, [](auto...) {}});
+        const result<void> loaded = co_await asked->load(std::stop_token());
+        name = loaded ? result<std::string>(asked->description().name) : loaded.error();
+        co_await asked->shut_down(std::stop_token());
+    });
+    return name;
 }
 
 json::array as_texts(const std::vector<fs::path>& paths) {
@@ -67,11 +79,14 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
     if (auto loaded = manifest::load(chosen, bundled, name_of_library, problems)) {
         manifest_ = std::move(*loaded);
         secrets_ = journal::secret_mask(withdraw_secrets(manifest_.secrets));
+        manifest_digest_ = digest_of(manifest_, secrets_);
         boundaries_ = io::default_boundaries(manifest_.workspace, state_folder_);
         for (const fs::path& path : {program, bundled.deployments, bundled.plugins})
             protect(path);
         for (const fs::path& path : manifest_.files)
             protect(path);
+        for (const manifest::plugin_entry& entry : manifest_.plugins)
+            protect(entry.library);
 
         wiring checks(manifest_, problems);
         io::task_group creating(loop_);
@@ -110,17 +125,17 @@ void deployment::log(log_level level, std::string_view source, std::string_view 
 
 task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std::stop_token stop) {
     const manifest::plugin_entry& entry = *loaded.entry;
-    protect(entry.library);
-    auto code = plugin::load_library(entry.library);
-    if (!code)
-        co_return checks.report(entry.pointer + "/use", code.error().message);
-    auto config = checks.prepare_config(entry, *code);
+    const plugin::log_sink to_log = [this, &entry](log_level level, std::string_view text) {
+        log(level, entry.name, text);
+    };
+    loaded.instance = plugin::make_instance(entry, {loop_, http_, boundaries_, to_log});
+    const result<void> has_code = co_await loaded.instance->load(stop);
+    if (!has_code)
+        co_return checks.report(entry.pointer + "/use", has_code.error().message);
+    auto config = checks.prepare_config(entry, loaded.instance->description().config_schema);
     if (!config)
         co_return;
 
-    loaded.instance = std::make_unique<plugin::instance>(
-        entry.name, std::move(*code), loop_, http_, boundaries_,
-        [this, &entry](log_level level, std::string_view text) { log(level, entry.name, text); });
     json::object settings{{"config", std::move(*config)},
                           {"workspace", manifest_.workspace.native()},
                           {"private_paths", as_texts(boundaries_.private_paths)},

@@ -29,6 +29,7 @@ public:
     task<void> shut_down(std::stop_token stop);
 
     const manifest::manifest& manifest() const { return manifest_; }
+    const std::string& manifest_digest() const { return manifest_digest_; }
     const std::vector<loaded_plugin>& plugins() const { return plugins_; }
     const std::filesystem::path& state_folder() const { return state_folder_; }
     gate::policy policy() const { return {offered_, manifest_.permissions, boundaries_, secrets_}; }
@@ -49,6 +50,7 @@ private:
     io::http_client http_;
     std::filesystem::path state_folder_;
     manifest::manifest manifest_;
+    std::string manifest_digest_;
     journal::secret_mask secrets_;
     io::boundaries boundaries_;
     std::vector<loaded_plugin> plugins_;

@@ -42,6 +42,10 @@ bool has(const std::vector<std::string>& names, std::string_view name) {
     return std::ranges::find(names, name) != names.end();
 }
 
+bool may_be_foreign(const manifest::manifest& described, std::string_view name_or_matcher) {
+    return !described.foreign_tools.empty() && name_or_matcher.find("mcp__") != std::string::npos;
+}
+
 } // namespace
 
 void wiring::report(const std::string& pointer, std::string_view problem) {
@@ -49,14 +53,14 @@ void wiring::report(const std::string& pointer, std::string_view problem) {
 }
 
 std::optional<json::object> wiring::prepare_config(const manifest::plugin_entry& entry,
-                                                   const plugin::library& code) {
-    const auto rules = schema::validator::compile(closed(code.config_schema));
+                                                   const json::object& config_schema) {
+    const auto rules = schema::validator::compile(closed(config_schema));
     if (!rules) {
         report(entry.pointer, fmt::format("the config schema of {} cannot be enforced: {}",
                                           entry.name, rules.error().message));
         return std::nullopt;
     }
-    json::value config = with_defaults(entry.config, code.config_schema);
+    json::value config = with_defaults(entry.config, config_schema);
     const std::string root = entry.pointer + "/config";
     const std::vector<schema::violation> violations = rules->validate(config);
     for (const auto& [pointer, message] : violations)
@@ -82,7 +86,8 @@ gate::registry wiring::connect(std::span<const loaded_plugin> plugins) {
                            return loaded.listing.has_value();
                        });
 
-    const std::vector<std::string> names = offered.tool_names();
+    std::vector<std::string> names = offered.tool_names();
+    names.insert(names.end(), manifest_.foreign_tools.begin(), manifest_.foreign_tools.end());
     for (const auto& [entry, instance, listing] : plugins) {
         if (!listing)
             continue;
@@ -95,7 +100,8 @@ gate::registry wiring::connect(std::span<const loaded_plugin> plugins) {
         }
     }
     for (const auto& [name, action] : manifest_.permissions.by_tool)
-        check_tool_name("/permissions/tools/" + name, name, names);
+        if (!may_be_foreign(manifest_, name))
+            check_tool_name("/permissions/tools/" + name, name, names);
     return offered;
 }
 
@@ -138,8 +144,10 @@ std::set<std::string, std::less<>> wiring::match_tools(const manifest::plugin_en
 
     const std::vector<std::string> plain_names = plain_names_in(*entry.matcher);
     for (const std::string& name : plain_names)
-        check_tool_name(pointer, name, names);
-    if (plain_names.empty() && matched.empty() && knows_all_tools_)
+        if (!may_be_foreign(manifest_, name))
+            check_tool_name(pointer, name, names);
+    if (plain_names.empty() && matched.empty() && knows_all_tools_ &&
+        !may_be_foreign(manifest_, *entry.matcher))
         report(pointer, "it matches no loaded tool, and it has to match a tool's whole name");
     return matched;
 }

@@ -23,7 +23,7 @@ public:
 
     /// The entry's config with its defaults filled in and its paths absolute, if it fits.
     std::optional<json::object> prepare_config(const manifest::plugin_entry& entry,
-                                               const plugin::library& code);
+                                               const json::object& config_schema);
 
     /// Names are checked only if every plugin is there: else a good one could look like a typo.
     gate::registry connect(std::span<const loaded_plugin> plugins);

@@ -17,7 +17,8 @@ void record_end(process_result& result, const json::object& end) {
 stream open_process(const services& owner, const process_options& options) {
     json::object process{{"command", json::value_from(options.command)},
                          {"env", json::value_from(options.env)},
-                         {"merge_stderr", options.merge_stderr}};
+                         {"merge_stderr", options.merge_stderr},
+                         {"clean_env", options.clean_env}};
     if (!options.directory.empty())
         process["directory"] = options.directory;
     if (options.sandbox)

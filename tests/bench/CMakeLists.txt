@@ -7,3 +7,4 @@ endfunction()
 
 belay_add_benchmark(redact redact_logic)
 belay_add_benchmark(shell_guard shell_guard_logic)
+belay_add_benchmark(dispatch belay_plugin)

@@ -21,6 +21,7 @@ struct process_options {
     std::map<std::string, std::string> env{}; ///< Added to the host's environment.
     bool merge_stderr = false;                ///< Standard error joins standard output, in order.
     std::optional<sandbox_options> sandbox{};
+    bool clean_env = false; ///< `env` is the whole environment.
 };
 
 stream open_process(const services& owner, const process_options& options);

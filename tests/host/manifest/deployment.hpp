@@ -48,7 +48,8 @@ public:
         std::vector<std::string> lines;
         loaded = manifest::load(
             chosen, {path("bundled"), path("plugins")},
-            [](const std::filesystem::path& library) { return library.stem().string(); }, lines);
+            [](const manifest::plugin_entry& entry) { return entry.library.stem().string(); },
+            lines);
         return fmt::to_string(fmt::join(lines, "\n"));
     }
 

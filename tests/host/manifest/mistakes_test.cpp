@@ -13,13 +13,13 @@ BOOST_AUTO_TEST_CASE(all_are_listed_at_once_and_the_rest_is_kept) {
         "limits": {"max_steps": "5", "max_tokens": 1,
                    "max_tok\u0065ns": 2},
         "permissions": {"write": "alow"},
-        "plugins": [{"use": "log", "sha256": "", "matcher": "("}, {"use": "shel"}]})");
+        "plugins": [{"use": "log", "sha512": "", "matcher": "("}, {"use": "shel"}]})");
     for (const char* part :
          {R"(m.json:2: permisions: unknown property "permisions"; the nearest is "permissions")",
           "m.json:3: limits.max_steps: expected an integer",
           R"(m.json:4: limits.max_tokens: the key "max_tokens" is repeated (first on line 3))",
           "m.json:5: permissions.write: expected one of", R"(the nearest is "allow")",
-          "m.json:6: plugins[0].sha256: unknown", "plugins[0].matcher: \"(\" is not a valid",
+          "m.json:6: plugins[0].sha512: unknown", "plugins[0].matcher: \"(\" is not a valid",
           R"(plugins[1].use: there is no bundled plugin "shel"; the nearest is "shell")"})
         BOOST_TEST(contains(text, part));
     BOOST_TEST(loaded->plugins.back().name == "log");

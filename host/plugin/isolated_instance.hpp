@@ -1,0 +1,42 @@
+// A plugin in a worker process, which is started again when it has died.
+#pragma once
+
+#include "io/waiting.hpp"
+#include "manifest/manifest.hpp"
+#include "plugin/instance.hpp"
+
+namespace belay::plugin {
+
+class worker_link;
+
+class isolated_instance final : public instance {
+public:
+    isolated_instance(manifest::plugin_entry entry, surroundings around);
+
+    task<result<void>> load(std::stop_token stop) override;
+    task<call_result> call(const entry& called, const request& texts,
+                           std::stop_token stop) override;
+    task<void> shut_down(std::stop_token stop) override;
+
+private:
+    task<void> run_worker(std::shared_ptr<worker_link> link);
+    task<call_result> send(const entry& called, const request& texts, std::stop_token stop);
+    bool needs_restart() const;
+    task<void> restart();
+
+    manifest::plugin_entry entry_;
+    surroundings around_;
+    io::task_group running_;
+    std::stop_source closing_;
+
+    std::shared_ptr<worker_link> worker_;
+    clock::time_point started_;
+    std::size_t protected_paths_at_start_ = 0;
+
+    entry creation_;
+    std::string settings_;
+    clock::duration backoff_{};
+    io::flag settled_; // Lowered while a restart is under way.
+};
+
+} // namespace belay::plugin

@@ -1,0 +1,24 @@
+// The worker process: it holds one plugin, and serves the host's frames on its standard streams.
+#pragma once
+
+#include "io/boundaries.hpp"
+#include "io/task.hpp"
+
+namespace belay::plugin {
+
+struct worker_set_up {
+    std::string name;
+    std::filesystem::path library;
+    std::string sha256;
+    std::int64_t memory_mb = 0;
+    bool is_confined = false;
+    io::boundaries limits;
+};
+
+/// The text of a `load` frame.
+std::string write_set_up(const worker_set_up& set_up);
+
+/// Serves until the input ends.
+task<void> serve_as_worker();
+
+} // namespace belay::plugin
