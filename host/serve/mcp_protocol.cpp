@@ -46,7 +46,7 @@ json::object describe(const gate::tool& offer) {
 }
 
 bool is_id(const json::value& id) {
-    return id.is_string() || id.is_int64() || id.is_uint64();
+    return id.is_string() || id.is_number();
 }
 
 /// The error for a request whose `_meta` names a revision that it cannot be served under.
@@ -103,7 +103,7 @@ mcp_step mcp_protocol::read(const json::value& message) const {
     const json::value& id = any_field(fields, "id");
     if (fields.contains("id") && !is_id(id))
         return mcp::error(nullptr, error_code::invalid_request,
-                          "`id` must be a string or an integer");
+                          "`id` must be a string or a number");
     if (text_field(fields, "jsonrpc") != "2.0" || !any_field(fields, "method").is_string())
         return mcp::error(id, error_code::invalid_request,
                           R"(a request needs "jsonrpc": "2.0" and a string `method`)");

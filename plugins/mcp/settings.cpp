@@ -24,6 +24,7 @@ bool is_set_by_protocol(const std::string& header) {
 
 std::string settings::masked(std::string text) const {
     std::vector<std::pair<std::string_view, std::string_view>> secrets;
+    secrets.reserve(process.env.size() + 2 * headers.size());
     for (const auto& [name, value] : process.env)
         secrets.emplace_back(value, name);
     for (const auto& [name, value] : headers) {
