@@ -47,9 +47,9 @@ def run_node(belay, script, *arguments):
 def run_calls(belay, manifest, calls):
     """A run whose model makes these calls, one a step."""
     replies = [{"tool_calls": [{"name": name, "input": fields}]} for name, fields in calls]
-    replies.append({"text": "Done."})
     script = belay.folder / "replies.jsonl"
-    script.write_text("".join(json.dumps({"type": "assistant", **r}) + "\n" for r in replies))
+    events = [{"type": "assistant", **reply} for reply in (*replies, {"text": "Done."})]
+    script.write_text("".join(json.dumps(event) + "\n" for event in events))
     run = belay("run", "--json", "-v", "-m", manifest, f"--model=replay/{script}", "go")
     assert run.exit_code == 0, run.err
     return run
