@@ -46,9 +46,12 @@ def run_node(belay, script, *arguments):
 
 def run_calls(belay, manifest, calls):
     """A run whose model makes these calls, one a step."""
-    replies = [{"tool_calls": [{"name": name, "input": fields}]} for name, fields in calls]
+    events = [
+        {"type": "assistant", "tool_calls": [{"name": name, "input": fields}]}
+        for name, fields in calls
+    ]
+    events.append({"type": "assistant", "text": "Done."})
     script = belay.folder / "replies.jsonl"
-    events = [{"type": "assistant", **reply} for reply in (*replies, {"text": "Done."})]
     script.write_text("".join(json.dumps(event) + "\n" for event in events))
     run = belay("run", "--json", "-v", "-m", manifest, f"--model=replay/{script}", "go")
     assert run.exit_code == 0, run.err
