@@ -5,6 +5,10 @@
 function(belay_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   if("${ARGN};" MATCHES "\\.(cpp|cc|cxx);")
+    if(NOT TARGET belay::sdk)
+      message(FATAL_ERROR "${name} has C++ sources. Belay's C++ SDK needs CXX among the project's "
+        "languages, and the headers of Boost 1.81 or later (Debian 12: libboost1.81-dev).")
+    endif()
     target_link_libraries(${name} PRIVATE belay::sdk)
   else()
     target_link_libraries(${name} PRIVATE belay::abi)

@@ -1,9 +1,168 @@
+// `new`: a plugin project, copied from the installation's templates.
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "runtime/installation.hpp"
+#include "support/json_text.hpp"
+
+#include <fmt/format.h>
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <map>
 
 namespace belay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+using project_files = std::map<std::string, std::string>; // Name to text.
+
+constexpr std::string_view name_in_templates = "my_plugin";
+constexpr std::size_t max_name_length = 48;
+constexpr std::size_t max_template_bytes = std::size_t{1} << 20;
+
+struct new_options {
+    std::string folder;
+    std::string language = "cpp";
+    bool json = false;
+};
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+    for (auto at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+    return text;
+}
+
+bool is_word_character(char character) {
+    return std::isalnum(static_cast<unsigned char>(character)) != 0;
+}
+
+/// The folder's ASCII words, which suit a manifest, a file name and CMake alike.
+std::string plugin_name_for(const fs::path& folder) {
+    std::string name;
+    for (const char character : folder.filename().string()) {
+        if (is_word_character(character))
+            name += static_cast<char>(std::tolower(character));
+        else if (!name.empty() && is_word_character(name.back()))
+            name += character == '-' ? '-' : '_';
+    }
+    name.resize(std::min(name.size(), max_name_length));
+    name.erase(name.find_last_not_of("-_") + 1);
+    if (name == "permissions" || name == "user" || name == "model") // A manifest reserves these.
+        name += "_plugin";
+    return name.empty() ? std::string(name_in_templates) : name;
+}
+
+std::string shell_word(const std::string& text) {
+    const bool is_plain = std::ranges::all_of(text, [](char character) {
+        return is_word_character(character) ||
+               std::string_view("/._-").find(character) != std::string::npos;
+    });
+    return is_plain ? text : "'" + replaced(text, "'", R"('\'')") + "'";
+}
+
+result<project_files> render(const std::string& language, std::string_view name) {
+    const fs::path prefix = runtime::own_prefix();
+    project_files files{
+        {"local.cmake", fmt::format("set(BELAY_FALLBACK_PREFIX [==[{}]==])\n", prefix.native())}};
+    for (const std::string& part : {std::string("common"), language}) {
+        const fs::path folder = prefix / "share/belay/templates" / part;
+        std::error_code error;
+        for (const auto& entry : fs::directory_iterator(folder, error)) {
+            const auto text = support::read_file(entry.path(), max_template_bytes);
+            if (!text)
+                return text.error();
+            files[entry.path().filename()] = replaced(*text, name_in_templates, name);
+        }
+        if (error)
+            return fail("cannot read the templates in {}: {}; install Belay again", folder.native(),
+                        error.message());
+    }
+    return files;
+}
+
+/// A fresh clone counts as empty.
+result<void> make_empty_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (!error)
+        for (const auto& entry : fs::directory_iterator(folder, error))
+            if (entry.path().filename() != ".git")
+                return fail("{} is not empty; name a new folder", folder.native());
+    if (error)
+        return fail("cannot make a project in {}: {}", folder.native(), error.message());
+    return {};
+}
+
+result<void> write_new_file(const fs::path& path, std::string_view text) {
+    const support::descriptor file(
+        ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const result<void> written =
+        file ? support::write_all(file.get(), text) : failure{support::last_error()};
+    return written ? written : fail("cannot write {}: {}", path.native(), written.error().message);
+}
+
+std::string next_steps(const fs::path& folder) {
+    const bool came_from_path = !fs::path(program_invocation_name).has_parent_path();
+    return fmt::format(R"(  cd {}
+  cmake -B build && cmake --build build && ctest --test-dir build
+  {} call -m manifest.json greet '{{"name": "world"}}')",
+                       shell_word(folder),
+                       came_from_path ? "belay" : shell_word(runtime::own_program()));
+}
+
+/// Gives what to print.
+result<std::string> make_project(const new_options& options) {
+    if (options.folder.empty())
+        return fail("DIR is empty; name a new folder");
+    fs::path folder = fs::absolute(options.folder);
+    if (const auto made = make_empty_folder(folder); !made)
+        return made.error();
+    folder = fs::canonical(folder);
+
+    const std::string name = plugin_name_for(folder);
+    const auto files = render(options.language, name);
+    if (!files)
+        return files.error();
+    for (const auto& [file, text] : *files)
+        if (const auto written = write_new_file(folder / file, text); !written)
+            return written.error();
+
+    if (options.json)
+        return support::to_json_text(json::object{
+            {"name", name}, {"directory", folder.native()}, {"lang", options.language}});
+    return fmt::format("Made the plugin {}. To build, test and call it:\n\n{}", name,
+                       next_steps(folder));
+}
+
+task<int> start_project(const new_options& options) {
+    const result<std::string> report = make_project(options);
+    if (!report) {
+        print_error(report.error().message);
+        co_return exit_code::usage;
+    }
+    console().put_text(*report);
+    co_return exit_code::success;
+}
+
+} // namespace
 
 command new_command() {
-    return {"new"};
+    const auto given = std::make_shared<new_options>();
+    return {
+        "new",
+        "Make a plugin project that builds and passes conformance as it is",
+        {{"DIR", "", "A new or empty folder, which also names the plugin", &given->folder, true},
+         {.names = "--lang",
+          .value_name = "LANG",
+          .help = "The language; cpp by default",
+          .target = &given->language,
+          .choices = {"cpp", "c"}},
+         {"--json", "", "Print only JSON on standard output", &given->json}},
+        [given] { return start_project(*given); }};
 }
 
 } // namespace belay::cli

@@ -1,1 +1,3 @@
+# The integration tier builds the Rust and Go examples.
+belay_add_plugin(disk_space c/disk_space.c)
 belay_add_plugin(word_count cpp/word_count.cpp)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from harness import Belay, free_port
 from ollama_server import Ollama, running_ollama
+from package import Author, install
 
 
 def pytest_configure() -> None:
@@ -24,3 +25,13 @@ def belay(tmp_path: Path) -> Belay:
 def ollama(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Ollama]:
     with running_ollama(tmp_path_factory.mktemp("ollama"), free_port()) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return install(tmp_path_factory.mktemp("package"))
+
+
+@pytest.fixture
+def author(prefix: Path, tmp_path: Path) -> Author:
+    return Author(prefix, tmp_path)

@@ -5,6 +5,8 @@ set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/belay
+# shellcheck source=cmake/setup.sh
+source "$here/../../cmake/setup.sh"
 
 die() {
   echo "$0: $*" >&2
@@ -25,7 +27,7 @@ install() {
 }
 
 make_venv() {
-  python3 -m venv "$cache/python" || die "needs Python 3.11 with venv (Debian: python3-venv)"
+  python3 -m venv "$cache/python" || die "needs Python 3.11 with venv"
   "$cache/python/bin/pip" install --quiet --disable-pip-version-check --no-compile \
     --requirement "$here/requirements.txt" --constraint "$here/constraints.txt"
 }
@@ -53,6 +55,8 @@ npm_environment() {
 
 [[ -x $here/../../build/bin/belay ]] || die "build/bin/belay is missing: run cmake/run.sh first"
 
+install_packages python3-venv git make file dpkg-dev fish zsh clang-19 libc++-19-dev libc++abi-19-dev
+
 mkdir -p "$cache"
 {
   flock 9
@@ -62,6 +66,9 @@ mkdir -p "$cache"
   npm_environment mcp @modelcontextprotocol/{server-{everything,filesystem}@2026.8.31,sdk@1.32.3} \
     @modelcontextprotocol/{{client,server}@2.6.0,conformance@0.1.16}
   npm_environment hooks cc-safety-net@2.4.5 @anthropic-ai/claude-agent-sdk@0.3.358
+  PATH+=:$cache/rust/bin:$cache/go/bin
+  command -v cargo >/dev/null || conda_environment rust 'rust>=1.85'
+  command -v go >/dev/null || conda_environment go go-nocgo
   install python "$(cat "$here"/{requirements,constraints}.txt | sha256sum)" make_venv
 } 9>"$cache/install.lock"
 

@@ -1,0 +1,3 @@
+module example.com/go_outline
+
+go 1.21
