@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 namespace belay::cli {
 namespace {
 
@@ -63,7 +65,10 @@ int run_to_end(task<int> command) {
 } // namespace
 
 int run_command_line(int argc, char** argv) {
-    const std::vector<command> commands = all_commands();
+    std::vector<command> commands = all_commands();
+    // A parser for every command would be a noticeable part of a hook's time.
+    if (argc > 1 && std::ranges::count(commands, argv[1], &command::name) > 0)
+        std::erase_if(commands, [argv](const command& other) { return other.name != argv[1]; });
     const command* chosen = nullptr;
     CLI::App app(overview, "belay");
     app.set_version_flag("--version", "belay " BELAY_VERSION);

@@ -4,9 +4,11 @@
 #include "support/paths.hpp"
 
 #include <strings.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace belay::io {
 namespace {
@@ -46,13 +48,34 @@ constexpr std::array credential_variables{
     "GNUPGHOME", "PGPASSFILE", "NETRC"};
 // clang-format on
 
+void add_resolved(std::vector<fs::path>& list, fs::path path) {
+    // /dev/null is how people switch such a file off.
+    if (path.native() != "/dev/null" &&
+        std::ranges::find(list, path.native(), &fs::path::native) == list.end())
+        list.push_back(std::move(path));
+}
+
 void add(std::vector<fs::path>& list, const fs::path& path) {
     if (!path.is_absolute())
         return;
-    const auto resolved = support::resolve_path(path);
-    // /dev/null is how people switch such a file off.
-    if (resolved && *resolved != "/dev/null" && std::ranges::find(list, *resolved) == list.end())
-        list.push_back(*resolved);
+    if (auto resolved = support::resolve_path(path))
+        add_resolved(list, std::move(*resolved));
+}
+
+/// Most of the names do not exist. One question settles those, which keeps every start short.
+void add_below(std::vector<fs::path>& list, const fs::path& folder,
+               std::span<const char* const> names) {
+    const auto base = support::resolve_path(folder);
+    if (!folder.is_absolute() || !base)
+        return;
+    const std::string prefix = *base / "";
+    for (const std::string_view name : names) {
+        const std::string first = prefix + std::string(name.substr(0, name.find('/')));
+        if (struct stat found{}; ::lstat(first.c_str(), &found) != 0 && errno == ENOENT)
+            add_resolved(list, prefix + std::string(name));
+        else
+            add(list, prefix + std::string(name));
+    }
 }
 
 std::string_view variable(const char* name) {
@@ -72,12 +95,10 @@ boundaries default_boundaries(const fs::path& workspace, const fs::path& state_f
 
     const fs::path home = support::home_folder();
     add(limits.protected_paths, home / ".gitconfig");
-    for (const char* name : home_credentials)
-        add(limits.private_paths, home / name);
+    add_below(limits.private_paths, home, home_credentials);
     for (const fs::path& config : {home / ".config", fs::path(variable("XDG_CONFIG_HOME"))}) {
         add(limits.protected_paths, config / "git");
-        for (const char* name : config_credentials)
-            add(limits.private_paths, config / name);
+        add_below(limits.private_paths, config, config_credentials);
     }
     for (const char* path : machine_credentials)
         add(limits.private_paths, path);
