@@ -2,6 +2,7 @@
 
 #include "journal/writer.hpp"
 #include "support/claude_results.hpp"
+#include "support/json_repair.hpp"
 #include "support/json_text.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -60,7 +61,8 @@ std::string seen_from_anywhere(string_view listing, const fs::path& base) {
 } // namespace
 
 result<hook_request> hook_request::parse(string_view text) {
-    auto fields = support::parse_json_object(text);
+    auto fields = support::parse_json_object(
+        support::without_lone_surrogates(support::valid_utf8(std::string(text))));
     if (!fields)
         return fail("standard input is not a hook's JSON: {}", fields.error().message);
     hook_request request(std::move(*fields));

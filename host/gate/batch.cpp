@@ -23,6 +23,11 @@ private:
     bool goes_on() const { return !refused_ && !stop_.stop_requested(); }
 
     task<void> start(std::size_t index) {
+        // It could not run beside the reads anyway, and whoever approves it should see them first.
+        const tool* called = gate_.offered().find_tool(calls_[index].name);
+        if (called && called->listed.risk == risk::write)
+            co_await finish_before(index);
+
         result<judged_call> judged = co_await gate_.judge(calls_[index], stop_);
         if (!judged) {
             ends_[index].content = judged.error().message;

@@ -57,10 +57,6 @@ public:
             merged_.fields()["workspace"] = chosen.workspace;
             merged_.origins["/workspace"] = {"--workspace", fs::current_path()};
         }
-        if (!chosen.default_workspace.empty() && merged_.path_field("workspace").empty()) {
-            merged_.fields()["workspace"] = chosen.default_workspace;
-            merged_.origins["/workspace"] = {"the agent's project", fs::current_path()};
-        }
         loaded_.foreign_tools = chosen.foreign_tools;
         problems_.use(merged_);
         loaded_.origins = merged_.origins;
@@ -71,7 +67,7 @@ public:
         loaded_.permissions = read_permissions(object_field(merged_.fields(), "permissions"));
         loaded_.limits = read_limits(object_field(merged_.fields(), "limits"));
         read_alerts();
-        if (!read_workspace())
+        if (!read_workspace(chosen.default_workspace))
             return std::nullopt;
         return std::move(loaded_);
     }
@@ -215,8 +211,17 @@ private:
             problems_.add(merged_.origin_of("/alerts/prompt"), filled.error().message);
     }
 
-    bool read_workspace() {
+    bool read_workspace(const fs::path& agents_project) {
         const fs::path named = merged_.path_field("workspace");
+        if (named.empty() && !agents_project.empty()) {
+            // Guards can judge paths also if the agent has removed the folder that it was in.
+            const auto resolved = support::resolve_path(fs::absolute(agents_project));
+            if (resolved)
+                loaded_.workspace = *resolved;
+            else
+                problems_.add({"the agent's project"}, resolved.error().message);
+            return resolved.has_value();
+        }
         std::error_code error;
         loaded_.workspace = fs::canonical(named.empty() ? fs::path(".") : named, error);
         if (!error && fs::is_directory(loaded_.workspace, error))

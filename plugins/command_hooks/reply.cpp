@@ -1,5 +1,6 @@
 #include "reply.hpp"
 
+#include "support/json_repair.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -143,7 +144,8 @@ reply read_reply(string_view event, string_view name, const process_result& ende
     const bool is_json = text.starts_with('{');
     result<reply> read = reply{};
     if (is_json) {
-        const auto fields = support::parse_json_object(text);
+        const auto fields =
+            support::parse_json_object(support::without_lone_surrogates(std::string(text)));
         read = fields ? read_object(event, *fields) : fields.error();
     }
 

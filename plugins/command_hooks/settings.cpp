@@ -32,6 +32,12 @@ double default_timeout_s(string_view event) {
     return event == "UserPromptSubmit" ? 30 : 600;
 }
 
+std::ptrdiff_t line_where_parsing_ends(string_view text) {
+    json::error_code ignored;
+    const std::size_t parsed = json::stream_parser().write(text, ignored);
+    return std::ranges::count(text.substr(0, parsed), '\n') + 1;
+}
+
 /// Split at blanks, and without quotes.
 words words_of(string_view command) {
     words split(1);
@@ -283,11 +289,13 @@ std::string with_placeholders(std::string word, const std::map<std::string, std:
 }
 
 void settings::add(const std::filesystem::path& file, string_view text) {
-    const auto root = support::parse_json_object(support::without_bom(text));
+    text = support::without_bom(text);
+    const auto root = support::parse_json_object(text);
     if (root)
         reader(file, *this).read(*root);
     else
-        errors.push_back(fmt::format("{}: {}", file.native(), root.error().message));
+        errors.push_back(fmt::format("{}:{}: {}", file.native(), line_where_parsing_ends(text),
+                                     root.error().message));
 }
 
 } // namespace belay::command_hooks

@@ -1,5 +1,6 @@
 #include "protocol.hpp"
 
+#include "support/json_repair.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -22,22 +23,6 @@ std::string describe_progress(const json::object& params) {
         text += "/" + as_text(total);
     const std::string_view message = text_field(params, "message");
     return message.empty() ? text : fmt::format("{} ({})", message, text);
-}
-
-/// Servers in JavaScript cut text in the middle of an emoji, and write the half as an escape.
-std::string without_lone_surrogates(std::string text) {
-    const auto has_half = [&text](std::size_t place, std::string_view second_digits) {
-        const std::string_view escape = std::string_view(text).substr(place, 6);
-        return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
-               second_digits.find(escape[3]) != std::string_view::npos;
-    };
-    for (std::size_t place = 0; (place = text.find('\\', place)) != text.npos; place += 2) {
-        if (has_half(place, "89abAB") && has_half(place + 6, "cdefCDEF"))
-            place += 6;
-        else if (has_half(place, "89abcdefABCDEF"))
-            text.replace(place, 6, "\\ufffd");
-    }
-    return text;
 }
 
 } // namespace
@@ -70,8 +55,8 @@ json::object cancellation(const json::value& id) {
 
 std::vector<json::object> messages_in(std::string_view text) {
     std::vector<json::object> messages;
-    auto parsed =
-        support::parse_json(without_lone_surrogates(support::valid_utf8(std::string(text))));
+    auto parsed = support::parse_json(
+        support::without_lone_surrogates(support::valid_utf8(std::string(text))));
     if (!parsed)
         return messages;
     json::array batch;

@@ -240,7 +240,7 @@ std::optional<std::string> content_for(string_view tool, const json::value& resp
     const char* main_key = tool == "Bash" ? "stdout" : tool == "Read" ? "file" : "filenames";
     if (!fields || !fields->contains(main_key))
         return std::nullopt;
-    const std::string text = text_of(tool, response);
+    std::string text = text_of(tool, response);
     if (tool != "Read" || !data.contains("start_line"))
         return text;
     std::string numbered;

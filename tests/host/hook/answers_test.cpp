@@ -47,7 +47,8 @@ BOOST_AUTO_TEST_CASE(every_tools_path_is_held_against_the_agents_project) {
                        "deny",
                    tool);
 
-    working_folder = "workspace/sub";
+    working_folder = "workspace/sub"; // It does not exist.
+    BOOST_TEST(decision("Grep", R"({"pattern": "a"})") == "");
     env["CLAUDE_PROJECT_DIR"] = path("workspace");
     BOOST_TEST(decision("Grep", R"({"pattern": "a", "path": ".."})") == "");
     working_folder = "home";
@@ -114,6 +115,16 @@ BOOST_AUTO_TEST_CASE(results_are_redacted_in_their_own_shapes) {
         const std::string mask = ran.out.substr(at, ran.out.find(']', at) + 1 - at);
         BOOST_TEST(specific(ran).at("updatedToolOutput") == json::parse(filled(mask)));
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_result_that_was_cut_inside_an_emoji_is_still_redacted) {
+    use_plugins(R"({"use": "redact"})");
+    program_options options = options_for("PostToolUse", {{"tool_name", "WebFetch"},
+                                                          {"tool_input", json::object()},
+                                                          {"tool_response", token + " HALF"}});
+    options.input.replace(options.input.find("HALF"), 4, R"(\ud83d)");
+    BOOST_TEST(specific(program(options).wait()).at("updatedToolOutput") ==
+               "[redacted:token] \uFFFD");
 }
 
 BOOST_AUTO_TEST_CASE(a_search_loses_the_lines_of_denied_files) {

@@ -242,8 +242,8 @@ BOOST_AUTO_TEST_CASE(check_names_all_that_is_not_honoured) {
         BOOST_TEST(contains(checked.out, named));
     BOOST_TEST(belay({"check", "--strict"}).exit_code == 2);
 
-    deploy_text("{");
-    BOOST_TEST(contains(belay({"check"}).err, "settings.json"));
+    deploy_text("{\r\n\"hooks\": {,}}");
+    BOOST_TEST(contains(belay({"check"}).err, "settings.json:2: not valid JSON"));
     BOOST_TEST(write_note().exit_code == 2);
 }
 
