@@ -55,7 +55,7 @@ def edited(belay: Belay) -> Path:
     return file
 
 
-def write_settings(belay: Belay, command: list[str | Path], *events: str) -> Path:
+def write_settings(belay: Belay, command: list[object], *events: str) -> Path:
     handler = {"type": "command", "command": shlex.join(map(str, command))}
     file = belay.workspace / ".claude/settings.json"
     file.parent.mkdir(exist_ok=True)
@@ -66,7 +66,7 @@ def write_settings(belay: Belay, command: list[str | Path], *events: str) -> Pat
 def run_agent(belay: Belay, manifest: str | None, **calls: Json) -> list[str]:
     """What the SDK, with every tool allowed, tells its model of each call."""
     if manifest:
-        hook: list[str | Path] = [REPOSITORY / "build/bin/belay", "hook", "-m", manifest]
+        hook = [REPOSITORY / "build/bin/belay", "hook", "-m", manifest]
         write_settings(belay, hook, "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
     script = json.dumps([{"name": name, "input": given} for name, given in calls.items()])
     driver = Path(__file__).with_name("claude_agent.mjs")
