@@ -1,0 +1,167 @@
+#include "conformance/bench.hpp"
+
+#include "runtime/wiring.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <dlfcn.h>
+
+#include <fstream>
+
+namespace belay::conformance {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int loading_check = 1;
+constexpr int table_check = 4;
+constexpr int schemas_check = 7;
+constexpr int creation_check = 8;
+
+std::string shown(const json::value& answer) {
+    return support::shorten(support::to_json_text(answer), 400);
+}
+
+} // namespace
+
+bench::bench(const subject& given, std::shared_ptr<findings> kept, const fs::path& scratch)
+    : tested(given), found(std::move(kept)), workspace(scratch / "workspace"),
+      state_folder(scratch / "state") {
+    fs::create_directory(workspace);
+    fs::create_directory(state_folder);
+    fs::current_path(workspace);
+}
+
+decltype(&belay_plugin_entry) bench::entry_point() {
+    found->step("loading the library");
+    void* loaded = ::dlopen(tested.library.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!loaded)
+        throw obstacle{loading_check,
+                       fmt::format("it does not load: {}; a plugin is a shared library whose "
+                                   "symbols can all be bound at once",
+                                   ::dlerror())};
+    void* symbol = ::dlsym(loaded, "belay_plugin_entry");
+    if (!symbol)
+        throw obstacle{loading_check,
+                       "it does not export belay_plugin_entry, as every plugin must"};
+    return reinterpret_cast<decltype(&belay_plugin_entry)>(symbol);
+}
+
+const plugin::library& bench::library() {
+    if (!library_) {
+        entry_point();
+        found->step("asking for its description");
+        auto loaded = plugin::load_library(tested.library);
+        if (!loaded)
+            throw obstacle{table_check, loaded.error().message};
+        library_ = std::move(*loaded);
+    }
+    return *library_;
+}
+
+io::boundaries bench::limits() const {
+    return io::default_boundaries(workspace, state_folder);
+}
+
+result<json::object> bench::settings_for(const json::object& config, const fs::path& folder) {
+    const plugin::description& described = library().description;
+    if (const auto rules = schema::validator::compile(described.config_schema); !rules)
+        throw obstacle{schemas_check,
+                       "its config schema cannot be enforced: " + rules.error().message};
+
+    manifest::manifest command_line;
+    command_line.origins[""] = {"--config", folder};
+    std::vector<std::string> problems;
+    auto prepared =
+        runtime::wiring(command_line, problems)
+            .prepare_config({.name = described.name, .config = config}, described.config_schema);
+    if (!prepared)
+        return failure{fmt::to_string(fmt::join(problems, "\n"))};
+
+    json::array private_paths;
+    for (const fs::path& path : limits().private_paths)
+        private_paths.emplace_back(path.native());
+    return json::object{{"config", std::move(*prepared)},
+                        {"workspace", workspace.native()},
+                        {"private_paths", std::move(private_paths)},
+                        {"on_failure", "block"}};
+}
+
+json::object bench::settings() {
+    auto prepared = settings_for(tested.config, tested.config_folder);
+    if (!prepared)
+        throw obstacle{creation_check,
+                       "it needs a config that fits its schema; give one with --config JSON\n" +
+                           prepared.error().message};
+    return std::move(*prepared);
+}
+
+void bench::clear() const {
+    for (const fs::path& folder : {workspace, state_folder})
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+            fs::remove_all(entry);
+}
+
+session::session(const bench& on, std::string id)
+    : workspace_(on.workspace), directory_(on.state_folder / id), id_(std::move(id)) {
+    on.clear();
+    fs::create_directory(directory_);
+}
+
+void session::prepare(const sample& next) const {
+    if (!next.written)
+        return;
+    for (const auto& [path, text] : next.written->files) {
+        fs::create_directories((workspace_ / path).parent_path());
+        if (!(std::ofstream(workspace_ / path, std::ios::binary) << text << std::flush))
+            throw obstacle{this_check, fmt::format("cannot write the file {} of {}: {}", path,
+                                                   next.label, support::last_error())};
+    }
+}
+
+json::object session::describe(const sample& next) const {
+    return {{"session_id", id_},
+            {"workspace", workspace_.native()},
+            {"directory", directory_.native()},
+            {"journal", ""},
+            {"dry_run", next.written == nullptr},
+            {"state", state}};
+}
+
+void session::take_in(const json::object& answer) {
+    support::merge_patch(state, object_field(answer, "state"));
+}
+
+void expect_same_answers(bench& on, const std::function<transcript()>& control,
+                         const std::function<transcript(const transcript&)>& treated,
+                         std::string_view circumstance, std::string_view contract) {
+    const auto run_control = [&] {
+        transcript answers;
+        on.found->excusing([&] { answers = control(); });
+        return answers;
+    };
+    const transcript usual = run_control();
+    transcript changed = treated(usual);
+    const auto keep_where = [&](const transcript& answers, bool are_usual) {
+        transcript kept;
+        for (const auto& entry : changed)
+            if (const auto label = entry.key(); usual.contains(label) && answers.contains(label) &&
+                                                (answers.at(label) == usual.at(label)) == are_usual)
+                kept.insert(entry);
+        changed = std::move(kept);
+        return !changed.empty();
+    };
+    if (!keep_where(changed, false))
+        return;
+    if (!keep_where(run_control(), true) || !keep_where(treated(usual), false) ||
+        !keep_where(run_control(), true))
+        return on.found->note("some answers vary from run to run, and were not compared");
+    for (const auto& entry : changed)
+        on.found->reject(fail("{}, {} got {} in place of {}; {}", circumstance,
+                              std::string(entry.key()), shown(entry.value()),
+                              shown(usual.at(entry.key())), contract));
+}
+
+} // namespace belay::conformance

@@ -1,0 +1,125 @@
+#include "conformance/cases.hpp"
+
+#include "schema/validator.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace belay::conformance {
+namespace {
+
+constexpr auto case_schema = R"({"type": "object", "additionalProperties": false, "properties": {
+  "name": {"type": "string"},
+  "tool": {"type": "string", "minLength": 1},
+  "input": {"type": "object"},
+  "hook": {"enum": ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "OnEvent"]},
+  "payload": {"type": "object"},
+  "files": {"type": "object", "additionalProperties": {"type": "string"}},
+  "expect": {"type": "object"},
+  "contains": {"type": "string"}}})";
+
+bool stays_inside(const std::filesystem::path& path) {
+    return path.is_relative() && path.has_filename() && std::ranges::count(path, "..") == 0;
+}
+
+result<author_case> read_case(const json::value& written, std::size_t number) {
+    static const auto rules = *schema::validator::compile(json::parse(case_schema));
+    if (const auto violations = rules.validate(written); !violations.empty())
+        return failure{schema::describe(violations)};
+
+    const json::object& keys = written.get_object();
+    const bool is_tool = keys.contains("tool");
+    if (is_tool == keys.contains("hook") || keys.contains(is_tool ? "payload" : "input"))
+        return fail(R"(give either "tool" and its "input", or "hook" and its "payload")");
+    author_case read{
+        fmt::format("case {} ({})", number,
+                    field_or(keys, "name", field_or<std::string>(keys, is_tool ? "tool" : "hook"))),
+        field_or<std::string>(keys, "tool"),
+        field_or<std::string>(keys, "hook"),
+        object_field(keys, is_tool ? "input" : "payload"),
+        field_or<std::map<std::string, std::string>>(keys, "files"),
+        object_field(keys, "expect"),
+        field_or<std::string>(keys, "contains")};
+    for (const auto& [path, text] : read.files)
+        if (!stays_inside(path))
+            return fail(R"(the file "{}" must have a relative path with no "..")", path);
+    return read;
+}
+
+std::string shown(const json::value& value) {
+    return value.is_null() ? "absent" : support::shorten(support::to_json_text(value), 400);
+}
+
+bool is_equal(const json::value& left, const json::value& right) {
+    if (left.is_number() && right.is_number() && left.is_double() != right.is_double())
+        return left.to_number<double>() == right.to_number<double>();
+    return left == right;
+}
+
+void compare(const json::object& expected, const json::object& actual, const std::string& place,
+             std::vector<std::string>& unmet) {
+    for (const auto& field : expected) {
+        const json::value* present = actual.if_contains(field.key());
+        const json::value given = present ? *present : json::value();
+        const std::string name = place + std::string(field.key());
+        if (field.value().is_object() && given.is_object())
+            compare(field.value().get_object(), given.get_object(), name + '.', unmet);
+        else if (!is_equal(field.value(), given))
+            unmet.push_back(fmt::format("{} is {}, and the case expects {}", name, shown(given),
+                                        shown(field.value())));
+    }
+}
+
+} // namespace
+
+result<json::value> parse_written_json(std::string_view text) {
+    text = support::without_bom(text);
+    if (text.find('\0') != text.npos)
+        return fail("it is not text in UTF-8; save it as that");
+    json::parse_options options;
+    options.max_depth = support::max_json_depth;
+    options.allow_comments = options.allow_trailing_commas = true;
+
+    json::parser parser({}, options);
+    json::error_code error;
+    const std::size_t taken = parser.write(std::string(text) + '\n', error);
+    if (!error)
+        return parser.release();
+    const std::string_view before = text.substr(0, taken);
+    return fail("line {}: it is not JSON in UTF-8: {}", std::ranges::count(before, '\n') + 1,
+                error.message());
+}
+
+result<std::vector<author_case>> parse_cases(std::string_view text) {
+    const auto written = parse_written_json(text);
+    if (!written)
+        return written.error();
+    if (!written->is_array())
+        return fail("it must be a JSON array of cases");
+    std::vector<author_case> cases;
+    for (const json::value& item : written->get_array()) {
+        auto read = read_case(item, cases.size() + 1);
+        if (!read)
+            return fail("case {}: {}", cases.size() + 1, read.error().message);
+        cases.push_back(std::move(*read));
+    }
+    return cases;
+}
+
+std::vector<std::string> unmet_expectations(const author_case& written,
+                                            const json::object& answer) {
+    std::vector<std::string> unmet;
+    compare(written.expect, answer, "", unmet);
+    const auto holds_it = [&](const char* key) {
+        return text_field(answer, key).find(written.contains) != std::string_view::npos;
+    };
+    if (!holds_it("content") && !holds_it("reason"))
+        unmet.push_back(
+            fmt::format("the answer is {}, and the case expects {} in its content or reason",
+                        shown(answer), shown(json::value(written.contains))));
+    return unmet;
+}
+
+} // namespace belay::conformance

@@ -1,0 +1,260 @@
+#include "conformance/trial.hpp"
+
+#include "plugin/answer.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+namespace belay::conformance {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int table_check = 4;
+constexpr int creation_check = 8;
+
+/// Added to the plugin's own timeouts, which were not chosen for a loaded machine.
+constexpr clock::duration slack = 2s;
+constexpr clock::duration longest_cancel = 3s;
+
+/// Runs one of the plugin's functions on a thread of its own, which may never come back.
+std::shared_future<clock::duration> call_aside(std::shared_ptr<findings> found, std::string what,
+                                               std::function<void()> function) {
+    std::packaged_task<clock::duration()> job(
+        [found = std::move(found), what = std::move(what), function = std::move(function)] {
+            const auto began = clock::now();
+            try {
+                function();
+            } catch (...) {
+                found->breach(rule::conduct, fail("an exception escaped from {}; none may leave a "
+                                                  "function of the ABI",
+                                                  what));
+            }
+            return clock::now() - began;
+        });
+    auto returned = job.get_future().share();
+    std::thread(std::move(job)).detach();
+    return returned;
+}
+
+bool is_ready(const std::shared_future<clock::duration>& returned, clock::duration patience) {
+    return returned.wait_for(patience) == std::future_status::ready;
+}
+
+/// As the real host does after an exception, so that nobody waits for the call.
+class completion_on_throw {
+public:
+    completion_on_throw(const belay_host* host, belay_call_id call) : host_(host), call_(call) {}
+    void dismiss() { host_ = nullptr; }
+    ~completion_on_throw() {
+        constexpr std::string_view why = "an exception escaped from the plugin";
+        if (host_ && !recording_host::completion_of(call_))
+            host_->complete(host_, call_, BELAY_FAILED, {why.data(), why.size()});
+    }
+
+private:
+    const belay_host* host_;
+    belay_call_id call_;
+};
+
+void start_as_on_the_loop(const belay_plugin_v1& functions, void* instance,
+                          const belay_call* call) {
+    static std::mutex& one_at_a_time = *new std::mutex;
+    const std::scoped_lock lock(one_at_a_time);
+    is_in_non_blocking_entry = true;
+    functions.start(instance, call);
+}
+
+result<json::object> read_completion(const plugin::completion& given, std::string_view shape) {
+    if (given.bytes.size() > plugin::max_answer_bytes)
+        return fail("its answer is larger than the limit of {} MiB",
+                    plugin::max_answer_bytes >> 20);
+    if (support::valid_utf8(given.bytes) != given.bytes)
+        return fail("its answer is not valid UTF-8, which all text must be");
+    if (given.status == BELAY_ANSWERED)
+        return plugin::read_answer(shape, given.bytes);
+    if (support::trim(given.bytes).empty())
+        return fail(
+            "it failed with no message; BELAY_FAILED must come with one that names the cause");
+    return json::object{{"failed", given.bytes}};
+}
+
+} // namespace
+
+trial::trial(bench& on, conditions chosen) : trial(on, on.settings(), chosen) {
+    if (is_created())
+        return;
+    const std::string why(text_field(creation_, "failed"));
+    const bool is_plain =
+        chosen.offers_services && !chosen.adds_unknown_fields && !chosen.lends_strictly;
+    if (creation_.contains("malformed"))
+        throw obstacle{is_plain ? table_check : this_check, "on creation, " + why};
+    if (!is_plain)
+        throw obstacle{this_check, "its creation failed, though it succeeds in plain use: " + why};
+    throw obstacle{creation_check, fmt::format("its creation failed: {}\nIf it needs a config, or "
+                                               "another one, give it with --config JSON",
+                                               why)};
+}
+
+trial::trial(bench& on, const json::object& settings, conditions chosen)
+    : on_(on), conditions_(chosen), functions_(*on.library().functions),
+      host_(recording_host::make(on.found, on.limits(), chosen.offers_services)) {
+    const plugin::entry creating{BELAY_CALL_CREATE, on.library().description.name, false,
+                                 plugin::creation_timeout};
+    creation_ = await_answer(enter({std::string(chosen.creation_label), creating.kind,
+                                    creating.name, "{}", text_of(settings)},
+                                   creating),
+                             "listing");
+    if (is_created())
+        offered_ = plugin::read_listing(creation_, std::nullopt);
+}
+
+sample_maker trial::maker() const {
+    return {on_.library().description.name, offered_, on_.workspace};
+}
+
+std::string trial::text_of(const json::object& fields) const {
+    return support::to_json_text(conditions_.adds_unknown_fields ? with_unknown_field(fields)
+                                                                 : fields);
+}
+
+running_call trial::start(const sample& next, const session& within) {
+    return enter({next.label, next.entry.kind, next.entry.name, text_of(within.describe(next)),
+                  text_of(next.payload)},
+                 next.entry);
+}
+
+running_call trial::enter(call_texts texts, const plugin::entry& called) {
+    on_.found->step("answering " + texts.label);
+    const belay_call_id id = host_.open_call(texts.label);
+    const belay_call* call = (conditions_.lends_strictly ? lend_strictly : lend_freely)(id, texts);
+    const auto function = [&functions = functions_, host = host_.abi(), instance = instance_,
+                           found = on_.found, label = texts.label, called, call, id] {
+        completion_on_throw guard(host, id);
+        if (called.kind == BELAY_CALL_CREATE)
+            *instance = functions.create(host, call);
+        else if (called.non_blocking)
+            start_as_on_the_loop(functions, *instance, call);
+        else
+            functions.start(*instance, call);
+        guard.dismiss();
+        end_loan(id);
+        if (called.non_blocking && !recording_host::completion_of(id))
+            found->breach(rule::completion, fail("it returned from {} without completing it; a "
+                                                 "non_blocking entry must complete first",
+                                                 label));
+    };
+    const clock::duration limit = on_.tested.patience;
+    return {id, texts.label,
+            on_.tested.in_process ? limit : std::min(called.timeout + slack, limit),
+            call_aside(on_.found, texts.label, function)};
+}
+
+clock::duration trial::cancel(belay_call_id call) {
+    host_.end_streams_of(call);
+    const auto returned =
+        call_aside(on_.found, "`cancel`", [&functions = functions_, instance = *instance_, call] {
+            functions.cancel(instance, call);
+        });
+    if (!is_ready(returned, on_.tested.in_process ? on_.tested.patience : longest_cancel))
+        throw obstacle{this_check,
+                       fmt::format("`cancel` had not returned after {:g} s; it must not block",
+                                   seconds_in(longest_cancel))};
+    return returned.get();
+}
+
+void trial::wait_for_return(const running_call& call) {
+    on_.found->step("returning from " + call.label);
+    if (!is_ready(call.returned, call.patience))
+        on_.found->give_up(rule::completion, fail("it had not returned from {} after {:g} s; it "
+                                                  "may block only until the call is complete",
+                                                  call.label, seconds_in(call.patience)));
+}
+
+json::object trial::await_answer(const running_call& call, std::string_view shape) {
+    const auto given = recording_host::completion_of(call.id, call.patience);
+    if (!given)
+        on_.found->give_up(
+            rule::completion,
+            fail("it had not completed {} after {:g} s; each call needs exactly one completion, "
+                 "within its timeout_s and --timeout",
+                 call.label, seconds_in(call.patience)));
+    host_.end_streams_of(call.id);
+    wait_for_return(call);
+
+    auto answer = read_completion(*given, shape);
+    if (answer)
+        return std::move(*answer);
+    on_.found->breach(rule::answer, fail("on {}, {}", call.label, answer.error().message));
+    return {{"failed", answer.error().message}, {"malformed", true}};
+}
+
+json::object trial::finish(const running_call& call, const sample& asked) {
+    const bool is_hook = asked.entry.kind == BELAY_CALL_HOOK;
+    json::object answer = await_answer(call, is_hook ? asked.entry.name : "tool");
+    if (const json::value* rewrite = answer.if_contains("input"))
+        if (const auto violations = asked.input_schema->validate(*rewrite); !violations.empty())
+            on_.found->breach(
+                rule::answer,
+                fail("on {}, it rewrote the input to one that breaks the tool's schema, which a "
+                     "rewrite must fit: {}",
+                     call.label, schema::describe(violations)));
+    return answer;
+}
+
+transcript trial::play(const std::vector<sample>& calls, session& within) {
+    transcript answers;
+    for (const sample& next : calls) {
+        within.prepare(next);
+        json::object answer = finish(start(next, within), next);
+        within.take_in(answer);
+        answers[next.label] = std::move(answer);
+    }
+    return answers;
+}
+
+transcript trial::play() {
+    session fresh(on_);
+    return play(samples(), fresh);
+}
+
+void trial::destroy() {
+    on_.found->step("destroying an instance");
+    const auto returned = call_aside(
+        on_.found, "`destroy`", [&functions = functions_, &host = host_, instance = *instance_] {
+            functions.destroy(instance);
+            host.expire();
+        });
+    if (!is_ready(returned, on_.tested.patience))
+        on_.found->give_up(
+            rule::closing,
+            fail("`destroy` had not returned after {:g} s; the host waits {} s for it",
+                 seconds_in(on_.tested.patience), plugin::destruction_timeout.count()));
+    host_.shut_down();
+}
+
+transcript play_once(bench& on, conditions chosen) {
+    trial instance(on, chosen);
+    transcript answers = instance.play();
+    instance.destroy();
+    return answers;
+}
+
+bool has_samples(bench& on) {
+    if (!on.tested.cases.empty())
+        return true;
+    bool has_hooks = false;
+    on.found->excusing([&] {
+        trial instance(on);
+        has_hooks = !instance.samples().empty();
+        instance.destroy();
+    });
+    if (!has_hooks)
+        on.found->skip("there is nothing to call: tools are called only on the cases of --cases");
+    return has_hooks;
+}
+
+double seconds_in(clock::duration time) {
+    return std::chrono::duration<double>(time).count();
+}
+
+} // namespace belay::conformance

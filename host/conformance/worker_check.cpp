@@ -1,0 +1,82 @@
+// Check 20: the samples through the real host, in its process and in a worker.
+#include "conformance/checks.hpp"
+#include "conformance/trial.hpp"
+#include "io/http_client.hpp"
+#include "io/waiting.hpp"
+#include "manifest/manifest.hpp"
+#include "plugin/instance.hpp"
+#include "support/json_text.hpp"
+
+namespace belay::conformance {
+namespace {
+
+constexpr int creation_check = 8;
+
+task<result<transcript>> play_through(bench& on, plugin::instance& instance) {
+    const std::stop_token never;
+    const json::object settings = on.settings();
+    on.found->step("starting in the real host");
+    const result<void> loaded = co_await instance.load(never);
+    if (!loaded)
+        co_return loaded.error();
+    const auto offered = co_await instance.create(settings, on.tested.patience, never);
+    if (!offered)
+        co_return offered.error();
+
+    const sample_maker maker{instance.description().name, *offered, on.workspace};
+    const std::vector<sample> samples = maker.all(on.tested.cases);
+    session fresh(on);
+    transcript answers;
+    for (const sample& next : samples) {
+        on.found->step("answering " + next.label);
+        fresh.prepare(next);
+        const std::string described = support::to_json_text(fresh.describe(next));
+        const std::string payload = support::to_json_text(next.payload);
+        const plugin::request texts{described, payload};
+        const plugin::call_result answer = co_await instance.call(next.entry, texts, never);
+        if (answer) {
+            fresh.take_in(*answer);
+            answers[next.label] = *answer;
+        } else {
+            answers[next.label].emplace_object()["failed"] = answer.error().message;
+        }
+    }
+    co_return answers;
+}
+
+task<void> host(bench& on, const manifest::plugin_entry& entry, result<transcript>& answers) {
+    const executor loop = co_await asio::this_coro::executor;
+    io::http_client http(loop);
+    const io::boundaries limits = on.limits();
+    const auto instance = plugin::make_instance(entry, {loop, http, limits, [](auto...) {}});
+    answers = co_await play_through(on, *instance);
+    const std::stop_token never;
+    co_await instance->shut_down(never);
+}
+
+transcript play_in_host(bench& on, bool is_isolated) {
+    manifest::plugin_entry entry{.name = on.library().description.name,
+                                 .library = on.tested.library};
+    if (is_isolated)
+        entry.isolation.emplace();
+    result<transcript> answers;
+    io::run_loop([&] { return host(on, entry, answers); });
+    if (!answers)
+        throw obstacle{is_isolated ? this_check : creation_check,
+                       fmt::format("it did not start in {}: {}",
+                                   is_isolated ? "a worker" : "the host", answers.error().message)};
+    return std::move(*answers);
+}
+
+} // namespace
+
+void check_worker(bench& on) {
+    // What would stop the real host halfway is better told by the recording one.
+    on.found->excusing([&] { play_once(on); });
+    expect_same_answers(
+        on, [&] { return play_in_host(on, false); },
+        [&](const transcript&) { return play_in_host(on, true); }, "in a worker",
+        "a plugin must not rely on the host's process, such as its environment");
+}
+
+} // namespace belay::conformance
