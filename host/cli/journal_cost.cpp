@@ -1,6 +1,8 @@
 #include "cli/journal_cost.hpp"
 
+#include "cli/journal.hpp"
 #include "cli/journal_cost_proxy.hpp"
+#include "cli/journal_story.hpp"
 #include "journal/reader.hpp"
 #include "model/fields.hpp"
 #include "model/spend.hpp"
@@ -8,7 +10,6 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace belay::cli {
 namespace {
@@ -52,24 +53,8 @@ void complain(std::string_view message) {
     fmt::print(stderr, "belay: {}\n", support::printable_line(message));
 }
 
-result<std::set<fs::path>> journals_named(const std::vector<std::string>& sessions) {
-    std::set<fs::path> files;
-    for (const std::string& session : sessions) {
-        const auto file = journal::find_journal(session);
-        if (!file)
-            return file.error();
-        files.insert(*file);
-    }
-    if (!sessions.empty())
-        return files;
-    const auto all = journal::list_journals();
-    if (!all)
-        return all.error();
-    return std::set(all->begin(), all->end());
-}
-
 /// False if a journal could not be read. The others still count.
-bool read_into(ledger& books, const std::set<fs::path>& files) {
+bool read_into(ledger& books, const std::vector<fs::path>& files) {
     for (const fs::path& file : files) {
         const auto events = journal::read_events(file);
         if (!events) {
@@ -132,10 +117,6 @@ void print_json(const ledger& books, bool compared) {
     if (compared)
         report["spend_logs"] = describe_comparison(books);
     fmt::print("{}\n", support::to_json_text(report));
-}
-
-std::string dollars(std::optional<double> amount) {
-    return amount ? fmt::format("${:.6f}", *amount) : "unknown";
 }
 
 std::string cost_text(const tally& sum) {

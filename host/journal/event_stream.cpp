@@ -16,9 +16,8 @@ std::string timestamp() {
 
 } // namespace
 
-event_stream::event_stream(std::string session_id, const secret_mask& secrets,
-                           std::int64_t next_seq)
-    : session_id_(std::move(session_id)), secrets_(secrets), next_seq_(next_seq) {}
+event_stream::event_stream(std::string session_id, const secret_mask& secrets, chain_end after)
+    : session_id_(std::move(session_id)), secrets_(secrets), chain_(std::move(after)) {}
 
 void event_stream::emit(std::string_view type, json::object fields) {
     release_text(held_text_.size());
@@ -43,16 +42,22 @@ void event_stream::release_text(std::size_t size) {
 
 void event_stream::publish(std::string_view type, json::object fields, bool stored) {
     secrets_.apply(fields);
-    json::object whole(fields.size() + 4);
+    json::object whole(fields.size() + 6);
     whole["type"] = type;
     whole["session_id"] = session_id_;
     if (stored)
-        whole["seq"] = next_seq_++;
+        whole["seq"] = chain_.next_seq++;
     whole["time"] = timestamp();
     for (auto& field : fields)
         whole.emplace(field.key(), std::move(field.value()));
+    if (stored)
+        whole["prev"] = chain_.head.empty() ? json::value() : json::value(chain_.head);
 
-    const std::string line = support::to_json_text(whole);
+    std::string line = support::to_json_text(whole);
+    if (stored) {
+        chain_.head = seal(line);
+        whole["hash"] = chain_.head;
+    }
     for (const reader& read : readers_)
         read({type, whole, line, stored});
 }

@@ -1,6 +1,7 @@
 // A session's events. The terminal, the journal, observers and the model's history all read these.
 #pragma once
 
+#include "journal/chain.hpp"
 #include "journal/secret_mask.hpp"
 
 #include <functional>
@@ -15,13 +16,13 @@ struct event {
     bool stored;
 };
 
-/// Stamps and masks each event, and hands it to every reader in turn. Loop thread only.
+/// Stamps, masks and chains each event, and hands it to every reader in turn. Loop thread only.
 class event_stream {
 public:
     using reader = std::function<void(const event&)>;
 
     /// `secrets` must outlive the stream.
-    event_stream(std::string session_id, const secret_mask& secrets, std::int64_t next_seq = 0);
+    event_stream(std::string session_id, const secret_mask& secrets, chain_end after = {});
 
     const std::string& session_id() const { return session_id_; }
 
@@ -31,7 +32,7 @@ public:
     /// An event for the journal.
     void emit(std::string_view type, json::object fields);
 
-    /// An event for those who are watching now. It has no `seq`.
+    /// An event for those who are watching now. It has no `seq` and no `hash`.
     void announce(std::string_view type, json::object fields);
 
     /// Announces `text_delta`. What could be the start of a secret waits for the next piece, or for
@@ -44,7 +45,7 @@ private:
 
     std::string session_id_;
     const secret_mask& secrets_;
-    std::int64_t next_seq_;
+    chain_end chain_;
     std::string held_text_;
     std::vector<reader> readers_;
 };

@@ -21,14 +21,19 @@ result<fs::path> state_folder() {
 }
 
 result<fs::path> find_journal(std::string_view id_or_file) {
-    if (id_or_file.find('/') != id_or_file.npos || id_or_file.ends_with(".jsonl"))
-        return support::absolute_path(id_or_file, fs::current_path());
+    if (id_or_file.find('/') != id_or_file.npos || id_or_file.ends_with(".jsonl")) {
+        const fs::path file = support::absolute_path(id_or_file, fs::current_path());
+        if (std::error_code ignored; !fs::exists(file, ignored))
+            return fail("there is no file {}", file.native());
+        return file;
+    }
     const auto state = state_folder();
     if (!state)
         return state.error();
     const fs::path file = (*state / "sessions" / id_or_file).concat(".jsonl");
     if (std::error_code ignored; !fs::exists(file, ignored))
-        return fail("there is no session {} in {}", id_or_file, file.parent_path().native());
+        return fail("there is no session {} in {}; a file is named with a slash, as ./NAME",
+                    id_or_file, file.parent_path().native());
     return file;
 }
 
@@ -48,14 +53,23 @@ result<std::vector<fs::path>> list_journals() {
     return files;
 }
 
+result<std::string> read_journal(const fs::path& file) {
+    constexpr std::size_t max_journal_bytes = std::size_t{2} << 30;
+    return support::read_file(file, max_journal_bytes);
+}
+
+bool begins_as_journal(std::string_view text) {
+    constexpr std::string_view opening = R"({"type":"session_start")";
+    return opening.starts_with(support::without_bom(text).substr(0, opening.size()));
+}
+
 result<json::object> read_event(std::string_view line) {
     constexpr std::size_t envelope_depth = 16;
     return support::parse_json_object(line, support::max_json_depth + envelope_depth);
 }
 
 result<std::vector<json::object>> read_events(const fs::path& file) {
-    constexpr std::size_t max_journal_bytes = std::size_t{2} << 30;
-    const auto text = support::read_file(file, max_journal_bytes);
+    const auto text = read_journal(file);
     if (!text)
         return text.error();
 
@@ -65,7 +79,8 @@ result<std::vector<json::object>> read_events(const fs::path& file) {
         if (support::trim(lines[index]).empty())
             continue;
         auto event = read_event(lines[index]);
-        const bool torn = index > 0 && index + 1 == lines.size() && !text->ends_with('\n');
+        const bool torn = index + 1 == lines.size() && !text->ends_with('\n') &&
+                          (index > 0 || begins_as_journal(*text));
         if (event)
             events.push_back(std::move(*event));
         else if (!torn)

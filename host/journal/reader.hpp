@@ -22,6 +22,12 @@ result<std::filesystem::path> find_journal(std::string_view id_or_file);
 /// Every journal in the state folder, oldest first.
 result<std::vector<std::filesystem::path>> list_journals();
 
+/// The file's bytes, up to 2 GiB.
+result<std::string> read_journal(const std::filesystem::path& file);
+
+/// Whether a journal's first bytes are these. A crash may have left few of them, or none.
+bool begins_as_journal(std::string_view text);
+
 result<json::object> read_event(std::string_view line);
 
 /// Every event in a file of JSON lines. A last line that a crash cut short is left out.

@@ -1,24 +1,62 @@
 #include "journal/writer.hpp"
 
+#include "journal/disk_sync.hpp"
 #include "journal/reader.hpp"
 #include "support/json_text.hpp"
+#include "support/text.hpp"
 
 #include <fmt/chrono.h>
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <random>
 
 namespace belay::journal {
+namespace {
 
 namespace fs = std::filesystem;
 
+// A lock of the open file, as flock's is, and not of the process. Unlike flock's it can be asked
+// for.
+constexpr struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+
+std::string_view unended_line(std::string_view text) {
+    return text.substr(text.rfind('\n') + 1);
+}
+
+result<void> check_can_continue(const fs::path& file, const contents& found) {
+    if (found.events.empty() && found.damage.front().is_unfinished_write())
+        return {};
+    if (found.events.empty() || text_field(found.events.front(), "type") != "session_start")
+        return fail("{} is no journal: it does not begin with session_start", file.native());
+    const json::object& start = found.events.front();
+    if (const json::value* version = start.if_contains("format"); !version || *version != format)
+        return fail("{} has journal format {}, and this Belay writes format {}", file.native(),
+                    version ? support::to_json_text(*version) : "none", format);
+    return {};
+}
+
+/// The file's end, from before the start of its last whole line.
+result<std::string> read_tail(int file) {
+    const off_t size = ::lseek(file, 0, SEEK_END);
+    for (off_t wanted = 4096;; wanted *= 8) {
+        ::lseek(file, std::max<off_t>(size - wanted, 0), SEEK_SET);
+        auto tail = support::read_all(file, SIZE_MAX);
+        if (!tail || wanted >= size || std::ranges::count(*tail, '\n') >= 2)
+            return tail;
+    }
+}
+
+} // namespace
+
 std::string new_session_id() {
-    return fmt::format("{:%Y%m%d-%H%M%S}-{:08x}", fmt::gmtime(std::time(nullptr)),
-                       std::random_device()());
+    // An odd stride never repeats. Among a server's thousands a second, random numbers would.
+    static std::uint32_t serial = std::random_device()();
+    serial += 0x9E3779B9;
+    return fmt::format("{:%Y%m%d-%H%M%S}-{:08x}", fmt::gmtime(std::time(nullptr)), serial);
 }
 
 result<void> make_private_folder(const fs::path& folder) {
@@ -34,44 +72,85 @@ result<void> make_private_folder(const fs::path& folder) {
                 support::last_error());
 }
 
+bool is_being_written(const fs::path& file) {
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored))
+        return false;
+    const support::descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+    auto holder = whole_file;
+    return ::fcntl(opened.get(), F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+}
+
 writer::writer(fs::path path, support::descriptor file)
-    : path_(std::move(path)), file_(std::move(file)) {}
+    : path_(std::move(path)), file_(std::move(file)) {
+    no_sync_runs_.raise();
+}
 
 result<writer> writer::open(const fs::path& file, int flags) {
+    std::size_t new_folders = 0;
+    if (flags & O_CREAT) {
+        std::error_code ignored;
+        for (fs::path folder = file.parent_path();
+             folder.has_relative_path() && !fs::exists(folder, ignored);
+             folder = folder.parent_path())
+            ++new_folders;
+        if (const auto made = make_private_folder(file.parent_path()); !made)
+            return made.error();
+    }
     support::descriptor opened(
-        ::open(file.c_str(), flags | O_WRONLY | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        ::open(file.c_str(), flags | O_RDWR | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!opened)
         return fail("cannot open the journal {}: {}", file.native(), support::last_error());
-    if (::flock(opened.get(), LOCK_EX | LOCK_NB) != 0)
-        return fail("another process is writing {}; wait for it to end", file.native());
-    return writer(file, std::move(opened));
+    if (::fcntl(opened.get(), F_OFD_SETLK, &whole_file) != 0)
+        return errno == EAGAIN || errno == EACCES
+                   ? fail("another process is writing {}; wait for it to end", file.native())
+                   : fail("cannot lock the journal {}: {}", file.native(), support::last_error());
+    // It may have been pruned between the opening and the lock.
+    if (struct stat about{};
+        ::fstat(opened.get(), &about) != 0 || !S_ISREG(about.st_mode) || about.st_nlink == 0)
+        return fail("cannot open the journal {}: it is no regular file", file.native());
+
+    writer made(file, std::move(opened));
+    made.unsynced_folders_ += new_folders;
+    return made;
 }
 
 result<writer> writer::create(const fs::path& file) {
-    if (const auto made = make_private_folder(file.parent_path()); !made)
-        return made.error();
     return open(file, O_CREAT | O_EXCL);
 }
 
-result<writer> writer::reopen(const fs::path& file, std::vector<json::object>& stored) {
-    auto opened = open(file, 0);
+result<writer> writer::lock(const fs::path& file) {
+    return open(file, 0);
+}
+
+result<writer> writer::reopen(const fs::path& file, contents& stored) {
+    auto opened = lock(file);
     if (!opened)
         return opened;
-    auto events = read_events(file);
-    if (!events)
-        return events.error();
-    if (events->empty() || text_field(events->front(), "type") != "session_start")
-        return fail("{} is no journal: it does not begin with session_start", file.native());
-    // The id names the session's folder.
-    if (const fs::path id = text_field(events->front(), "session_id");
-        id.empty() || id != id.filename() || id.native().starts_with('.'))
-        return fail("{} is no journal: it has no valid session_id", file.native());
-    if (const json::value& version = events->front()["format"]; version != format)
-        return fail("{} has journal format {}, and this Belay writes format {}", file.native(),
-                    support::to_json_text(version), format);
-    if (const auto ended = opened->end_last_line(); !ended)
+    const auto text = read_journal(file);
+    if (!text)
+        return text.error();
+    stored = examine(*text);
+    if (const auto fit = check_can_continue(file, stored); !fit)
+        return fit.error();
+    if (const auto ended = opened->end_last_line(unended_line(*text)); !ended)
         return ended.error();
-    stored = std::move(*events);
+    std::erase_if(stored.damage, std::mem_fn(&damage::is_unfinished_write));
+    return opened;
+}
+
+result<writer> writer::open_at_end(const fs::path& file, json::object& last) {
+    auto opened = open(file, O_CREAT);
+    if (!opened)
+        return opened;
+    const auto tail = read_tail(opened->file_.get());
+    if (!tail)
+        return fail("cannot read the journal {}: {}", file.native(), tail.error().message);
+    if (const auto ended = opened->end_last_line(unended_line(*tail)); !ended)
+        return ended.error();
+    const auto lines = support::split_lines(*tail);
+    for (auto line = lines.rbegin(); line != lines.rend() && last.empty(); ++line)
+        if (auto event = read_event(*line))
+            last = std::move(*event);
     return opened;
 }
 
@@ -80,26 +159,41 @@ result<void> writer::append(std::string_view line) {
         return health_;
     if (const auto written = support::write_all(file_.get(), std::string(line) + '\n'); !written)
         health_ = fail("cannot write the journal {}: {}", path_.native(), written.error().message);
+    ++lines_appended_;
     return health_;
 }
 
-result<void> writer::end_last_line() {
-    const auto text = support::read_file(path_, SIZE_MAX);
-    if (!text)
-        return text.error();
-    const std::size_t whole_lines = text->rfind('\n') + 1;
-    const std::string_view last = std::string_view(*text).substr(whole_lines);
-    if (last.empty())
+// One at a time: the kernel tells only one caller of a failure, and only once.
+task<result<void>> writer::sync() {
+    const std::uint64_t wanted = lines_appended_;
+    while (!no_sync_runs_.raised())
+        co_await no_sync_runs_.wait();
+    if (!health_ || lines_synced_ >= wanted)
+        co_return health_;
+
+    no_sync_runs_.lower();
+    const std::uint64_t covered = lines_appended_;
+    const result<void> synced = co_await sync_to_disk(file_.get(), path_, unsynced_folders_);
+    if (!synced && health_)
+        health_ = fail("cannot sync the journal {}: {}", path_.native(), synced.error().message);
+    lines_synced_ = covered;
+    unsynced_folders_ = 0;
+    no_sync_runs_.raise();
+    co_return health_;
+}
+
+result<void> writer::end_last_line(std::string_view unended) {
+    if (unended.empty())
         return {};
-    if (read_event(last))
+    if (read_event(unended))
         return append("");
 
     auto aside = open(fs::path(path_).concat(".torn"), O_CREAT);
     if (!aside)
         return aside.error();
-    if (auto kept = aside->append(last); !kept)
+    if (auto kept = aside->append(unended); !kept)
         return kept;
-    if (::ftruncate(file_.get(), static_cast<off_t>(whole_lines)) != 0)
+    if (::ftruncate(file_.get(), ::lseek(file_.get(), -std::ssize(unended), SEEK_END)) != 0)
         return fail("cannot mend the journal {}: {}", path_.native(), support::last_error());
     return {};
 }

@@ -1,11 +1,9 @@
 // A session's journal file, open for appending.
 #pragma once
 
+#include "io/waiting.hpp"
+#include "journal/verify.hpp"
 #include "support/file.hpp"
-
-#include <belay/json.hpp>
-
-#include <vector>
 
 namespace belay::journal {
 
@@ -15,28 +13,47 @@ std::string new_session_id();
 /// Makes the folder and its parents, for their owner only.
 result<void> make_private_folder(const std::filesystem::path& folder);
 
-/// Holds a lock on the file, so that a session has one writer.
+/// Whether a writer has the file open. Asking never keeps one out.
+bool is_being_written(const std::filesystem::path& file);
+
+/// Holds a lock on the file, so that a session has one writer. Loop thread only.
 class writer {
 public:
     static result<writer> create(const std::filesystem::path& file);
 
-    /// Opens a stored session, and gives its events. A torn last line moves to FILE.torn.
-    static result<writer> reopen(const std::filesystem::path& file,
-                                 std::vector<json::object>& stored);
+    /// Takes the lock of a file that exists, and changes nothing.
+    static result<writer> lock(const std::filesystem::path& file);
+
+    /// Opens a stored session, and gives what it holds: no events, if it was killed in its first
+    /// line. A torn last line moves to FILE.torn, and is no damage then.
+    static result<writer> reopen(const std::filesystem::path& file, contents& stored);
+
+    /// The same for a file that need not exist yet, reading only its end. `last` stays empty if
+    /// there is no event.
+    static result<writer> open_at_end(const std::filesystem::path& file, json::object& last);
 
     const std::filesystem::path& path() const { return path_; }
 
-    /// After one failure every append fails, so that the file has no gap.
+    /// Other processes can read the line at once. After one failure, here or in `sync`, all fails,
+    /// so that the file has no gap.
     result<void> append(std::string_view line);
+
+    /// Returns once the lines so far, and the file's name, would outlast a loss of power.
+    task<result<void>> sync();
 
 private:
     writer(std::filesystem::path path, support::descriptor file);
     static result<writer> open(const std::filesystem::path& file, int flags);
-    result<void> end_last_line();
+    result<void> end_last_line(std::string_view unended);
 
     std::filesystem::path path_;
     support::descriptor file_;
     result<void> health_;
+
+    std::size_t unsynced_folders_ = 1; // Counted upwards from the file's own.
+    std::uint64_t lines_appended_ = 0;
+    std::uint64_t lines_synced_ = 0;
+    io::flag no_sync_runs_;
 };
 
 } // namespace belay::journal

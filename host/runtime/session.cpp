@@ -5,25 +5,18 @@
 #include "agent/turn.hpp"
 #include "gate/batch.hpp"
 #include "journal/reader.hpp"
-
-#include <algorithm>
-#include <ranges>
+#include "runtime/session_recovery.hpp"
 
 namespace belay::runtime {
 namespace {
 
-std::int64_t next_seq(const std::vector<json::object>& stored) {
-    const json::value* last = stored.empty() ? nullptr : stored.back().if_contains("seq");
-    return last && last->is_int64() ? last->get_int64() + 1 : std::ssize(stored);
+journal::chain_end end_of(const std::vector<json::object>& stored) {
+    return stored.empty() ? journal::chain_end() : journal::chain_end::after(stored.back());
 }
 
-/// What the model is told of a call that a stored session left without a result.
-std::string interrupted_result(const std::vector<json::object>& stored, std::string_view call_id) {
-    const bool had_started = std::ranges::any_of(stored, [&](const json::object& event) {
-        return text_field(event, "type") == "tool_start" && text_field(event, "call_id") == call_id;
-    });
-    return had_started ? fmt::format("The host stopped during this call{}", gate::unknown_effect)
-                       : "Not run: the host stopped before this call.";
+/// The id names the session's folder.
+bool is_valid_id(const std::filesystem::path& id) {
+    return !id.empty() && id == id.filename() && !id.native().starts_with('.');
 }
 
 } // namespace
@@ -46,34 +39,37 @@ result<session::storage> session::open_storage(const deployment& deployed,
     if (!file)
         return file.error();
     auto opened = options.resume.empty() ? journal::writer::create(*file)
-                                         : journal::writer::reopen(*file, stored.events);
+                                         : journal::writer::reopen(*file, stored.found);
     if (!opened)
         return opened.error();
     stored.file = std::move(*opened);
-    if (!stored.events.empty())
-        stored.id = text_field(stored.events.front(), "session_id");
+    const std::vector<json::object>& events = stored.found.events;
+    stored.id = events.empty() ? file->stem().native()
+                               : std::string(text_field(events.front(), "session_id"));
+    if (!is_valid_id(stored.id))
+        return fail("{} is no journal: it has no valid session_id", file->native());
     return stored;
 }
 
 session::session(deployment& deployed, storage stored, session_options options)
     : deployment_(deployed), journal_(std::move(stored.file)),
-      events_(stored.id, deployed.policy().secrets, next_seq(stored.events)),
+      events_(stored.id, deployed.policy().secrets, end_of(stored.found.events)),
       plugins_(events_, deployed.manifest().workspace,
                deployed.state_folder() / "sessions" / stored.id, options.dry_run),
-      gate_(deployed.policy(), plugins_, std::move(options.ask_person)),
+      gate_(deployed.policy(), plugins_, std::move(options.ask_person),
+            [this] { return sync_before_effect(); }),
       observers_(deployed.policy().offered, plugins_, deployed.loop()),
-      history_(deployed.briefing()), prompt_source_(stored.events.empty() ? "new" : "resumed"),
-      takes_prose_(options.takes_prose) {
-    for (const json::object& event : stored.events)
+      history_(deployed.briefing()), takes_prose_(options.takes_prose) {
+    for (const json::object& event : stored.found.events)
         remember(event);
     events_.subscribe([this](const journal::event& event) {
         if (event.stored)
             store(event);
     });
     events_.subscribe(std::move(options.watch));
-    announce_start(stored.events);
-    for (const model::tool_call& call : history_.unanswered_calls())
-        gate_.report(call, {interrupted_result(stored.events, call.id)});
+    announce_start(stored.found.events);
+    if (!options.resume.empty())
+        recover(stored.found);
 }
 
 task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
@@ -118,7 +114,19 @@ task<result<void>> session::compact(std::stop_token cancel) {
     co_return result<void>();
 }
 
+task<result<void>> session::sync() {
+    result<void> synced;
+    if (journal_)
+        synced = co_await journal_->sync();
+    if (!synced)
+        stop_unrecorded(synced.error());
+    co_return synced;
+}
+
 task<void> session::close(std::stop_token cancel) {
+    // Only how an effect ended is worth the wait: all else can be asked for again.
+    if (had_effects_)
+        static_cast<void>(co_await sync());
     co_await observers_.drain(cancel);
 }
 
@@ -129,15 +137,23 @@ void session::remember(const json::object& event) {
 }
 
 void session::store(const journal::event& event) {
-    if (journal_ && !journal_failure_) {
-        if (const auto written = journal_->append(event.line); !written) {
-            journal_failure_ = written.error();
-            deployment_.log(log_level::error, "belay", written.error().message);
-            unrecorded_.request_stop();
-        }
-    }
+    if (journal_)
+        if (const auto written = journal_->append(event.line); !written)
+            stop_unrecorded(written.error());
     remember(event.fields);
     observers_.notify(event);
+}
+
+void session::stop_unrecorded(const failure& why) {
+    if (std::exchange(journal_failure_, why))
+        return;
+    deployment_.log(log_level::error, "belay", why.message);
+    unrecorded_.request_stop();
+}
+
+task<void> session::sync_before_effect() {
+    had_effects_ = true;
+    static_cast<void>(co_await sync()); // A failure has stopped the call.
 }
 
 void session::announce_start(const std::vector<json::object>& stored) {
@@ -149,10 +165,36 @@ void session::announce_start(const std::vector<json::object>& stored) {
                  {{"format", journal::format},
                   {"journal", journal_ ? json::value(journal_->path().native()) : json::value()},
                   {"manifest", described.files.front().native()},
+                  {"manifest_digest", deployment_.manifest_digest()},
                   {"workspace", described.workspace.native()},
                   {"resumed", !stored.empty()},
                   {"tools", json::value_from(gate_.offered().tool_names())},
                   {"plugins", std::move(plugins)}});
+}
+
+void session::recover(const journal::contents& stored) {
+    const loose_ends left(stored);
+    if (!stored.damage.empty())
+        note(fmt::format("the journal is damaged, and the history with it: {}",
+                         stored.damage.front().message));
+    for (const std::string& change : left.changes_in(deployment_))
+        note(change);
+    if (left.has_prompt())
+        prompt_source_ = "resumed";
+    else
+        note("this session has no stored prompt, so the model does not know of an earlier task");
+
+    for (const loose_ends::open_call& call : left.calls()) {
+        if (call.awaits_approval)
+            events_.emit("approval_voided", {{"call_id", call.id}, {"tool", call.tool}});
+        gate_.report({call.id, call.tool}, {call.result});
+    }
+    for (const gate::added_context& context : left.contexts())
+        plugins_.add_context(context);
+}
+
+void session::note(std::string_view text) {
+    events_.emit("note", {{"plugin", "belay"}, {"text", text}});
 }
 
 void session::emit_result(const gate::ending& end, std::int64_t steps) {

@@ -38,6 +38,9 @@ public:
     const std::string& id() const { return events_.session_id(); }
     const model::spend& spent() const { return spent_; }
 
+    /// Returns once every event so far is on disk. A failure also stops the session's work.
+    task<result<void>> sync();
+
     /// Lets the observers finish.
     task<void> close(std::stop_token cancel);
 
@@ -45,14 +48,18 @@ private:
     struct storage {
         std::string id;
         std::optional<journal::writer> file;
-        std::vector<json::object> events;
+        journal::contents found;
     };
 
     static result<storage> open_storage(const deployment& deployed, const session_options& options);
     session(deployment& deployed, storage stored, session_options options);
     void remember(const json::object& event);
     void store(const journal::event& event);
+    void stop_unrecorded(const failure& why);
+    task<void> sync_before_effect();
     void announce_start(const std::vector<json::object>& stored);
+    void recover(const journal::contents& stored);
+    void note(std::string_view text);
     void emit_result(const gate::ending& end, std::int64_t steps);
 
     deployment& deployment_;
@@ -63,8 +70,9 @@ private:
     gate::observers observers_;
     model::conversation history_;
     model::spend spent_;
-    std::string_view prompt_source_;
+    std::string_view prompt_source_ = "new";
     bool takes_prose_;
+    bool had_effects_ = false;
 
     /// Stopped when the journal fails: what is not recorded must not happen.
     std::stop_source unrecorded_;

@@ -1,0 +1,71 @@
+#include "cli/journal_html.hpp"
+
+#include "io/sha256.hpp"
+#include "support/text.hpp"
+
+#include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <openssl/evp.h>
+
+#include <array>
+
+namespace belay::cli {
+namespace {
+
+std::string base64_sha256(std::string_view bytes) {
+    std::array<unsigned char, 32> digest;
+    boost::algorithm::unhex(io::sha256_hex(bytes), digest.begin());
+    std::array<unsigned char, 45> encoded;
+    return {encoded.data(),
+            encoded.data() + ::EVP_EncodeBlock(encoded.data(), digest.data(), digest.size())};
+}
+
+} // namespace
+
+std::string html::source_of(std::string_view text) {
+    std::string source;
+    for (const char byte :
+         support::printable(boost::replace_all_copy(std::string(text), "\r\n", "\n"))) {
+        switch (byte) {
+        case '&':
+            source += "&amp;";
+            break;
+        case '<':
+            source += "&lt;";
+            break;
+        case '>':
+            source += "&gt;";
+            break;
+        case '"':
+            source += "&quot;";
+            break;
+        case '\'':
+            source += "&#39;";
+            break;
+        default:
+            source += byte;
+        }
+    }
+    return source;
+}
+
+std::string html::page(std::string_view title, std::string_view style_sheet, const html& body) {
+    return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'sha256-{}'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{}</title>
+<style>{}</style>
+</head>
+<body>
+{}
+</body>
+</html>
+)",
+                       base64_sha256(style_sheet), source_of(title), style_sheet, body.source_);
+}
+
+} // namespace belay::cli

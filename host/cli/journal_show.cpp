@@ -1,0 +1,166 @@
+// `journal list` and `journal show`.
+#include "cli/console.hpp"
+#include "cli/journal.hpp"
+#include "cli/journal_story.hpp"
+#include "journal/reader.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+namespace belay::cli {
+namespace {
+
+using support::printable_line;
+
+struct list_options {
+    std::vector<std::string> sessions;
+    bool json = false;
+};
+
+int list(const list_options& options) {
+    const auto files = journals_named(options.sessions);
+    if (!files)
+        return refuse_usage(files.error());
+    console screen;
+    constexpr std::string_view row = "{:<24}  {:<19}  {:<11}  {:>5}  {:>6}  {:>9}  {}{}";
+    if (!options.json)
+        screen.put_text(files->empty() ? "There are no stored sessions."
+                                       : fmt::format(row, "SESSION", "STARTED (UTC)", "OUTCOME",
+                                                     "CALLS", "DENIED", "COST", "TASK", ""));
+    json::array summaries;
+    int code = exit_code::success;
+    for (const std::filesystem::path& file : *files) {
+        const auto told = story::read(file);
+        if (!told) {
+            print_error(told.error().message);
+            code = exit_code::error;
+        } else if (options.json) {
+            summaries.emplace_back(told->summary());
+        } else {
+            screen.put_text(printable_line(fmt::format(
+                row, told->id, date_and_time(text_field(told->first_start, "time")), told->outcome,
+                told->calls, told->denials, dollars(told->spent.cost_usd()),
+                told->stored.damage.empty() ? "" : "[damaged] ",
+                support::shorten(told->task, 60))));
+        }
+    }
+    if (options.json)
+        screen.put_json(support::to_json_text(json::value(std::move(summaries))));
+    return code;
+}
+
+struct show_options {
+    std::string session;
+    bool full = false;
+    bool json = false;
+};
+
+class transcript {
+public:
+    transcript(console& screen, bool full) : screen_(screen), full_(full) {}
+
+    void print(const story& told) {
+        const model::usage& used = told.spent.used;
+        line(fmt::format("session    {}: {}", told.id, told.outcome));
+        line(fmt::format("started    {} UTC", date_and_time(text_field(told.first_start, "time"))));
+        line(fmt::format("manifest   {}", text_field(told.first_start, "manifest")));
+        line(fmt::format("workspace  {}", text_field(told.first_start, "workspace")));
+        line(fmt::format("totals     {}, {} denied; {} tokens in, {} out; cost {}",
+                         support::count_of(told.calls, "call"), told.denials, used.input_tokens,
+                         used.output_tokens, dollars(told.spent.cost_usd())));
+        line(told.stored.damage.empty()
+                 ? fmt::format("chain      intact, head {}", told.stored.head())
+                 : "chain      DAMAGED: " + told.stored.damage.front().message);
+        line("");
+        for (const moment& entry : told.timeline) {
+            if (entry.call) {
+                print_call(time_of_day(entry.time), *entry.call);
+            } else {
+                line(fmt::format("{:<8}  {}", time_of_day(entry.time), entry.title));
+                quote(entry.text, full_ || entry.type == "prompt" || entry.type == "result");
+            }
+        }
+    }
+
+private:
+    static constexpr std::size_t max_lines = 4;
+    static constexpr std::size_t max_line_bytes = 160;
+
+    void line(std::string_view text) { screen_.put_text(printable_line(text)); }
+
+    std::string fitted(std::string_view text, bool whole) const {
+        return support::shorten(text, whole || full_ ? text.size() : max_line_bytes);
+    }
+
+    // The margin keeps quoted text from passing for an entry of the timeline.
+    void quote(std::string_view text, bool whole) {
+        const auto lines = support::split_lines(text);
+        const std::size_t shown = whole ? lines.size() : std::min(lines.size(), max_lines);
+        for (std::size_t index = 0; index < shown; ++index)
+            screen_.put_text("          | " + support::printable(fitted(lines[index], whole)));
+        if (shown < lines.size())
+            line(fmt::format("          ({} more with --full)",
+                             support::count_of(lines.size() - shown, "line")));
+    }
+
+    void print_ruling(const json::object& event) {
+        if (!event.empty())
+            line(fmt::format("          {} by {} (risk {}): {}", text_field(event, "decision"),
+                             text_field(event, "by"), text_field(event, "risk"),
+                             text_field(event, "reason")));
+    }
+
+    void print_call(std::string_view time, const told_call& call) {
+        line(fmt::format("{:<8}  {} [{}] {}", time, fitted(call.tool, false), call.state(),
+                         fitted(support::to_json_text(call.input()), false)));
+        for (const json::value& answer : array_field(call.decision, "hooks"))
+            if (const json::object* fields = answer.if_object(); fields && full_)
+                line(fmt::format("          hook {}: {}", text_field(*fields, "plugin"),
+                                 describe_answer(*fields)));
+        print_ruling(call.approval_request);
+        print_ruling(call.decision);
+        if (!call.is_denied())
+            quote(text_field(call.result, "content"), full_);
+    }
+
+    console& screen_;
+    bool full_;
+};
+
+int show(const show_options& options) {
+    const auto file = journal::find_journal(options.session);
+    const auto told = file ? story::read(*file) : file.error();
+    if (!told)
+        return refuse_usage(told.error());
+    console screen;
+    if (options.json) {
+        json::object whole = told->summary();
+        whole["events"] = json::array(told->stored.events.begin(), told->stored.events.end());
+        screen.put_json(support::to_json_text(whole));
+    } else {
+        transcript(screen, options.full).print(*told);
+    }
+    return exit_code::success;
+}
+
+} // namespace
+
+command list_command() {
+    const auto given = std::make_shared<list_options>();
+    return {"list",
+            "List stored sessions, oldest first",
+            {{"SESSION", "", "Ids or files; all stored sessions by default", &given->sessions},
+             json_option(given->json)},
+            [given] { return at_once([given] { return list(*given); }); }};
+}
+
+command show_command() {
+    const auto given = std::make_shared<show_options>();
+    return {"show",
+            "Show what a session did, and who allowed it",
+            {{"SESSION", "", "An id or a file", &given->session, true},
+             {"--full", "", "Shorten nothing, and show each hook's answer", &given->full},
+             json_option(given->json)},
+            [given] { return at_once([given] { return show(*given); }); }};
+}
+
+} // namespace belay::cli

@@ -1,0 +1,25 @@
+// The hash chain. A stored line ends in `"prev":P,"hash":H}`, where H is the SHA-256 of the line
+// without its `hash` member, and P is the H of the line before.
+#pragma once
+
+#include <belay/json.hpp>
+
+#include <string>
+
+namespace belay::journal {
+
+/// Where the next line joins on.
+struct chain_end {
+    std::int64_t next_seq = 0;
+    std::string head; ///< Empty before the first line.
+
+    static chain_end after(const json::object& last_event);
+};
+
+/// Adds `hash` to the text of a JSON object, and gives it.
+std::string seal(std::string& line);
+
+/// Whether the line ends in a hash that is its own.
+bool is_sealed(std::string_view line);
+
+} // namespace belay::journal

@@ -1,0 +1,44 @@
+// What a stored session left unfinished.
+#pragma once
+
+#include "journal/verify.hpp"
+#include "runtime/deployment.hpp"
+
+namespace belay::runtime {
+
+class loose_ends {
+public:
+    struct open_call {
+        std::string id;
+        std::string tool;
+        std::string result; ///< What the model is to be told.
+        bool awaits_approval = false;
+    };
+
+    /// `stored` must outlive this.
+    explicit loose_ends(const journal::contents& stored);
+
+    /// The calls with no result, in the model's order.
+    const std::vector<open_call>& calls() const { return calls_; }
+
+    /// What hooks had for the model, and it has not been given.
+    const std::vector<gate::added_context>& contexts() const { return contexts_; }
+
+    bool has_prompt() const { return has_prompt_; }
+
+    /// A sentence for the manifest and one for the workspace, if the last run had another.
+    std::vector<std::string> changes_in(const deployment& deployed) const;
+
+private:
+    void read(const json::object& event);
+    void read_call_event(std::string_view type, const json::object& event);
+    void read_context_event(std::string_view type, const json::object& event);
+    open_call& open(std::string_view id, std::string_view tool);
+
+    std::vector<open_call> calls_;
+    std::vector<gate::added_context> contexts_;
+    const json::object* last_start_ = nullptr;
+    bool has_prompt_ = false;
+};
+
+} // namespace belay::runtime

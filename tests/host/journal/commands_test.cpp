@@ -1,0 +1,195 @@
+// list, show, report, recheck and prune.
+#include "journal/writer.hpp"
+#include "tests/host/journal/journal_site.hpp"
+
+using namespace belay;
+using namespace belay::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view hostile = "</pre></title><script>alert(1)</script>\"'\x1b[2J\u202E";
+
+/// Every string in it, keys too, becomes the hostile one, but for those that give an event its
+/// shape.
+json::value poisoned(const json::value& value) {
+    if (value.is_string())
+        return json::value(hostile);
+    json::value copy = value;
+    if (json::array* items = copy.if_array())
+        for (json::value& item : *items)
+            item = poisoned(item);
+    if (json::object* fields = copy.if_object()) {
+        for (auto& field : *fields)
+            if (field.key() != "type" && field.key() != "call_id")
+                field.value() = poisoned(field.value());
+        (*fields)[hostile] = hostile;
+    }
+    return copy;
+}
+
+struct commands_site : journal_site {
+    /// "look allow>deny " for each change.
+    std::string changes(std::vector<std::string> more = {}) const {
+        more.insert(more.begin(), {"journal", "recheck", "--json"});
+        const json::object report = printed(belay(more));
+        std::string said;
+        for (const json::value& change : report.at("changes").as_array())
+            said += fmt::format("{} {}>{} ", text_field(change.as_object(), "tool"),
+                                text_field(change.at("before").as_object(), "decision"),
+                                text_field(change.at("after").as_object(), "decision"));
+        return said;
+    }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(commands, commands_site)
+
+BOOST_AUTO_TEST_CASE(list_and_show_say_what_was_done_and_who_allowed_it) {
+    BOOST_TEST(belay({"journal", "list", "--json"}).out == "[]\n");
+    deploy({hook("sentry", "PreToolUse",
+                 R"({"when": "wreck", "answer": {"decision": "deny", "reason": "not today"}})")});
+    const std::string id =
+        journal_of(run({calls("look", "{}"), calls("wreck", "{}"), says("all done")}, "tidy up"))
+            .stem();
+    BOOST_TEST(has_fields(json::parse(belay({"journal", "list", "--json"}).out).at(0).as_object(),
+                          R"({"task": "tidy up", "outcome": "answer", "calls": 2, "denials": 1})"));
+    BOOST_TEST(contains(belay({"journal", "list"}).out, id));
+    const std::string shown = belay({"journal", "show", id}).out;
+    for (const char* part : {"tidy up", "look [ran]", "wreck [denied]", "all done",
+                             "deny by sentry (risk destructive): not today"})
+        BOOST_TEST(contains(shown, part));
+    BOOST_TEST(printed(belay({"journal", "show", id, "--json"})).at("events").as_array().size() ==
+               11U);
+    cut_after(path("state/belay/sessions/" + id + ".jsonl"), "tool_start");
+    resume(id);
+    BOOST_TEST(contains(belay({"journal", "show", id}).out, "look [unknown effect]"));
+    for (const char* command : {"show", "report", "verify", "recheck", "prune"})
+        BOOST_TEST(belay({"journal", command, "nobody"}).exit_code == 2);
+}
+
+BOOST_AUTO_TEST_CASE(whatever_a_journal_holds_stays_text) {
+    deploy({guard("sentry", R"({"reason": "x", "note": "x", "context": "x"})")},
+           R"("output_schema": {"type": "object"})");
+    const program_result ran = run(
+        {calls("look", R"({"text": "x"})"), calls("wreck", "{}"),
+         calls("final_answer", R"({"steps": [{"description": "x"}], "rows": [{"a": ["x"]}]})")});
+    std::string text;
+    for (const json::object& event : ran.events())
+        text += support::to_json_text(poisoned(event)) + '\n';
+    const fs::path file = write("hostile.jsonl", text);
+
+    const program_result page = belay({"journal", "report", file});
+    BOOST_TEST(contains(page.out, "&lt;script&gt;alert(1)&lt;/script&gt;&quot;&#39;"));
+    BOOST_TEST(contains(page.out, "default-src 'none'"));
+    BOOST_TEST(contains(page.out, "This journal is damaged"));
+    BOOST_TEST(lacks(page.out, "<script"));
+    for (const char* command : {"list", "show", "report", "verify", "recheck"}) {
+        const program_result shown = belay({"journal", command, file});
+        BOOST_TEST(shown.exit_code >= 0);
+        for (const char* control : {"\x1b", "\u202E"})
+            BOOST_TEST(lacks(shown.out + shown.err, control));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_report_goes_to_a_private_file_and_never_over_a_journal) {
+    const fs::path file = journal_of(run({says("done")}));
+    BOOST_TEST(belay({"journal", "report", file, "-o", "a page.html"}).out == "");
+    BOOST_TEST(read("workspace/a page.html") == belay({"journal", "report", file}).out);
+    BOOST_TEST((fs::status(path("workspace/a page.html")).permissions() ==
+                (fs::perms::owner_read | fs::perms::owner_write)));
+    BOOST_TEST(belay({"journal", "report", file, "-o", file}).exit_code == 2);
+    BOOST_TEST(belay({"journal", "report", file, "-o", "no/folder"}).exit_code == 1);
+}
+
+BOOST_AUTO_TEST_CASE(recheck_lists_changes_of_policy_and_runs_nothing) {
+    const fs::path file =
+        journal_of(run({calls("look", "{}"), calls("change", "{}"), calls("wreck", "{}"),
+                        calls("nothing", "{}"), says("x")}));
+    const std::string stored = read_text(file);
+    BOOST_TEST(changes() == ""); // With nobody to ask, `change` was denied.
+    BOOST_TEST(belay({"journal", "recheck", "--exit-code"}).exit_code == 0);
+
+    deploy({}, R"("permissions": {"write": "allow", "destructive": "allow"})",
+           R"("tools": ["change", "wreck"])");
+    BOOST_TEST(changes() == "look allow>invalid change ask>allow wreck deny>allow ");
+    BOOST_TEST(belay({"journal", "recheck", "--exit-code"}).exit_code == 3);
+    BOOST_TEST(trace() == "+ - ");
+    BOOST_TEST(read_text(file) == stored);
+    BOOST_TEST(std::distance(fs::directory_iterator(file.parent_path()), {}) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(recheck_gives_hooks_the_models_own_input_and_state_as_it_builds_up) {
+    deploy({guard("old", R"({"input": {"text": "rewritten"}, "state": {"stale": true}})")});
+    run({calls("look", R"({"text": "one"})"), calls("look", R"({"text": "two"})"), says("x")});
+    deploy({hook("old", "PreToolUse", R"({"when": "one", "answer": {"state": {"seen": 1}}},
+                                         {"when": "two", "answer": {"decision": "refuse"}})"),
+            hook("after", "PostToolUse", R"({"answer": {"state": {"seen": 2}}})"),
+            hook("observer", "OnEvent")});
+    fs::remove(path("old.jsonl"));
+    BOOST_TEST(changes() == "look allow>refuse ");
+    BOOST_TEST(heard_by("old").at(1).at("session").at("state") == json::parse(R"({"seen": 1})"));
+    BOOST_TEST(has_fields(heard_by("after").at(1),
+                          R"({"session": {"dry_run": true, "state": {"seen": 2}}})"));
+    BOOST_TEST(heard_by("observer").empty());
+}
+
+BOOST_AUTO_TEST_CASE(recheck_uses_each_stored_workspace_unless_told_another) {
+    env["TOKEN"] = "hunter2-hunter2";
+    deploy({R"({"use": "workspace_guard"})"}, "", R"("config": {"token": "${secret:TOKEN}"})");
+    for (const char* folder : {"one", "two"}) {
+        const fs::path file = write(std::string(folder) + "/file", "");
+        belay({"call", "look", fmt::format(R"({{"file": "{}"}})", file.native()), "--workspace",
+               path(folder)});
+    }
+    BOOST_TEST(changes() == "");
+    BOOST_TEST(changes({"--workspace", path("one")}) == "look allow>deny ");
+    fs::remove_all(path("two"));
+    write("state/belay/sessions/stray.jsonl", "junk\n");
+    const program_result ran = belay({"journal", "recheck"});
+    BOOST_TEST(ran.exit_code == 1);
+    BOOST_TEST(contains(ran.err, "stray.jsonl is left out"));
+    BOOST_TEST(ran.out == "0 changed decisions in 2 calls of 2 sessions.\n");
+}
+
+BOOST_AUTO_TEST_CASE(recheck_takes_the_sessions_of_belay_hook_too) {
+    use_manifest(R"({"version": 1, "permissions": {"tools": {"Bash": "allow"}}})");
+    program_options options = belay_options({"hook"});
+    options.input =
+        fmt::format(R"({{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "{}",
+        "tool_name": "Bash", "tool_input": {{"command": "true"}}, "tool_use_id": "t"}})",
+                    path("workspace").native());
+    BOOST_TEST(program(options).wait().exit_code == 0);
+    BOOST_TEST(changes() == "");
+    use_manifest(R"({"version": 1, "permissions": {"tools": {"Bash": "deny"}}})");
+    BOOST_TEST(changes() == "bash allow>deny ");
+}
+
+BOOST_AUTO_TEST_CASE(prune_removes_old_sessions_whole_and_nothing_else) {
+    const fs::path old = journal_of(run({says("x")}));
+    const fs::path live = journal_of(run({says("x")}));
+    const fs::path recent = journal_of(run({says("x")}));
+    const fs::path torn = write(old.native() + ".torn", "{");
+    const fs::path kept_output =
+        write((old.parent_path() / old.stem() / "truncate/1").native(), "x");
+    for (const fs::path& file : {old, live})
+        fs::last_write_time(file, fs::last_write_time(file) - std::chrono::days(31));
+    const auto held = journal::writer::lock(live);
+
+    for (const char* unclear : {"--dry-run", "--older-than=30", "--older-than=-1d"})
+        BOOST_TEST(belay({"journal", "prune", unclear}).exit_code == 2);
+    BOOST_TEST(belay({"journal", "prune", "--older-than=30d", "--dry-run"}).out ==
+               old.stem().native() + '\n');
+    BOOST_TEST(fs::exists(kept_output));
+    BOOST_TEST(belay({"journal", "prune", "--older-than=30d"}).exit_code == 0);
+    BOOST_TEST((!fs::exists(old) && !fs::exists(torn) && !fs::exists(kept_output)));
+    BOOST_TEST(belay({"journal", "prune", live.stem()}).exit_code == 1);
+    BOOST_TEST((fs::exists(live) && fs::exists(recent)));
+
+    BOOST_TEST(belay({"journal", "prune", write("data.jsonl", "{}\n")}).exit_code == 1);
+    BOOST_TEST(belay({"journal", "prune", write("home.jsonl", read_text(recent))}).exit_code == 0);
+    BOOST_TEST((fs::exists(path("data.jsonl")) && fs::exists(path("home"))));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
