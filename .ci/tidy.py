@@ -27,6 +27,14 @@ def output_of(command: list[str]) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def sources_in(unit: Path) -> list[Path]:
+    """A unity build compiles a folder as one file. Each of its sources must also stand alone."""
+    if not unit.is_relative_to(BUILD):
+        return [unit]
+    included = re.findall(r'^#include "(.+)"', unit.read_text(), re.MULTILINE)
+    return [Path(path) for path in included if not Path(path).is_relative_to(BUILD)]
+
+
 def fingerprint(source: Path, compiler: str, flags: list[str], toolchain: str) -> str:
     digest = hashlib.sha256((toolchain + " ".join(flags)).replace(str(ROOT), "").encode())
     rule = output_of([compiler, *flags, "-MM", str(source)]).replace("\\\n", " ")
@@ -54,8 +62,8 @@ def main() -> int:
     commands = {
         source: entry["command"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if not (source := Path(entry["file"])).is_relative_to(BUILD)
-        and any(source.is_relative_to(path) for path in wanted)
+        for source in sources_in(Path(entry["file"]))
+        if any(source.is_relative_to(path) for path in wanted)
     }
     toolchain = output_of([TIDY, "--version"])
     CACHE.mkdir(parents=True, exist_ok=True)

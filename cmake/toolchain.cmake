@@ -27,6 +27,15 @@ if(BELAY_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
+# Most of a file's compile time goes to templates that its neighbours need too. So names in a
+# folder's unnamed namespaces must differ. Turn this off for quicker rebuilds while you edit.
+option(BELAY_UNITY_BUILD "Compile each folder of the product as one unit" ON)
+if(BELAY_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
+
 find_program(BELAY_CCACHE ccache)
 if(BELAY_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Without this sloppiness ccache skips every file that uses a precompiled header.

@@ -35,16 +35,22 @@ foreach(layer IN LISTS layers)
   list(APPEND above ${layer})
 endforeach()
 
+# Each of these has to be the first to include its library's header.
+set_source_files_properties(io/asio.cpp io/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 target_include_directories(belay_io PUBLIC .)
 target_link_libraries(belay_io PUBLIC belay_support belay_asio PRIVATE OpenSSL::SSL Boost::url)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
+target_link_libraries(belay_serve PRIVATE Boost::url OpenSSL::Crypto)
 target_link_libraries(belay_cli PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::edit)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 belay_embed_text(belay_cli cli/journal_report.css)
+belay_embed_text(belay_serve serve/openapi.json)
 belay_embed_text(belay_plugin plugin/answers.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)
 
+add_subdirectory(conformance)
 add_subdirectory(deployments)
 
 add_executable(belay cli/main.cpp)

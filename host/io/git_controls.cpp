@@ -18,14 +18,14 @@ constexpr std::size_t max_folders = 20'000;
 constexpr std::size_t max_repositories = 64;
 constexpr int max_depth = 10; // Of includes, as in git, and of submodules.
 
-fs::file_type type_of(const fs::path& path) {
+fs::file_type target_type_of(const fs::path& path) {
     std::error_code absent;
     return fs::status(path, absent).type();
 }
 
 /// Empty for anything but a regular file: opening a named pipe would hang.
 std::string text_of(const fs::path& file) {
-    if (type_of(file) != fs::file_type::regular)
+    if (target_type_of(file) != fs::file_type::regular)
         return {};
     const auto text = support::read_file(file, std::size_t{16} << 20);
     return text ? std::string(support::without_bom(*text)) : std::string();
@@ -105,7 +105,7 @@ struct collector {
         for (const fs::directory_entry& entry : entries_of(folder)) {
             if (depth > max_depth || !is_real_folder(entry))
                 continue;
-            if (type_of(entry.path() / "HEAD") == fs::file_type::regular)
+            if (target_type_of(entry.path() / "HEAD") == fs::file_type::regular)
                 add_git_folder(entry.path(), depth + 1);
             else
                 add_submodules(entry.path(), depth + 1); // A submodule's name may hold slashes.
@@ -132,13 +132,13 @@ struct collector {
 std::vector<fs::path> git_controls(const fs::path& folder) {
     collector controls{folder};
     fs::path git_folder = folder / ".git";
-    if (type_of(git_folder) == fs::file_type::regular) {
+    if (target_type_of(git_folder) == fs::file_type::regular) {
         controls.found.insert(git_folder);
         const std::string pointer = text_of(git_folder);
         if (constexpr std::string_view label = "gitdir:"; pointer.starts_with(label))
             git_folder = folder / support::trim(std::string_view(pointer).substr(label.size()));
     }
-    if (type_of(git_folder) == fs::file_type::directory) {
+    if (target_type_of(git_folder) == fs::file_type::directory) {
         controls.add_worktree(git_folder);
         const std::string common = text_of(git_folder / "commondir");
         controls.add_git_folder(common.empty() ? git_folder : git_folder / support::trim(common),

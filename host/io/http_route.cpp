@@ -167,7 +167,7 @@ result<std::string> header_lines(const http_request& request, const url_parts& u
     return lines;
 }
 
-std::string variable(const char* upper_name) {
+std::string proxy_variable(const char* upper_name) {
     for (const std::string& name : {lower_case(upper_name), std::string(upper_name)})
         if (const char* value = std::getenv(name.c_str()); value && *value)
             return std::string(support::trim(value));
@@ -182,7 +182,8 @@ std::string host_port::text() const {
 }
 
 proxy_settings proxy_settings::from_environment() {
-    return {variable("HTTPS_PROXY"), variable("HTTP_PROXY"), variable("NO_PROXY")};
+    return {proxy_variable("HTTPS_PROXY"), proxy_variable("HTTP_PROXY"),
+            proxy_variable("NO_PROXY")};
 }
 
 std::string http_route::description() const {

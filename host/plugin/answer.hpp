@@ -8,6 +8,7 @@
 namespace belay::plugin {
 
 inline constexpr std::size_t max_answer_bytes = std::size_t{64} << 20;
+inline constexpr std::size_t max_message_bytes = 16384; ///< Of a failure, a log line or progress.
 
 /// Parses a plugin's bytes, and holds them to the shape of that name. Loop thread only.
 result<json::object> read_answer(std::string_view shape, std::string bytes);

@@ -6,7 +6,6 @@
 namespace belay::plugin {
 namespace {
 
-constexpr std::size_t max_message_bytes = 16384;
 constexpr std::size_t max_queued_logs = 4096;
 
 host_port& port_of(const belay_host* host) {

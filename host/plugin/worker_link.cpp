@@ -1,5 +1,6 @@
 #include "plugin/worker_link.hpp"
 
+#include "plugin/answer.hpp"
 #include "support/text.hpp"
 
 #include <cstring>
@@ -7,7 +8,6 @@
 namespace belay::plugin {
 namespace {
 
-constexpr std::size_t max_message_bytes = 16384;
 constexpr std::size_t max_logged_print_bytes = 65536;
 constexpr std::size_t quoted_print_bytes = 300;
 

@@ -12,7 +12,6 @@
 namespace belay::files {
 namespace {
 
-constexpr auto none = std::string_view::npos;
 constexpr int min_keyword_bytes = 2;
 constexpr std::size_t max_keywords = 8;
 constexpr std::size_t max_atoms = 256;
@@ -55,7 +54,7 @@ std::size_t find_keyword(std::string_view text, std::string_view word) {
                            [](char one, char other) { return folded(one) == folded(other); }))
                 return at;
     }
-    return none;
+    return std::string_view::npos;
 }
 
 bool is_ascii(std::string_view text) {
@@ -99,7 +98,7 @@ std::vector<std::string> find_keywords(const std::string& expression, const RE2:
 } // namespace
 
 result<line_pattern> line_pattern::compile(const std::string& expression, bool ignore_case) {
-    if (expression.find('\n') != none)
+    if (expression.find('\n') != std::string_view::npos)
         return fail("it holds a line break, and each line is searched alone");
     RE2::Options options;
     options.set_log_errors(false);
@@ -125,12 +124,13 @@ bool line_pattern::may_match(std::string_view lines) const {
     if (keywords_.empty()) {
         // The ends of the text mean the ends of a line, which only a search of that line can see.
         const std::string& source = expression_->pattern();
-        return source.find("\\A") != none || source.find("\\z") != none ||
+        return source.find("\\A") != std::string_view::npos ||
+               source.find("\\z") != std::string_view::npos ||
                RE2::PartialMatch(lines, *expression_);
     }
     for (const std::string& word : keywords_) {
         std::string_view rest = lines;
-        for (std::size_t at = 0; (at = find_keyword(rest, word)) != none;) {
+        for (std::size_t at = 0; (at = find_keyword(rest, word)) != std::string_view::npos;) {
             const std::size_t start = rest.rfind('\n', at) + 1;
             const std::size_t end = std::min(rest.find('\n', at), rest.size());
             if (start <= end && RE2::PartialMatch(rest.substr(start, end - start), *expression_))

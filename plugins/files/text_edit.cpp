@@ -10,13 +10,12 @@ namespace belay::files {
 namespace {
 
 using std::string_view;
-constexpr auto none = string_view::npos;
-
 /// A text with LF for each CRLF, and the way back.
 class lf_text {
 public:
     lf_text(string_view original, bool convert) {
-        for (std::size_t end = 0; convert && (end = original.find("\r\n")) != none;) {
+        for (std::size_t end = 0;
+             convert && (end = original.find("\r\n")) != std::string_view::npos;) {
             text_.append(original.substr(0, end));
             shortened_.push_back(text_.size());
             original.remove_prefix(end + 1);
@@ -57,7 +56,7 @@ std::string with_crlf(string_view text) {
 std::size_t find_from(string_view text, string_view part, std::size_t start) {
     const void* found =
         ::memmem(text.data() + start, text.size() - start, part.data(), part.size());
-    return found ? static_cast<const char*>(found) - text.data() : none;
+    return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
 }
 
 std::size_t line_at(string_view text, std::size_t offset) {
@@ -75,12 +74,13 @@ failure explain_no_match(string_view text, string_view from) {
     const std::string dense_from = without_blanks(from);
     const std::size_t digits = from.find_first_not_of("0123456789");
     std::string advice = "Read the file again, and copy the text exactly";
-    if (const auto at = find_from(dense_text, dense_from, 0); at != none && !dense_from.empty())
+    if (const auto at = find_from(dense_text, dense_from, 0);
+        at != std::string_view::npos && !dense_from.empty())
         advice = fmt::format("The text at line {} differs only in white space: copy it exactly",
                              line_at(dense_text, at));
-    else if (digits > 0 && digits != none && from[digits] == '\t')
+    else if (digits > 0 && digits != std::string_view::npos && from[digits] == '\t')
         advice = "Leave out the line number and tab that read_file puts before each line";
-    else if (from.find("\uFFFD") != none)
+    else if (from.find("\uFFFD") != std::string_view::npos)
         advice = "\uFFFD stands for bytes that are not UTF-8: match the text beside them";
     return fail("old_string was not found. {}", advice);
 }
@@ -97,12 +97,14 @@ failure explain_several(string_view text, const std::vector<std::size_t>& places
 
 result<std::vector<std::size_t>> find_places(string_view text, string_view from, bool all) {
     std::vector<std::size_t> places;
-    for (std::size_t at = 0; (at = find_from(text, from, at)) != none; at += from.size())
+    for (std::size_t at = 0; (at = find_from(text, from, at)) != std::string_view::npos;
+         at += from.size())
         places.push_back(at);
     if (places.empty())
         return explain_no_match(text, from);
     if (!all && places.size() == 1)
-        if (const auto overlapping = find_from(text, from, places[0] + 1); overlapping != none)
+        if (const auto overlapping = find_from(text, from, places[0] + 1);
+            overlapping != std::string_view::npos)
             places.push_back(overlapping);
     if (!all && places.size() > 1)
         return explain_several(text, places);
@@ -116,7 +118,8 @@ std::string in_style_of(string_view original, string_view content) {
         original.substr(0, original.size() - support::without_bom(original).size());
     if (!bom.empty())
         content = support::without_bom(content);
-    const bool convert = content.find("\r\n") == none && lf_text(original, true).mostly_crlf();
+    const bool convert =
+        content.find("\r\n") == std::string_view::npos && lf_text(original, true).mostly_crlf();
     return std::string(bom) + (convert ? with_crlf(content) : std::string(content));
 }
 
@@ -126,7 +129,7 @@ result<edited_text> replace_text(string_view text, string_view from, string_view
         return fail("old_string is empty. To write a whole file, use write_file");
     if (from == to)
         return fail("old_string and new_string are the same");
-    const bool convert = from.find('\r') == none;
+    const bool convert = from.find('\r') == std::string_view::npos;
     const lf_text plain(text, convert);
     const auto places = find_places(plain.text(), from, replace_all);
     if (!places)

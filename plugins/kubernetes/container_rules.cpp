@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::seconds;
 
-constexpr std::size_t max_log_bytes = 1500;
+constexpr std::size_t max_log_evidence_bytes = 1500;
 
 bool names_missing_config(std::string_view message) {
     return mentions(message, {"couldn't find key", "references non-existent"}) ||
@@ -185,11 +185,7 @@ private:
             return diagnosis::found(cause::liveness_probe_failing, std::move(seen));
         }
         // An exit code does not tell who sent the signal, or what became of a node that restarted.
-        // Go programs exit with 2 on SIGTERM, as they do on a panic.
-        const bool unseen_probe =
-            outlived_probe(run) &&
-            (!events() || (exit_code(run) == 2 && own_event("Killing", {" probe"})));
-        if (unseen_probe || was_signalled(run) ||
+        if (may_be_probe_kill(run) || was_signalled(run) ||
             is_one_of(reason, {"Unknown", "ContainerStatusUnknown"})) {
             if (!events())
                 seen.push_back(unread_events());
@@ -223,7 +219,7 @@ private:
             if (auto same = known_.log(pod_, name_, false))
                 log = std::move(same);
         std::string lines = log ? *log : "(not read: " + log.error().message + ")";
-        while (lines.size() > max_log_bytes)
+        while (lines.size() > max_log_evidence_bytes)
             lines.erase(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
         seen.emplace_back(title_of(pod_),
                           fmt::format("{}log[{}]", previous ? "previous " : "", name_),
@@ -242,10 +238,24 @@ private:
             if (kill->time > started || (stopped && kill->time + 1h > started))
                 return kill;
         }
-        // A probe also fails when the program is dying by itself, so this alone needs the signal.
+        // A probe also fails when the program is dying by itself, so this alone needs a sign
+        // that it was stopped.
         const event* failed =
             own_event("Unhealthy", {"Liveness probe failed", "Startup probe failed"});
-        return failed && failed->time >= started && was_signalled(run) ? failed : nullptr;
+        return failed && failed->time >= started && stopped ? failed : nullptr;
+    }
+
+    /// Whether a probe may have ended this run with no event to show it. On SIGTERM nginx exits
+    /// with 0, npm with 1, and Go programs with 2, as they do on a panic.
+    bool may_be_probe_kill(const std::string& run) {
+        if (!outlived_probe(run))
+            return false;
+        if (!events() || (exit_code(run) == 0 && events()->empty()))
+            return true;
+        const event* kill = own_event("Killing", {" probe"});
+        return kill &&
+               (exit_code(run) == 2 ||
+                (kill->count > 1 && kill->time + 1h > time_at(status_, run + ".startedAt")));
     }
 };
 

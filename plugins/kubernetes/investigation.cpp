@@ -14,7 +14,7 @@ constexpr std::size_t max_page_bytes = 18'000;
 constexpr std::size_t max_brief_value_bytes = 160;
 constexpr std::size_t pods_per_owner = 2;
 constexpr std::size_t pods_per_cause = 20;
-constexpr std::size_t max_unexplained = 8;
+constexpr std::size_t max_unexplained_objects = 8;
 
 /// Reads the namespace's pods a page at a time, and diagnoses those that are wanted.
 pod_list read_pods(facts& known, const std::function<bool(const pod_summary&)>& wanted) {
@@ -79,7 +79,7 @@ public:
             (repeat ? repeats_ : firsts_).push_back({std::string(kind), std::string(name), one});
         }
         if (found.findings.empty() && !found.unexplained.empty() &&
-            unexplained_count_++ < max_unexplained)
+            unexplained_count_++ < max_unexplained_objects)
             unexplained_.emplace_back(
                 json::object{{"kind", kind},
                              {"name", name},
@@ -104,7 +104,7 @@ public:
             report["more"] = {{"findings", firsts_.size() - next}, {"offset", next}};
         if (unexplained_count_ > 0 && offset == 0)
             report["unexplained"] = std::move(unexplained_);
-        if (unexplained_count_ > max_unexplained)
+        if (unexplained_count_ > max_unexplained_objects)
             report["unexplained_count"] = unexplained_count_;
         return report;
     }

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace base64 = boost::beast::detail::base64;
 
-constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_kubeconfig_bytes = std::size_t{16} << 20;
 
 /// A cluster, user or context, and the file that its relative paths start from.
 struct entry {
@@ -35,7 +35,7 @@ struct merged_config {
 
     /// The first file that defines a name wins.
     result<void> add(const fs::path& file) {
-        const auto documents = read_documents(file, max_file_bytes);
+        const auto documents = read_documents(file, max_kubeconfig_bytes);
         if (!documents)
             return documents.error();
         for (const json::value& document : *documents) {
@@ -79,7 +79,7 @@ result<void> read_pem(const entry& from, const std::string& key, std::string& pe
     if (!from.text(key).empty()) {
         if (!data.empty())
             return fail("{0}: give {1} or {1}-data, not both", from.file.native(), key);
-        auto bytes = support::read_file(from.path(key), max_file_bytes);
+        auto bytes = support::read_file(from.path(key), max_kubeconfig_bytes);
         if (!bytes)
             return fail("{} of {}: {}", key, from.file.native(), bytes.error().message);
         pem = std::move(*bytes);
@@ -196,7 +196,7 @@ result<access> access_from(merged_config& config, const std::string& chosen) {
 }
 
 result<access> access_from_pod(const kubeconfig_search& search) {
-    auto authority = support::read_file(search.service_account / "ca.crt", max_file_bytes);
+    auto authority = support::read_file(search.service_account / "ca.crt", max_kubeconfig_bytes);
     if (!authority)
         return fail("there is no kubeconfig, and no service account: {}",
                     authority.error().message);

@@ -15,7 +15,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds time_for_courtesy{700};
-constexpr milliseconds time_to_show_life{5000};
+constexpr milliseconds time_to_answer_ping{5000};
 constexpr milliseconds trusted_silence{1000};
 constexpr milliseconds least_retry_delay{50};
 constexpr unsigned default_retry_ms = 1000;
@@ -50,7 +50,7 @@ public:
     bool is_sound(const std::stop_token& stop) override {
         if (!session_.empty() && !has_expired_ && clock::now() > trusted_until_.load()) {
             const reply pong =
-                request("ping", {}, {.stop = stop, .deadline = clock::now() + time_to_show_life});
+                request("ping", {}, {.stop = stop, .deadline = clock::now() + time_to_answer_ping});
             if (!pong && pong.error().how != fault::kind::rejected && !stop.stop_requested())
                 has_expired_ = true;
         }
