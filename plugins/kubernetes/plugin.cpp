@@ -66,9 +66,21 @@ private:
     type_cache types_;
 };
 
-tool_result run(const read_tool& tool, configured_cluster& configured, const tool_call& call) {
+/// Small models name the namespace once and then leave it out, so a session keeps the last one.
+json::object with_namespace(tool_call& call) {
+    json::object input = call.input();
+    const std::string_view given = text_field(call.input(), "namespace");
+    const std::string_view last = text_field(call.state(), "namespace");
+    if (given.empty())
+        input["namespace"] = last;
+    else if (given != last)
+        call.update_state("namespace", input["namespace"]);
+    return input;
+}
+
+tool_result run(const read_tool& tool, configured_cluster& configured, tool_call& call) {
     const auto source = configured.open(call);
-    const auto text = source ? tool.run(**source, call.input()) : source.error();
+    const auto text = source ? tool.run(**source, with_namespace(call)) : source.error();
     return text ? tool_result{.content = *text} : tool_error(text.error().message);
 }
 

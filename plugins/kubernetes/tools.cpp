@@ -185,12 +185,18 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input) {
 
 reading<std::string> validate_diagnosis(cluster& source, const json::value& input) {
     constexpr std::array verdicts{"confirmed", "refuted", "inconclusive"};
+    const target subject = target::from(input, source);
     const judgement judged =
-        validate(source, target::from(input, source), parse_cause(text_at(input, "cause")).value());
-    return support::to_json_text(
-        json::object{{"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
-                     {"reason", judged.reason},
-                     {"evidence", to_json(judged.seen)}});
+        validate(source, subject, parse_cause(text_at(input, "cause")).value());
+    json::object answer{
+        {"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
+        {"reason", judged.reason},
+        {"evidence", to_json(judged.seen)},
+        {"target", {{"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}}}};
+    if (judged.verdict == outcome::confirmed) // Or a small model checks it again and again.
+        answer["next"] =
+            "Give your final answer now: status confirmed, with this target and cause.";
+    return support::to_json_text(answer);
 }
 
 } // namespace
