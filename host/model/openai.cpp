@@ -112,8 +112,9 @@ private:
         add_arguments(piece, function.if_contains("arguments"));
 
         draft_call* call = candidate_for(piece, index);
-        const bool listed_apart = follows_sibling && index == no_index && !name.empty();
-        if (!call || listed_apart || begins_another(*call, piece)) {
+        const bool stands_apart = call && index == no_index && !name.empty() &&
+                                  (follows_sibling || are_different_inputs(*call, piece));
+        if (!call || stands_apart || begins_another(*call, piece)) {
             call = &draft_.calls.emplace_back();
             indexes_.push_back(index);
         }
@@ -140,6 +141,15 @@ private:
         }
         const bool is_nameless = piece.id.empty() && piece.name.empty();
         return is_nameless && !draft_.calls.empty() ? &draft_.calls.back() : latest;
+    }
+
+    /// Gemini sends each call whole, with neither an index nor an id to tell it from the last.
+    static bool are_different_inputs(const draft_call& call, const draft_call& piece) {
+        const auto second = support::parse_json_object(piece.arguments);
+        if (!second || !piece.id.empty())
+            return false;
+        const auto first = support::parse_json_object(call.arguments);
+        return first && !first->empty() && *first != *second;
     }
 
     static bool begins_another(const draft_call& call, const draft_call& piece) {

@@ -103,6 +103,13 @@ json::object parse_text(std::string_view text) {
 
 BOOST_AUTO_TEST_SUITE(parsers)
 
+BOOST_AUTO_TEST_CASE(tell_whole_calls_apart_with_neither_index_nor_id) {
+    const std::string first = piece(R"("id":"",)", "f", R"({"a":1})");
+    const std::string second = piece(R"("id":"",)", "f", R"({"a":2})");
+    BOOST_TEST(calls_in(parse_calls({first, second})) == R"(call_1 f {"a":1}; call_2 f {"a":2})");
+    BOOST_TEST(calls_in(parse_calls({first, first})) == R"(call_1 f {"a":1})");
+}
+
 BOOST_AUTO_TEST_CASE(read_real_servers) {
     for (const char* name : {"ollama-toolcall-stream", "ollama-toolcall"}) {
         const json::object reply = parse(ollama_protocol(), recording(name).body);
