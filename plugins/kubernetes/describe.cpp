@@ -88,6 +88,8 @@ std::string pod_columns(const json::value& pod) {
         ready += true_at(status, "ready") ? 1 : 0;
         restarts += number_at(status, "restartCount");
     }
+    for (const json::value& status : list_at(pod, "status.initContainerStatuses"))
+        restarts += number_at(status, "restartCount");
     return fmt::format(" {} ready={}/{} restarts={}", state, ready,
                        list_at(pod, "spec.containers").size(), restarts);
 }

@@ -75,6 +75,22 @@ cases:
     - Pod: {spec: *probed, status: {containerStatuses: [{<<: *loop, lastState: {terminated: {<<: *minute, exitCode: 2}}}]}}
     - Event: {<<: *kill, lastTimestamp: "2026-01-05T11:30:00Z"}
     inconclusive: [app_crash, liveness_probe_failing]
+  exit 1 after many probe kills, the last of them not reported:
+    objects:
+    - Pod: {spec: *probed, status: *crashed}
+    - Event: {<<: *kill, count: 3, lastTimestamp: "2026-01-05T11:52:00Z"}
+    inconclusive: [app_crash, liveness_probe_failing]
+  a clean exit after its probe failed:
+    objects:
+    - Pod: &clean_exit {spec: *probed, status: {containerStatuses: [{<<: *loop, lastState: {terminated: {<<: *minute, exitCode: 0}}}]}}
+    - Event: {reason: Unhealthy, message: "Liveness probe failed: connection refused"}
+    confirmed: liveness_probe_failing
+  a clean exit of a probed container with no events:
+    objects: [Pod: *clean_exit]
+    inconclusive: [app_crash, liveness_probe_failing]
+  a clean exit with no failed probe:
+    objects: [Pod: *clean_exit, Event: {reason: BackOff, message: Back-off restarting failed container}]
+    confirmed: app_crash
   exit 255 with no log:
     objects: [Pod: {status: {containerStatuses: [{<<: *loop, lastState: {terminated: {exitCode: 255}}}]}}]
     inconclusive: [app_crash, bad_command]

@@ -1,3 +1,4 @@
+#include "kubernetes/describe.hpp"
 #include "kubernetes/documents.hpp"
 #include "kubernetes/investigation.hpp"
 #include "kubernetes/snapshot.hpp"
@@ -114,6 +115,12 @@ BOOST_AUTO_TEST_CASE(hard_cases) {
         for (const json::value& name : list_at(scene, "inconclusive"))
             BOOST_TEST(test::contains(open, name.as_string()));
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_list_counts_the_restarts_of_init_containers) {
+    BOOST_TEST(test::contains(describe_briefly(json::parse(R"({"kind": "Pod", "status": {
+        "initContainerStatuses": [{"restartCount": 5}], "containerStatuses": [{}]}})")),
+                              "restarts=5"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
