@@ -1,5 +1,7 @@
 #include "runtime/environment.hpp"
 
+#include "support/text.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +17,11 @@ constexpr std::size_t shortest_real_key = 8;
 } // namespace
 
 std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> secrets) {
+    // First, so that its copies are known wherever they stand.
+    if (const char* token = std::getenv("BELAY_TOKEN"))
+        if (const std::string_view used = support::trim(token); used.size() >= shortest_real_key)
+            secrets.emplace("BELAY_TOKEN", used);
+
     std::vector<std::string> withdrawn;
     for (char** entry = environ; *entry; ++entry) {
         char* const equals = std::strchr(*entry, '=');
@@ -26,7 +33,8 @@ std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::s
         const bool is_copy = looks_real && std::ranges::any_of(secrets, [&](const auto& secret) {
                                  return secret.second == value;
                              });
-        if (!secrets.contains(name) && !is_copy && !name.ends_with("_API_KEY"))
+        const bool is_credential = name.ends_with("_API_KEY") || name == "BELAY_TOKEN";
+        if (!secrets.contains(name) && !is_copy && !is_credential)
             continue;
         if (looks_real && !is_copy)
             secrets.emplace(name, value);

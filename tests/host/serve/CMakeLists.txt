@@ -1,0 +1,1 @@
+belay_add_test(serve LIBRARIES belay_serve)
