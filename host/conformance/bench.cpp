@@ -2,7 +2,6 @@
 
 #include "runtime/wiring.hpp"
 #include "support/json_text.hpp"
-#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,20 +10,8 @@
 #include <fstream>
 
 namespace belay::conformance {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int loading_check = 1;
-constexpr int table_check = 4;
-constexpr int schemas_check = 7;
-constexpr int creation_check = 8;
-
-std::string shown(const json::value& answer) {
-    return support::shorten(support::to_json_text(answer), 400);
-}
-
-} // namespace
 
 bench::bench(const subject& given, std::shared_ptr<findings> kept, const fs::path& scratch)
     : tested(given), found(std::move(kept)), workspace(scratch / "workspace"),
@@ -38,13 +25,13 @@ decltype(&belay_plugin_entry) bench::entry_point() {
     found->step("loading the library");
     void* loaded = ::dlopen(tested.library.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!loaded)
-        throw obstacle{loading_check,
+        throw obstacle{rule::loading,
                        fmt::format("it does not load: {}; a plugin is a shared library whose "
                                    "symbols can all be bound at once",
                                    ::dlerror())};
     void* symbol = ::dlsym(loaded, "belay_plugin_entry");
     if (!symbol)
-        throw obstacle{loading_check,
+        throw obstacle{rule::loading,
                        "it does not export belay_plugin_entry, as every plugin must"};
     return reinterpret_cast<decltype(&belay_plugin_entry)>(symbol);
 }
@@ -55,7 +42,7 @@ const plugin::library& bench::library() {
         found->step("asking for its description");
         auto loaded = plugin::load_library(tested.library);
         if (!loaded)
-            throw obstacle{table_check, loaded.error().message};
+            throw obstacle{rule::table, loaded.error().message};
         library_ = std::move(*loaded);
     }
     return *library_;
@@ -68,7 +55,7 @@ io::boundaries bench::limits() const {
 result<json::object> bench::settings_for(const json::object& config, const fs::path& folder) {
     const plugin::description& described = library().description;
     if (const auto rules = schema::validator::compile(described.config_schema); !rules)
-        throw obstacle{schemas_check,
+        throw obstacle{rule::schemas,
                        "its config schema cannot be enforced: " + rules.error().message};
 
     manifest::manifest command_line;
@@ -92,7 +79,7 @@ result<json::object> bench::settings_for(const json::object& config, const fs::p
 json::object bench::settings() {
     auto prepared = settings_for(tested.config, tested.config_folder);
     if (!prepared)
-        throw obstacle{creation_check,
+        throw obstacle{rule::creation,
                        "it needs a config that fits its schema; give one with --config JSON\n" +
                            prepared.error().message};
     return std::move(*prepared);
@@ -116,8 +103,9 @@ void session::prepare(const sample& next) const {
     for (const auto& [path, text] : next.written->files) {
         fs::create_directories((workspace_ / path).parent_path());
         if (!(std::ofstream(workspace_ / path, std::ios::binary) << text << std::flush))
-            throw obstacle{this_check, fmt::format("cannot write the file {} of {}: {}", path,
-                                                   next.label, support::last_error())};
+            throw obstacle{rule::of_this_check,
+                           fmt::format("cannot write the file {} of {}: {}", path, next.label,
+                                       support::last_error())};
     }
 }
 

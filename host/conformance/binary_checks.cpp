@@ -19,7 +19,7 @@ public:
     explicit elf_file(const std::filesystem::path& path) {
         auto read = support::read_file(path, std::size_t{1} << 31);
         if (!read)
-            throw obstacle{this_check, read.error().message};
+            throw obstacle{rule::of_this_check, read.error().message};
         bytes_ = std::move(*read);
         const auto header = records<ElfW(Ehdr)>(bytes_.substr(0, sizeof(ElfW(Ehdr)))).at(0);
         const auto sections = records<ElfW(Shdr)>(

@@ -48,10 +48,6 @@ result<author_case> read_case(const json::value& written, std::size_t number) {
     return read;
 }
 
-std::string shown(const json::value& value) {
-    return value.is_null() ? "absent" : support::shorten(support::to_json_text(value), 400);
-}
-
 bool is_equal(const json::value& left, const json::value& right) {
     if (left.is_number() && right.is_number() && left.is_double() != right.is_double())
         return left.to_number<double>() == right.to_number<double>();
@@ -73,6 +69,10 @@ void compare(const json::object& expected, const json::object& actual, const std
 }
 
 } // namespace
+
+std::string shown(const json::value& value) {
+    return value.is_null() ? "absent" : support::shorten(support::to_json_text(value), 400);
+}
 
 result<json::value> parse_written_json(std::string_view text) {
     text = support::without_bom(text);

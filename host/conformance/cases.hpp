@@ -20,6 +20,9 @@ struct author_case {
     std::string contains;
 };
 
+/// The start of a value, for a message.
+std::string shown(const json::value& value);
+
 /// JSON as people write it: comments, trailing commas and a BOM are fine.
 result<json::value> parse_written_json(std::string_view text);
 

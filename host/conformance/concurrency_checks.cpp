@@ -21,7 +21,7 @@ void cancel_until_complete(bench& on, trial& instance, const running_call& call)
         if (clock::now() - began > longest_wind_down && !on.tested.in_process &&
             !recording_host::completion_of(call.id))
             throw obstacle{
-                this_check,
+                rule::of_this_check,
                 fmt::format("{} still ran {:g} s after `cancel`; a cancelled call must complete "
                             "within the grace period of {} ms",
                             call.label, seconds_in(longest_wind_down),
@@ -97,7 +97,7 @@ transcript ask_together(bench& on, const transcript& usual) {
 
 void close_with_work_pending(bench& on) {
     trial instance(on);
-    const session closing(on);
+    const session closing(on, "closing");
     std::vector<running_call> calls;
     for (const sample& next : instance.samples()) {
         closing.prepare(next);

@@ -23,8 +23,8 @@ findings::findings() : file_(::memfd_create("findings", MFD_CLOEXEC)) {
 
 void findings::add(const finding& found) {
     const int kind = static_cast<int>(found.what);
-    const std::string line = support::to_json_text(
-        json::value(json::array{kind, support::shorten(found.text, max_text_bytes), found.owner}));
+    const std::string line = support::to_json_text(json::value(json::array{
+        kind, support::shorten(found.text, max_text_bytes), static_cast<int>(found.broken)}));
     const std::scoped_lock lock(mutex_);
     if (found.what != finding::kind::step) {
         std::set<std::string>& told = told_[found.what];
@@ -48,8 +48,7 @@ void findings::breach(rule broken, failure found) {
 }
 
 void findings::give_up(rule broken, failure found) {
-    throw obstacle{is_excused(broken) ? static_cast<int>(broken) : this_check,
-                   std::move(found.message)};
+    throw obstacle{is_excused(broken) ? broken : rule::of_this_check, std::move(found.message)};
 }
 
 void findings::watch_only(rule watched) {
@@ -80,7 +79,8 @@ std::vector<finding> findings::read() const {
     for (const std::string_view line : support::split_lines(text))
         if (const auto parts = support::parse_json(line))
             all.push_back({static_cast<finding::kind>(parts->at(0).as_int64()),
-                           std::string(parts->at(1).as_string()), parts->at(2).to_number<int>()});
+                           std::string(parts->at(1).as_string()),
+                           static_cast<rule>(parts->at(2).as_int64())});
     return all;
 }
 

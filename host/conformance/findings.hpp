@@ -11,26 +11,33 @@
 
 namespace belay::conformance {
 
+/// The rules that one check may find broken while another is about them, by that check's number.
+enum class rule {
+    of_this_check = 0,
+    loading = 1,
+    table = 4,
+    schemas = 7,
+    creation = 8,
+    closing = 12,
+    completion = 13,
+    answer = 14,
+    conduct = 17,
+};
+
+/// Thrown when a check cannot go on. The check that should fail for it is the rule's.
+struct obstacle {
+    rule broken;
+    std::string text;
+};
+
 struct finding {
     /// A `step` says what the check does next, and `end` that it has got through.
     enum class kind { step, note, skip, warning, obstacle, failure, end };
 
     kind what;
     std::string text;
-    int owner = 0; ///< The number of the check that an obstacle belongs to.
+    rule broken = rule::of_this_check; ///< An obstacle's.
 };
-
-/// Thrown when a check cannot go on. Check number `owner` is the one that should fail for it.
-struct obstacle {
-    int owner;
-    std::string text;
-};
-
-/// The owner of an obstacle that only the running check can meet.
-inline constexpr int this_check = 0;
-
-/// The rules that any call can break, by the number of the check that is about them.
-enum class rule { closing = 12, completion = 13, answer = 14, conduct = 17 };
 
 /// For any thread, and for processes that are forked after it is made.
 class findings {

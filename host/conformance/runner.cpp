@@ -47,7 +47,7 @@ bool attempt(findings& found, const std::function<void()>& work) {
         work();
         return true;
     } catch (const obstacle& met) {
-        found.add({finding::kind::obstacle, met.text, met.owner});
+        found.add({finding::kind::obstacle, met.text, met.broken});
     } catch (const std::exception& error) {
         found.reject(fail("an exception ended the check: {}", error.what()));
     } catch (...) {
@@ -103,14 +103,14 @@ verdict judge(const check& chosen, const std::vector<finding>& all, std::string_
         if (std::ranges::count(judged.remarks, text) == 0)
             judged.remarks.push_back(text);
     };
-    for (const auto& [what, text, owner] : all) {
+    for (const auto& [what, text, broken] : all) {
         using enum finding::kind;
+        const int owner = broken == rule::of_this_check ? chosen.number : static_cast<int>(broken);
         if (what == step) {
             doing = text;
         } else if (what == end) {
             has_ended = true;
-        } else if (what == obstacle && owner != this_check && owner != chosen.number &&
-                   is_selected(owner)) {
+        } else if (what == obstacle && owner != chosen.number && is_selected(owner)) {
             remark(outcome::skipped, fmt::format("see check {}", owner));
             judged.obstacle = text;
         } else if (what == note || what == skip) {

@@ -9,8 +9,6 @@
 namespace belay::conformance {
 namespace {
 
-constexpr int schemas_check = 7;
-constexpr int answers_check = 14;
 constexpr std::string_view plain_text = "hello";
 
 /// Another plugin's tool, as far as a hook may rely on it.
@@ -43,7 +41,7 @@ gate::tool tool_named(const sample_maker& maker, const std::string& name) {
         return foreign_tool(name);
     const auto input = schema::validator::compile(own->input_schema);
     if (!input)
-        throw obstacle{schemas_check, fmt::format("the input schema of {} cannot be enforced: {}",
+        throw obstacle{rule::schemas, fmt::format("the input schema of {} cannot be enforced: {}",
                                                   name, input.error().message)};
     return {name, nullptr, *own, *input, maker.plugin_name};
 }
@@ -54,7 +52,7 @@ void describe_call(sample& made, const gate::tool& called, const json::object& i
     auto checked = gate::check_input(called.input, json::value(input), workspace);
     if (!checked)
         throw obstacle{
-            answers_check,
+            rule::answer,
             fmt::format("the input of {} does not fit {}, so the host would not pass it on: {}",
                         made.label, called.name, checked.error().message)};
     gate::valid_call call;
@@ -158,7 +156,7 @@ std::vector<std::pair<std::string, json::object>> variants_for(const plugin::lis
 void add_tool_case(const sample_maker& maker, const author_case& written,
                    std::vector<sample>& samples) {
     if (!find_tool(maker.offered, written.tool))
-        throw obstacle{answers_check,
+        throw obstacle{rule::answer,
                        fmt::format("{} is for the tool {}, which the plugin does not list",
                                    written.label, written.tool)};
     const gate::tool called = tool_named(maker, written.tool);
@@ -181,7 +179,7 @@ sample hook_case(const sample_maker& maker, const author_case& written) {
         made.written = &written;
         return made;
     }
-    throw obstacle{answers_check,
+    throw obstacle{rule::answer,
                    fmt::format("{} is for the hook {}, which the plugin does not list",
                                written.label, written.hook)};
 }

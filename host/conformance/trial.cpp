@@ -9,9 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int table_check = 4;
-constexpr int creation_check = 8;
-
 /// Added to the plugin's own timeouts, which were not chosen for a loaded machine.
 constexpr clock::duration slack = 2s;
 constexpr clock::duration longest_cancel = 3s;
@@ -87,10 +84,11 @@ trial::trial(bench& on, conditions chosen) : trial(on, on.settings(), chosen) {
     const bool is_plain =
         chosen.offers_services && !chosen.adds_unknown_fields && !chosen.lends_strictly;
     if (creation_.contains("malformed"))
-        throw obstacle{is_plain ? table_check : this_check, "on creation, " + why};
+        throw obstacle{is_plain ? rule::table : rule::of_this_check, "on creation, " + why};
     if (!is_plain)
-        throw obstacle{this_check, "its creation failed, though it succeeds in plain use: " + why};
-    throw obstacle{creation_check, fmt::format("its creation failed: {}\nIf it needs a config, or "
+        throw obstacle{rule::of_this_check,
+                       "its creation failed, though it succeeds in plain use: " + why};
+    throw obstacle{rule::creation, fmt::format("its creation failed: {}\nIf it needs a config, or "
                                                "another one, give it with --config JSON",
                                                why)};
 }
@@ -156,7 +154,7 @@ clock::duration trial::cancel(belay_call_id call) {
             functions.cancel(instance, call);
         });
     if (!is_ready(returned, on_.tested.in_process ? on_.tested.patience : longest_cancel))
-        throw obstacle{this_check,
+        throw obstacle{rule::of_this_check,
                        fmt::format("`cancel` had not returned after {:g} s; it must not block",
                                    seconds_in(longest_cancel))};
     return returned.get();

@@ -10,8 +10,6 @@
 namespace belay::conformance {
 namespace {
 
-constexpr int creation_check = 8;
-
 task<result<transcript>> play_through(bench& on, plugin::instance& instance) {
     const std::stop_token never;
     const json::object settings = on.settings();
@@ -62,7 +60,7 @@ transcript play_in_host(bench& on, bool is_isolated) {
     result<transcript> answers;
     io::run_loop([&] { return host(on, entry, answers); });
     if (!answers)
-        throw obstacle{is_isolated ? this_check : creation_check,
+        throw obstacle{is_isolated ? rule::of_this_check : rule::creation,
                        fmt::format("it did not start in {}: {}",
                                    is_isolated ? "a worker" : "the host", answers.error().message)};
     return std::move(*answers);

@@ -1,0 +1,3 @@
+add_subdirectory(fixtures)
+belay_add_test(conformance)
+add_dependencies(test_conformance belay-conformance belay_conformance_fixtures)
