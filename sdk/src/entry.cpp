@@ -3,6 +3,7 @@
 
 #include "bytes.hpp"
 
+#include <memory>
 #include <mutex>
 
 namespace belay {
@@ -49,7 +50,7 @@ public:
         const auto found = running_.find(call);
         if (found == running_.end())
             return;
-        const std::stop_source source = found->second;
+        std::stop_source source = found->second;
         lock.unlock(); // Stop callbacks are the author's code.
         source.request_stop();
     }
@@ -74,17 +75,18 @@ belay_bytes describe() noexcept {
         "{\"name\":" + json::serialize(the_definition->name) +
         ",\"version\":" + json::serialize(the_definition->version) +
         ",\"description\":" + json::serialize(the_definition->description) +
-        ",\"config_schema\":" + std::string(the_definition->config_schema) + "}";
+        R"(,"makes_directory":true,"config_schema":)" + std::string(the_definition->config_schema) +
+        "}";
     return detail::to_bytes(description);
 }
 
 void* create(const belay_host* host, const belay_call* call) noexcept {
-    running_instance* created = nullptr;
+    std::unique_ptr<running_instance> created;
     complete_with(*host, call->id, [&] {
-        created = new running_instance(*host, *call);
+        created = std::make_unique<running_instance>(*host, *call);
         return created->set_up();
     });
-    return created;
+    return created.release();
 }
 
 constexpr belay_plugin_v1 plugin_table{
