@@ -195,7 +195,8 @@ reading<std::string> validate_diagnosis(cluster& source, const json::value& inpu
         {"target", {{"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}}}};
     if (judged.verdict == outcome::confirmed) // Or a small model checks it again and again.
         answer["next"] =
-            "Give your final answer now: status confirmed, with this target and cause.";
+            "Give your final answer with all seven fields: status, target, cause, summary, and the "
+            "lists steps, verify and rollback, whose items each have a description and a command.";
     return support::to_json_text(answer);
 }
 
