@@ -2,16 +2,41 @@
 
 #include "support/text.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace belay::files {
 namespace {
 
 constexpr std::size_t max_shown_bytes = 500;
+constexpr std::size_t field_reach = 100;
+constexpr std::size_t word_reach = 2000;
+
+/// How far a cut moves outwards, so that a hook that masks credentials sees them whole: to the end
+/// of a field, which keeps a name with its value, or else of a word. The edge of the line is both.
+template <class Iterator>
+std::size_t distance_to_break(const Iterator& cut, const Iterator& edge) {
+    const auto rest = static_cast<std::size_t>(edge - cut);
+    for (const auto& [breaks, reach] : {std::pair(std::string_view(",;"), field_reach),
+                                        std::pair(std::string_view(",; \t"), word_reach)}) {
+        const Iterator last = cut + static_cast<std::ptrdiff_t>(std::min(reach, rest));
+        const Iterator found = std::find_first_of(cut, last, breaks.begin(), breaks.end());
+        if (found != last || last == edge)
+            return static_cast<std::size_t>(found - cut);
+    }
+    return 0;
+}
 
 std::string excerpt(std::string_view line, std::size_t match) {
-    if (line.size() <= max_shown_bytes || match < max_shown_bytes / 2)
-        return support::shorten(line, max_shown_bytes);
-    line.remove_prefix(support::utf8_prefix(line, match - max_shown_bytes / 2).size());
-    return "…" + support::shorten(line, max_shown_bytes);
+    if (line.size() <= max_shown_bytes)
+        return std::string(line);
+    const std::size_t first = match - std::min(match, max_shown_bytes / 2);
+    const std::string_view before = support::utf8_prefix(line, first);
+    const std::string_view after = line.substr(std::min(first + max_shown_bytes, line.size()));
+    const std::size_t begin = before.size() - distance_to_break(before.rbegin(), before.rend());
+    const std::size_t end =
+        line.size() - after.size() + distance_to_break(after.begin(), after.end());
+    return (begin > 0 ? "…" : "") + support::shorten(line.substr(begin), end - begin);
 }
 
 class collector {

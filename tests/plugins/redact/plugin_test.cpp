@@ -53,6 +53,20 @@ BOOST_AUTO_TEST_CASE(a_key_cannot_be_read_a_line_at_a_time) {
     BOOST_TEST(lacks(found, key[3]));
 }
 
+BOOST_AUTO_TEST_CASE(grep_does_not_cut_a_credential_out_of_shape) {
+    const std::string password = test::random_text(24);
+    const std::string url = "postgres://app:" + password + "@db/main";
+    std::string lines;
+    for (std::string gap; gap.size() < 520; gap += "word ")
+        lines += fmt::format("{0} {1}needle {1}{0}\n", url, gap);
+    write("workspace/long", lines);
+    use_manifest(R"({"plugins": [{"use": "files"}, {"use": "redact"}]})");
+    const std::string found = call("grep", R"({"pattern": "needle"})").content();
+    BOOST_TEST(contains(found, "…"));
+    BOOST_TEST(lacks(found, password.substr(0, 8)));
+    BOOST_TEST(lacks(found, password.substr(16)));
+}
+
 BOOST_AUTO_TEST_CASE(a_mask_is_never_written_but_the_text_around_it_can_be_edited) {
     write("workspace/app.ini", "port = 1\npassword = hunter2\n");
     for (const char* mask : {"[redacted:password]", "[secret:TOKEN]"}) {
