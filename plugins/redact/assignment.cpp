@@ -5,8 +5,6 @@
 namespace belay::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_quote(char character) {
     return is_among("\"'`", character);
 }
@@ -30,11 +28,21 @@ std::size_t end_of_bare_value(std::string_view text, const assignment& found) {
         }
     }
     // A bracket that the value did not open closes what is around it.
-    if (!is_variable && text.substr(found.begin, end - found.begin).find_first_of("([{") == npos)
+    if (!is_variable &&
+        text.substr(found.begin, end - found.begin).find_first_of("([{") == std::string_view::npos)
         while (end > found.begin &&
                (is_among(")]}", text[end - 1]) || text.substr(end - 2, 2) == "):"))
             --end;
     return end;
+}
+
+/// As in `define('NAME', 'value')`.
+bool is_first_of_setter(std::string_view text, std::size_t name) {
+    if (!is_quote(at(text, name - 1)))
+        return false;
+    const std::string_view call = text.substr(0, name - 1);
+    return call.ends_with("define(") || call.ends_with("define( ") || call.ends_with("etenv(") ||
+           call.ends_with("setProperty(") || call.ends_with("setdefault(");
 }
 
 } // namespace
@@ -66,8 +74,12 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
     } else if (two.starts_with('>') && before == '<') {
         found.notation = notation::element;
         found.begin = sign + 1;
+    } else if (two.starts_with(',') && is_first_of_setter(text, begin) &&
+               is_quote(at(text, skip(chars::blank, text, sign + 1)))) {
+        found.notation = notation::spaced;
+        found.begin = sign + 1;
     } else if (sign > end && closed == end &&
-               (found.name.starts_with("--") || found.name == "requirepass" ||
+               (takes_value_after_space(text, begin, end) ||
                 (is_shouted(found.name) && is_quote(at(two, 0))))) {
         found.notation = notation::option;
         found.begin = sign;

@@ -9,9 +9,9 @@ namespace belay::redact {
 
 enum class notation {
     tight,  ///< `name=value`
-    spaced, ///< `name = value`, `name := value` and `name => value`
+    spaced, ///< `name = value`, `name := value`, `name => value` and `define('name', 'value')`
     colon,  ///< `name: value`
-    option, ///< `--name value` and `NAME 'value'`
+    option, ///< `--name value`, `ENV NAME value` and `NAME 'value'`
     element ///< `<name>value</`
 };
 
@@ -28,6 +28,13 @@ struct assignment {
     /// `NAME=value`, where any character may be a part of the value.
     bool is_variable() const { return notation == notation::tight && is_shouted(name); }
 };
+
+/// Whether this word is an option, or a setting that is written like one.
+inline bool takes_value_after_space(std::string_view text, std::size_t begin, std::size_t end) {
+    const std::string_view name = text.substr(begin, end - begin);
+    return name.starts_with("--") || name == "requirepass" ||
+           text.substr(0, begin).ends_with("ENV ");
+}
 
 /// The assignment, up to where its value starts, of which this word is the name.
 std::optional<assignment> read_separator(std::string_view text, std::size_t begin, std::size_t end);

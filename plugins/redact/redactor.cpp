@@ -1,5 +1,6 @@
 #include "redactor.hpp"
 
+#include "assignment.hpp"
 #include "named_secrets.hpp"
 #include "private_keys.hpp"
 #include "tokens.hpp"
@@ -10,8 +11,6 @@
 
 namespace belay::redact {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 /// Where the word really starts: after the letter of a `\n`, or the digits of a `%3D`.
 std::size_t past_escape(std::string_view text, std::size_t begin) {
@@ -30,8 +29,8 @@ bool may_be_assigned(std::string_view text, std::size_t begin, std::size_t end) 
         return is_among("=:\"'\\>?", next);
     // Only a few words take a value after nothing but a space.
     const std::string_view word = text.substr(begin, end - begin);
-    return !is(chars::word, at(text, end + 1)) || word.front() == '-' || word.ends_with("earer") ||
-           word == "requirepass";
+    return !is(chars::word, at(text, end + 1)) || word.ends_with("earer") ||
+           takes_value_after_space(text, begin, end);
 }
 
 void find_in_words(std::string_view text, findings& found) {
@@ -54,6 +53,8 @@ void find_in_words(std::string_view text, findings& found) {
             one = find_in_url(text, end + 3);
         else if (end - begin >= 3 && may_be_assigned(text, begin, end))
             one = named.after_word(begin, end);
+        if (!one && at(text, begin) == '-')
+            one = find_in_client_option(text, begin);
         if (one)
             found.push_back(*one);
     }
@@ -88,7 +89,7 @@ void append_masks(std::string& out, std::string_view secret, std::string_view ki
 
 std::string_view find_mask_in_text(std::string_view text) {
     for (const std::string_view opener : {"[redacted:", "[secret:"}) {
-        for (std::size_t begin = text.find(opener); begin != npos;
+        for (std::size_t begin = text.find(opener); begin != std::string_view::npos;
              begin = text.find(opener, begin + 1)) {
             const std::size_t name = begin + opener.size();
             const std::size_t end = skip(chars::word, text, name);
@@ -122,7 +123,8 @@ std::optional<std::string> redactor::masked(std::string_view text,
     findings found;
     find_private_keys(text, found);
     for (const std::string& line : known)
-        for (std::size_t begin = text.find(line); begin != npos; begin = text.find(line, begin + 1))
+        for (std::size_t begin = text.find(line); begin != std::string_view::npos;
+             begin = text.find(line, begin + 1))
             found.push_back({begin, begin + line.size(), private_key_kind});
     find_in_words(text, found);
     for (const auto& pattern : patterns_)

@@ -142,4 +142,28 @@ std::optional<finding> find_in_url(std::string_view text, std::size_t position) 
     return finding{begin, end, "password"};
 }
 
+std::optional<finding> find_in_client_option(std::string_view text, std::size_t option) {
+    const bool has_user = at(text, option + 1) == 'u';
+    if (at(text, option - 1) != ' ' || (!has_user && at(text, option + 1) != 'p'))
+        return std::nullopt;
+    std::size_t begin = has_user ? skip(chars::blank, text, option + 2) : option + 2;
+    begin += is_among("\"'", at(text, begin)) ? 1 : 0;
+    std::size_t end = begin;
+    while (!ends_url(at(text, end)))
+        ++end;
+    if (has_user) {
+        const std::size_t colon = text.substr(begin, end - begin).find(':');
+        begin = colon == std::string_view::npos ? end : begin + colon + 1;
+    }
+    if (end - begin < 4 || is_placeholder(text.substr(begin, end - begin)))
+        return std::nullopt;
+
+    const std::size_t reach = std::min<std::size_t>(option, 200);
+    std::string_view line = text.substr(option - reach, reach);
+    line.remove_prefix(line.rfind('\n') + 1);
+    const bool is_client =
+        has_user ? contains(line, "curl ") : contains(line, "mysql") && contains(line, " -u");
+    return is_client ? std::optional(finding{begin, end, "password"}) : std::nullopt;
+}
+
 } // namespace belay::redact

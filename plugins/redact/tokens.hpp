@@ -15,4 +15,7 @@ std::optional<finding> find_token(std::string_view text, std::size_t begin, std:
 /// The password, or the secret of a webhook, in the URL whose `://` ends at this position.
 std::optional<finding> find_in_url(std::string_view text, std::size_t position);
 
+/// The password, if the option here is curl's `-u user:password` or MySQL's `-ppassword`.
+std::optional<finding> find_in_client_option(std::string_view text, std::size_t option);
+
 } // namespace belay::redact

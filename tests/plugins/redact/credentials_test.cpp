@@ -69,6 +69,10 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_urls_and_assignments) {
                              "config[\"password\"] = \"@@\"",
                              "<password>@@</password>",
                              "mysql --password=@@ -h db",
+                             "mysqldump -uroot -p@@ shop",
+                             "curl -s -u 'admin:@@' localhost",
+                             "define('DB_PASSWORD', '@@');",
+                             "os.Setenv(\"DB_PASSWORD\", \"@@\")",
                              "CREATE USER a WITH PASSWORD '@@';",
                              "- name: DB_PASSWORD\n  value: @@\n- name: MODE\n  value: fast1",
                              R"({"name": "DB_PASSWORD", "value": "@@"})"})
@@ -76,6 +80,7 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_urls_and_assignments) {
              {"swordfish", "hunter2", "p@ss/w0rd!", "Tr0ub4dor&3", "пароль12", "supersecret"})
             check_masked(form, password, "password");
     check_masked("login --password @@ --user a", "hunter2", "password");
+    check_masked("ENV DB_PASSWORD @@\nUSER app", "hunter2", "password");
     check_masked("passphrase = \"@@\"", "correct horse \\\" battery", "password");
 }
 
@@ -111,6 +116,9 @@ BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
         "token = 1*tchar\nToken: '#f8f8f2',\nprivate_key: ed25519.Ed25519PrivateKey,",
         "for volume \"db-secret\" : secret \"db\" not found",
         "my $password = $self->{password} || '';",
+        "find /var/lib/mysql -print\ndocker run -u 1000:1000 a\nmysql -u root -p shop",
+        "curl -u \"$USER:$TOKEN\" localhost\nENV API_TOKEN $TOKEN\nENV PASSWORD_FILE /run/a",
+        "fields = (\"password\", \"email\")",
         "token: [secret:TOKEN]"};
     for (const std::string& text : texts)
         BOOST_TEST(masked(text) == text);
