@@ -100,6 +100,18 @@ bool forbids_label(const json::value& schema, const json::object& object) {
     return is_forbidden && !is_wanted;
 }
 
+/// A pattern for a wrapper covers the command in it, as `npx tsc *` and `uv run *` do. But a
+/// wrapper that is `read` needs no pattern itself, so `timeout *` says nothing of its command.
+bool covers(const pattern& allowed, const part& command, const std::vector<part>& parts) {
+    for (std::size_t at = command.wrapper; at != npos; at = parts[at].wrapper) {
+        const part& wrapper = parts[at];
+        if (allowed.permits(wrapper.words, wrapper.roles) &&
+            (wrapper.rating.level != risk::read || allowed.spells_out(command.words[0].text)))
+            return true;
+    }
+    return allowed.permits(command.words, command.roles);
+}
+
 const part* worst_of(const std::vector<part>& parts) {
     const auto found =
         std::ranges::max_element(parts, {}, [](const part& each) { return each.rating.level; });
@@ -161,9 +173,7 @@ bool guard::allows(const std::vector<part>& parts) const {
     std::vector<bool> is_permitted;
     for (const part& each : parts) {
         // A pattern for `make test` says nothing of `ssh prod make test`: that takes its own.
-        const auto permits = [&](const pattern& one) {
-            return one.permits(each.words, each.roles);
-        };
+        const auto permits = [&](const pattern& one) { return covers(one, each, parts); };
         is_permitted.push_back(each.host != npos
                                    ? bool(is_permitted[each.host])
                                    : !each.words.empty() && std::ranges::any_of(allow_, permits));

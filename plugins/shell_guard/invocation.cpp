@@ -128,7 +128,7 @@ private:
     }
 
     void apply(const effect& does, std::span<const argument> values, const subject& about) {
-        if (does.level != risk::read && !is_given(does.unless))
+        if (does.level != risk::read && !is_excused(does.unless))
             result_.rating.raise(
                 {does.level, !does.why.empty()
                                  ? std::string(does.why)
@@ -148,12 +148,19 @@ private:
         apply_values(does, values[0], about);
     }
 
-    bool is_given(const word_list& options) const {
-        return !options.patterns().empty() && !found_.may_be_negated &&
-               std::ranges::any_of(found_.options, [&](const used_option& used) {
-                   const std::string value = used.values.empty() ? "" : '=' + used.values[0].text;
-                   return used.is_certain && options.covers(std::string(used.listed->name) + value);
-               });
+    /// Whether one of these is a given option, or the only operand.
+    bool is_excused(const word_list& excuses) const {
+        if (excuses.patterns().empty() || found_.may_be_negated)
+            return false;
+        if (found_.operands.size() == 1) {
+            const std::string& operand = arguments_[found_.operands[0]].text;
+            if (!operand.starts_with('-') && excuses.covers(operand))
+                return true;
+        }
+        return std::ranges::any_of(found_.options, [&](const used_option& used) {
+            const std::string value = used.values.empty() ? "" : '=' + used.values[0].text;
+            return used.is_certain && excuses.covers(std::string(used.listed->name) + value);
+        });
     }
 
     void become(const effect& does, const subject& about) {

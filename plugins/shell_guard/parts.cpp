@@ -22,6 +22,7 @@ struct setting {
     std::string_view source{};
     int depth = 0;
     std::size_t host = npos;
+    std::size_t wrapper = npos;
     bool is_bash = true;             ///< Or else the shell could be any.
     shape fed = anything;            ///< What standard input holds.
     const argument* input = nullptr; ///< Its text, if that is known.
@@ -219,13 +220,15 @@ private:
         if (words[0].text != "eval")
             where.is_bash = program_name(words[0].text) == "bash";
         parts_.push_back({excerpt(where.source), std::move(found.rating), std::move(words),
-                          std::move(found.roles), where.host, is_opaque});
+                          std::move(found.roles), where.host, is_opaque, where.wrapper});
         if (found.runs_elsewhere) {
             where.host = index;
             words_.enter(unknown_argument(anything, {}));
         }
         std::string placeholder;
         for (embedded& inner : found.inner) {
+            const bool is_tail = inner.as == meaning::command || inner.as == meaning::environment;
+            where.wrapper = is_tail ? index : npos;
             if (inner.as == meaning::placeholder)
                 placeholder = inner.arguments[0].text;
             else

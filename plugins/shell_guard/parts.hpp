@@ -15,8 +15,9 @@ struct part {
     finding rating{};
     std::vector<argument> words{}; ///< Of a command. Their `source` is not valid.
     std::vector<role> roles{};
-    std::size_t host = npos; ///< The part, such as ssh or sudo, that runs this one elsewhere.
-    bool is_opaque = false;  ///< It could hide any command.
+    std::size_t host = npos;    ///< The part, such as ssh or sudo, that runs this one elsewhere.
+    bool is_opaque = false;     ///< It could hide any command.
+    std::size_t wrapper = npos; ///< The part, such as timeout or npx, whose last words these are.
 };
 
 std::vector<part> rate_parts(std::string_view command_line, const program_table& programs,

@@ -91,6 +91,10 @@ result<pattern> pattern::parse(std::string_view text) {
     return result;
 }
 
+bool pattern::spells_out(std::string_view word) const {
+    return std::ranges::find(words_, word) != words_.end();
+}
+
 bool pattern::permits(std::span<const argument> words, std::span<const role> roles) const {
     if (!words[0].is_literal() || !fits(program_name(words[0].text), program_name(words_[0])))
         return false;

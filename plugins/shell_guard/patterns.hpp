@@ -14,6 +14,8 @@ public:
 
     const std::string& text() const { return text_; }
 
+    bool spells_out(std::string_view word) const;
+
     /// The narrow reading, for `allow`: word for word, less harmless options before a verb.
     /// `words` begin with the program, and `roles` are those of the rest.
     bool permits(std::span<const argument> words, std::span<const role> roles) const;

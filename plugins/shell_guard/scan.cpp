@@ -192,7 +192,7 @@ private:
     void read_operand(bool follows_unlisted) {
         const std::size_t position = at_;
         const argument& word = next(follows_unlisted ? role::maybe_value : role::operand);
-        if (expects_verb() && read_verb(word))
+        if (expects_verb() && read_verb(word, follows_unlisted))
             return;
         const effect* does =
             effect_at(operands_ ? *operands_ : current().operands, result_.operands.size());
@@ -211,7 +211,7 @@ private:
     }
 
     /// False if the word is an operand after all.
-    bool read_verb(const argument& word) {
+    bool read_verb(const argument& word, bool follows_unlisted) {
         const std::string name =
             result_.any(&rule::ignores_case) ? lower_case(word.text) : word.text;
         const rule* verb = word.is_literal() ? find_verb(current(), name) : nullptr;
@@ -219,8 +219,8 @@ private:
             if (current().operands.empty() || !word.is_literal())
                 result_.doubts.raise(
                     doubt(fmt::format("{} is not a verb that is known", word.source)));
-            // It may be a group that is not listed, with a worse verb after it.
-            return !current().groups.patterns().empty();
+            // It may be an unlisted group or option's value, with a worse verb after it.
+            return follows_unlisted || !current().groups.patterns().empty();
         }
         has_ended_ |= result_.any(&rule::options_first);
         if (!verb)

@@ -29,7 +29,14 @@ const word_list& harmless_calls() {
         "inet_server_addr pg_size_pretty pg_*_size pg_get_* pg_is_in_recovery pg_blocking_pids "
         "pg_backend_pid pg_postmaster_start_time pg_last_* pg_current_wal_* pg_wal_lsn_diff "
         "pg_stat_get_* pg_typeof has_*_privilege obj_description table_info table_xinfo index_list "
-        "index_info foreign_key_list");
+        "index_info foreign_key_list median mode corr var_* ln log exp sign initcap reverse repeat "
+        "translate starts_with ascii chr quote_* to_number to_reg* make_interval justify_* "
+        "timezone "
+        "width_bucket array_* string_to_array percent_rank cume_dist nth_value every mxid_age "
+        "format_type col_description pg_relation_filepath pg_is_wal_replay_paused pg_walfile_name "
+        "pg_xlog_location_diff pg_table_is_visible pg_has_role pg_encoding_to_char host convert "
+        "substring_index str_to_date sec_to_time time_to_sec utc_timestamp dayofweek week quarter "
+        "inet_ntoa format_bytes total unixepoch sets");
     return names;
 }
 
@@ -114,10 +121,12 @@ private:
         static const word_list listings("show describe desc");
         static const word_list neutral("use begin start commit rollback end");
         static const word_list queries("select with explain values table");
-        static const word_list changes("insert update create alter grant revoke replace merge "
-                                       "comment vacuum analyze reindex refresh rename optimize");
-        static const word_list losses("drop truncate delete pg_terminate_backend pg_drop_*");
-        static const word_list stops("shutdown kill reset purge");
+        static const word_list changes(
+            "insert update create alter grant revoke replace merge "
+            "comment vacuum analyze reindex refresh rename optimize flush");
+        static const word_list losses(
+            "drop truncate delete pg_terminate_backend pg_cancel_backend pg_drop_*");
+        static const word_list stops("shutdown kill reset purge stop");
         static const word_list side_effects("insert update merge into create share");
         static const word_list secrets(
             "pg_shadow pg_authid authentication_string pg_user_mapping*");
@@ -125,6 +134,8 @@ private:
             "table_*info table_list index_* foreign_key_* *_check "
             "database_list page_* freelist_count journal_mode *_version");
         static const word_list filter("where");
+        static const word_list session_settings(
+            "statement_timeout lock_timeout work_mem timezone search_path");
         const std::string& verb = words_[0];
         if (mentions(losses) || stops.covers(verb) || (verb == "update" && !mentions(filter)))
             return {risk::destructive, "the SQL loses data or stops something"};
@@ -134,6 +145,8 @@ private:
             return doubt("the SQL shows credentials");
         const bool is_plain =
             (neutral.covers(verb) && words_.size() <= 4) ||
+            (verb == "set" && words_.size() > 1 && words_.size() <= 4 &&
+             session_settings.covers(words_[1])) ||
             (verb == "pragma" && !has_equals_ && words_.size() > 1 && pragmas.covers(words_[1]));
         if (!is_plain && !listings.covers(verb) && !queries.covers(verb))
             return doubt(fmt::format("the SQL's {} is not known to only read", verb));

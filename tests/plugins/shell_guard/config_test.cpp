@@ -44,6 +44,16 @@ BOOST_AUTO_TEST_CASE(allow_needs_every_part_to_be_read_or_allowed) {
     BOOST_TEST(name_of(*judge(rules, "make test").risk) == "unknown");
 }
 
+BOOST_AUTO_TEST_CASE(allow_covers_the_command_in_a_wrapper_that_it_names) {
+    const guard rules =
+        guard_with(R"({"allow": ["npx tsc *", "uv run *", "nice timeout 60 make test", "env *"]})");
+    check_decisions(rules, "allow",
+                    {"npx tsc --noEmit", "uv run pytest -x", "nice timeout 60 make test"});
+    check_decisions(rules, "none",
+                    {"npx eslint", "tsc", "npx tsc $(touch x)", "uv run a > log", "env make",
+                     "uv run a; pytest", "nice timeout 60 make", "env PATH=. npx tsc"});
+}
+
 BOOST_AUTO_TEST_CASE(deny_comes_first_and_sees_through_spellings) {
     const guard rules = guard_with(
         R"({"allow": ["git *", "make *"], "ask": ["git commit *", "cat *.pem"],
