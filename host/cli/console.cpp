@@ -61,10 +61,16 @@ console::console()
 }
 
 void console::put_text(std::string_view text) {
+    if (!out_) // It has failed before.
+        return;
     start_line();
     const std::string shown = printable_lines(text) + (text.ends_with('\n') ? "" : "\n");
-    if (const auto written = support::write_all(out_.get(), shown); !written)
+    const result<void> written = support::write_all(out_.get(), shown);
+    if (written)
+        return;
+    if (errno != EPIPE) // As after `| head`, which is no fault.
         print_error("cannot write to standard output: " + written.error().message);
+    out_ = support::descriptor();
 }
 
 bool console::put_json(std::string_view json) {

@@ -225,7 +225,9 @@ html show_header(const story& told) {
     const model::usage& used = told.spent.used;
     html figures = figure("calls", told.calls);
     figures += figure("denied", told.denials);
-    figures += figure("tokens", used.input_tokens + used.output_tokens);
+    figures +=
+        figure("tokens", told.is_foreign ? "unknown"
+                                         : std::to_string(used.input_tokens + used.output_tokens));
     figures += figure("cost", dollars(told.spent.cost_usd()));
     figures += figure("hash chain", told.stored.damage.empty() ? "intact" : "damaged");
     html damage;

@@ -21,11 +21,15 @@ int list(const list_options& options) {
     if (!files)
         return refuse_usage(files.error());
     console screen;
-    constexpr std::string_view row = "{:<24}  {:<19}  {:<11}  {:>5}  {:>6}  {:>9}  {}{}";
+    std::size_t id_width = std::string_view("YYYYMMDD-hhmmss-12345678").size();
+    for (const std::filesystem::path& file : *files)
+        id_width = std::max(id_width, file.stem().native().size());
+    constexpr std::string_view row = "{:<{}}  {:<19}  {:<11}  {:>5}  {:>6}  {:>9}  {}{}";
     if (!options.json)
-        screen.put_text(files->empty() ? "There are no stored sessions."
-                                       : fmt::format(row, "SESSION", "STARTED (UTC)", "OUTCOME",
-                                                     "CALLS", "DENIED", "COST", "TASK", ""));
+        screen.put_text(files->empty()
+                            ? "There are no stored sessions."
+                            : fmt::format(row, "SESSION", id_width, "STARTED (UTC)", "OUTCOME",
+                                          "CALLS", "DENIED", "COST", "TASK", ""));
     json::array summaries;
     int code = exit_code::success;
     for (const std::filesystem::path& file : *files) {
@@ -37,8 +41,8 @@ int list(const list_options& options) {
             summaries.emplace_back(told->summary());
         } else {
             screen.put_text(printable_line(fmt::format(
-                row, told->id, date_and_time(text_field(told->first_start, "time")), told->outcome,
-                told->calls, told->denials, dollars(told->spent.cost_usd()),
+                row, told->id, id_width, date_and_time(text_field(told->first_start, "time")),
+                told->outcome, told->calls, told->denials, dollars(told->spent.cost_usd()),
                 told->stored.damage.empty() ? "" : "[damaged] ",
                 support::shorten(told->task, 60))));
         }
@@ -64,9 +68,13 @@ public:
         line(fmt::format("started    {} UTC", date_and_time(text_field(told.first_start, "time"))));
         line(fmt::format("manifest   {}", text_field(told.first_start, "manifest")));
         line(fmt::format("workspace  {}", text_field(told.first_start, "workspace")));
-        line(fmt::format("totals     {}, {} denied; {} tokens in, {} out; cost {}",
-                         support::count_of(told.calls, "call"), told.denials, used.input_tokens,
-                         used.output_tokens, dollars(told.spent.cost_usd())));
+        const std::string tokens =
+            told.is_foreign
+                ? "tokens unknown"
+                : fmt::format("{} tokens in, {} out", used.input_tokens, used.output_tokens);
+        line(fmt::format("totals     {}, {} denied; {}; cost {}",
+                         support::count_of(told.calls, "call"), told.denials, tokens,
+                         dollars(told.spent.cost_usd())));
         line(told.stored.damage.empty()
                  ? fmt::format("chain      intact, head {}", told.stored.head())
                  : "chain      DAMAGED: " + told.stored.damage.front().message);

@@ -75,7 +75,7 @@ public:
         if (model::is_charge(event))
             told_.spent.add(event);
         if (event.contains("agent") || (type == "result" && object_field(event, "usage").empty()))
-            told_.spent.unpriced_calls = 1; // Another agent does not say what it spends.
+            told_.is_foreign = true;
         for (const json::value& call : array_field(event, "tool_calls"))
             if (const json::object* fields = call.if_object())
                 proposals_[text_field(*fields, "id")] = &object_field(*fields, "input");
@@ -151,6 +151,8 @@ result<story> story::read(const std::filesystem::path& file) {
     if (told.id.empty())
         told.id = file.stem();
 
+    told.spent.unpriced_calls += told.is_foreign ? 1 : 0;
+
     const bool has_prompt = !told.task.empty();
     for (const moment& entry : told.timeline) {
         if (!entry.call)
@@ -185,6 +187,8 @@ json::object story::summary() const {
         {"cost_usd", nullptr},
         {"intact", stored.damage.empty()},
         {"head", stored.head()}};
+    if (is_foreign)
+        fields["usage"] = nullptr;
     if (spent.cost_usd())
         fields["cost_usd"] = *spent.cost_usd();
     return fields;

@@ -44,6 +44,7 @@ struct story {
     json::object first_start;
     json::object last_result;
     model::tally spent;
+    bool is_foreign = false; ///< Another agent's, which does not say what it spends.
     std::size_t calls = 0;
     std::size_t denials = 0;
 

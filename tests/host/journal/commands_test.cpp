@@ -161,6 +161,8 @@ BOOST_AUTO_TEST_CASE(recheck_takes_the_sessions_of_belay_hook_too) {
         "tool_name": "Bash", "tool_input": {{"command": "true"}}, "tool_use_id": "t"}})",
                     path("workspace").native());
     BOOST_TEST(program(options).wait().exit_code == 0);
+    BOOST_TEST(has_fields(printed(belay({"journal", "show", "--json", "claude-s"})),
+                          R"({"usage": null, "cost_usd": null})"));
     BOOST_TEST(changes() == "");
     use_manifest(R"({"version": 1, "permissions": {"tools": {"Bash": "deny"}}})");
     BOOST_TEST(changes() == "bash allow>deny ");

@@ -34,6 +34,7 @@ static int is_journal(int file) {
     return file > 2 && (fcntl(file, F_GETFL) & (O_ACCMODE | O_APPEND)) == (O_RDWR | O_APPEND);
 }
 
+/* NOLINTBEGIN(readability-inconsistent-*): glibc's names are reserved. */
 ssize_t write(int file, const void* bytes, size_t size) {
     static atomic_long writes;
     static atomic_long lines;
@@ -74,3 +75,4 @@ int fsync(int file) {
     trace("folder ");
     return 0;
 }
+/* NOLINTEND(readability-inconsistent-*) */
