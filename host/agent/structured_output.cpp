@@ -4,6 +4,9 @@
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace belay::agent {
 namespace {
 
@@ -23,6 +26,72 @@ bool admits_no_object(const json::value& schema) {
     return !type.empty() && type != "object";
 }
 
+struct text_format {
+    std::string_view name;
+    std::string pattern;
+    std::string_view example;
+};
+
+/// The formats that Pydantic gives to the types that it parses from a string.
+const auto& text_formats() {
+    static const std::string date =
+        R"((?!0000)(?:\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|)"
+        R"((?:0[13578]|1[02])-31)|)"
+        R"((?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29))";
+    static const std::string time =
+        R"((?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)";
+    static const std::string octet = R"((?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d))";
+    static const std::array<text_format, 8> formats{{
+        {"date-time", "^" + date + "[Tt ]" + time + "$", "2026-01-31T14:05:00Z"},
+        {"date", "^" + date + "$", "2026-01-31"},
+        {"time", "^" + time + "$", "14:05:00"},
+        {"duration",
+         R"(^-?P(?=T?\d)(?:\d+Y)?(?:\d+M)?(?:\d+W)?(?:\d+D)?)"
+         R"((?:T(?=\d)(?:\d+H)?(?:\d+M)?(?:\d+(?:\.\d+)?S)?)?$)",
+         "P1DT2H30M"},
+        {"uuid", "^[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$",
+         "3f2b8c1e-7a4d-4e9b-b5c6-0d1e2f3a4b5c"},
+        {"uri", R"(^[A-Za-z][A-Za-z0-9+.-]*:\S+$)", "https://example.com/page"},
+        {"email", R"(^[^@\s]+@[^@\s.]+(?:\.[^@\s.]+)+$)", "name@example.com"},
+        {"ipv4", "^" + octet + R"((?:\.)" + octet + "){3}$", "192.0.2.1"},
+    }};
+    return formats;
+}
+
+/// To a validator `format` is only a note, but whoever loads the output will parse the string. As a
+/// pattern it is enforced in the right places, in unions too.
+void enforce_formats(json::value& schema) {
+    if (json::array* branches = schema.if_array())
+        std::ranges::for_each(*branches, enforce_formats);
+    json::object* keywords = schema.if_object();
+    if (!keywords)
+        return;
+    if (json::value* names = keywords->if_contains("propertyNames"); names && names->is_object())
+        names->get_object().emplace("type", "string"); // It goes without saying there.
+    for (const char* keyword : {"items", "prefixItems", "additionalProperties", "propertyNames",
+                                "anyOf", "oneOf", "allOf"})
+        if (json::value* part = keywords->if_contains(keyword))
+            enforce_formats(*part);
+    for (const char* keyword : {"properties", "patternProperties", "$defs", "definitions"})
+        if (json::value* parts = keywords->if_contains(keyword); parts && parts->is_object())
+            for (auto& part : parts->get_object())
+                enforce_formats(part.value());
+    for (const text_format& format : text_formats())
+        if (text_field(*keywords, "type") == "string" &&
+            text_field(*keywords, "format") == format.name)
+            keywords->emplace("pattern", format.pattern);
+}
+
+/// A model does better with an example than with the pattern.
+std::string with_examples(std::vector<schema::violation> violations) {
+    for (schema::violation& found : violations)
+        for (const auto& [name, pattern, example] : text_formats())
+            if (const auto at = found.message.find(pattern); at != std::string::npos)
+                found.message.replace(at, pattern.size(),
+                                      fmt::format("the format {}, such as {}", name, example));
+    return schema::describe(violations);
+}
+
 } // namespace
 
 structured_output::structured_output(schema::validator whole, schema::validator models_part)
@@ -33,14 +102,16 @@ result<structured_output> structured_output::compile(const json::value& output_s
     auto whole = schema::validator::compile(output_schema);
     if (!whole)
         return whole.error();
-    auto models_part = schema::validator::compile(schema::without_read_only(output_schema));
+    json::value part = schema::without_read_only(output_schema);
+    enforce_formats(part);
+    auto models_part = schema::validator::compile(std::move(part));
     if (!models_part)
         return models_part.error();
     return structured_output(std::move(*whole), std::move(*models_part));
 }
 
 std::vector<model::tool_offer> structured_output::offers() const {
-    const json::value& part = models_part_.source();
+    const json::value part = schema::without_read_only(schema());
     json::object answer_schema = part.is_object() ? part.get_object() : json::object();
     if (is_wrapped_)
         answer_schema = object_with("value", schema::inline_references(part));
@@ -93,7 +164,7 @@ result<gate::ending> structured_output::accept(json::value output) const {
     output = schema::drop_read_only(schema(), std::move(output));
     if (const auto violations = models_part_.validate(output); !violations.empty())
         return fail("The answer does not fit its schema:\n{}\nCall {} again with this corrected.",
-                    schema::describe(violations), answer_tool);
+                    with_examples(violations), answer_tool);
     gate::ending answer;
     answer.output = std::move(output);
     return answer;

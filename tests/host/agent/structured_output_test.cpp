@@ -34,6 +34,21 @@ BOOST_AUTO_TEST_CASE(anything_else_is_sent_back_with_its_errors) {
     BOOST_TEST(ran.exit_code == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_string_must_have_its_format) {
+    deploy({}, R"("output_schema": {"type": "object", "properties": {
+        "at": {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "null"}]},
+        "days": {"type": "array", "items": {"$ref": "#/$defs/day"}},
+        "either": {"anyOf": [{"type": "string", "format": "uuid"}, {"type": "string"}]}},
+        "$defs": {"day": {"type": "string", "format": "date"}}})");
+    const auto ran = run({calls("final_answer", R"({"at": "yesterday"})"),
+                          calls("final_answer", R"({"days": ["2026-02-29"]})"),
+                          calls("final_answer", R"({"at": "2026-03-01T10:00:00+02:00",
+                                                    "days": ["2024-02-29"], "either": "x"})")});
+    BOOST_TEST(contains(text_field(ran.events("tool_result").at(0), "content"),
+                        "the format date-time, such as"));
+    BOOST_TEST(has_fields(ran.event("result"), R"({"outcome": "answer", "steps": 3})"));
+}
+
 BOOST_AUTO_TEST_CASE(repair_is_bounded) {
     BOOST_TEST(has_fields(run(std::vector(9, calls("final_answer", "{}"))).event("result"),
                           R"({"outcome": "limit", "output": null, "steps": 4})"));
