@@ -28,6 +28,10 @@ function(belay_add_sdk include_dir source_dir)
   add_library(belay_sdk STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(belay::sdk ALIAS belay_sdk)
   target_link_libraries(belay_sdk PUBLIC belay_json Threads::Threads)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
+    # libc++ 18 and 19 keep std::stop_token behind this.
+    target_compile_options(belay_sdk PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fexperimental-library>)
+  endif()
 
   set_target_properties(belay_json belay_sdk PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

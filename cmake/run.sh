@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_build_packages
-build belay belay_plugins
+build belay belay-conformance belay_plugins
 belay=$root/build/bin/belay
 (($# == 0)) || exec "$belay" "$@"
 

@@ -44,13 +44,11 @@ def test_clang_and_libcxx_in_the_gcc_host(author):
 
     # Each side has its own C++ runtime, and an exception must stay with the plugin's.
     source = project / "plugin.cpp"
-    source.write_text(
-        source.read_text().replace("field_or<std::string>(call", "field_or<int>(call")
-    )
-    source.write_text(source.read_text().replace('+ name + "!"', "+ std::to_string(name)"))
+    throw = 'throw std::runtime_error("thrown in libc++"); const auto name'
+    source.write_text(source.read_text().replace("const auto name", throw))
     author("cmake", "--build", "build", cwd=project)
     call = ("belay", "call", "-m", "manifest.json", "greet", '{"name": "text"}')
-    assert "number" in author(*call, cwd=project, expect=1).out
+    assert "thrown in libc++" in author(*call, cwd=project, expect=1).out
 
 
 def test_c(author):

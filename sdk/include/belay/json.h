@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NOLINTBEGIN(modernize-use-nullptr): C11 has none. */
+
 static inline belay_bytes belay_bytes_of(const char* text) {
     const belay_bytes bytes = {text, strlen(text)};
     return bytes;
@@ -142,5 +144,7 @@ static inline void belay_json_escape(FILE* out, const char* text) {
             fputc(*text, out);
     }
 }
+
+/* NOLINTEND(modernize-use-nullptr) */
 
 #endif
