@@ -10,8 +10,19 @@
 #include <fstream>
 
 namespace belay::conformance {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// Where the change in question is to a failure, any answer is usual, however much they vary.
+bool is_usual(const json::value& answer, const json::value& usual, const json::value& change) {
+    const auto has_failed = [](const json::value& given) {
+        return given.as_object().contains("failed");
+    };
+    return has_failed(change) && !has_failed(usual) ? !has_failed(answer) : answer == usual;
+}
+
+} // namespace
 
 bench::bench(const subject& given, std::shared_ptr<findings> kept, const fs::path& scratch)
     : tested(given), found(std::move(kept)), workspace(scratch / "workspace"),
@@ -135,8 +146,9 @@ void expect_same_answers(bench& on, const std::function<transcript()>& control,
     const auto keep_where = [&](const transcript& answers, bool are_usual) {
         transcript kept;
         for (const auto& entry : changed)
-            if (const auto label = entry.key(); usual.contains(label) && answers.contains(label) &&
-                                                (answers.at(label) == usual.at(label)) == are_usual)
+            if (const auto label = entry.key();
+                usual.contains(label) && answers.contains(label) &&
+                is_usual(answers.at(label), usual.at(label), entry.value()) == are_usual)
                 kept.insert(entry);
         changed = std::move(kept);
         return !changed.empty();

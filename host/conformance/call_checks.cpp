@@ -48,14 +48,19 @@ void time_entries(bench& on, trial& instance) {
 void judge_answer(findings& found, const sample& asked, json::object answer) {
     const bool is_tool = asked.entry.kind == BELAY_CALL_TOOL;
     const bool is_case = asked.written && asked.entry.kind != BELAY_CALL_PREVIEW;
+    const bool expects_nothing =
+        is_case && asked.written->expect.empty() && asked.written->contains.empty();
     if (answer.contains("malformed"))
         return;
+    if (is_tool && expects_nothing && field_or(answer, "is_error", false))
+        found.warn(fail("{} gave an error, and the case expects none: {}", asked.label,
+                        text_field(answer, "content")));
     if (answer.contains("failed")) {
         const std::string why(text_field(answer, "failed"));
         const failure failed = fail("it failed on {}: {}", asked.label, why);
         if (!is_case)
             return found.warn(failed);
-        if (!is_tool || (asked.written->expect.empty() && asked.written->contains.empty()))
+        if (!is_tool || expects_nothing)
             return found.reject(failed);
         answer = {{"content", why}, {"is_error", true}}; // As the model would get it.
     }

@@ -121,7 +121,7 @@ running_call trial::start(const sample& next, const session& within) {
                  next.entry);
 }
 
-running_call trial::enter(call_texts texts, const plugin::entry& called) {
+running_call trial::enter(const call_texts& texts, const plugin::entry& called) {
     on_.found->step("answering " + texts.label);
     const belay_call_id id = host_.open_call(texts.label);
     const belay_call* call = (conditions_.lends_strictly ? lend_strictly : lend_freely)(id, texts);

@@ -63,7 +63,7 @@ public:
     void destroy();
 
 private:
-    running_call enter(call_texts texts, const plugin::entry& called);
+    running_call enter(const call_texts& texts, const plugin::entry& called);
     json::object await_answer(const running_call& call, std::string_view shape);
     std::string text_of(const json::object& fields) const;
 

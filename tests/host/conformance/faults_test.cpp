@@ -52,6 +52,7 @@ constexpr fault faults[]{
     {"ignores_cancel", "failed", "calls/18_cancelling", "still ran 2 s after `cancel`", false},
     {"shares_one_buffer", "failed", "calls/19_overlapping", "beside other calls", false},
     {"drops_pending_work", "failed", "calls/19_overlapping", "was pending", false},
+    {"fails_in_a_worker", "failed", "calls/20_worker", "no token", false},
     {"reads_the_environment", "failed", "calls/20_worker", "in a worker"},
 };
 

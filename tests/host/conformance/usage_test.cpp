@@ -106,6 +106,15 @@ BOOST_AUTO_TEST_CASE(an_unmet_case_fails) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(an_error_that_no_case_expects_is_a_warning) {
+    const auto cases =
+        write("cases.json", R"([{"tool": "read_file", "input": {"file_path": "a"}}])");
+    const program_result run =
+        conformance({build_path("lib/belay/plugins/libfiles.so"), "--cases", cases, "-t", "*/14*"});
+    BOOST_TEST(run.exit_code == 0);
+    BOOST_TEST(contains(run.out, "case 1 (read_file) gave an error"));
+}
+
 BOOST_AUTO_TEST_CASE(a_plugin_that_needs_config_says_so) {
     const program_result run = conformance({build_path("lib/belay/plugins/librunbooks.so")});
     BOOST_TEST(run.exit_code == 1);
