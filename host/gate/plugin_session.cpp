@@ -33,8 +33,10 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
     plugin_part& part = parts_[owner.name()];
     if (part.description.empty()) {
         const std::filesystem::path directory = folder_ / owner.name();
-        // Few plugins use theirs. One that does reports its absence better than we could.
-        part.has_folder = part.has_folder || journal::make_private_folder(directory).has_value();
+        // Few plugins use theirs, and to remove one can stall the loop for a millisecond. One that
+        // does reports its absence better than we could.
+        part.has_folder = part.has_folder || owner.description().makes_directory ||
+                          journal::make_private_folder(directory).has_value();
         part.description = support::to_json_text(json::object{{"session_id", events_.session_id()},
                                                               {"workspace", workspace_.native()},
                                                               {"directory", directory.native()},

@@ -106,14 +106,16 @@ result<description> read_description(std::string bytes) {
         return fail("asked to describe itself, {}", about.error().message);
     return description{
         field_or<std::string>(*about, "name"), field_or<std::string>(*about, "version"),
-        field_or<std::string>(*about, "description"), object_field(*about, "config_schema")};
+        field_or<std::string>(*about, "description"), object_field(*about, "config_schema"),
+        field_or(*about, "makes_directory", false)};
 }
 
 std::string write_description(const description& described) {
     return support::to_json_text(json::object{{"name", described.name},
                                               {"version", described.version},
                                               {"description", described.summary},
-                                              {"config_schema", described.config_schema}});
+                                              {"config_schema", described.config_schema},
+                                              {"makes_directory", described.makes_directory}});
 }
 
 result<library> load_library(const std::filesystem::path& file, std::string_view sha256) {

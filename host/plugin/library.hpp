@@ -16,6 +16,7 @@ struct description {
     std::string version;
     std::string summary;
     json::object config_schema;
+    bool makes_directory = false; ///< It makes its private folder itself, if it needs one.
 };
 
 result<description> read_description(std::string bytes);

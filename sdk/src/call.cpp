@@ -2,7 +2,22 @@
 
 #include "bytes.hpp"
 
+#include <sys/stat.h>
+
+#include <cerrno>
+
 namespace belay {
+namespace {
+
+/// A failure shows when the folder is used.
+void make_with_parents(const std::filesystem::path& folder) {
+    if (::mkdir(folder.c_str(), S_IRWXU) == 0 || errno != ENOENT || !folder.has_relative_path())
+        return;
+    make_with_parents(folder.parent_path());
+    ::mkdir(folder.c_str(), S_IRWXU);
+}
+
+} // namespace
 
 call::call(const belay_host& host, const belay_call& raw, std::stop_token stop)
     : host_(host, raw.id), stop_(std::move(stop)),
@@ -12,6 +27,12 @@ const json::object& call::session() const {
     if (!session_)
         session_ = detail::parse_object(detail::to_view(raw_session_));
     return *session_;
+}
+
+std::filesystem::path call::directory() const {
+    std::filesystem::path folder = text_field(session(), "directory");
+    make_with_parents(folder);
+    return folder;
 }
 
 risk tool_call::risk() const {

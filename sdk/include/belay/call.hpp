@@ -20,8 +20,8 @@ public:
     /// Absolute, with symbolic links resolved.
     std::filesystem::path workspace() const { return text_field(session(), "workspace"); }
 
-    /// A folder that belongs to this plugin in this session.
-    std::filesystem::path directory() const { return text_field(session(), "directory"); }
+    /// A folder that belongs to this plugin in this session. Asking for it makes it.
+    std::filesystem::path directory() const;
 
     /// The session's journal, with every event so far. Empty if nothing is stored.
     std::filesystem::path journal() const { return text_field(session(), "journal"); }
