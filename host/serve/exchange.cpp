@@ -97,8 +97,10 @@ task<bool> exchange::send_events(std::string_view bytes, std::stop_token stop) {
 task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop_token stop) {
     co_await io::yield(); // A fast client never makes us wait.
     const io::patience patience{stop, limits_.timeout, deadline};
-    const auto count = co_await link_.read(unparsed_, patience);
-    if (clock::now() >= deadline)
+    auto count = co_await link_.read(unparsed_, patience);
+    if (!count && !link_.is_quiet()) // It was this process that was slow.
+        count = co_await link_.read(unparsed_, patience);
+    if (!count && count.error().kind == io::http_failure::cause::timed_out)
         co_return problem{408, "the request did not come in time (--client-timeout-s)"};
     if (!count || *count == 0)
         co_return problem{400, "the request was cut short"};
