@@ -68,9 +68,9 @@ struct api::request {
         return path.size() > 2 ? path[2] : "";
     }
 
-    std::string parameter(const std::string& name, std::string fallback = {}) const {
+    std::string parameter(const std::string& name, const std::string& fallback = {}) const {
         const auto found = client.head().query.find(name);
-        return found == client.head().query.end() ? std::move(fallback) : found->second;
+        return found == client.head().query.end() ? fallback : found->second;
     }
 };
 

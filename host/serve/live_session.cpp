@@ -4,7 +4,7 @@
 
 namespace belay::serve {
 
-result<void> live_session::open(runtime::deployment& deployed, std::string resume) {
+result<void> live_session::open(runtime::deployment& deployed, const std::string& resume) {
     auto opened = runtime::session::open(
         deployed, {.resume = resume,
                    .ask_person = std::bind_front(&live_session::ask_person, this),
@@ -12,7 +12,7 @@ result<void> live_session::open(runtime::deployment& deployed, std::string resum
     if (!opened)
         return opened.error();
     session_ = std::move(*opened);
-    id_ = resume.empty() ? session_->id() : std::move(resume);
+    id_ = resume.empty() ? session_->id() : resume;
     return {};
 }
 

@@ -15,7 +15,7 @@ public:
     explicit live_session(clock::duration approval_timeout) : approval_timeout_(approval_timeout) {}
 
     /// An empty `resume` makes a new session.
-    result<void> open(runtime::deployment& deployed, std::string resume);
+    result<void> open(runtime::deployment& deployed, const std::string& resume);
 
     /// Runs the prompt, and lets go of the journal. Call it once, after `open`.
     task<void> run(std::string prompt);

@@ -34,7 +34,8 @@ session_table::session_table(runtime::deployment& deployed, std::size_t max_in_f
     : deployment_(deployed), max_in_flight_(max_in_flight), approval_timeout_(approval_timeout),
       metrics_(counted), running_(deployed.loop()) {}
 
-api_result<std::shared_ptr<live_session>> session_table::start(std::string prompt, std::string id) {
+api_result<std::shared_ptr<live_session>> session_table::start(std::string prompt,
+                                                               const std::string& id) {
     if (is_draining_)
         return problem{503, "the server is shutting down"};
     if (!id.empty()) {
@@ -56,7 +57,7 @@ api_result<std::shared_ptr<live_session>> session_table::start(std::string promp
         if (event.type == "result")
             --in_flight_;
     });
-    if (const result<void> opened = session->open(deployment_, std::move(id)); !opened) {
+    if (const result<void> opened = session->open(deployment_, id); !opened) {
         deployment_.log(log_level::error, "belay", opened.error().message);
         return problem{503, opened.error().message};
     }

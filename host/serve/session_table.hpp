@@ -15,7 +15,7 @@ public:
 
     /// Runs the prompt in a new session, or in the stored one with this id. Nothing of the run
     /// happens before the caller next waits.
-    api_result<std::shared_ptr<live_session>> start(std::string prompt, std::string id = {});
+    api_result<std::shared_ptr<live_session>> start(std::string prompt, const std::string& id = {});
 
     /// Null unless it is in memory.
     std::shared_ptr<live_session> find(std::string_view id) const;
