@@ -3,6 +3,7 @@
 #include "io/waiting.hpp"
 #include "journal/reader.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/installation.hpp"
 #include "runtime/manifest_digest.hpp"
 #include "support/paths.hpp"
 
@@ -12,15 +13,6 @@ namespace belay::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path own_program() {
-    return fs::read_symlink("/proc/self/exe");
-}
-
-manifest::bundle bundle_beside(const fs::path& program) {
-    const fs::path prefix = program.parent_path().parent_path();
-    return {prefix / "share/belay/deployments", prefix / "lib/belay/plugins"};
-}
 
 /// A manifest is read in one go, so this has a loop of its own for the moment that it takes.
 result<std::string> name_of_library(const manifest::plugin_entry& entry) {
@@ -74,7 +66,7 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
     state_folder_ = *state_folder;
 
     const fs::path program = own_program();
-    const manifest::bundle bundled = bundle_beside(program);
+    const manifest::bundle bundled = own_bundle();
     std::vector<std::string> problems;
     if (auto loaded = manifest::load(chosen, bundled, name_of_library, problems)) {
         manifest_ = std::move(*loaded);

@@ -154,11 +154,13 @@ std::set<std::string, std::less<>> wiring::match_tools(const manifest::plugin_en
 
 void wiring::check_tool_name(const std::string& pointer, std::string_view name,
                              const std::vector<std::string>& names) {
-    if (!knows_all_tools_ || has(names, name))
+    if (has(names, name))
         return;
-    report(pointer, names.empty() ? fmt::format("there is no tool \"{}\", nor any other", name)
-                                  : fmt::format("there is no tool \"{}\"; did you mean \"{}\"?",
-                                                name, support::nearest_word(name, names)));
+    const std::string nearest = support::nearest_word(name, names);
+    if (!nearest.empty() && (knows_all_tools_ || support::edit_distance(name, nearest) <= 2))
+        report(pointer, fmt::format(R"(there is no tool "{}"; did you mean "{}"?)", name, nearest));
+    else if (knows_all_tools_)
+        report(pointer, fmt::format(R"(there is no tool "{}", nor any other)", name));
 }
 
 } // namespace belay::runtime

@@ -25,7 +25,7 @@ public:
     std::optional<json::object> prepare_config(const manifest::plugin_entry& entry,
                                                const json::object& config_schema);
 
-    /// Names are checked only if every plugin is there: else a good one could look like a typo.
+    /// While a plugin is missing, an unknown tool may be its own, so only near misses are reported.
     gate::registry connect(std::span<const loaded_plugin> plugins);
 
 private:

@@ -19,9 +19,12 @@ bool walk(fs::path& position, const fs::path& path, int& links_left) {
             const fs::path target = fs::read_symlink(position / part, no_link);
             if (no_link == std::errc::filename_too_long)
                 return false;
-            if (no_link)
+            if (no_link) {
                 position /= part;
-            else if (--links_left < 0 || !walk(position, target, links_left))
+                continue;
+            }
+            --links_left;
+            if (links_left < 0 || !walk(position, target, links_left))
                 return false;
         }
     }

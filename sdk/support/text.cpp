@@ -28,7 +28,7 @@ bool reorders_text(utf::code_point character) {
 std::string escape_controls(std::string_view text, bool keep_layout) {
     std::string escaped;
     while (!text.empty()) {
-        const char* start = text.data();
+        const std::string_view start = text;
         const utf::code_point character = take_character(text);
         if (character == '\n')
             escaped += keep_layout ? "\n" : "\\n";
@@ -37,27 +37,13 @@ std::string escape_controls(std::string_view text, bool keep_layout) {
         else if (character == '\r')
             escaped += "\\r";
         else if (character == utf::illegal || character < 0x20 || character == 0x7F)
-            escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(*start));
+            escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(start[0]));
         else if ((character >= 0x80 && character < 0xA0) || reorders_text(character))
             escaped += fmt::format("\\u{:04x}", character);
         else
-            escaped.append(start, text.data());
+            escaped += start.substr(0, start.size() - text.size());
     }
     return escaped;
-}
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t column = 1; column < row.size(); ++column) {
-            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
-            diagonal = row[column];
-            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 } // namespace
@@ -120,6 +106,20 @@ std::vector<std::string_view> split_lines(std::string_view text) {
         lines.push_back(line);
     }
     return lines;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+            diagonal = row[column];
+            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+        }
+    }
+    return row.back();
 }
 
 std::string nearest_word(std::string_view word, std::span<const std::string> candidates) {

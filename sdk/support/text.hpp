@@ -31,6 +31,9 @@ std::string_view without_bom(std::string_view text);
 /// The lines without their LF or CRLF. The last needs no line end.
 std::vector<std::string_view> split_lines(std::string_view text);
 
+/// How many bytes must be added, dropped or replaced to get from one to the other.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// The candidate with the fewest edits from `word`; empty only if there are none.
 std::string nearest_word(std::string_view word, std::span<const std::string> candidates);
 

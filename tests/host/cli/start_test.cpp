@@ -64,6 +64,14 @@ BOOST_AUTO_TEST_CASE(a_matcher_that_matches_nothing_and_a_misspelt_config_key) {
     BOOST_TEST(contains(complaint({"check", "--set", "probe.gaurd=true"}), "\"guard\""));
 }
 
+BOOST_AUTO_TEST_CASE(a_plugin_that_does_not_load_hides_no_near_miss) {
+    deploy({R"({"use": "fils"})"}, R"("permissions": {"tools": {"wrek": "deny", "grep": "ask"}})");
+    const std::string said = complaint();
+    BOOST_TEST(contains(said, "fils"));
+    BOOST_TEST(contains(said, "wrek"));
+    BOOST_TEST(lacks(said, "grep"));
+}
+
 BOOST_AUTO_TEST_CASE(wrong_usage) {
     BOOST_TEST(contains(complaint({"run", replay_option({})}), "no prompt"));
     BOOST_TEST(contains(complaint({"run", "go"}), "model"));
