@@ -183,20 +183,31 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input) {
     return support::to_json_text(*report);
 }
 
+/// A small model fills in a form far more surely than it follows a schema.
+json::value runbook_form(const target& subject, std::string_view cause) {
+    json::value form = json::parse(R"({"status": "confirmed", "target": null, "cause": null,
+        "summary": "<what is wrong>",
+        "steps": [{"description": "<the fix>", "command": "<kubectl command>"}],
+        "verify": [{"description": "<the check>", "command": "<kubectl command>"}],
+        "rollback": [{"description": "<the undo>", "command": "<kubectl command>"}]})");
+    form.at("target") = {
+        {"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}};
+    form.at("cause") = cause;
+    return form;
+}
+
 reading<std::string> validate_diagnosis(cluster& source, const json::value& input) {
     constexpr std::array verdicts{"confirmed", "refuted", "inconclusive"};
     const target subject = target::from(input, source);
-    const judgement judged =
-        validate(source, subject, parse_cause(text_at(input, "cause")).value());
-    json::object answer{
-        {"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
-        {"reason", judged.reason},
-        {"evidence", to_json(judged.seen)},
-        {"target", {{"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}}}};
-    if (judged.verdict == outcome::confirmed) // Or a small model checks it again and again.
-        answer["next"] =
-            "Give your final answer with all seven fields: status, target, cause, summary, and the "
-            "lists steps, verify and rollback, whose items each have a description and a command.";
+    const std::string_view claimed = text_at(input, "cause");
+    const judgement judged = validate(source, subject, parse_cause(claimed).value());
+    json::object answer{{"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
+                        {"reason", judged.reason},
+                        {"evidence", to_json(judged.seen)}};
+    if (judged.verdict == outcome::confirmed) {
+        answer["next"] = "Call final_answer with this runbook, and your own text for each <...>.";
+        answer["runbook"] = runbook_form(subject, claimed);
+    }
     return support::to_json_text(answer);
 }
 
