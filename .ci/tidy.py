@@ -38,8 +38,8 @@ def sources_in(unit: Path) -> list[Path]:
 def fingerprint(source: Path, compiler: str, flags: list[str], toolchain: str) -> str:
     digest = hashlib.sha256((toolchain + " ".join(flags)).replace(str(ROOT), "").encode())
     rule = output_of([compiler, *flags, "-MM", str(source)]).replace("\\\n", " ")
-    for file in [ROOT / ".clang-tidy", *shlex.split(rule)[1:]]:
-        digest.update(Path(file).read_bytes().replace(bytes(ROOT), b""))
+    for file in [ROOT / ".clang-tidy", *map(Path, shlex.split(rule)[1:])]:
+        digest.update(file.read_bytes().replace(bytes(ROOT), b""))
     return digest.hexdigest()
 
 

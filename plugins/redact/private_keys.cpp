@@ -8,7 +8,6 @@
 namespace belay::redact {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t narrowest_line = 60;
 constexpr std::size_t most_decoded = 16 * 1024;
 
@@ -27,20 +26,22 @@ public:
     /// What follows a key's header, or comes before its footer, is the key.
     void follow_markers() {
         std::size_t previous = 0;
-        for (std::size_t label = text_.find("PRIVATE KEY"); label != npos;
+        for (std::size_t label = text_.find("PRIVATE KEY"); label != std::string_view::npos;
              label = text_.find("PRIVATE KEY", label + 1)) {
             const std::size_t start = label - std::min<std::size_t>(label, 32);
             const std::string_view near = text_.substr(start, label - start + 24);
             const std::size_t opener = near.rfind("----", label - start);
             const std::size_t closer = near.find("----", label - start);
-            if (opener == npos || closer == npos)
+            if (opener == std::string_view::npos || closer == std::string_view::npos)
                 continue;
             const std::string_view words = near.substr(opener, closer - opener);
             if (contains(words, "BEGIN "))
-                mask_forward({start + opener, skip(chars::hyphen, text_, start + closer)}, npos);
+                mask_forward({start + opener, skip(chars::hyphen, text_, start + closer)},
+                             std::string_view::npos);
             else if (contains(words, "END ") &&
-                     text_.substr(previous, label - previous).find_first_of("\n\r\\") != npos)
-                mask_backward(start + opener, npos);
+                     text_.substr(previous, label - previous).find_first_of("\n\r\\") !=
+                         std::string_view::npos)
+                mask_backward(start + opener, std::string_view::npos);
             previous = label;
         }
     }
@@ -130,8 +131,9 @@ private:
     /// Whether the line is a marker of something else than a private key, beside this run.
     bool is_public_marker(const std::optional<line>& near, std::string_view opener,
                           const run& part) const {
-        const std::size_t marker = near ? near->in(text_).rfind(opener) : npos;
-        return marker != npos && !contains(near->in(text_).substr(marker), "PRIVATE") &&
+        const std::size_t marker = near ? near->in(text_).rfind(opener) : std::string_view::npos;
+        return marker != std::string_view::npos &&
+               !contains(near->in(text_).substr(marker), "PRIVATE") &&
                (shares_gutter(text_, part.begin, near->begin + marker) ||
                 shares_gutter(text_, near->begin + marker, part.begin));
     }

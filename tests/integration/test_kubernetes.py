@@ -305,7 +305,8 @@ def test_evaluation_scores_honest_and_lying_models(belay, changes, mark):
     target = named(changes.get("target", STORED_TRUTHS["liveness"]), ("kind", "namespace", "name"))
     reply = runbook(STORED_TRUTHS["liveness"], **changes | {"target": target})
     script = REPOSITORY / "tests/integration/evaluate.py"
-    command = [sys.executable, script, "liveness", "--model", replay(belay.folder, *[reply] * 4)]
+    model = replay(belay.folder, *[reply] * 4)
+    command = [sys.executable, str(script), "liveness", "--model", model]
     done = subprocess.run(command, env=belay.env, capture_output=True, text=True, check=False)
     assert f"1 {mark}" in done.stdout.splitlines()[-1], done.stdout + done.stderr
     assert done.returncode == (mark == "wrong")

@@ -22,9 +22,7 @@ typedef uint64_t belay_call_id;
 #define BELAY_NO_CALL UINT64_C(0)
 
 /* Values of belay_call.kind. An instance gets only the kinds that it has asked for. */
-#define BELAY_CALL_CREATE                                                                          \
-    UINT32_C(1)                        /* Set an instance up; `name` is its name in the manifest.  \
-                                        */
+#define BELAY_CALL_CREATE UINT32_C(1)  /* Set up the instance that the manifest calls `name`. */
 #define BELAY_CALL_TOOL UINT32_C(2)    /* Run the tool `name`. */
 #define BELAY_CALL_HOOK UINT32_C(3)    /* Answer the hook event `name`. */
 #define BELAY_CALL_PREVIEW UINT32_C(4) /* Show what the tool `name` would do. Change nothing. */
@@ -36,7 +34,8 @@ typedef struct belay_call {
     uint32_t reserved; /* Zero. */
     belay_bytes name;
 
-    /* A JSON object: session_id, workspace, directory, state and dry_run. `{}` for a creation. */
+    /* A JSON object: the session's id and places, the plugin's state in it, and dry_run.
+     * `{}` for a creation. */
     belay_bytes session;
 
     /* A JSON object: the config, the tool's input or the hook's event. */
