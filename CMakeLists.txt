@@ -21,6 +21,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 include(cmake/toolchain.cmake)
+include(cmake/hardening.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(sdk)

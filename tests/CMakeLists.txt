@@ -2,7 +2,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 # Test code is most of the compile time and none of the run time.
-add_compile_options(-O0)
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
 set(CMAKE_UNITY_BUILD OFF)
 
 set(BELAY_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
