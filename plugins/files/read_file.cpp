@@ -1,6 +1,7 @@
 #include "line_reader.hpp"
 #include "tools.hpp"
 
+#include "support/ascii.hpp"
 #include "support/regular_file.hpp"
 #include "support/text.hpp"
 
@@ -90,10 +91,9 @@ tool_result explain_folder(const scope& where, const fs::path& folder) {
 }
 
 /// Whether the names are the same but for case, the extension or about two letters.
-bool is_near_miss(std::string one, std::string other) {
-    for (std::string* name : {&one, &other})
-        for (char& letter : *name)
-            letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+bool is_near_miss(std::string_view name, std::string_view other_name) {
+    const std::string one = support::lower_case(name);
+    const std::string other = support::lower_case(other_name);
     const auto [left, right] = std::ranges::mismatch(one, other);
     const auto [left_end, right_end] = std::mismatch(one.rbegin(), std::reverse_iterator(left),
                                                      other.rbegin(), std::reverse_iterator(right));
@@ -107,7 +107,7 @@ tool_result explain_missing(const scope& where, const fs::path& path) {
                              where.show(path.native())));
     int room = 3;
     for (const std::string& name : names_in(where, path.parent_path())) {
-        if (!is_near_miss(name, path.filename()) || --room < 0)
+        if (!is_near_miss(name, path.filename().native()) || --room < 0)
             continue;
         const std::string similar = where.show((path.parent_path() / name).native());
         lines.add(similar, similar + ": did you mean this?");

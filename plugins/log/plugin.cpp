@@ -52,8 +52,8 @@ class call_lines {
 public:
     std::optional<std::string> take(const on_event& event) {
         const json::object& fields = event.payload();
-        if (fields.contains(
-                "agent")) { // Another agent's result comes to another process, or never.
+        // Another agent's result comes to another process, or never.
+        if (fields.contains("agent")) {
             if (event.type() != "tool_decision")
                 return std::nullopt;
             return support::printable_line(

@@ -1,7 +1,8 @@
 #include "content.hpp"
 
+#include "protocol.hpp"
+
 #include "support/json_text.hpp"
-#include "support/mcp_wire.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -54,8 +55,7 @@ bool is_told_by(const json::value& value, std::string_view text, int& budget) {
     if (const json::array* items = value.if_array())
         return std::ranges::all_of(
             *items, [&](const auto& item) { return is_told_by(item, text, budget); });
-    const std::string sought =
-        value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
+    const std::string sought = as_text(value);
     const std::boyer_moore_horspool_searcher searcher(sought.begin(), sought.end());
     return --budget >= 0 &&
            (sought.empty() || std::search(text.begin(), text.end(), searcher) != text.end());

@@ -1,10 +1,10 @@
 #include "header_params.hpp"
 
+#include "support/ascii.hpp"
+#include "support/base64.hpp"
 #include "support/json_text.hpp"
 #include "support/mcp_wire.hpp"
 #include "support/text.hpp"
-
-#include <boost/beast/core/detail/base64.hpp>
 
 #include <algorithm>
 #include <set>
@@ -71,7 +71,7 @@ result<std::vector<header_param>> find_header_params(const json::object& schema)
         return done.error();
     std::set<std::string> names;
     for (const header_param& param : found)
-        if (!names.insert(lower_case(param.name)).second)
+        if (!names.insert(support::lower_case(param.name)).second)
             return fail("{} names {} twice", mark, param.name);
     return found;
 }
@@ -104,16 +104,7 @@ std::string header_value(std::string_view text) {
     const bool looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
     if (std::ranges::all_of(text, is_visible) && support::trim(text) == text && !looks_encoded)
         return std::string(text);
-    namespace base64 = boost::beast::detail::base64;
-    std::string encoded(base64::encoded_size(text.size()), '\0');
-    base64::encode(encoded.data(), text.data(), text.size());
-    return fmt::format("=?base64?{}?=", encoded);
-}
-
-std::string lower_case(std::string text) {
-    for (char& letter : text)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
+    return fmt::format("=?base64?{}?=", support::to_base64(text));
 }
 
 } // namespace belay::mcp

@@ -26,6 +26,4 @@ header_map mirror_arguments(const std::vector<header_param>& params, const json:
 /// The text as it is if a header can hold it, and else in the protocol's base64 form.
 std::string header_value(std::string_view text);
 
-std::string lower_case(std::string text);
-
 } // namespace belay::mcp

@@ -1,7 +1,6 @@
 #include "http_body.hpp"
 
-#include "header_params.hpp"
-
+#include "support/ascii.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -21,7 +20,7 @@ std::string_view advice_on(int status) {
 void http_body::begin(std::string_view head) {
     if (auto parsed = support::parse_json_object(head))
         head_ = std::move(*parsed);
-    has_events_ = lower_case(std::string(header("content-type"))).starts_with("text/event-stream");
+    has_events_ = support::lower_case(header("content-type")).starts_with("text/event-stream");
 }
 
 result<std::vector<json::object>> http_body::feed(std::string_view bytes) {

@@ -2,6 +2,7 @@
 #include "connection.hpp"
 #include "http_body.hpp"
 
+#include "support/ascii.hpp"
 #include "support/json_text.hpp"
 
 #include <belay/http.hpp>
@@ -85,7 +86,7 @@ private:
     static bool is_session_refused(const http_body& body, const reply& outcome) {
         return body.status() == 404 ||
                (body.status() == 400 &&
-                lower_case(outcome.error().message).find("session") != std::string::npos);
+                support::lower_case(outcome.error().message).find("session") != std::string::npos);
     }
 
     fault expire(const fault& cause) {

@@ -13,10 +13,6 @@ json::object client_info() {
     return {{"name", "belay"}, {"version", BELAY_VERSION}};
 }
 
-std::string as_text(const json::value& value) {
-    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
-}
-
 std::string describe_progress(const json::object& params) {
     std::string text = as_text(any_field(params, "progress"));
     if (const json::value& total = any_field(params, "total"); total.is_number())
@@ -26,6 +22,10 @@ std::string describe_progress(const json::object& params) {
 }
 
 } // namespace
+
+std::string as_text(const json::value& value) {
+    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
+}
 
 json::object make_request(std::int64_t id, std::string_view method, json::object params,
                           std::string_view revision) {

@@ -28,6 +28,9 @@ struct fault {
 
 using reply = result<json::object, fault>;
 
+/// A string as it is, and any other value as JSON.
+std::string as_text(const json::value& value);
+
 /// Under the modern revision this adds the `_meta` fields that stand in for a handshake.
 json::object make_request(std::int64_t id, std::string_view method, json::object params,
                           std::string_view revision);

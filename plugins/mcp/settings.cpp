@@ -1,6 +1,9 @@
 #include "settings.hpp"
 
+#include "support/ascii.hpp"
 #include "support/text.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 
@@ -15,7 +18,7 @@ constexpr std::chrono::seconds creation_time{30};
 constexpr std::chrono::seconds time_to_report{3};
 
 bool is_set_by_protocol(const std::string& header) {
-    const std::string name = lower_case(header);
+    const std::string name = support::lower_case(header);
     return name == "accept" || name == "content-type" || name == "last-event-id" ||
            name.starts_with("mcp-");
 }
@@ -37,12 +40,7 @@ std::string settings::masked(std::string text) const {
     for (const auto& [value, name] : secrets) {
         if (value.size() < shortest_secret)
             break;
-        std::string kept;
-        std::string_view rest = text;
-        for (std::size_t place = 0; (place = rest.find(value)) != rest.npos;
-             rest.remove_prefix(place + value.size()))
-            kept += fmt::format("{}[{}]", rest.substr(0, place), name);
-        text = kept.append(rest);
+        boost::replace_all(text, value, fmt::format("[{}]", name));
     }
     return text;
 }

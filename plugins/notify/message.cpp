@@ -1,5 +1,6 @@
 #include "message.hpp"
 
+#include "support/ascii.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -24,8 +25,7 @@ bool is_alphanumeric(char byte) {
 /// fit to be copied.
 bool begins_mention(char before, string_view after) {
     const auto begins_with = [&](string_view name) {
-        return std::ranges::equal(after.substr(0, name.size()), name, {},
-                                  [](unsigned char byte) { return std::tolower(byte); });
+        return support::lower_case(after.substr(0, name.size())) == name;
     };
     if (std::ranges::any_of(std::array{"here", "channel", "everyone", "all"}, begins_with))
         return true;

@@ -2,11 +2,15 @@
 
 #include "finding.hpp"
 
+#include "support/ascii.hpp"
+
 #include <algorithm>
 #include <string>
 
 namespace belay::redact {
 namespace {
+
+using support::lower_case;
 
 struct ending {
     std::string_view letters;
@@ -59,10 +63,6 @@ constexpr auto endings = std::to_array<ending>({
     {"credentials", {secrecy::if_random, "token"}},
 });
 
-char lowered(char character) {
-    return is(chars::upper, character) ? static_cast<char>(character - 'A' + 'a') : character;
-}
-
 /// Where in the name these last letters start, or npos.
 std::size_t start_of_ending(std::string_view name, std::string_view letters) {
     std::size_t position = name.size();
@@ -70,7 +70,7 @@ std::size_t start_of_ending(std::string_view name, std::string_view letters) {
         if (position == 0)
             return std::string_view::npos;
         const char next = name[--position];
-        if (lowered(next) == lowered(letters[left - 1]))
+        if (lower_case(next) == lower_case(letters[left - 1]))
             --left;
         else if (!is(chars::underscore | chars::hyphen, next))
             return std::string_view::npos;
@@ -89,7 +89,7 @@ name_rating rate_name(std::string_view name) {
         name.remove_suffix(1);
     if (name.size() < 3 || name == "PWD" || name == "key" || name == "Key")
         return {};
-    const char last = lowered(name.back());
+    const char last = lower_case(name.back());
     for (const ending& known : endings) {
         if (known.letters.back() != last)
             continue;
@@ -105,8 +105,7 @@ name_rating rate_name(std::string_view name) {
 }
 
 bool mentions_secret(std::string_view text) {
-    std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), lowered);
+    const std::string lower = lower_case(text);
     const auto words = {"passw", "passphrase", "secret", "token", "key"};
     return std::ranges::any_of(words, [&](const char* word) { return contains(lower, word); });
 }

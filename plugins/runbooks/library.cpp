@@ -1,9 +1,9 @@
 #include "library.hpp"
 
+#include "support/ascii.hpp"
 #include "support/paths.hpp"
 #include "support/regular_file.hpp"
 
-#include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -19,8 +19,8 @@ constexpr std::size_t max_total_bytes = std::size_t{128} << 20;
 constexpr std::size_t max_entries = 100000;
 
 bool is_markdown(const fs::path& file) {
-    return ::strcasecmp(file.extension().c_str(), ".md") == 0 ||
-           ::strcasecmp(file.extension().c_str(), ".markdown") == 0;
+    const std::string extension = support::lower_case(file.extension().native());
+    return extension == ".md" || extension == ".markdown";
 }
 
 /// Empty while the file is so new that another write could leave its timestamps as they are.

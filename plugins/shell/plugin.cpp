@@ -1,3 +1,4 @@
+// Runs bash commands in a sandbox.
 #include "captured_output.hpp"
 #include "report.hpp"
 

@@ -5,7 +5,6 @@
 #include <belay/plugin.hpp>
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -71,9 +70,6 @@ bool is_id(std::string_view id) {
 }
 
 result<void> keep(const fs::path& file, std::string_view text) {
-    std::error_code ignored; // `open` tells of a folder that could not be made.
-    if (fs::create_directories(file.parent_path(), ignored))
-        ::chmod(file.parent_path().c_str(), 0700);
     const support::descriptor kept(
         ::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
     if (!kept)
