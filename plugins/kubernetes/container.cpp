@@ -71,8 +71,9 @@ observation container::status_field(const std::string& path) const {
 
 observation container::spec_field(const std::string& path) const {
     const char* list = init_ ? "initContainers" : "containers";
-    // Scrubbing goes by keys, so the value keeps its own.
+    // Scrubbing goes by keys, so the value keeps its own; and in `args` it goes by the program.
     json::object field;
+    field["command"] = value_at(spec_, "command");
     field[path] = value_at(spec_, path);
     return {title_of(pod_), fmt::format("spec.{}[{}].{}", list, name_, path),
             plain_text(scrubbed(std::move(field)).at(path))};

@@ -1,6 +1,7 @@
 #include "documents.hpp"
 
 #include "object.hpp"
+#include "support/ascii.hpp"
 #include "support/file.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
@@ -149,7 +150,7 @@ void emit(YAML::Emitter& out, const json::value& value) {
         const std::string text = plain_text(value);
         const bool reads_as_other =
             !typed(text).is_string() ||
-            is_one_of(lower_case(text), {"true", "false", "yes", "no", "on", "off"});
+            is_one_of(support::lower_case(text), {"true", "false", "yes", "no", "on", "off"});
         if (value.is_string() && reads_as_other)
             out << YAML::DoubleQuoted;
         out << text;

@@ -1,6 +1,7 @@
 #include "kinds.hpp"
 
 #include "object.hpp"
+#include "support/ascii.hpp"
 #include "support/text.hpp"
 
 #include <cassert>
@@ -49,11 +50,11 @@ const resource_type& built_in(std::string_view kind) {
 }
 
 const resource_type* type_named(std::span<const resource_type> types, std::string_view word) {
-    const std::string lower = lower_case(word);
+    const std::string lower = support::lower_case(word);
     const std::size_t dot = lower.find('.');
     const std::string name = lower.substr(0, dot);
     for (const resource_type& type : types) {
-        const bool named = name == type.plural || name == lower_case(type.kind) ||
+        const bool named = name == type.plural || name == support::lower_case(type.kind) ||
                            std::ranges::find(type.aliases, name) != type.aliases.end();
         if (named && (dot == lower.npos || lower.substr(dot + 1) == type.group()))
             return &type;

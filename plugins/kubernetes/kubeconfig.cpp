@@ -2,6 +2,7 @@
 
 #include "documents.hpp"
 #include "object.hpp"
+#include "support/base64.hpp"
 #include "support/file.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -67,12 +68,6 @@ struct merged_config {
     }
 };
 
-std::string to_base64(std::string_view bytes) {
-    std::string text(base64::encoded_size(bytes.size()), '\0');
-    base64::encode(text.data(), bytes.data(), bytes.size());
-    return text;
-}
-
 /// PEM text from the file at `key`, or from the base64 at `key`-data.
 result<void> read_pem(const entry& from, const std::string& key, std::string& pem) {
     std::string data = from.text(key + "-data");
@@ -116,7 +111,7 @@ result<void> use_cluster(const entry& cluster, access& found) {
     found.exec_cluster = {{"server", request.url},
                           {"tls-server-name", request.tls.server_name},
                           {"insecure-skip-tls-verify", request.tls.insecure},
-                          {"certificate-authority-data", to_base64(request.tls.ca_pem)},
+                          {"certificate-authority-data", support::to_base64(request.tls.ca_pem)},
                           {"proxy-url", request.proxy},
                           {"config", value_at(extension, "extension")}};
     return {};
@@ -153,7 +148,7 @@ result<void> use_identity(const entry& user, access& found) {
         found.token = support::trim(user.text("token"));
     } else if (!user.text("username").empty()) {
         found.request.headers["Authorization"] =
-            "Basic " + to_base64(user.text("username") + ':' + user.text("password"));
+            "Basic " + support::to_base64(user.text("username") + ':' + user.text("password"));
     } else if (!user.text("auth-provider.name").empty()) {
         found.token = user.text("auth-provider.config.id-token");
         if (found.token.empty())

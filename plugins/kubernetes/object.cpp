@@ -1,5 +1,6 @@
 #include "object.hpp"
 
+#include "support/ascii.hpp"
 #include "support/json_text.hpp"
 
 #include <fmt/chrono.h>
@@ -38,7 +39,7 @@ std::int64_t number_at(const json::value& root, std::string_view path, std::int6
 
 bool true_at(const json::value& root, std::string_view path) {
     // YAML has several words for it.
-    return is_one_of(lower_case(plain_text(value_at(root, path))), {"true", "yes"});
+    return is_one_of(support::lower_case(plain_text(value_at(root, path))), {"true", "yes"});
 }
 
 const json::array& list_at(const json::value& root, std::string_view path) {
@@ -114,14 +115,6 @@ bool refers_to(const json::value& reference, const json::value& object) {
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        if (letter >= 'A' && letter <= 'Z')
-            letter = static_cast<char>(letter - 'A' + 'a');
-    return lower;
 }
 
 } // namespace belay::kubernetes

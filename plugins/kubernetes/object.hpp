@@ -56,6 +56,4 @@ bool is_one_of(const T& value, std::initializer_list<std::type_identity_t<T>> ch
     return std::ranges::find(choices, value) != choices.end();
 }
 
-std::string lower_case(std::string_view text);
-
 } // namespace belay::kubernetes

@@ -1,3 +1,4 @@
+// Reads a cluster or a snapshot, and checks diagnoses by code.
 #include "live_cluster.hpp"
 #include "runbook.hpp"
 #include "snapshot.hpp"

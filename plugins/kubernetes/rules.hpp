@@ -1,4 +1,4 @@
-// The rules that find the cause behind a symptom. docs/kubernetes.md states each in words.
+// The rules that find the cause behind a symptom. docs/kubernetes-causes.md states each in words.
 #pragma once
 
 #include "diagnosis.hpp"

@@ -1,6 +1,7 @@
 #include "scrub.hpp"
 
 #include "object.hpp"
+#include "support/ascii.hpp"
 #include "support/text.hpp"
 
 #include <re2/re2.h>
@@ -19,7 +20,7 @@ std::vector<std::string> words_of(std::string_view name) {
     std::vector<std::string> words;
     re2::StringPiece rest(name.data(), name.size());
     for (std::string word; RE2::FindAndConsume(&rest, next_word, &word);)
-        words.push_back(lower_case(word));
+        words.push_back(support::lower_case(word));
     return words;
 }
 
@@ -31,7 +32,7 @@ bool names_credential(std::string_view name) {
         return false;
     const std::vector<std::string> words = words_of(name);
     const std::string_view last = words.back();
-    if (last == "url" && mentions(lower_case(name), {"webhook"}))
+    if (last == "url" && mentions(support::lower_case(name), {"webhook"}))
         return true;
     if (is_one_of(last, {"name", "ref", "file", "path", "dir", "namespace", "url", "host", "port",
                          "ttl", "timeout", "seconds", "length", "type", "mode", "enabled"}))
@@ -97,7 +98,7 @@ std::size_t credential_length(std::string_view name, std::string_view sign, std:
     const std::size_t length = value_length(rest, whole_line ? "\r\n" : " \t\r\n\"");
     const std::string_view value = rest.substr(0, length);
     // "cannot read secret: forbidden" is prose.
-    const bool prose = colon && !starts_line && !mentions(lower_case(name), {"passw"}) &&
+    const bool prose = colon && !starts_line && !mentions(support::lower_case(name), {"passw"}) &&
                        value.find_first_of("0123456789\"'_-") == value.npos && value.size() < 16;
     return prose || is_harmless(value) ? 0 : length;
 }
@@ -141,18 +142,36 @@ void scrub_annotations(json::object& annotations, bool of_secret) {
     }
 }
 
-/// Where a credential is known only by the argument before it, or by the program.
-void scrub_arguments(json::array& arguments) {
-    std::string before;
-    bool mysql = false;
-    for (json::value& argument : arguments) {
-        const std::string text = plain_text(argument);
-        const bool flagged = before.starts_with('-') && !mentions(before, {"=", " "}) &&
-                             !text.starts_with('-') && names_credential(before);
-        if ((flagged && !is_harmless(text)) || (mysql && text.starts_with("-p")))
-            argument = mask;
-        mysql |= text.starts_with("mysql") || text.starts_with("mariadb");
-        before = text;
+bool is_mysql_client(std::string_view program) {
+    return program.starts_with("mysql") || program.starts_with("mariadb");
+}
+
+/// Whether the word after this one is a credential. `client` is a program that came before.
+bool precedes_credential(std::string_view word, std::string_view client) {
+    return (client == "redis-cli" && word == "-a") ||
+           (client == "curl" && is_one_of(word, {"-u", "--user"})) ||
+           (word.starts_with('-') && !mentions(word, {"=", " "}) && names_credential(word));
+}
+
+/// Where a credential is known only by the argument before it, or by the program. `command` and
+/// `args` are one command line.
+void scrub_arguments(json::object& fields) {
+    std::string client;
+    bool is_due = false;
+    for (const char* key : {"command", "args"}) {
+        json::value* arguments = fields.if_contains(key);
+        if (!arguments || !arguments->is_array())
+            continue;
+        for (json::value& argument : arguments->get_array()) {
+            const std::string text = plain_text(argument);
+            const std::string program = text.substr(text.rfind('/') + 1);
+            if ((is_due && !text.starts_with('-') && !is_harmless(text)) ||
+                (is_mysql_client(client) && text.starts_with("-p")))
+                argument = mask;
+            if (is_mysql_client(program) || is_one_of(program, {"redis-cli", "curl"}))
+                client = program;
+            is_due = precedes_credential(text, client);
+        }
     }
 }
 
@@ -166,6 +185,7 @@ void scrub_fields(json::object& fields) {
         if (value_at(*metadata, "annotations").is_object())
             scrub_annotations(metadata->at("annotations").get_object(), secret);
     }
+    scrub_arguments(fields);
     // An environment variable or an HTTP header.
     const bool credential_pair = names_credential(text_field(fields, "name"));
     for (json::key_value_pair& field : fields) {
@@ -175,8 +195,6 @@ void scrub_fields(json::object& fields) {
         if (key == "binaryData" || (secret && is_one_of(key, {"data", "stringData"})) ||
             (named && held.is_primitive() && !is_harmless(plain_text(held))))
             hide(held);
-        else if (held.is_array() && is_one_of(key, {"command", "args"}))
-            scrub_arguments(held.get_array());
         scrub(held);
     }
 }

@@ -9,12 +9,11 @@ using pod_group = std::vector<const pod_summary*>;
 
 /// Whether the control plane has addresses for the Service; nothing if that cannot be read.
 std::optional<bool> has_endpoints(const json::value& service, facts& known) {
-    if (const auto& endpoints = known.get("Endpoints", name_of(service));
-        endpoints && !list_at(*endpoints, "subsets").empty())
-        return true;
     std::optional<bool> found;
-    if (known.get("Endpoints", name_of(service)))
-        found = false;
+    if (const auto& endpoints = known.get("Endpoints", name_of(service)))
+        found = !list_at(*endpoints, "subsets").empty();
+    if (found.value_or(false))
+        return true;
     if (const auto& slices = known.all("EndpointSlice"))
         for (const json::value& slice : *slices)
             if (text_field(map_at(slice, "metadata.labels"), "kubernetes.io/service-name") ==

@@ -1,5 +1,7 @@
 #include "snapshot.hpp"
 
+#include "support/ascii.hpp"
+
 #include "documents.hpp"
 #include "events.hpp"
 #include "selector.hpp"
@@ -28,7 +30,7 @@ read_error not_held(std::string_view what, std::string_view space) {
 
 /// Files do not say what a kind's plural is.
 std::string usual_plural(std::string_view kind) {
-    std::string word = lower_case(kind);
+    std::string word = support::lower_case(kind);
     if (word.ends_with('y') && !word.ends_with("ay") && !word.ends_with("ey"))
         return word.replace(word.size() - 1, 1, "ies");
     return word + (word.ends_with('s') ? "es" : "s");
@@ -115,7 +117,7 @@ result<std::shared_ptr<snapshot>> snapshot::load(const fs::path& root) try {
 }
 
 result<void> snapshot::add_file(const fs::path& file) {
-    const std::string extension = lower_case(file.extension().native());
+    const std::string extension = support::lower_case(file.extension().native());
     const fs::path folder = file.parent_path();
     // A snapshot may come from a stranger, and a link could show any file as a log.
     if (is_one_of(extension, {".txt", ".log"}) && !fs::is_symlink(file))

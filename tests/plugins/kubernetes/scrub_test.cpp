@@ -71,4 +71,15 @@ BOOST_AUTO_TEST_CASE(templates_config_maps_and_statuses_are_screened) {
         BOOST_TEST(test::contains(text, kept));
 }
 
+BOOST_AUTO_TEST_CASE(a_clients_password_is_masked_in_a_list_of_arguments) {
+    for (const char* container : {R"({"command": ["redis-cli", "-a", "hunter2", "ping"]})",
+                                  R"({"command": ["curl", "-u", "app:hunter2", "db"]})",
+                                  R"({"command": ["/usr/bin/mysqladmin", "-phunter2", "ping"]})",
+                                  R"({"args": ["-phunter2"], "command": ["mysql"]})",
+                                  R"({"command": ["app", "--password"], "args": ["hunter2"]})"})
+        BOOST_TEST(test::lacks(support::to_json_text(scrubbed(json::parse(container))), "hunter2"));
+    const json::value plain = json::parse(R"({"command": ["ls", "-a", "/data", "-u", "-p"]})");
+    BOOST_TEST(scrubbed(plain) == plain);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
