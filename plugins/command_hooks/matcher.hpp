@@ -45,7 +45,7 @@ private:
 };
 
 /// The simple commands of a line, without their leading assignments and wrappers. It knows only
-/// quotes and operators: enough to choose scripts by, not to judge by.
+/// quotes, comments and operators: enough to choose scripts by, not to judge by.
 std::vector<std::string> simple_commands(std::string_view line);
 
 } // namespace belay::command_hooks

@@ -2,7 +2,6 @@
 
 #include "support/claude_tools.hpp"
 #include "support/json_text.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -21,9 +20,6 @@ const words events{"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUse
 const words handler_keys{"type",  "command",     "args",      "shell",         "timeout", "if",
                          "async", "asyncRewake", "onFailure", "statusMessage", "once"};
 
-const words script_endings{".sh",  ".bash", ".py", ".js", ".mjs",
-                           ".cjs", ".ts",   ".rb", ".pl", ".jq"};
-
 constexpr double longest_timeout_s = 24 * 3600;
 
 double default_timeout_s(string_view event) {
@@ -38,20 +34,8 @@ std::ptrdiff_t line_where_parsing_ends(string_view text) {
     return std::ranges::count(text.substr(0, parsed), '\n') + 1;
 }
 
-/// Split at blanks, and without quotes.
-words words_of(string_view command) {
-    words split(1);
-    char quote = 0;
-    for (const char next : command) {
-        if (quote == 0 ? next == '"' || next == '\'' : next == quote)
-            quote = quote == 0 ? next : '\0';
-        else if (quote == 0 && string_view(" \t\n;").find(next) != string_view::npos)
-            split.emplace_back();
-        else
-            split.back() += next;
-    }
-    std::erase(split, "");
-    return split;
+std::string as_text(const json::value& value) {
+    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
 }
 
 /// Reads one file. A place is a path such as hooks.Stop[0].
@@ -67,9 +51,7 @@ public:
             report_permissions(*rules);
         if (const json::object* env = part(root, "", "env", &json::value::if_object))
             for (const auto& item : *env)
-                into_.env[item.key()] = item.value().is_string()
-                                            ? std::string(item.value().get_string())
-                                            : support::to_json_text(item.value());
+                into_.env[item.key()] = as_text(item.value());
         if (const bool* off = part(root, "", "disableAllHooks", &json::value::if_bool))
             into_.disabled = *off;
 
@@ -244,8 +226,7 @@ private:
             for (const json::value& rule : list ? *list : json::array(1, item.value()))
                 warn(place, fmt::format("{} is not honoured; say it in the manifest, with "
                                         "`permissions`, shell_guard or workspace_guard",
-                                        rule.is_string() ? std::string(rule.get_string())
-                                                         : support::to_json_text(rule)));
+                                        as_text(rule)));
         }
     }
 
@@ -254,39 +235,6 @@ private:
 };
 
 } // namespace
-
-bool script::repeats(const script& other) const {
-    return command == other.command && arguments == other.arguments && shell == other.shell &&
-           plugin_root == other.plugin_root && in_background == other.in_background;
-}
-
-std::vector<std::filesystem::path> script::named_files(const std::filesystem::path& project) const {
-    const std::map<std::string, std::string> folders{{"CLAUDE_PROJECT_DIR", project},
-                                                     {"CLAUDE_PLUGIN_ROOT", plugin_root},
-                                                     {"HOME", support::home_folder()}};
-    words named = arguments.value_or(words_of(command));
-    if (arguments)
-        named.insert(named.begin(), command);
-    std::vector<std::filesystem::path> files;
-    for (std::string& word : named) {
-        if (word.starts_with('$') && !word.starts_with("${") && word.find('/') != word.npos)
-            word.insert(word.find('/'), "}").insert(1, "{");
-        auto file = support::absolute_path(with_placeholders(word, folders), project);
-        if (&word == named.data() ||
-            std::ranges::count(script_endings, file.extension().native()) > 0)
-            files.push_back(std::move(file));
-    }
-    return files;
-}
-
-std::string with_placeholders(std::string word, const std::map<std::string, std::string>& values) {
-    for (const auto& [name, value] : values) {
-        const std::string placeholder = "${" + name + "}";
-        for (std::size_t at = 0; (at = word.find(placeholder, at)) != word.npos; at += value.size())
-            word.replace(at, placeholder.size(), value);
-    }
-    return word;
-}
 
 void settings::add(const std::filesystem::path& file, string_view text) {
     text = support::without_bom(text);

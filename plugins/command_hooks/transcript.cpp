@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <optional>
 #include <utility>
 
 namespace belay::command_hooks {
@@ -48,6 +49,23 @@ json::object assistant_message(const json::object& event) {
     return made;
 }
 
+/// The `message` of the transcript's line for an event; none if it has no line.
+std::optional<json::object> message_for(const json::object& event) {
+    const std::string_view type = text_field(event, "type");
+    if (type == "prompt" || type == "context")
+        return message("user", json::string(text_field(event, "text")));
+    if (type == "assistant")
+        return assistant_message(event);
+    if (type != "tool_result")
+        return std::nullopt;
+    json::array blocks;
+    blocks.emplace_back(json::object{{"type", "tool_result"},
+                                     {"tool_use_id", text_field(event, "call_id")},
+                                     {"content", text_field(event, "content")},
+                                     {"is_error", field_or(event, "is_error", false)}});
+    return message("user", std::move(blocks));
+}
+
 /// How far the journal has been read, and the last line's id.
 struct bookmark {
     std::streamoff offset = 0;
@@ -76,22 +94,6 @@ std::string line_for(const json::object& event, std::string_view cwd, bookmark& 
 }
 
 } // namespace
-
-std::optional<json::object> message_for(const json::object& event) {
-    const std::string_view type = text_field(event, "type");
-    if (type == "prompt" || type == "context")
-        return message("user", json::string(text_field(event, "text")));
-    if (type == "assistant")
-        return assistant_message(event);
-    if (type != "tool_result")
-        return std::nullopt;
-    json::array blocks;
-    blocks.emplace_back(json::object{{"type", "tool_result"},
-                                     {"tool_use_id", text_field(event, "call_id")},
-                                     {"content", text_field(event, "content")},
-                                     {"is_error", field_or(event, "is_error", false)}});
-    return message("user", std::move(blocks));
-}
 
 result<void> update_transcript(const std::filesystem::path& transcript,
                                const std::filesystem::path& journal, std::string_view cwd) {

@@ -3,15 +3,9 @@
 
 #include "support/result.hpp"
 
-#include <belay/json.hpp>
-
 #include <filesystem>
-#include <optional>
 
 namespace belay::command_hooks {
-
-/// The `message` of the transcript's line for an event; none if it has no line.
-std::optional<json::object> message_for(const json::object& event);
 
 /// Appends to `transcript` what the journal has gained since the last time, which a file beside it
 /// remembers. It reads the journal itself, because an observer's events may still be on their way

@@ -50,8 +50,10 @@ BOOST_AUTO_TEST_CASE(a_matcher_is_everything_a_list_or_an_unanchored_expression)
 }
 
 BOOST_AUTO_TEST_CASE(a_condition_looks_at_each_command_and_holds_in_doubt) {
-    for (const char* line : {"git push", "cd a && X=1 timeout 5 git  push origin", "(git push) &",
-                             "ls\ngit push", "git $VERB", "if true; then git push; fi"})
+    for (const char* line :
+         {"git push", "cd a && X=1 timeout 5 git  push origin", "(git push) &", "ls\ngit push",
+          "git $VERB", "if true; then git push; fi", "# it's time\ngit push", "ls # \\\ngit push",
+          "echo a#b c\\ #d <(ls)#e; git push"})
         BOOST_TEST(holds("Bash(git push *)", "Bash", line), line);
     for (const char* line : {"git pushy", "echo 'a; git push'", "git status 2>&1"})
         BOOST_TEST(!holds("Bash(git push:*)", "Bash", line), line);
