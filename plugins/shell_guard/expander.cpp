@@ -10,39 +10,7 @@ namespace {
 
 constexpr std::size_t max_folder_steps = 4;
 
-constexpr char unmarked(char letter) {
-    switch (letter) {
-    case mark::open:
-        return '{';
-    case mark::comma:
-        return ',';
-    case mark::close:
-        return '}';
-    case mark::loose_hole:
-        return mark::hole;
-    default:
-        return letter;
-    }
-}
-
 } // namespace
-
-void outputs::add(shape printed, bool passes_on, const command& source) {
-    if (passes_on)
-        printed = of(source.feeders) | any_names;
-    entries_.push_back({printed, source.feeders});
-}
-
-shape outputs::of(command_range commands) const {
-    if (commands.empty() || commands.last > entries_.size())
-        return anything;
-    // Only one pipeline can be told: its last stage has all the rest for feeders.
-    const entry& last = entries_[commands.last - 1];
-    const bool is_pipeline =
-        commands.last - commands.first == 1 ||
-        (last.feeders.first == commands.first && last.feeders.last == commands.last - 1);
-    return is_pipeline ? last.printed : anything;
-}
 
 const expander::variable& expander::use(std::string_view name) {
     auto found = variables_.find(name);
@@ -73,8 +41,8 @@ bool expander::is_numeric(std::string_view name) {
     return !found.is_assigned || !found.holds.textual;
 }
 
-bool expander::is_numeric(const expansion& part, const outputs& printed) {
-    return part.from == origin::variable ? is_numeric(part.name) : !shape_of(part, printed).textual;
+bool expander::is_numeric(const expansion& part, const outputs& earlier) {
+    return part.from == origin::variable ? is_numeric(part.name) : !shape_of(part, earlier).textual;
 }
 
 void expander::enter(const argument& folder) {
@@ -91,14 +59,14 @@ bool expander::take_stale() {
     return std::exchange(is_stale_, false);
 }
 
-shape expander::shape_of(const expansion& part, const outputs& printed) {
+shape expander::shape_of(const expansion& part, const outputs& earlier) {
     switch (part.from) {
     case origin::variable:
         return use(part.name).holds;
     case origin::defaulted:
         return use(part.name).holds | any_word;
     case origin::output:
-        return printed.of(part.commands);
+        return earlier.of(part.commands);
     case origin::number:
         return any_number;
     case origin::pipe:
@@ -151,7 +119,7 @@ argument expander::finish(std::string_view marked, argument result, bool is_spli
     return result;
 }
 
-void expander::expand(const word& source, const outputs& printed, bool is_split,
+void expander::expand(const word& source, const outputs& earlier, bool is_split,
                       std::vector<argument>& into) {
     if (std::ranges::none_of(source.text, mark::is_reserved)) {
         into.push_back({.text = source.text, .source = source.source});
@@ -162,7 +130,7 @@ void expander::expand(const word& source, const outputs& printed, bool is_split,
     std::string marked = source.text;
     std::size_t at = 0;
     for (const expansion& part : source.expansions) {
-        const shape holds = shape_of(part, printed);
+        const shape holds = shape_of(part, earlier);
         const bool splits = is_split && !part.quoted;
         at = marked.find(mark::hole, at);
         marked[at++] = holds.dashed ? mark::loose_hole : mark::hole;

@@ -1,7 +1,7 @@
 // Turns words into arguments, from what the command line itself does to its variables.
 #pragma once
 
-#include "argument.hpp"
+#include "outputs.hpp"
 
 #include <functional>
 #include <map>
@@ -11,27 +11,12 @@ namespace belay::shell_guard {
 /// Whether a folder, given from the working directory, may hold a name that begins with a dash.
 using folder_probe = std::function<bool(const std::string& folder)>;
 
-/// What each command of a script prints, for those that have been rated.
-class outputs {
-public:
-    /// `passes_on`: it only picks from its input.
-    void add(shape printed, bool passes_on, const command& source);
-    shape of(command_range commands) const;
-
-private:
-    struct entry {
-        shape printed;
-        command_range feeders;
-    };
-    std::vector<entry> entries_;
-};
-
 class expander {
 public:
     explicit expander(const folder_probe& probe) : probe_(probe) {}
 
     /// Appends the word's arguments. With `is_split` false it is one value, as in an assignment.
-    void expand(const word& source, const outputs& printed, bool is_split,
+    void expand(const word& source, const outputs& earlier, bool is_split,
                 std::vector<argument>& into);
 
     /// Order is ignored: a variable could hold anything that the line ever gives it.
@@ -39,7 +24,7 @@ public:
 
     /// Whether arithmetic on it cannot run code.
     bool is_numeric(std::string_view name);
-    bool is_numeric(const expansion& part, const outputs& printed);
+    bool is_numeric(const expansion& part, const outputs& earlier);
 
     /// The line changes to this folder, or to one that cannot be seen from here.
     void enter(const argument& folder);
@@ -55,7 +40,7 @@ private:
     };
 
     const variable& use(std::string_view name);
-    shape shape_of(const expansion& part, const outputs& printed);
+    shape shape_of(const expansion& part, const outputs& earlier);
     argument finish(std::string_view marked, argument result, bool is_split);
     bool may_match_dash(std::string_view glob);
 

@@ -1,5 +1,6 @@
 #include "guard.hpp"
 
+#include "support/ascii.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -60,7 +61,7 @@ std::string without_placeholders(std::string_view line) {
             !has_any(name, "<;&|$`()'\"\\\n") && !name.ends_with(" 2") && !result.ends_with('<') &&
             name_at(rest, end + 1).size() <= 2; // A unit may follow, as in <size>Mi.
         if (is_placeholder) {
-            result += for_options.covers(lower_case(name)) ? "${@}" : "${NAME}";
+            result += for_options.covers(support::lower_case(name)) ? "${@}" : "${NAME}";
             at += end + 1;
         } else {
             result += line[at];

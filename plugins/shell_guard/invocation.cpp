@@ -1,5 +1,7 @@
 #include "invocation.hpp"
 
+#include "support/ascii.hpp"
+
 #include "languages.hpp"
 #include "scan.hpp"
 #include "surroundings.hpp"
@@ -73,6 +75,8 @@ public:
         apply_operands();
         if (input && leaf_.input != meaning::data) {
             interpret(leaf_.input, {input, 1});
+            if (leaf_.input == meaning::shell)
+                result_.inner.back().is_input = true;
             replaced_ = replaced_.value_or(risk::read);
         }
         finding rating = own_rating();
@@ -140,7 +144,7 @@ private:
         if (does.becomes)
             become(does, about);
         if (values.empty()) {
-            if (does.as == meaning::placeholder)
+            if (does.as == meaning::placeholder || does.as == meaning::batch)
                 result_.inner.push_back({does.as, {{.text = "{}"}}});
             return;
         }
@@ -176,7 +180,7 @@ private:
             return;
         argument folded = value;
         if (found_.any(&rule::ignores_case))
-            folded.text = lower_case(value.text);
+            folded.text = support::lower_case(value.text);
         for (const effect& choice : does.values) {
             if (choice.names.covers(folded.text))
                 return apply(choice, {&value, 1}, about);

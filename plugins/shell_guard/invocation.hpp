@@ -20,6 +20,7 @@ enum class role {
 struct embedded {
     meaning as = meaning::data;
     std::vector<argument> arguments{};
+    bool is_input = false; ///< It is standard input, and no argument.
 };
 
 struct invocation {

@@ -52,14 +52,6 @@ constexpr std::string_view name_at(std::string_view text, std::size_t at) {
     return {text.begin(), std::ranges::find_if_not(text, is_name_letter)};
 }
 
-inline std::string lower_case(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result)
-        if (is_upper(letter))
-            letter = static_cast<char>(letter - 'A' + 'a');
-    return result;
-}
-
 inline std::vector<std::string_view> split_words(std::string_view text) {
     constexpr std::string_view blanks = " \t\n";
     std::vector<std::string_view> words;

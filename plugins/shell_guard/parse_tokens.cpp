@@ -132,13 +132,11 @@ void parser::announce_document(command& owner, bool strips_tabs) {
 void parser::read_document(const pending_document& document) {
     if (document.command == npos)
         throw syntax_error("a here-document begins inside its own command");
-    const std::size_t start = at_;
-    std::string_view body;
-    for (std::string_view line; line != document.delimiter;) {
+    std::string& body = result_.rewritten.emplace_back();
+    while (true) {
         if (at_ >= text_.size())
             expected(document.delimiter);
-        body = since(start);
-        line = text_.substr(at_, text_.find('\n', at_) - at_);
+        std::string_view line = text_.substr(at_, text_.find('\n', at_) - at_);
         at_ = std::min(at_ + line.size() + 1, text_.size());
         if (document.strips_tabs)
             line.remove_prefix(std::min(line.find_first_not_of('\t'), line.size()));
@@ -146,6 +144,9 @@ void parser::read_document(const pending_document& document) {
         if ((!document.is_literal && line.ends_with('\\')) ||
             (open_substitutions_ > 0 && line.starts_with(document.delimiter) && has(line, ")")))
             throw syntax_error("it is not clear where a here-document ends");
+        if (line == document.delimiter)
+            break;
+        body.append(line).push_back('\n');
     }
     word content{.source = body};
     if (document.is_literal)

@@ -267,7 +267,7 @@ command_range parser::parse_substitution() {
 }
 
 void parser::parse_backquoted(word& into, bool quoted) {
-    std::string& inner = result_.backquoted.emplace_back();
+    std::string& inner = result_.rewritten.emplace_back();
     while (!take("`")) {
         if (at_ == text_.size())
             expected("a closing `");

@@ -13,6 +13,9 @@ namespace {
 constexpr int max_passes = 6;
 constexpr std::size_t max_excerpt_bytes = 160;
 
+/// A program that buffers its input takes all of a pipe that holds no more than this.
+constexpr std::size_t smallest_buffer_bytes = 4096;
+
 std::string excerpt(std::string_view source) {
     return support::shorten(source, max_excerpt_bytes);
 }
@@ -26,31 +29,17 @@ struct setting {
     bool is_bash = true;             ///< Or else the shell could be any.
     shape fed = anything;            ///< What standard input holds.
     const argument* input = nullptr; ///< Its text, if that is known.
+
+    /// Standard input is the rest of a script. If a command takes a part of that, the shell goes on
+    /// from there, which may be inside a comment or a string.
+    bool is_fed_its_script = false;
 };
 
-struct printed {
-    shape holds = anything;
-    bool passes_on = false;
+/// How xargs passes on its input.
+struct feeding {
+    std::string placeholder{};
+    bool appends = true;
 };
-
-/// Whether the argument could put an option into what its command prints.
-bool may_forge_output(const argument& word) {
-    const std::string_view text = word.text;
-    for (std::size_t at = 1; at < text.size(); ++at) {
-        const bool is_escape = text[at - 1] == '\\' && !is_one_of(text[at], "nt.");
-        if (is_escape ||
-            (text[at] == '-' && !is_name_letter(text[at - 1]) && text[at - 1] != '-') ||
-            (at > 1 && text.substr(at).starts_with("--")))
-            return true;
-    }
-    return word.holds.wild || has(text, "%c") || has(text, "implode");
-}
-
-printed output_of(printing kind, std::span<const argument> arguments) {
-    if (kind == printing::anything || std::ranges::any_of(arguments, may_forge_output))
-        return {};
-    return {kind == printing::numbers ? shape{.spaced = true} : any_names, kind == printing::input};
-}
 
 class walker {
 public:
@@ -115,9 +104,10 @@ private:
             const setting where{.source = simple.source,
                                 .depth = outer.depth,
                                 .host = outer.host,
-                                .is_bash = outer.is_bash};
-            const printed result = walk_command(whole, simple, earlier, where);
-            earlier.add(result.holds, result.passes_on, simple);
+                                .is_bash = outer.is_bash,
+                                .is_fed_its_script =
+                                    outer.is_fed_its_script && simple.feeders.empty()};
+            earlier.add(walk_command(whole, simple, earlier, where), simple);
         }
     }
 
@@ -157,7 +147,6 @@ private:
         std::vector<argument> words;
         words.reserve(simple.words.size());
         for (const word& each : simple.words) {
-
             const bool is_declared = !words.empty() && is_declaration(simple.words[0].source, each);
             expand(each, earlier, !is_declared, words);
         }
@@ -212,6 +201,8 @@ private:
             add_opaque(where, fmt::format("it has over {} wrappers", max_wrappers));
             return {};
         }
+        if (where.is_fed_its_script && reads_part_of_input(words[0].text))
+            add_opaque(where, "it could read a part of the script; pass that as an argument");
         const std::span<const argument> arguments = std::span(words).subspan(1);
         invocation found = invoke(words[0], arguments, where.input);
         const printed result = output_of(found.prints, arguments);
@@ -225,14 +216,11 @@ private:
             where.host = index;
             words_.enter(unknown_argument(anything, {}));
         }
-        std::string placeholder;
+        feeding fed;
         for (embedded& inner : found.inner) {
             const bool is_tail = inner.as == meaning::command || inner.as == meaning::environment;
             where.wrapper = is_tail ? index : npos;
-            if (inner.as == meaning::placeholder)
-                placeholder = inner.arguments[0].text;
-            else
-                walk_embedded(std::move(inner), placeholder, where);
+            walk_embedded(std::move(inner), fed, where);
         }
         return result;
     }
@@ -256,7 +244,7 @@ private:
         return found;
     }
 
-    void walk_embedded(embedded inner, std::string_view placeholder, setting where) {
+    void walk_embedded(embedded inner, feeding& fed, setting where) {
         std::vector<argument>& words = inner.arguments;
         switch (inner.as) {
         case meaning::folder:
@@ -265,8 +253,17 @@ private:
             return assign(words[0].text, unknown_argument(where.fed | any_word, {}), false, where);
         case meaning::assignment:
             return export_variable(words[0], where);
+        case meaning::placeholder:
+            if (!words[0].is_literal())
+                add_opaque(where, "what xargs replaces is not written out");
+            fed = {words[0].text, words[0].text.empty()};
+            return;
+        case meaning::batch:
+            fed.appends = true;
+            return;
         case meaning::shell:
         case meaning::shell_words:
+            where.is_fed_its_script |= inner.is_input && has(support::trim(words[0].text), "\n");
             return walk_code(words, where);
         case meaning::environment: {
             auto word = words.begin();
@@ -283,11 +280,11 @@ private:
             where.input = nullptr;
             break;
         case meaning::fed_command:
-            if (placeholder.empty())
-                words.push_back(unknown_argument(where.fed | any_word, "what xargs adds"));
-            else
+            if (!fed.placeholder.empty())
                 for (argument& word : words)
-                    fill_in(word, placeholder, where.fed | any_word);
+                    fill_in(word, fed.placeholder, where.fed | any_word);
+            if (fed.appends)
+                words.push_back(unknown_argument(where.fed | any_word, "what xargs adds"));
             where.input = nullptr;
             break;
         default:
@@ -311,6 +308,9 @@ private:
         if (!is_known)
             add_opaque(where, "the code that it runs is not all written out; pass values as "
                               "arguments, or use a loop");
+        if (where.is_fed_its_script && code.size() > smallest_buffer_bytes)
+            add_opaque(where,
+                       "a command could read a part of so long a script; pass it as an argument");
 
         code_bytes_ += code.size();
         if (code_bytes_ > max_command_bytes)

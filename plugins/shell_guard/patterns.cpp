@@ -84,9 +84,7 @@ result<pattern> pattern::parse(std::string_view text) {
             return fail("write a space, not a colon, before the last *; or quote {}", each.source);
         std::string& added = result.words_.emplace_back(each.text);
         std::erase(added, mark::wildcard);
-        std::ranges::replace(added, mark::open, '{');
-        std::ranges::replace(added, mark::comma, ',');
-        std::ranges::replace(added, mark::close, '}');
+        std::ranges::transform(added, added.begin(), unmarked);
     }
     return result;
 }

@@ -36,7 +36,7 @@ constexpr std::string_view styles = "clusters words tar";
 constexpr std::string_view printings = "anything names numbers input";
 constexpr std::string_view meanings =
     "data text input output target folder sql sed awk code variable assignment printed "
-    "placeholder shell find_command shell_words command environment fed_command test";
+    "placeholder batch shell find_command shell_words command environment fed_command test";
 
 /// A JSON value that knows its place, for error messages.
 struct node {

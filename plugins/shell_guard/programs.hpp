@@ -31,6 +31,7 @@ enum class meaning {
     assignment,
     printed,      ///< Shown as it is, with the variables in it.
     placeholder,  ///< What xargs replaces.
+    batch,        ///< How many xargs appends. It may do so in place of replacing.
     shell,        ///< One argument of shell code.
     find_command, ///< The arguments up to `;` or `{} +`.
     // These take all the remaining arguments.

@@ -1,5 +1,7 @@
 #include "scan.hpp"
 
+#include "support/ascii.hpp"
+
 #include <fmt/core.h>
 
 #include <utility>
@@ -213,7 +215,7 @@ private:
     /// False if the word is an operand after all.
     bool read_verb(const argument& word, bool follows_unlisted) {
         const std::string name =
-            result_.any(&rule::ignores_case) ? lower_case(word.text) : word.text;
+            result_.any(&rule::ignores_case) ? support::lower_case(word.text) : word.text;
         const rule* verb = word.is_literal() ? find_verb(current(), name) : nullptr;
         if (!verb && !(word.is_literal() && current().groups.covers(name))) {
             if (current().operands.empty() || !word.is_literal())
@@ -279,8 +281,7 @@ private:
 
     std::span<const argument> arguments_;
     scanned result_;
-    const std::vector<effect>* operands_ =
-        nullptr; ///< Those of an option that replaced the rule's.
+    const std::vector<effect>* operands_ = nullptr; ///< An option's, in place of the rule's.
     std::size_t at_ = 0;
     bool has_ended_ = false; ///< No more options.
     bool has_separator_ = false;

@@ -1,6 +1,8 @@
 #include "languages.hpp"
 #include "letters.hpp"
 
+#include "support/ascii.hpp"
+
 #include <fmt/core.h>
 
 namespace belay::shell_guard {
@@ -13,30 +15,27 @@ const word_list& harmless_calls() {
         "by having when then else case between like ilike is union except intersect distinct with "
         "lateral group rollup cube explain limit offset array row interval materialized partition "
         "cast numeric decimal varchar char timestamp count sum avg min max round floor ceil "
-        "ceiling "
-        "abs mod power sqrt trunc greatest least coalesce nullif ifnull if iif stddev* variance "
-        "percentile_* rank dense_rank row_number ntile lag lead first_value last_value bool_or "
-        "bool_and string_agg array_agg group_concat array_length array_to_string cardinality "
-        "unnest "
-        "generate_series length char_length octet_length lower upper left right substr substring "
-        "trim ltrim rtrim lpad rpad replace concat concat_ws format position strpos instr "
-        "split_part regexp_* md5 hex encode typeof printf now age date time datetime strftime "
-        "julianday extract date_trunc date_part date_format date_add date_sub datediff timediff "
-        "timestampdiff to_char to_date to_timestamp from_unixtime unix_timestamp curdate year "
-        "month "
-        "day hour minute clock_timestamp json_* jsonb_* to_json to_jsonb row_to_json version "
-        "database user current_user current_database current_schema current_setting "
-        "inet_server_addr pg_size_pretty pg_*_size pg_get_* pg_is_in_recovery pg_blocking_pids "
-        "pg_backend_pid pg_postmaster_start_time pg_last_* pg_current_wal_* pg_wal_lsn_diff "
-        "pg_stat_get_* pg_typeof has_*_privilege obj_description table_info table_xinfo index_list "
-        "index_info foreign_key_list median mode corr var_* ln log exp sign initcap reverse repeat "
-        "translate starts_with ascii chr quote_* to_number to_reg* make_interval justify_* "
-        "timezone "
-        "width_bucket array_* string_to_array percent_rank cume_dist nth_value every mxid_age "
-        "format_type col_description pg_relation_filepath pg_is_wal_replay_paused pg_walfile_name "
-        "pg_xlog_location_diff pg_table_is_visible pg_has_role pg_encoding_to_char host convert "
-        "substring_index str_to_date sec_to_time time_to_sec utc_timestamp dayofweek week quarter "
-        "inet_ntoa format_bytes total unixepoch sets");
+        "ceiling abs mod power sqrt trunc greatest least coalesce nullif ifnull if iif stddev* "
+        "variance percentile_* rank dense_rank row_number ntile lag lead first_value last_value "
+        "bool_or bool_and string_agg array_agg group_concat array_length array_to_string "
+        "cardinality unnest generate_series length char_length octet_length lower upper left "
+        "right substr substring trim ltrim rtrim lpad rpad replace concat concat_ws format "
+        "position strpos instr split_part regexp_* md5 hex encode typeof printf now age date time "
+        "datetime strftime julianday extract date_trunc date_part date_format date_add date_sub "
+        "datediff timediff timestampdiff to_char to_date to_timestamp from_unixtime "
+        "unix_timestamp curdate year month day hour minute clock_timestamp json_* jsonb_* to_json "
+        "to_jsonb row_to_json version database user current_user current_database current_schema "
+        "current_setting inet_server_addr pg_size_pretty pg_*_size pg_get_* pg_is_in_recovery "
+        "pg_blocking_pids pg_backend_pid pg_postmaster_start_time pg_last_* pg_current_wal_* "
+        "pg_wal_lsn_diff pg_stat_get_* pg_typeof has_*_privilege obj_description table_info "
+        "table_xinfo index_list index_info foreign_key_list median mode corr var_* ln log exp "
+        "sign initcap reverse repeat translate starts_with ascii chr quote_* to_number to_reg* "
+        "make_interval justify_* timezone width_bucket array_* string_to_array percent_rank "
+        "cume_dist nth_value every mxid_age format_type col_description pg_relation_filepath "
+        "pg_is_wal_replay_paused pg_walfile_name pg_xlog_location_diff pg_table_is_visible "
+        "pg_has_role pg_encoding_to_char host convert substring_index str_to_date sec_to_time "
+        "time_to_sec utc_timestamp dayofweek week quarter inet_ntoa format_bytes total unixepoch "
+        "sets");
     return names;
 }
 
@@ -69,7 +68,7 @@ private:
         const char letter = rest[0];
         if (is_name_letter(letter) || static_cast<unsigned char>(letter) >= 0x80) {
             const std::size_t length = std::max<std::size_t>(name_at(rest, 0).size(), 1);
-            words_.push_back(lower_case(rest.substr(0, length)));
+            words_.push_back(support::lower_case(rest.substr(0, length)));
             at_ += length;
             may_be_call_ = true;
         } else if (is_one_of(letter, "'\"`")) {

@@ -1,5 +1,7 @@
 #include "surroundings.hpp"
 
+#include "support/ascii.hpp"
+
 #include <belay/json.hpp>
 
 #include <fmt/core.h>
@@ -70,6 +72,11 @@ std::string_view program_name(std::string_view command_word) {
                : command_word;
 }
 
+bool reads_part_of_input(std::string_view command_word) {
+    static const list names("unbuffered_readers");
+    return names.covers(program_name(command_word));
+}
+
 finding rate_reading(const argument& path) {
     static const list credentials("credential_files");
     static const list exceptions("public_files");
@@ -130,7 +137,7 @@ bool is_set_by_shell(std::string_view name) {
 
 bool holds_operand(std::string_view name) {
     static const list names("operand_variables");
-    return names.covers(lower_case(name));
+    return names.covers(support::lower_case(name));
 }
 
 finding rate_printing(const argument& text) {

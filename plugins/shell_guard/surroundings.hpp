@@ -10,6 +10,9 @@ namespace belay::shell_guard {
 /// the system's folders, where a name says nothing.
 std::string_view program_name(std::string_view command_word);
 
+/// Whether the program can take a few bytes of its standard input, and leave the rest.
+bool reads_part_of_input(std::string_view command_word);
+
 finding rate_reading(const argument& path);
 
 /// `replaces`: what the file held is lost.

@@ -27,6 +27,22 @@ constexpr bool is_reserved(char letter) {
 }
 } // namespace mark
 
+/// What was written where a brace or a comma is marked. Each kind of hole gives `mark::hole`.
+constexpr char unmarked(char letter) {
+    switch (letter) {
+    case mark::open:
+        return '{';
+    case mark::comma:
+        return ',';
+    case mark::close:
+        return '}';
+    case mark::loose_hole:
+        return mark::hole;
+    default:
+        return letter;
+    }
+}
+
 /// Positions in `script::commands`.
 struct command_range {
     std::size_t first = 0;
@@ -92,8 +108,8 @@ struct script {
     std::vector<command> commands{}; ///< A substitution comes before the command that holds it.
     std::vector<function> functions{};
     bool needs_bash = false; ///< A POSIX shell would take some of its text for other commands.
-    std::optional<std::string> error{};  ///< `commands` then holds what came before the error.
-    std::list<std::string> backquoted{}; ///< Owns the unescaped text of `...`.
+    std::optional<std::string> error{}; ///< `commands` then holds what came before the error.
+    std::list<std::string> rewritten{}; ///< Owns the text of `...` and of here-documents.
 };
 
 script parse_script(std::string_view text);

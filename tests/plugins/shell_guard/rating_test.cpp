@@ -162,6 +162,19 @@ BOOST_AUTO_TEST_CASE(a_glob_is_doubt_where_it_could_match_an_option) {
     BOOST_TEST(rated("ssh host 'sort *.txt'") == "unknown");
 }
 
+BOOST_AUTO_TEST_CASE(a_script_on_standard_input_is_read_if_no_command_can_take_a_part_of_it) {
+    BOOST_TEST(risk_of("ssh host <<-A\n\tdf -h | head -3\n\tgrep a log\n\tA") == "read");
+    BOOST_TEST(risk_of("bash <<A\nhead log\nA") == "read");
+    BOOST_TEST(risk_of("bash -c 'head log\nls'") == "read");
+    BOOST_TEST(risk_of("bash <<A\nawk 'NR == 1 {exit}'\n#" + std::string(5000, ' ') + "ls\nA") ==
+               "unknown");
+}
+
+BOOST_AUTO_TEST_CASE(xargs_appends_nothing_while_it_replaces) {
+    BOOST_TEST(risk_of("xargs -I{} -n1 sort ./{} < f") == "read");
+    BOOST_TEST(risk_of("xargs -L1 -I{} sort ./{} < f") == "read");
+}
+
 BOOST_AUTO_TEST_CASE(size_and_depth_are_bounded) {
     const auto repeated = [](std::string_view text, int times) {
         std::string result;
