@@ -1,5 +1,6 @@
 #include "journal/reader.hpp"
 
+#include "support/encoding.hpp"
 #include "support/file.hpp"
 #include "support/json_text.hpp"
 #include "support/paths.hpp"
@@ -79,13 +80,17 @@ result<std::vector<json::object>> read_events(const fs::path& file) {
         if (support::trim(lines[index]).empty())
             continue;
         auto event = read_event(lines[index]);
-        const bool torn = index + 1 == lines.size() && !text->ends_with('\n') &&
-                          (index > 0 || begins_as_journal(*text));
-        if (event)
+        if (event) {
             events.push_back(std::move(*event));
-        else if (!torn)
-            return fail("{}:{}: {}; expected one event a line", file.native(), index + 1,
-                        event.error().message);
+            continue;
+        }
+        // Only a journal can be torn. In a file that a person wrote, that line is a mistake.
+        if (index + 1 == lines.size() && !text->ends_with('\n') && begins_as_journal(*text))
+            break;
+        if (const auto encoded = support::check_is_utf8(*text); !encoded)
+            return fail("{}: {}", file.native(), encoded.error().message);
+        return fail("{}:{}: {}; expected one event a line", file.native(), index + 1,
+                    event.error().message);
     }
     return events;
 }

@@ -2,6 +2,7 @@
 
 #include "schema/pointer.hpp"
 #include "schema/validator.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -128,8 +129,8 @@ void report_syntax(std::string_view before, std::string_view after,
     else if (after.empty())
         why = "it ends too soon; look for a missing bracket or quote";
     else if (error == json::error::syntax)
-        why = "look here and just before for a missing comma, quote or bracket, a backslash that "
-              "is not doubled, or text that is not UTF-8";
+        why = "look here and just before for a missing comma, quote or bracket, or a backslash "
+              "that is not doubled";
     problems.add({fmt::format("{}:{}:{}", file.string(), std::ranges::count(before, '\n') + 1,
                               before.size() - (before.rfind('\n') + 1) + 1)},
                  "not valid JSON: " + why);
@@ -173,9 +174,12 @@ std::optional<fragment> parse_source(std::string_view bytes, const std::filesyst
                                           : "the file is UTF-16 or binary; save it as UTF-8");
         return std::nullopt;
     }
+    if (const auto encoded = support::check_is_utf8(text); !encoded) {
+        problems.add({file.string()}, encoded.error().message);
+        return std::nullopt;
+    }
     json::parse_options options;
     options.max_depth = max_nesting;
-
     options.allow_trailing_commas = true;
     json::parser parser({}, options);
     boost::system::error_code error;

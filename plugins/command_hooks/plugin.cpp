@@ -1,6 +1,7 @@
 // Runs the command hooks of Claude Code settings files.
 #include "bridge.hpp"
 
+#include "support/encoding.hpp"
 #include "support/regular_file.hpp"
 
 #include <belay/plugin.hpp>
@@ -26,7 +27,7 @@ settings load_settings(instance& plugin) {
          field_or<std::vector<std::string>>(plugin.config(), "settings")) {
         plugin.protect(file);
         const auto text = support::read_regular_file(file, max_settings_bytes);
-        const result<void> readable = text ? support::check_is_text(*text) : text.error();
+        const result<void> readable = text ? support::check_is_utf8(*text) : text.error();
         if (readable)
             loaded.add(file, *text);
         else

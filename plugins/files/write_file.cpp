@@ -3,6 +3,7 @@
 #include "tools.hpp"
 #include "unified_diff.hpp"
 
+#include "support/encoding.hpp"
 #include "support/regular_file.hpp"
 #include "support/text.hpp"
 
@@ -85,8 +86,14 @@ std::string_view text_before(const file_change& change) {
 
 result<file_change> plan_write(const scope& where, const json::object& input) {
     auto change = load(where, input);
-    if (change)
-        change->after = in_style_of(text_before(*change), text_field(input, "content"));
+    if (!change)
+        return change;
+    const std::string_view content = text_field(input, "content");
+    if (content.find("\uFFFD") != std::string_view::npos &&
+        !support::check_is_utf8(text_before(*change)))
+        return fail("it has bytes that are not UTF-8, and \uFFFD would replace them. Use edit_file "
+                    "on the text beside them");
+    change->after = in_style_of(text_before(*change), content);
     return change;
 }
 

@@ -40,6 +40,16 @@ BOOST_AUTO_TEST_CASE(a_file_loads_as_people_save_it) {
     BOOST_TEST(contains(made.origin_of("/limits/max_steps").place, "m.json:4: limits.max_steps"));
 }
 
+BOOST_AUTO_TEST_CASE(the_files_that_it_names_load_as_people_save_them) {
+    write("site/мои файлы/base 1.json",
+          "\uFEFF{\"system_prompt_file\": \"提示.md\",\r\n\"output_schema_file\": \"my schema\"}");
+    write("site/мои файлы/提示.md", "\uFEFFОтвечай\r\n简短");
+    write("site/мои файлы/my schema", "\uFEFF{\r\n\"required\": [\"причина\"]}");
+    const auto made = load(R"({"extends": "мои файлы/base 1.json"})");
+    BOOST_TEST(made.system_prompt == "Отвечай\n简短");
+    BOOST_TEST(made.output_schema.value() == json::parse(R"({"required": ["причина"]})"));
+}
+
 BOOST_AUTO_TEST_CASE(objects_merge_null_clears_and_the_rest_replaces) {
     const auto made = load(R"({"extends": "coding", "system_prompt_append": "Mine.",
         "plugins": [{"name": "guard", "config": {"deny": ["b"], "deep": {"x": null, "z": 3}}},

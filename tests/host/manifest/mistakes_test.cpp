@@ -59,6 +59,7 @@ BOOST_AUTO_TEST_CASE(in_the_file_as_a_whole) {
         {" \n", "empty"},
         {"[]", "expected a JSON object"},
         {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"},
+        {"{\n\"description\": \"caf\xE9\"}", "m.json: line 2 is not UTF-8"},
         {std::string(100'000, '['), "nests more than 64"},
         {R"({"version": 2})", "expected 1, got 2"},
         {R"({"extends": "loop.json"})", "cycle"},

@@ -227,6 +227,21 @@ BOOST_AUTO_TEST_CASE(no_tool_may_change_the_settings_or_a_script) {
             "is protected"));
 }
 
+BOOST_AUTO_TEST_CASE(settings_load_as_people_save_them) {
+    use_manifest(R"({"plugins": [{"use": "files"},
+        {"use": "command_hooks", "config": {"settings": ["мои файлы/my settings.json"]}}]})");
+    write("мои файлы/my settings.json",
+          "\uFEFF{\"hooks\": {\"PreToolUse\": [{\"hooks\": [\r\n"
+          R"({"type": "command", "command": "echo нельзя 禁止 >&2; exit 2"}]}]}})");
+    BOOST_TEST(write_note().content() == "Denied by command_hooks: нельзя 禁止");
+    for (const auto& [text, cause] :
+         std::map<std::string, std::string>{{"{\n\"env\": {\"A\": \"caf\xE9\"}}", "2 is not UTF-8"},
+                                            {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"}}) {
+        write("мои файлы/my settings.json", text);
+        BOOST_TEST(contains(belay({"check"}).err, cause));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(check_names_all_that_is_not_honoured) {
     deploy({{"Stop", "true"}});
     BOOST_TEST(belay({"check", "--strict"}).exit_code == 0);

@@ -55,6 +55,24 @@ BOOST_AUTO_TEST_CASE(read_file_numbers_lines_and_pages) {
     BOOST_TEST(show("empty") == "[The file is empty.]");
 }
 
+BOOST_AUTO_TEST_CASE(a_file_is_searched_and_edited_as_people_save_it) {
+    const fs::path file = put("мои файлы/笔记 1.txt", "\uFEFFодин\r\n二");
+    BOOST_TEST(grep(R"({"pattern": "^(один|二)$", "path": "мои файлы"})") ==
+               "мои файлы/笔记 1.txt:1:один\nмои файлы/笔记 1.txt:2:二");
+    call("edit_file", R"({"file_path": "мои файлы/笔记 1.txt",
+                          "old_string": "один\n二", "new_string": "раз\n三"})");
+    BOOST_TEST(read_text(file) == "\uFEFFраз\r\n三");
+}
+
+BOOST_AUTO_TEST_CASE(bytes_that_are_not_utf8_are_named_and_never_overwritten_by_their_mark) {
+    const fs::path file = put("old", "caf\xE9\n");
+    BOOST_TEST(
+        contains(call("write_file", R"({"file_path": "old", "content": "caf\uFFFD!"})").content(),
+                 "not UTF-8"));
+    BOOST_TEST(read_text(file) == "caf\xE9\n");
+    BOOST_TEST(call("write_file", R"({"file_path": "old", "content": "café"})").exit_code == 0);
+}
+
 BOOST_AUTO_TEST_CASE(read_file_stops_early_in_a_huge_file) {
     fs::resize_file(put("huge", std::string(20 << 20, '\n')), std::uintmax_t{64} << 30);
     BOOST_TEST(contains(show("huge"), "[Lines 1-2000. To go on, call again with offset 2001.]"));

@@ -35,6 +35,17 @@ BOOST_AUTO_TEST_CASE(paths_start_from_the_file_and_data_is_decoded) {
     BOOST_TEST(found->request.tls.key_pem == "key");
 }
 
+BOOST_AUTO_TEST_CASE(it_loads_as_people_save_it) {
+    const auto file =
+        write("мои файлы/kube config",
+              "\uFEFFcurrent-context: прод 生产\r\n"
+              "contexts:\r\n- name: прод 生产\r\n  context: {cluster: c, user: u}\r\n"
+              "clusters:\r\n- name: c\r\n  cluster:\r\n    server: https://api.test\r\n"
+              "users:\r\n- name: u\r\n  user:\r\n    tokenFile: мой токен");
+    BOOST_TEST(find_access({.file = file})->request.url == "https://api.test");
+    BOOST_TEST(find_access({.file = file})->token_file == path("мои файлы/мой токен"));
+}
+
 BOOST_AUTO_TEST_CASE(the_first_file_of_a_list_wins) {
     const auto first =
         write("one", "current-context: b\r\nusers: [{name: u, user: {token: first}}]");

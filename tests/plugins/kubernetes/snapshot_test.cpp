@@ -45,6 +45,15 @@ BOOST_AUTO_TEST_CASE(every_form_of_file_is_listed_selected_and_paged) {
     BOOST_TEST(!source->list({.type = built_in("Pod"), .labels = "a=(b"}).has_value());
 }
 
+BOOST_AUTO_TEST_CASE(objects_and_logs_load_as_people_save_them) {
+    write("мой дамп/pod a.yaml",
+          "\uFEFFkind: Pod\r\nmetadata:\r\n  name: a\r\n  namespace: shop\r\n"
+          "note: сбой 故障");
+    const auto source = load();
+    const json::value pod = *source->get(built_in("Pod"), "shop", "a");
+    BOOST_TEST(text_at(pod, "note") == "сбой 故障");
+}
+
 BOOST_AUTO_TEST_CASE(what_it_lacks_is_withheld_and_never_absent) {
     write("shop/events.json", R"({"kind": "EventList", "items": []})");
     write("pod.yaml", "{kind: Pod, metadata: {name: a, namespace: shop}}");
