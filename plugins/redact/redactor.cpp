@@ -3,6 +3,7 @@
 #include "assignment.hpp"
 #include "named_secrets.hpp"
 #include "private_keys.hpp"
+#include "support/text.hpp"
 #include "tokens.hpp"
 
 #include <re2/re2.h>
@@ -60,18 +61,33 @@ void find_in_words(std::string_view text, findings& found) {
     }
 }
 
-void find_matches(const RE2& pattern, std::string_view text, findings& found) {
+/// `text` is a part of what begins at `origin`, from which findings are counted.
+void find_matches(const RE2& pattern, std::string_view text, const char* origin, findings& found) {
     const auto named = pattern.NamedCapturingGroups().find("secret");
     const int group = named == pattern.NamedCapturingGroups().end() ? 0 : named->second;
     std::vector<re2::StringPiece> groups(group + 1);
-    const auto offset = [&](const char* inside) -> std::size_t { return inside - text.data(); };
+    const auto offset = [&](const char* inside) -> std::size_t { return inside - origin; };
     for (std::size_t position = 0;
          position < text.size() && pattern.Match({text.data(), text.size()}, position, text.size(),
                                                  RE2::UNANCHORED, groups.data(), group + 1);
-         position = std::max(position + 1, offset(groups[0].data()) + groups[0].size())) {
+         position = std::max<std::size_t>(position + 1, groups[0].end() - text.data())) {
         if (const re2::StringPiece secret = groups[group]; !secret.empty())
             found.push_back(
                 {offset(secret.data()), offset(secret.data()) + secret.size(), "custom"});
+    }
+}
+
+/// A pattern is written for a file's lines, but a tool may show them with a CR, and behind a line's
+/// number or a path. A path can hold what looks like such a number, so the first few are tried.
+void find_anchored_matches(const RE2& pattern, std::string_view text, findings& found) {
+    constexpr int max_prefixes = 8;
+    static const RE2 line_number(R"(^ *\d+[\t:-]|:\d+:|-\d+-)");
+    for (const std::string_view line : support::split_lines(text)) {
+        re2::StringPiece rest(line.data(), line.size());
+        find_matches(pattern, line, text.data(), found);
+        for (int tried = 0; tried < max_prefixes && RE2::FindAndConsume(&rest, line_number);
+             ++tried)
+            find_matches(pattern, {rest.data(), rest.size()}, text.data(), found);
     }
 }
 
@@ -127,8 +143,11 @@ std::optional<std::string> redactor::masked(std::string_view text,
              begin = text.find(line, begin + 1))
             found.push_back({begin, begin + line.size(), private_key_kind});
     find_in_words(text, found);
-    for (const auto& pattern : patterns_)
-        find_matches(*pattern, text, found);
+    for (const auto& pattern : patterns_) {
+        find_matches(*pattern, text, text.data(), found);
+        if (pattern->pattern().find_first_of("^$") != std::string::npos)
+            find_anchored_matches(*pattern, text, found);
+    }
     if (found.empty())
         return std::nullopt;
 

@@ -133,6 +133,19 @@ BOOST_AUTO_TEST_CASE(an_operators_pattern_masks_its_match_or_its_group) {
     BOOST_TEST(contains(redact::redactor::with_patterns(broken).error().message, "patterns[1]"));
 }
 
+BOOST_AUTO_TEST_CASE(an_anchored_pattern_fits_a_line_as_tools_show_it) {
+    const std::vector<std::string> patterns{R"(^pin (?P<secret>[\d-]+)$)"};
+    const auto masker = redact::redactor::with_patterns(patterns);
+    for (const std::string prefix : {"", "12\t", "   12\t", "12:", "a.txt:12:", "a-1-b.txt-12-"})
+        for (const std::string end : {"", "\n", "\r\n"}) {
+            const auto shown = [&](std::string_view pin) {
+                return fmt::format("x\n{}pin {}{}", prefix, pin, end);
+            };
+            BOOST_TEST(masker->masked(shown("1-2-3")).value_or("") == shown("[redacted:custom]"));
+        }
+    BOOST_TEST(!masker->masked("12\tno pin 34\n13\tpin 34 or so"));
+}
+
 BOOST_AUTO_TEST_CASE(any_mix_of_pieces_keeps_its_lines) {
     const auto key = test::key_file();
     const std::vector<std::string> pieces{
