@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "io/waiting.hpp"
+#include "support/text.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -62,6 +63,25 @@ int run_to_end(task<int> command) {
     return code;
 }
 
+/// What is wrong, and where to read on. `app` holds as much as could be parsed.
+std::string explain_misuse(const CLI::App& app, const CLI::ParseError& error) {
+    std::string words = "belay";
+    const CLI::App* last = &app;
+    while (!last->get_subcommands().empty()) {
+        last = last->get_subcommands().front();
+        words += ' ' + last->get_name();
+    }
+    std::vector<std::string> names;
+    for (const CLI::App* offered : last->get_subcommands({}))
+        if (!offered->get_group().empty())
+            names.push_back(offered->get_name());
+    const std::vector<std::string> left = last->remaining();
+    if (names.empty() || left.empty() || left.front().starts_with('-'))
+        return fmt::format("{}; see `{} --help`", error.what(), words);
+    return fmt::format(R"(there is no command "{}"; the nearest is "{}"; see `{} --help`)",
+                       left.front(), support::nearest_word(left.front(), names), words);
+}
+
 } // namespace
 
 int run_command_line(int argc, char** argv) {
@@ -81,7 +101,7 @@ int run_command_line(int argc, char** argv) {
     } catch (const CLI::Success& request) {
         return app.exit(request);
     } catch (const CLI::ParseError& error) {
-        print_error(fmt::format("{}; see `belay --help`", error.what()));
+        print_error(explain_misuse(app, error));
         return exit_code::usage;
     }
 

@@ -82,17 +82,21 @@ void problem_list::defer(const origin& where, std::string message) {
     earlier->second += is_new ? std::move(message) : "; " + message;
 }
 
-void problem_list::use(const origin& where) {
-    if (deferred_.contains(where.place))
-        add(where, "");
+bool problem_list::use(const origin& where) {
+    if (!deferred_.contains(where.place))
+        return true;
+    add(where, "");
+    return false;
 }
 
-void problem_list::use(const fragment& kept) {
+bool problem_list::use(const fragment& kept) {
+    bool is_sound = true;
     for (const auto& [pointer, where] : kept.origins) {
         boost::system::error_code replaced;
-        if (kept.value.find_pointer(pointer, replaced))
-            use(where);
+        if (kept.value.find_pointer(pointer, replaced) && !use(where))
+            is_sound = false;
     }
+    return is_sound;
 }
 
 std::string suggest(std::string_view word, std::span<const std::string> candidates) {

@@ -48,11 +48,11 @@ public:
     /// in for any other mistake in the value.
     void defer(const origin& where, std::string message);
 
-    /// Reports what was deferred for the value at this place.
-    void use(const origin& where);
+    /// Reports what was deferred for the value at this place. False if there was such a mistake.
+    bool use(const origin& where);
 
     /// The same for every value that the fragment still has.
-    void use(const fragment& kept);
+    bool use(const fragment& kept);
 
 private:
     std::vector<std::string>& lines_;

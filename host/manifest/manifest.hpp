@@ -62,6 +62,9 @@ struct plugin_entry {
     std::string sha256; ///< Empty if the library is not pinned.
 
     std::string pointer; ///< The entry's place in the merged manifest, for `origins`.
+
+    /// A variable in the entry has no value, which has been reported. The plugin must not start.
+    bool lacks_variable = false;
 };
 
 struct permissions {

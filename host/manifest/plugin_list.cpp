@@ -272,7 +272,7 @@ void plugin_list::set(std::string_view setting, std::map<std::string, std::strin
 void plugin_list::finish(manifest& loaded) {
     for (const auto& [name, settings] : entries_) {
         const json::object& fields = settings.fields();
-        problems_.use(settings);
+        const bool has_variables = problems_.use(settings);
         auto matcher = optional_field<std::string>(fields, "matcher");
         if (const auto compiled = schema::pattern::compile(matcher.value_or(""),
                                                            schema::pattern::anchoring::whole_text);
@@ -296,6 +296,7 @@ void plugin_list::finish(manifest& loaded) {
             .ignore_failure = text_field(fields, "on_failure") == "ignore",
             .timeout = settings.duration_field("timeout_s"),
             .pointer = pointer,
+            .lacks_variable = !has_variables,
         });
         read_containment(settings, loaded.plugins.back());
         check_containment(settings, problems_);

@@ -125,7 +125,7 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
     if (!has_code)
         co_return checks.report(entry.pointer + "/use", has_code.error().message);
     auto config = checks.prepare_config(entry, loaded.instance->description().config_schema);
-    if (!config)
+    if (!config || entry.lacks_variable)
         co_return;
 
     json::object settings{{"config", std::move(*config)},

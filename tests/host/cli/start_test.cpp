@@ -72,11 +72,33 @@ BOOST_AUTO_TEST_CASE(a_plugin_that_does_not_load_hides_no_near_miss) {
     BOOST_TEST(lacks(said, "grep"));
 }
 
+BOOST_AUTO_TEST_CASE(a_plugin_whose_variable_is_not_set_does_not_start) {
+    deploy({R"({"use": "mcp", "config": {"command": ["touch", "started", "${env:NOT_SET}"]}})"});
+    const std::string said = complaint();
+    BOOST_TEST(contains(said, "NOT_SET is not set"));
+    BOOST_TEST(lacks(said, "did not start"));
+    BOOST_TEST(!std::filesystem::exists(path("started")));
+}
+
+BOOST_AUTO_TEST_CASE(a_mistake_in_a_replay_file_is_named) {
+    const std::string reply = R"({"type": "assistant", "text": "a"})"
+                              "\n";
+    for (const auto& [text, cause] : std::map<std::string, std::string>{
+             {reply + R"({"type": "assistant",})", "replies:2: not valid JSON"},
+             {reply + "{\"text\": \"caf\xE9\"}\n", "replies: line 2 is not UTF-8"},
+             {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"}}) {
+        const std::string model = "replay/" + write("replies", text).native();
+        BOOST_TEST(contains(complaint({"run", "--model", model, "go"}), cause));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(wrong_usage) {
+    BOOST_TEST(contains(complaint({"chek", "-m", "coding"}), R"("chek"; the nearest is "check")"));
+    BOOST_TEST(contains(complaint({"journal", "lst"}), R"("list"; see `belay journal --help`)"));
     BOOST_TEST(contains(complaint({"run", replay_option({})}), "no prompt"));
     BOOST_TEST(contains(complaint({"run", "go"}), "model"));
     BOOST_TEST(contains(complaint({"call", "look", "{text"}), "not valid JSON"));
-    BOOST_TEST(contains(complaint({"check", "--colour"}), "--colour"));
+    BOOST_TEST(contains(complaint({"check", "--colour"}), "--colour; see `belay check --help`"));
     BOOST_TEST(contains(complaint({"run", "--resume", "nothing", replay_option({})}),
                         "no session nothing"));
     env.erase("BELAY_MANIFEST");
