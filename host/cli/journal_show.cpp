@@ -6,6 +6,8 @@
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
+#include <map>
+
 namespace belay::cli {
 namespace {
 
@@ -30,22 +32,32 @@ int list(const list_options& options) {
                             ? "There are no stored sessions."
                             : fmt::format(row, "SESSION", id_width, "STARTED (UTC)", "OUTCOME",
                                           "CALLS", "DENIED", "COST", "TASK", ""));
-    json::array summaries;
+    // By the time of the start, which an id gives only to the second, or not at all.
+    std::multimap<std::string, json::value> rows;
     int code = exit_code::success;
     for (const std::filesystem::path& file : *files) {
         const auto told = story::read(file);
         if (!told) {
             print_error(told.error().message);
             code = exit_code::error;
-        } else if (options.json) {
-            summaries.emplace_back(told->summary());
-        } else {
-            screen.put_text(printable_line(fmt::format(
-                row, told->id, id_width, date_and_time(text_field(told->first_start, "time")),
-                told->outcome, told->calls, told->denials, dollars(told->spent.cost_usd()),
-                told->stored.damage.empty() ? "" : "[damaged] ",
-                support::shorten(told->task, 60))));
+            continue;
         }
+        const std::string_view started = text_field(told->first_start, "time");
+        if (options.json)
+            rows.emplace(started, told->summary());
+        else
+            rows.emplace(started,
+                         fmt::format(row, told->id, id_width, date_and_time(started), told->outcome,
+                                     told->calls, told->denials, dollars(told->spent.cost_usd()),
+                                     told->stored.damage.empty() ? "" : "[damaged] ",
+                                     support::shorten(told->task, 60)));
+    }
+    json::array summaries;
+    for (auto& [started, told] : rows) {
+        if (options.json)
+            summaries.push_back(std::move(told));
+        else
+            screen.put_text(printable_line(told.as_string()));
     }
     if (options.json)
         screen.put_json(support::to_json_text(json::value(std::move(summaries))));

@@ -69,6 +69,17 @@ BOOST_AUTO_TEST_CASE(list_and_show_say_what_was_done_and_who_allowed_it) {
         BOOST_TEST(belay({"journal", command, "nobody"}).exit_code == 2);
 }
 
+BOOST_AUTO_TEST_CASE(list_goes_by_the_start_and_not_by_the_name) {
+    for (const auto& [name, time] : {std::pair("a", "900"), std::pair("b", "100")})
+        write(fmt::format("state/belay/sessions/{}.jsonl", name),
+              fmt::format(R"({{"type":"session_start","session_id":"{}","seq":0,"format":1,)"
+                          R"("time":"2030-01-02T03:04:05.{}Z","prev":null,"hash":"{}"}}{})",
+                          name, time, std::string(64, '0'), '\n'));
+    const json::value listed = json::parse(belay({"journal", "list", "--json"}).out);
+    BOOST_TEST(listed.at_pointer("/0/session_id") == "b");
+    BOOST_TEST(contains(belay({"journal", "list"}).out, "TASK\nb "));
+}
+
 BOOST_AUTO_TEST_CASE(whatever_a_journal_holds_stays_text) {
     deploy({guard("sentry", R"({"reason": "x", "note": "x", "context": "x"})")},
            R"("output_schema": {"type": "object"})");
