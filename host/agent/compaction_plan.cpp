@@ -121,9 +121,10 @@ private:
         plan_ = {.replaced = boundary, .summary_bytes = std::max(target / 3, least_useful_bytes)};
         sizes_ = whole_sizes;
         std::size_t spare = target / 6;
+        bool is_setting = false; // A hook's context comes before its prompt.
         for (std::size_t index = boundary; index-- > 0;) {
             const role from = history_[index].from;
-            const bool is_setting = from == role::context && index > 0 && is_pinned(index - 1);
+            is_setting = from == role::context && (is_setting || is_pinned(index + 1));
             if ((from == role::prompt || is_setting) && sizes_[index] <= spare) {
                 spare -= sizes_[index];
                 plan_.kept.insert(plan_.kept.begin(), index);

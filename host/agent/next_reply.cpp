@@ -44,13 +44,20 @@ struct question {
                 co_return outcome;
         }
     }
+
+    /// After a reply that the context's end cut short: the next one would have still less room.
+    task<void> make_room(model::provider& model) const {
+        const std::size_t room = movable_bytes(history.messages()) * 2 / 3;
+        const std::string reason = "a reply filled the context of " + model.name();
+        if (!over_budget || !over_budget())
+            co_await compact(model, history, events, room, reason, stop);
+    }
 };
 
-model::reply record(journal::event_stream& events, model::answer given) {
+void record(journal::event_stream& events, model::answer& given) {
     for (auto& field : given.charge)
         given.content[field.key()] = std::move(field.value());
     events.emit("assistant", std::move(given.content));
-    return std::move(given.said);
 }
 
 std::string reason_for(const fault& problem) {
@@ -83,8 +90,12 @@ task<result<model::reply>> next_reply(model::chain& models, model::conversation&
     for (std::size_t index = 0; index < candidates.size(); ++index) {
         model::provider& model = *candidates[index];
         auto outcome = co_await asked.put_to(model);
-        if (outcome)
-            co_return record(events, std::move(*outcome));
+        if (outcome) {
+            record(events, *outcome);
+            if (outcome->filled_context)
+                co_await asked.make_room(model);
+            co_return std::move(outcome->said);
+        }
 
         const fault& problem = outcome.error();
         if (stop.stop_requested() || problem.kind == cause::stopped)

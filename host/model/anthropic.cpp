@@ -94,10 +94,11 @@ private:
 
     void read_stop_reason(const json::object& fields) {
         const std::string_view reason = text_field(fields, "stop_reason");
-        if (reason == "refusal")
+        if (reason == "model_context_window_exceeded")
+            draft_.cut_short = draft_.filled_context = true;
+        else if (reason == "refusal")
             draft_.refusal = "the model declined to answer";
-        else if (reason == "max_tokens" || reason == "model_context_window_exceeded" ||
-                 reason == "pause_turn")
+        else if (reason == "max_tokens" || reason == "pause_turn")
             draft_.cut_short = true;
     }
 

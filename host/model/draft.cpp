@@ -121,7 +121,8 @@ answer settle(draft sent, const conversation& history) {
         sent.opaque.clear();
     }
     answer settled{.said = {std::move(sent.text), read_calls(sent.calls, history),
-                            std::move(sent.correction), std::move(sent.refusal)}};
+                            std::move(sent.correction), std::move(sent.refusal)},
+                   .filled_context = sent.filled_context};
     const reply& said = settled.said;
 
     settled.content["text"] = said.text;
@@ -136,7 +137,7 @@ answer settle(draft sent, const conversation& history) {
         settled.content["opaque"] = std::move(sent.opaque);
 
     settled.charge["usage"] = sent.used.value_or(usage()).to_json();
-    settled.charge["cost_usd"] = sent.cost_usd ? json::value(*sent.cost_usd) : json::value();
+    settled.charge["cost_usd"] = json::value_from(sent.cost_usd);
     if (!sent.request_id.empty())
         settled.charge["request_id"] = sent.request_id;
     return settled;

@@ -19,6 +19,7 @@ struct draft {
     std::vector<draft_call> calls;
     json::object opaque; ///< Reasoning and signatures, to go back as they came.
     bool cut_short = false;
+    bool filled_context = false; ///< What cut it short was the end of the context.
     std::string correction;
     std::optional<std::string> refusal;
 
@@ -32,6 +33,7 @@ struct answer {
     reply said;
     json::object content; ///< `text`, `tool_calls` and the like.
     json::object charge;  ///< `model`, `usage`, `cost_usd` and the like.
+    bool filled_context = false;
 };
 
 /// What to tell a model whose reply is cut short, is empty or writes a call as text; empty for any

@@ -97,6 +97,29 @@ BOOST_AUTO_TEST_CASE(a_long_task_is_summarized_and_pays_for_it) {
     BOOST_TEST(server.requests().back().body.starts_with(live.substr(0, live.size() - 2)));
 }
 
+BOOST_AUTO_TEST_CASE(what_hooks_added_to_the_prompt_outlasts_a_summary) {
+    emit("assistant", says("Which ones?"));
+    for (const char* added : {"FOLDER", "BRANCH"})
+        emit("context", {{"text", added}});
+    prompt("All of them.");
+    const model_server server(small_model{150});
+    use(server);
+    BOOST_TEST(ask(200)->text == "Done.");
+    BOOST_TEST(compactions("summary") > 1U);
+    BOOST_TEST(contains(server.requests().back().body, R"(FOLDER\n\nBRANCH\n\nAll of them.)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_reply_that_fills_the_context_is_paid_for_and_makes_room) {
+    const model_server server({calls("look", "{}"), fails(200, R"({"type": "message",
+        "content": [{"type": "text", "text": "Half a"}],
+        "stop_reason": "model_context_window_exceeded", "usage": {"input_tokens": 3000}})")});
+    models = {entry_for("anthropic", server.url())};
+    tool_output = std::string(9000, 'x');
+    BOOST_TEST(contains(ask()->correction, "cut short"));
+    BOOST_TEST(compactions("results") == 1U);
+    BOOST_TEST(spent().tokens() > 3000);
+}
+
 BOOST_AUTO_TEST_CASE(an_unknown_limit_is_learnt_from_the_server) {
     const model_server server(small_model{100});
     use(server, false);
@@ -189,7 +212,7 @@ BOOST_AUTO_TEST_CASE(any_history_is_brought_within_its_room) {
             json::object reply = together(std::vector(random() % 4, calls("look", "{}")));
             reply["text"] = random() % 4 ? "" : text();
             history.apply(reply);
-            for (std::size_t left = history.unanswered_calls().size(); left > 0; --left)
+            for (std::size_t left = array_field(reply, "tool_calls").size(); left > 0; --left)
                 history.apply({{"type", "tool_result"}, {"content", text()}});
         }
         const std::size_t room = 2000 + random() % 40'000;
