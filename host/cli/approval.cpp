@@ -59,10 +59,10 @@ struct person {
     bool may_remember;
     std::set<std::string> always_allowed;
 
-    task<bool> ask(const gate::approval_request& request, std::stop_token stop) {
+    task<gate::consent> ask(const gate::approval_request& request, std::stop_token stop) {
         const std::string exact_call = request.tool + support::to_json_text(request.input);
         if (always_allowed.contains(exact_call))
-            co_return true;
+            co_return gate::consent::given;
 
         ::tcflush(terminal.get(), TCIFLUSH); // What was typed before the question is no answer.
         show(screen, request);
@@ -71,11 +71,14 @@ struct person {
         const std::string line = co_await read_line(terminal.get(), stop);
         if (!line.ends_with('\n'))
             screen.stream("\n");
+        if (line.empty()) // A stop, or the end of the input.
+            co_return gate::consent::unanswered;
         const std::string_view answer = support::trim(line);
         if (may_remember && (answer == "a" || answer == "always"))
             always_allowed.insert(exact_call);
-        co_return answer == "y" || answer == "Y" || answer == "yes" ||
-            always_allowed.contains(exact_call);
+        const bool is_yes = answer == "y" || answer == "Y" || answer == "yes" ||
+                            always_allowed.contains(exact_call);
+        co_return is_yes ? gate::consent::given : gate::consent::denied;
     }
 };
 

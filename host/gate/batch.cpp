@@ -10,7 +10,7 @@ public:
     batch(tool_gate& gate, std::span<const model::tool_call> calls, const executor& loop,
           std::stop_token stop)
         : gate_(gate), calls_(calls), stop_(std::move(stop)), running_(loop),
-          ends_(calls.size(), call_end{"Not run: the run ended before this call."}) {}
+          ends_(calls.size(), call_end{std::string(never_started)}) {}
 
     task<std::vector<call_end>> run() {
         for (std::size_t index = 0; index < calls_.size() && goes_on(); ++index)

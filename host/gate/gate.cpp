@@ -1,7 +1,6 @@
 #include "gate/gate.hpp"
 
 #include "support/json_text.hpp"
-#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -110,6 +109,9 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
     const ruling& ruled = judged.ruling;
     call_end end{.ruling = ruled};
     if (ruled.decision == decision::allow) {
+        co_await record_start(judged);
+        if (stop.stop_requested())
+            co_return call_end{.content = std::string(never_started), .ruling = ruled};
         plugin::call_result answer = co_await run_tool(judged.call, ruled.risk, stop);
         tool_output output = output_of(judged, answer, rules_.secrets);
         // Hooks cannot run after a stop, and would withhold the host's own words for nothing.
@@ -180,10 +182,9 @@ void tool_gate::keep_off_private_paths(judged_call& judged) const {
     if (judged.call.tool->owner || judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
-        for (const std::filesystem::path& place : rules_.boundaries.private_paths)
-            if (support::is_within(resolved, place))
-                judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
-                                 fmt::format("{} is private: no tool may read it", path.native())};
+        if (io::is_within_any(resolved, rules_.boundaries.private_paths))
+            judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
+                             fmt::format("{} is private: no tool may read it", path.native())};
 }
 
 task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
@@ -209,19 +210,27 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     request.ruling.reason = rules_.secrets.masked(ruled.reason);
 
     session_.events().emit("approval_request", describe(judged));
-    const bool approved = co_await ask_person_(request, stop);
-    ruled = {approved ? decision::allow : decision::deny, ruled.risk, "user",
-             approved ? "approved when asked" : "not approved when asked"};
+    const consent answer = co_await ask_person_(request, stop);
+    if (answer == consent::given)
+        ruled = {decision::allow, ruled.risk, "user", "approved when asked"};
+    else if (answer == consent::denied)
+        ruled = {decision::deny, ruled.risk, "user", "not approved when asked"};
+    else
+        ruled = {decision::deny, ruled.risk, ruled.by,
+                 "it needs approval and nobody answered: " + ruled.reason};
+}
+
+task<void> tool_gate::record_start(const judged_call& judged) {
+    session_.events().emit("tool_start",
+                           {{"call_id", judged.call.id}, {"tool", judged.call.tool->name}});
+    if (judged.ruling.risk != risk::read && sync_)
+        co_await sync_();
 }
 
 task<plugin::call_result> tool_gate::run_tool(const valid_call& call, risk admitted,
                                               std::stop_token stop) {
     const tool& called = *call.tool;
     journal::event_stream& events = session_.events();
-    events.emit("tool_start", {{"call_id", call.id}, {"tool", called.name}});
-    if (admitted != risk::read && sync_)
-        co_await sync_();
-
     const std::string payload = support::to_json_text(call.payload(admitted));
     const plugin::progress_reader show_progress = [&](std::string_view text) {
         events.announce("tool_progress",

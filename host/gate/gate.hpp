@@ -11,6 +11,9 @@ namespace belay::gate {
 inline constexpr std::string_view unknown_effect =
     ". The call is of unknown effect: check what it did before you repeat it.";
 
+/// The result of a call that a stop or a refusal kept from starting.
+inline constexpr std::string_view never_started = "Not run: the run ended before this call.";
+
 /// Begins the reason for a denial that was an `ask`.
 inline constexpr std::string_view nobody_to_ask = "it needs approval and there is nobody to ask: ";
 
@@ -29,8 +32,10 @@ struct approval_request {
     gate::ruling ruling;
 };
 
-/// Puts a question to a person. False also when it is stopped.
-using approver = std::function<task<bool>(const approval_request&, std::stop_token)>;
+enum class consent { given, denied, unanswered };
+
+/// Puts a question to a person. A stop leaves it unanswered.
+using approver = std::function<task<consent>(const approval_request&, std::stop_token)>;
 
 struct judged_call {
     valid_call call;
@@ -77,6 +82,7 @@ private:
     void keep_off_protected_paths(judged_call& judged) const;
     void keep_off_private_paths(judged_call& judged) const;
     task<void> settle_ask(judged_call& judged, std::stop_token stop);
+    task<void> record_start(const judged_call& judged);
     task<plugin::call_result> run_tool(const valid_call& call, risk admitted, std::stop_token stop);
 
     policy rules_;

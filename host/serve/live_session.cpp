@@ -45,7 +45,7 @@ task<api_result<void>> live_session::answer_approval(std::string call_id, bool a
                                            support::shorten(call_id, 100))};
     const std::shared_ptr<approval> asked = found->second;
     was_steered_ = true;
-    asked->approved = approved;
+    asked->answer = approved ? gate::consent::given : gate::consent::denied;
     asked->is_open = false;
     asked->answered.raise();
     co_await asked->decided.wait();
@@ -92,12 +92,13 @@ void live_session::on_event(const journal::event& event) {
 }
 
 // The gate asks straight after the event, which has the call's id.
-task<bool> live_session::ask_person(const gate::approval_request& request, std::stop_token stop) {
+task<gate::consent> live_session::ask_person(const gate::approval_request& request,
+                                             std::stop_token stop) {
     const std::shared_ptr<approval> asked = std::move(last_asked_);
     asked->request["preview"] = request.preview;
     co_await asked->answered.wait(stop, clock::now() + approval_timeout_);
     asked->is_open = false;
-    co_return asked->approved && !stop.stop_requested();
+    co_return asked->answer;
 }
 
 task<api_result<void>> live_session::sync() {

@@ -47,14 +47,14 @@ public:
 private:
     struct approval {
         json::object request;
-        bool approved = false;
+        gate::consent answer = gate::consent::unanswered;
         bool is_open = true;
         io::flag answered;
         io::flag decided;
     };
 
     void on_event(const journal::event& event);
-    task<bool> ask_person(const gate::approval_request& request, std::stop_token stop);
+    task<gate::consent> ask_person(const gate::approval_request& request, std::stop_token stop);
     task<api_result<void>> sync();
 
     clock::duration approval_timeout_;

@@ -111,6 +111,15 @@ BOOST_AUTO_TEST_CASE(any_other_answer_denies_and_typing_ahead_is_no_answer) {
     BOOST_TEST(trace() == "");
 }
 
+BOOST_AUTO_TEST_CASE(ctrl_c_at_an_approval_is_no_answer) {
+    program running = start({"call", "change", "{}"});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    type("\x03");
+    BOOST_TEST(running.wait().exit_code == 130);
+    BOOST_TEST(shows("Denied by permissions: it needs approval and nobody answered"));
+    BOOST_TEST(trace() == "");
+}
+
 BOOST_AUTO_TEST_CASE(an_approval_shows_the_exact_command_or_the_diff) {
     env["BELAY_MANIFEST"] = "coding";
     env["NO_COLOR"] = "1";

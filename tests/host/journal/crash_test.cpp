@@ -205,6 +205,7 @@ BOOST_AUTO_TEST_CASE(a_failed_sync_stops_the_run_before_the_effect) {
     const program_result ran = run_with({{"SYNC_FAILS", "1"}});
     BOOST_TEST(ran.exit_code == 1);
     BOOST_TEST(contains(text_field(ran.event("result"), "error"), "cannot sync the journal"));
+    BOOST_TEST(contains(text_field(ran.events("tool_result").at(0), "content"), "Not run"));
     BOOST_TEST(trace() == "");
 }
 

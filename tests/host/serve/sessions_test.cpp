@@ -151,6 +151,7 @@ BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
     const std::string second = approval_route(route, once(route, "awaiting_approval"));
     BOOST_TEST(post(first, allow).status == 404);
     BOOST_TEST(post(second, R"({"decision": "deny"})").status == 200);
+    BOOST_TEST(contains(journal_of(route), R"("decision":"deny","by":"user")"));
     once(route, "idle");
     BOOST_TEST(trace() == "+a -a ");
     BOOST_TEST(contains(get("/metrics").body, "belay_tool_decisions_total{decision=\"deny\"} 1\n"));
@@ -159,7 +160,9 @@ BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
 BOOST_AUTO_TEST_CASE(an_unanswered_approval_is_a_denial) {
     serve({calls("change", "{}"), says("done")}, {"--approval-timeout-s=0.05"});
     const http_answer stream = get(begin() + "/events");
-    BOOST_TEST(stream.events("tool_decision").at(0).at("decision") == "deny");
+    const json::object decided = stream.events("tool_decision").at(0);
+    BOOST_TEST(has_fields(decided, R"({"decision": "deny", "by": "permissions"})"));
+    BOOST_TEST(contains(text_field(decided, "reason"), "nobody answered"));
     BOOST_TEST(stream.events("result").at(0).at("outcome") == "answer");
     BOOST_TEST(trace() == "");
 }
