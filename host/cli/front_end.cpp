@@ -2,6 +2,7 @@
 
 #include "cli/event_view.hpp"
 #include "cli/signals.hpp"
+#include "plugin/crash_note.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>
@@ -31,6 +32,7 @@ task<int> with_deployment(const common_options& options,
                     "BELAY_MANIFEST");
         co_return exit_code::usage;
     }
+    plugin::note_crashes();
     const executor loop = co_await asio::this_coro::executor;
     console screen;
     runtime::deployment deployment(loop, log_to(screen, options));
@@ -68,10 +70,8 @@ task<int> with_session(front_end& front, runtime::session_options session,
         }
     };
     auto opened = runtime::session::open(front.deployment, std::move(session));
-    if (!opened) {
-        print_error(opened.error().message);
-        co_return exit_code::usage;
-    }
+    if (!opened)
+        co_return refuse_usage(opened.error());
 
     std::stop_source done;
     io::task_group background(front.deployment.loop());

@@ -4,6 +4,7 @@
 #include "cli/signals.hpp"
 #include "io/waiting.hpp"
 #include "journal/verify.hpp"
+#include "plugin/crash_note.hpp"
 #include "runtime/recheck.hpp"
 #include "support/claude_tools.hpp"
 #include "support/json_text.hpp"
@@ -215,6 +216,7 @@ task<int> recheck(const recheck_options& options) {
     if (!files)
         co_return refuse_usage(files.error());
 
+    plugin::note_crashes();
     const executor loop = co_await asio::this_coro::executor;
     std::stop_source cancel;
     const std::function<void(int)> no_handler;
@@ -232,9 +234,8 @@ task<int> recheck(const recheck_options& options) {
 command recheck_command() {
     const auto given = std::make_shared<recheck_options>();
     return {"recheck", "List the stored decisions that another manifest would change; no tool runs",
-            given->after(
-                {{"SESSION", "", "Ids or files; all stored sessions by default", &given->sessions},
-                 {"--exit-code", "", "Exit 3 if a decision changes", &given->exit_code}}),
+            given->after({sessions_option(given->sessions),
+                          {"--exit-code", "", "Exit 3 if a decision changes", &given->exit_code}}),
             [given] { return recheck(*given); }};
 }
 

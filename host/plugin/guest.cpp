@@ -1,5 +1,6 @@
 #include "plugin/guest.hpp"
 
+#include "plugin/crash_note.hpp"
 #include "plugin/thread_pool.hpp"
 
 namespace belay::plugin {
@@ -13,10 +14,11 @@ belay_bytes bytes_of(std::string_view text) {
 
 } // namespace
 
-guest::guest(const belay_plugin_v1& functions, std::shared_ptr<host_port> port)
-    : functions_(functions), port_(std::move(port)) {}
+guest::guest(std::string name, const belay_plugin_v1& functions, std::shared_ptr<host_port> port)
+    : name_(std::move(name)), functions_(functions), port_(std::move(port)) {}
 
 void guest::start_inline(const call& request) {
+    const crash_suspect running(name_);
     enter(request);
 }
 
@@ -84,6 +86,7 @@ void guest::serve(lane& served) {
 bool guest::add_thread(std::function<void()> work) {
     try {
         run_on_pool([this, self = shared_from_this(), work = std::move(work)] {
+            const crash_suspect running(name_);
             work();
             std::unique_lock lock(mutex_);
             if (--threads_ > 0 || !on_destroyed_)

@@ -19,7 +19,7 @@ public:
         std::string_view payload;
     };
 
-    guest(const belay_plugin_v1& functions, std::shared_ptr<host_port> port);
+    guest(std::string name, const belay_plugin_v1& functions, std::shared_ptr<host_port> port);
 
     /// Raised when `create` has returned, which may be after it has completed its call.
     /// No other call may start before.
@@ -57,6 +57,7 @@ private:
     void serve(lane& served);
     bool add_thread(std::function<void()> work);
 
+    const std::string name_;
     const belay_plugin_v1& functions_;
     const std::shared_ptr<host_port> port_;
     io::flag created_;

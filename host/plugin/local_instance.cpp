@@ -1,5 +1,6 @@
 #include "plugin/local_instance.hpp"
 
+#include "plugin/crash_note.hpp"
 #include "plugin/guest.hpp"
 #include "support/text.hpp"
 
@@ -27,11 +28,14 @@ local_instance::local_instance(std::string name, std::filesystem::path file, std
       port_(std::make_shared<host_port>(around.loop, around.http, around.limits, around.log)) {}
 
 task<result<void>> local_instance::load(std::stop_token) {
+    // It has no name yet if it is loaded to be asked for one.
+    const std::string label = name().empty() ? support::printable_line(file_.native()) : name();
+    const crash_suspect loading(label);
     auto code = load_library(file_, sha256_);
     if (!code)
         co_return code.error();
     description_ = std::move(code->description);
-    guest_ = std::make_shared<guest>(*code->functions, port_);
+    guest_ = std::make_shared<guest>(label, *code->functions, port_);
     co_return result<void>();
 }
 
