@@ -161,10 +161,7 @@ task<turn::maybe_ending> turn::conclude(ending end, std::stop_token cancel) {
 }
 
 task<void> turn::watch_clock(double seconds) {
-    constexpr double a_century = 3.2e9; // Anything longer would overflow the clock.
-    const std::chrono::duration<double> limit(std::min(seconds, a_century));
-    const bool is_up =
-        co_await io::sleep(std::chrono::ceil<clock::duration>(limit), work_.get_token());
+    const bool is_up = co_await io::sleep(duration_of(seconds), work_.get_token());
     if (is_up)
         interrupt(cut_short(outcome::limit,
                             fmt::format("limits.max_seconds ({:g}) is used up", seconds)));

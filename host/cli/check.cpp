@@ -30,8 +30,8 @@ json::array describe_tools(const gate::policy& rules) {
 
 json::array describe_hooks(const gate::registry& offered) {
     json::array hooks;
-    for (std::size_t event = 0; event < gate::hook_event_names.size(); ++event) {
-        for (const gate::hook& hook : offered.hooks(static_cast<gate::hook_event>(event))) {
+    for (const std::vector<gate::hook>& chain : offered.chains()) {
+        for (const gate::hook& hook : chain) {
             json::object described{{"event", hook.listed.entry.name},
                                    {"plugin", hook.name()},
                                    {"on_failure", hook.ignore_failure ? "ignore" : "block"}};
@@ -120,7 +120,7 @@ task<int> print_deployment(front_end& front, const check_options& options) {
     // What would keep `run` from starting is worth a word, but the policy can be checked without.
     if (const auto connected = front.deployment.connect_models();
         !connected && !front.deployment.manifest().models.empty())
-        front.deployment.log(log_level::warning, "belay", connected.error().message);
+        front.deployment.warn(connected.error().message);
 
     const json::value whole = describe(front.deployment);
     if (front.options.json)

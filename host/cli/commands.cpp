@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include "cli/console.hpp"
+
 namespace belay::cli {
 
 std::vector<option> common_options::after(std::vector<option> own) {
@@ -18,6 +20,11 @@ std::vector<option> common_options::after(std::vector<option> own) {
          {"--json", "", "Print only JSON on standard output", &json},
          {"-v,--verbose", "", "Show plugins' log lines", &verbose}});
     return own;
+}
+
+int refuse_usage(const failure& why) {
+    print_error(why.message);
+    return exit_code::usage;
 }
 
 std::vector<command> all_commands() {

@@ -48,6 +48,9 @@ struct common_options {
     std::vector<option> after(std::vector<option> own);
 };
 
+/// Says what is wrong, and gives the exit code for wrong usage.
+int refuse_usage(const failure& why);
+
 command run_command();
 command chat_command();
 command check_command();

@@ -1,6 +1,7 @@
 // `completion`: scripts for bash, zsh and fish, made from the command table.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "manifest/plugin_list.hpp"
 #include "runtime/installation.hpp"
 
 #include <fmt/format.h>
@@ -36,21 +37,11 @@ struct level {
     candidates arguments;
 };
 
-words bundled_deployments() {
-    words names;
-    std::error_code error;
-    for (const auto& entry :
-         std::filesystem::directory_iterator(runtime::own_bundle().deployments, error))
-        if (entry.path().extension() == ".json")
-            names.push_back(entry.path().stem());
-    std::ranges::sort(names);
-    return names;
-}
-
 candidates candidates_for(const option& described) {
     const std::string& kind = described.value_name.empty() ? described.names : described.value_name;
     if (kind == "M")
-        return {bundled_deployments(), paths::files};
+        return {manifest::bundled_names(runtime::own_bundle().deployments, "", ".json"),
+                paths::files};
     if (kind == "DIR")
         return {{}, paths::folders};
     return {described.choices, kind == "FILE" || kind == "SESSION" ? paths::files : paths::none};

@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include "io/variable.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>
@@ -13,11 +14,6 @@ namespace belay::cli {
 namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
 
 bool are_one_file(int first, int second) {
     struct stat one{};
@@ -54,8 +50,8 @@ void print_error(std::string_view message) {
 
 console::console()
     : out_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)),
-      is_live_(::isatty(STDERR_FILENO) && variable("TERM") != "dumb"),
-      has_colour_(is_live_ && variable("NO_COLOR").empty()),
+      is_live_(::isatty(STDERR_FILENO) && io::variable("TERM") != "dumb"),
+      has_colour_(is_live_ && io::variable("NO_COLOR").empty()),
       has_one_screen_(are_one_file(STDOUT_FILENO, STDERR_FILENO)) {
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
 }

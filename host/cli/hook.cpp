@@ -2,6 +2,7 @@
 #include "cli/front_end.hpp"
 #include "cli/hook_answer.hpp"
 #include "cli/hook_supervisor.hpp"
+#include "io/variable.hpp"
 #include "runtime/claude_policy.hpp"
 #include "support/text.hpp"
 
@@ -15,8 +16,6 @@ namespace {
 /// Has a line for each `belay hook` above this process: its policy's mark, and its session's id.
 constexpr const char* callers_variable = "BELAY_HOOK_CALLERS";
 constexpr std::size_t max_callers = 4;
-
-constexpr double longest_timeout_s = 24 * 3600;
 
 struct hook_options : common_options {
     bool may_allow = false;
@@ -35,8 +34,7 @@ std::string mark_of(const manifest::selection& chosen) {
 /// policy is deciding this event already. Another agent that a script starts has another session,
 /// so it is no repeat, and is guarded like any other.
 result<bool> is_repeat(const hook_options& options, const hook_request& request) {
-    const char* inherited = std::getenv(callers_variable);
-    const std::string callers = inherited ? inherited : "";
+    const std::string callers(io::variable(callers_variable));
     const std::string mark = mark_of(options.selection);
     const std::vector<std::string_view> lines = support::split_lines(callers);
     for (const std::string_view line : lines)
@@ -120,8 +118,7 @@ command hook_command() {
         [given] {
             // Not in the coroutine: the fork has to come before the event loop.
             const double seconds = given->timeout_s > 0 ? given->timeout_s : 0;
-            return answer_hook(*given, hook_supervisor(std::chrono::duration<double>(
-                                           std::min(seconds, longest_timeout_s))));
+            return answer_hook(*given, hook_supervisor(duration_of(seconds)));
         }};
 }
 

@@ -1,6 +1,7 @@
 #include "cli/hook_answer.hpp"
 
 #include "gate/turn_hooks.hpp"
+#include "model/fields.hpp"
 
 #include <algorithm>
 
@@ -126,10 +127,9 @@ public:
     }
 
     task<void> on_stop() {
-        const json::value* is_active = request_.fields().if_contains("stop_hook_active");
+        const bool is_active = model::flag_field(request_.fields(), "stop_hook_active");
         std::int64_t& continuations = session_.continuations();
-        continuations =
-            is_active && *is_active == true ? std::max<std::int64_t>(continuations, 1) : 0;
+        continuations = is_active ? std::max<std::int64_t>(continuations, 1) : 0;
 
         gate::ending end{.text =
                              std::string(text_field(request_.fields(), "last_assistant_message"))};

@@ -1,15 +1,16 @@
 #include "cli/hook_request.hpp"
 
+#include "io/variable.hpp"
 #include "journal/writer.hpp"
 #include "support/claude_results.hpp"
 #include "support/json_repair.hpp"
 #include "support/json_text.hpp"
+#include "support/names.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
 
 namespace belay::cli {
 namespace {
@@ -89,18 +90,15 @@ bool hook_request::is_handled() const {
 }
 
 std::string hook_request::project() const {
-    const char* project = std::getenv("CLAUDE_PROJECT_DIR");
-    return project && *project ? project : std::string(text_field(fields_, "cwd"));
+    const string_view project = io::variable("CLAUDE_PROJECT_DIR");
+    return std::string(project.empty() ? text_field(fields_, "cwd") : project);
 }
 
 std::string hook_request::session_id() const {
     const string_view given = text_field(fields_, "session_id");
-    const bool is_plain = std::ranges::all_of(given, [](unsigned char letter) {
-        return std::isalnum(letter) || letter == '-' || letter == '_';
-    });
     if (given.empty())
         return "claude-" + journal::new_session_id();
-    if (is_plain && given.size() <= max_plain_id_bytes)
+    if (support::is_plain_name(given, max_plain_id_bytes))
         return fmt::format("claude-{}", given);
     return fmt::format("claude-{:016x}", std::hash<string_view>()(given));
 }

@@ -15,7 +15,7 @@
 namespace belay::cli {
 namespace {
 
-using clock = std::chrono::steady_clock;
+constexpr int blocking_exit_code = 2;
 
 constexpr char answered = 'a';
 constexpr char blocked = 'b';
@@ -86,9 +86,9 @@ std::string why_unanswered(const result<int>& status) {
 
 } // namespace
 
-hook_supervisor::hook_supervisor(std::chrono::duration<double> time_limit)
+hook_supervisor::hook_supervisor(clock::duration time_limit)
     : box_(::memfd_create("belay-hook", MFD_CLOEXEC)) {
-    const auto deadline = clock::now() + std::chrono::ceil<clock::duration>(time_limit);
+    const auto deadline = clock::now() + time_limit;
     const sigset_t signals = awaited_signals();
     sigset_t usual;
     std::signal(SIGCHLD, SIG_DFL); // If it were ignored, the child's status would be lost.

@@ -2,22 +2,18 @@
 // work is done in a child, and the answer is given by a parent that runs no plugin's code.
 #pragma once
 
+#include "io/task.hpp"
 #include "support/file.hpp"
 
 #include <belay/json.hpp>
 
-#include <chrono>
-
 namespace belay::cli {
-
-/// The exit code that blocks.
-inline constexpr int blocking_exit_code = 2;
 
 class hook_supervisor {
 public:
     /// Forks, so no other thread may be running, and returns only in the child. The parent exits 0
     /// if the child has called `answer` in time, and in every other case 2.
-    explicit hook_supervisor(std::chrono::duration<double> time_limit);
+    explicit hook_supervisor(clock::duration time_limit);
 
     /// What the parent prints if the child ends without an answer.
     void if_it_fails(const json::object& fields) const;

@@ -1,5 +1,5 @@
-#include "cli/journal_cost.hpp"
-
+// `journal cost`: what stored sessions cost, and whether LiteLLM agrees.
+#include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "cli/journal_cost_proxy.hpp"
 #include "cli/journal_story.hpp"
@@ -16,6 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 using model::tally;
+
+struct cost_options {
+    std::vector<std::string> sessions;
+    proxy_access proxy; ///< With no URL, nothing is compared.
+    bool json = false;
+};
 
 struct ledger {
     std::size_t sessions = 0;
@@ -49,16 +55,12 @@ struct ledger {
     }
 };
 
-void complain(std::string_view message) {
-    fmt::print(stderr, "belay: {}\n", support::printable_line(message));
-}
-
 /// False if a journal could not be read. The others still count.
 bool read_into(ledger& books, const std::vector<fs::path>& files) {
     for (const fs::path& file : files) {
         const auto events = journal::read_events(file);
         if (!events) {
-            complain("left out of the totals: " + events.error().message);
+            print_error("left out of the totals: " + events.error().message);
             continue;
         }
         ++books.sessions;
@@ -67,10 +69,6 @@ bool read_into(ledger& books, const std::vector<fs::path>& files) {
                 books.add(event);
     }
     return books.sessions == files.size();
-}
-
-json::value or_null(std::optional<double> amount) {
-    return amount ? json::value(*amount) : json::value();
 }
 
 json::object describe(const tally& sum) {
@@ -97,12 +95,12 @@ json::object describe_comparison(const ledger& books) {
                                         {"request_id", call.request_id},
                                         {"model", call.model},
                                         {"status", call.status()},
-                                        {"cost_usd", or_null(call.cost_usd)},
-                                        {"spend_usd", or_null(call.spend_usd)}});
+                                        {"cost_usd", json::value_from(call.cost_usd)},
+                                        {"spend_usd", json::value_from(call.spend_usd)}});
     return fields;
 }
 
-void print_json(const ledger& books, bool compared) {
+void print_json(console& screen, const ledger& books, bool compared) {
     json::object report = describe(books.total);
     report["sessions"] = books.sessions;
     json::object& by_model = report["by_model"].emplace_object();
@@ -116,7 +114,7 @@ void print_json(const ledger& books, bool compared) {
     }
     if (compared)
         report["spend_logs"] = describe_comparison(books);
-    fmt::print("{}\n", support::to_json_text(report));
+    screen.put_json(support::to_json_text(report));
 }
 
 std::string cost_text(const tally& sum) {
@@ -126,14 +124,15 @@ std::string cost_text(const tally& sum) {
                        support::count_of(sum.unpriced_calls, "unpriced call"));
 }
 
-void print_table(const ledger& books) {
+void print_table(console& screen, const ledger& books) {
     const std::string sessions = support::count_of(books.sessions, "session");
     std::size_t width = sessions.size();
     for (const auto& entry : books.by_model)
         width = std::max(width, support::printable_line(entry.first).size());
     const auto line = [&](std::string_view day, std::string_view name, const auto&... columns) {
-        fmt::print("{:<10}  {}  {:>6}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
-                   fmt::format("{:<{}}", support::printable_line(name), width), columns...);
+        screen.put_text(fmt::format(
+            "{:<10}  {}  {:>6}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
+            fmt::format("{:<{}}", support::printable_line(name), width), columns...));
     };
     const auto row = [&](std::string_view day, std::string_view name, const tally& sum) {
         line(day, name, sum.calls, sum.used.input_tokens, sum.used.cached_tokens,
@@ -150,50 +149,60 @@ void print_table(const ledger& books) {
     row("Total", sessions, books.total);
 }
 
-void print_comparison(const ledger& books) {
-    fmt::print("\nThe proxy logged {} for {}: {} equal, {} different, {} missing from its logs, {} "
-               "unpriced in the journal.\n",
-               dollars(total_spend(books)), support::count_of(books.billed.size(), "call"),
-               books.count("equal"), books.count("different"), books.count("missing"),
-               books.count("unpriced"));
+void print_comparison(console& screen, const ledger& books) {
+    screen.put_text(fmt::format(
+        "\nThe proxy logged {} for {}: {} equal, {} different, {} missing from its logs, {} "
+        "unpriced in the journal.\n",
+        dollars(total_spend(books)), support::count_of(books.billed.size(), "call"),
+        books.count("equal"), books.count("different"), books.count("missing"),
+        books.count("unpriced")));
     for (const billed_call& call : books.billed)
         if (call.status() != "equal")
-            fmt::print("{}\n", support::printable_line(fmt::format(
-                                   "  {:<9}  {} {} {}: journal {}, proxy {}", call.status(),
-                                   call.session_id, call.model, call.request_id,
-                                   dollars(call.cost_usd), dollars(call.spend_usd))));
+            screen.put_text(support::printable_line(fmt::format(
+                "  {:<9}  {} {} {}: journal {}, proxy {}", call.status(), call.session_id,
+                call.model, call.request_id, dollars(call.cost_usd), dollars(call.spend_usd))));
 }
-
-} // namespace
 
 task<int> journal_cost(const cost_options& options) {
     const auto files = journals_named(options.sessions);
-    if (!files) {
-        complain(files.error().message);
-        co_return 2;
-    }
+    if (!files)
+        co_return refuse_usage(files.error());
     ledger books;
     bool sound = read_into(books, *files);
 
     bool compared = false;
-    if (!options.spend_logs.empty()) {
+    if (!options.proxy.url.empty()) {
         books.keep_proxied_calls();
-        const proxy_access proxy{options.spend_logs, options.api_key_env};
-        const auto asked = co_await look_up_spend(proxy, books.billed);
+        const auto asked = co_await look_up_spend(options.proxy, books.billed);
         if (!asked)
-            complain("cannot read the spend logs: " + asked.error().message);
+            print_error("cannot read the spend logs: " + asked.error().message);
         compared = asked.has_value();
         sound = sound && compared && books.count("different") + books.count("missing") == 0;
     }
 
+    console screen;
     if (options.json) {
-        print_json(books, compared);
+        print_json(screen, books, compared);
     } else {
-        print_table(books);
+        print_table(screen, books);
         if (compared)
-            print_comparison(books);
+            print_comparison(screen, books);
     }
-    co_return sound ? 0 : 1;
+    co_return sound ? exit_code::success : exit_code::error;
+}
+
+} // namespace
+
+command cost_command() {
+    const auto given = std::make_shared<cost_options>();
+    return {"cost",
+            "Total stored sessions by model and day",
+            {sessions_option(given->sessions),
+             {"--spend-logs", "URL", "Reconcile with this LiteLLM proxy", &given->proxy.url},
+             {"--api-key-env", "NAME", "The variable that holds the proxy's key",
+              &given->proxy.key_variable},
+             json_option(given->json)},
+            [given] { return journal_cost(*given); }};
 }
 
 } // namespace belay::cli

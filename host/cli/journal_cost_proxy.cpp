@@ -6,12 +6,12 @@
 #include "model/fields.hpp"
 #include "model/protocol.hpp"
 #include "support/json_text.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 #include <fmt/chrono.h>
 
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <cstdlib>
 
@@ -25,9 +25,8 @@ constexpr std::chrono::seconds patience{15};
 std::string percent_encoded(std::string_view text) {
     std::string encoded;
     for (const unsigned char byte : text)
-        encoded += std::isalnum(byte) || byte == '-' || byte == '_'
-                       ? std::string(1, static_cast<char>(byte))
-                       : fmt::format("%{:02X}", byte);
+        encoded += support::is_name_character(byte) ? std::string(1, static_cast<char>(byte))
+                                                    : fmt::format("%{:02X}", byte);
     return encoded;
 }
 

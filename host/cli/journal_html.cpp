@@ -1,23 +1,17 @@
 #include "cli/journal_html.hpp"
 
 #include "io/sha256.hpp"
+#include "support/base64.hpp"
 #include "support/text.hpp"
 
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <openssl/evp.h>
-
-#include <array>
 
 namespace belay::cli {
 namespace {
 
 std::string base64_sha256(std::string_view bytes) {
-    std::array<unsigned char, 32> digest;
-    boost::algorithm::unhex(io::sha256_hex(bytes), digest.begin());
-    std::array<unsigned char, 45> encoded;
-    return {encoded.data(),
-            encoded.data() + ::EVP_EncodeBlock(encoded.data(), digest.data(), digest.size())};
+    return support::to_base64(boost::algorithm::unhex(io::sha256_hex(bytes)));
 }
 
 } // namespace

@@ -184,22 +184,11 @@ json::object story::summary() const {
         {"calls", calls},
         {"denials", denials},
         {"usage", spent.used.to_json()},
-        {"cost_usd", nullptr},
+        {"cost_usd", json::value_from(spent.cost_usd())},
         {"intact", stored.damage.empty()},
         {"head", stored.head()}};
     if (is_foreign)
         fields["usage"] = nullptr;
-    if (spent.cost_usd())
-        fields["cost_usd"] = *spent.cost_usd();
-    return fields;
-}
-
-json::object describe_chain(const journal::contents& found) {
-    json::object fields{
-        {"intact", found.damage.empty()}, {"events", found.events.size()}, {"head", found.head()}};
-    json::array& all = fields["damage"].emplace_array();
-    for (const auto& [kind, line, message] : found.damage)
-        all.emplace_back(json::object{{"kind", kind}, {"line", line}, {"message", message}});
     return fields;
 }
 

@@ -55,9 +55,6 @@ struct story {
     json::object summary() const;
 };
 
-/// `intact`, `head`, `events` and `damage`.
-json::object describe_chain(const journal::contents& found);
-
 /// A PreToolUse hook's answer, from a decision's `hooks`, in words.
 std::string describe_answer(const json::object& answer);
 

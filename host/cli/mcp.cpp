@@ -12,10 +12,8 @@ task<int> serve_client(front_end& front) {
                                     std::bind_front(&console::put_json, &front.screen)};
     const result<void> served = co_await serve::serve_mcp(front.deployment, BELAY_VERSION, client,
                                                           front.cancel.get_token());
-    if (!served) {
-        print_error(served.error().message);
-        co_return exit_code::usage;
-    }
+    if (!served)
+        co_return refuse_usage(served.error());
     co_return front.cancel.stop_requested() ? exit_code::cancelled : exit_code::success;
 }
 

@@ -1,8 +1,11 @@
 // `new`: a plugin project, copied from the installation's templates.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "io/write_file.hpp"
 #include "runtime/installation.hpp"
 #include "support/json_text.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
 
 #include <fmt/format.h>
 
@@ -30,12 +33,6 @@ struct new_options {
     bool json = false;
 };
 
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (auto at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
-}
-
 bool is_word_character(char character) {
     return std::isalnum(static_cast<unsigned char>(character)) != 0;
 }
@@ -61,7 +58,7 @@ std::string shell_word(const std::string& text) {
         return is_word_character(character) ||
                std::string_view("/._-").find(character) != std::string::npos;
     });
-    return is_plain ? text : "'" + replaced(text, "'", R"('\'')") + "'";
+    return is_plain ? text : "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
 }
 
 result<project_files> render(const std::string& language, std::string_view name) {
@@ -75,7 +72,8 @@ result<project_files> render(const std::string& language, std::string_view name)
             const auto text = support::read_file(entry.path(), max_template_bytes);
             if (!text)
                 return text.error();
-            files[entry.path().filename()] = replaced(*text, name_in_templates, name);
+            files[entry.path().filename()] =
+                boost::replace_all_copy(*text, name_in_templates, name);
         }
         if (error)
             return fail("cannot read the templates in {}: {}; install Belay again", folder.native(),
@@ -95,14 +93,6 @@ result<void> make_empty_folder(const fs::path& folder) {
     if (error)
         return fail("cannot make a project in {}: {}", folder.native(), error.message());
     return {};
-}
-
-result<void> write_new_file(const fs::path& path, std::string_view text) {
-    const support::descriptor file(
-        ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    const result<void> written =
-        file ? support::write_all(file.get(), text) : failure{support::last_error()};
-    return written ? written : fail("cannot write {}: {}", path.native(), written.error().message);
 }
 
 std::string next_steps(const fs::path& folder) {
@@ -128,7 +118,7 @@ result<std::string> make_project(const new_options& options) {
     if (!files)
         return files.error();
     for (const auto& [file, text] : *files)
-        if (const auto written = write_new_file(folder / file, text); !written)
+        if (const auto written = io::write_file(folder / file, text, O_EXCL, 0666); !written)
             return written.error();
 
     if (options.json)
@@ -140,10 +130,8 @@ result<std::string> make_project(const new_options& options) {
 
 task<int> start_project(const new_options& options) {
     const result<std::string> report = make_project(options);
-    if (!report) {
-        print_error(report.error().message);
-        co_return exit_code::usage;
-    }
+    if (!report)
+        co_return refuse_usage(report.error());
     console().put_text(*report);
     co_return exit_code::success;
 }

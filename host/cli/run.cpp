@@ -57,10 +57,8 @@ task<int> run_turn(front_end& front, const run_options& options, const std::stri
 
 task<int> run(const run_options& options) {
     const result<std::string> prompt = read_prompt(options);
-    if (!prompt) {
-        print_error(prompt.error().message);
-        co_return exit_code::usage;
-    }
+    if (!prompt)
+        co_return refuse_usage(prompt.error());
     const std::function action = [&](front_end& front) {
         return run_turn(front, options, *prompt);
     };

@@ -1,7 +1,8 @@
 // `serve`: many sessions over HTTP.
 #include "cli/front_end.hpp"
 #include "io/descriptor_limit.hpp"
-#include "plugin/child_limit.hpp"
+#include "io/variable.hpp"
+#include "plugin/stream_service.hpp"
 #include "serve/api.hpp"
 #include "serve/http_server.hpp"
 #include "support/json_text.hpp"
@@ -40,10 +41,6 @@ struct serve_options : common_options {
     }
 };
 
-clock::duration in_seconds(double seconds) {
-    return std::chrono::ceil<clock::duration>(std::chrono::duration<double>(seconds));
-}
-
 result<void> check_bounds(serve_options& options) {
     constexpr double largest = 1e9;
     for (const option& bound : options.bounds()) {
@@ -58,8 +55,7 @@ result<void> check_bounds(serve_options& options) {
 
 /// Before the deployment starts, which takes it out of the environment.
 result<std::string> read_token() {
-    const char* given = std::getenv("BELAY_TOKEN");
-    const std::string token(support::trim(given ? given : ""));
+    const std::string token(support::trim(io::variable("BELAY_TOKEN")));
     if (token.empty())
         return fail("serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
                     "`openssl rand -hex 32`");
@@ -80,10 +76,10 @@ void claim_descriptors(serve_options& options, const runtime::deployment& deploy
         return;
     for (std::int64_t* bound : {&options.max_sessions, &options.max_connections})
         *bound = std::max<std::int64_t>(*bound * granted / wanted, 1);
-    deployed.log(log_level::warning, "belay",
-                 fmt::format("only {} of {} descriptors can be had (ulimit -Hn), so the bounds are "
-                             "{} sessions and {} connections",
-                             granted, wanted, options.max_sessions, options.max_connections));
+    deployed.warn(
+        fmt::format("only {} of {} descriptors can be had (ulimit -Hn), so the bounds are "
+                    "{} sessions and {} connections",
+                    granted, wanted, options.max_sessions, options.max_connections));
 }
 
 void announce(front_end& front, const std::string& address) {
@@ -100,15 +96,14 @@ task<int> serve_until_signal(front_end& front, serve_options& options, serve::li
     claim_descriptors(options, front.deployment);
     plugin::limit_children(static_cast<std::size_t>(options.max_children));
     if (front.deployment.policy().secrets.masked(options.token) == options.token)
-        front.deployment.log(log_level::warning, "belay",
-                             "BELAY_TOKEN is too short to be safe, or to be masked in events");
+        front.deployment.warn("BELAY_TOKEN is too short to be safe, or to be masked in events");
 
     const auto connections = static_cast<std::size_t>(options.max_connections);
     const serve::client_limits limits{static_cast<std::size_t>(options.max_body_bytes),
-                                      in_seconds(options.client_timeout_s)};
+                                      duration_of(options.client_timeout_s)};
     serve::metrics counted;
     serve::session_table sessions(front.deployment, static_cast<std::size_t>(options.max_sessions),
-                                  in_seconds(options.approval_timeout_s), counted);
+                                  duration_of(options.approval_timeout_s), counted);
     serve::alert_desk alerts(front.deployment, sessions, counted);
     serve::api routes(options.token, (connections + 1) / 2, sessions, alerts, counted);
     serve::http_server server(std::bind_front(&serve::api::handle, &routes), limits, connections,
@@ -131,7 +126,7 @@ task<int> serve_until_signal(front_end& front, serve_options& options, serve::li
     const std::string news = fmt::format("Draining {}; another signal cancels at once",
                                          support::count_of(sessions.in_flight(), "session"));
     front.screen.line({{style::dim, news}});
-    co_await sessions.drain(clock::now() + in_seconds(options.drain_s),
+    co_await sessions.drain(clock::now() + duration_of(options.drain_s),
                             signalled_again.get_token());
     drained.request_stop();
     co_await serving.join();
@@ -151,10 +146,8 @@ result<serve::listener> prepare(serve_options& options) {
 
 task<int> run(serve_options& options) {
     result<serve::listener> door = prepare(options);
-    if (!door) {
-        print_error(door.error().message);
-        co_return exit_code::usage;
-    }
+    if (!door)
+        co_return refuse_usage(door.error());
     const std::function action = [&](front_end& front) {
         return serve_until_signal(front, options, *door);
     };

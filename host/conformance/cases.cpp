@@ -1,6 +1,7 @@
 #include "conformance/cases.hpp"
 
 #include "schema/validator.hpp"
+#include "schema/values.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -48,12 +49,6 @@ result<author_case> read_case(const json::value& written, std::size_t number) {
     return read;
 }
 
-bool is_equal(const json::value& left, const json::value& right) {
-    if (left.is_number() && right.is_number() && left.is_double() != right.is_double())
-        return left.to_number<double>() == right.to_number<double>();
-    return left == right;
-}
-
 void compare(const json::object& expected, const json::object& actual, const std::string& place,
              std::vector<std::string>& unmet) {
     for (const auto& field : expected) {
@@ -62,7 +57,7 @@ void compare(const json::object& expected, const json::object& actual, const std
         const std::string name = place + std::string(field.key());
         if (field.value().is_object() && given.is_object())
             compare(field.value().get_object(), given.get_object(), name + '.', unmet);
-        else if (!is_equal(field.value(), given))
+        else if (!schema::equal(field.value(), given))
             unmet.push_back(fmt::format("{} is {}, and the case expects {}", name, shown(given),
                                         shown(field.value())));
     }

@@ -1,9 +1,10 @@
 // Checks 4 to 7: what a plugin says of itself.
 #include "conformance/checks.hpp"
 #include "conformance/trial.hpp"
-#include "schema/pattern.hpp"
+#include "gate/registry.hpp"
 #include "schema/pointer.hpp"
 #include "support/json_text.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace belay::conformance {
@@ -63,10 +64,8 @@ void check_examples(findings& found, const schema::validator& rules, std::string
 }
 
 void check_tool(findings& found, const plugin::listed_tool& tool) {
-    static const auto plain_name =
-        *schema::pattern::compile("[A-Za-z0-9_-]{1,64}", schema::pattern::anchoring::whole_text);
     const std::string& name = tool.entry.name;
-    if (const auto is_plain = plain_name.matches(name); !is_plain || !*is_plain)
+    if (!support::is_plain_name(name, gate::max_tool_name_bytes))
         found.reject(fail(
             R"(it names a tool "{}"; model providers take 1 to 64 letters, digits, _ or -)", name));
 

@@ -251,8 +251,4 @@ bool has_samples(bench& on) {
     return has_hooks;
 }
 
-double seconds_in(clock::duration time) {
-    return std::chrono::duration<double>(time).count();
-}
-
 } // namespace belay::conformance

@@ -82,6 +82,4 @@ transcript play_once(bench& on, conditions chosen = {});
 /// False, and the check is skipped, if there is no hook and no case.
 bool has_samples(bench& on);
 
-double seconds_in(clock::duration time);
-
 } // namespace belay::conformance

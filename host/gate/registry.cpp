@@ -1,22 +1,14 @@
 #include "gate/registry.hpp"
 
+#include "support/names.hpp"
+
 #include <algorithm>
 
 namespace belay::gate {
-namespace {
-
-bool suits_every_provider(std::string_view name) {
-    const auto is_plain = [](unsigned char letter) {
-        return std::isalnum(letter) || letter == '_' || letter == '-';
-    };
-    return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, is_plain);
-}
-
-} // namespace
 
 result<void> registry::add_tool(std::string name, plugin::instance& owner,
                                 plugin::listed_tool listed) {
-    if (!suits_every_provider(name))
+    if (!support::is_plain_name(name, max_tool_name_bytes))
         return fail("the tool name \"{}\" must be 1 to 64 letters, digits, _ or -", name);
     if (const tool* taken = find_tool(name))
         return fail("both {} and {} offer a tool named {}; give one a `tool_prefix`, or leave the "

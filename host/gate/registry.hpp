@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <span>
 
 namespace belay::gate {
 
@@ -14,6 +15,9 @@ enum class hook_event { user_prompt_submit, pre_tool_use, post_tool_use, stop, o
 
 inline constexpr std::array<std::string_view, 5> hook_event_names{"UserPromptSubmit", "PreToolUse",
                                                                   "PostToolUse", "Stop", "OnEvent"};
+
+/// What every model provider takes.
+inline constexpr std::size_t max_tool_name_bytes = 64;
 
 struct tool {
     std::string name; ///< With the manifest's prefix.
@@ -56,6 +60,9 @@ public:
     const std::vector<hook>& hooks(hook_event event) const {
         return hooks_[static_cast<std::size_t>(event)];
     }
+
+    /// Each event's hooks, in the order of `hook_event`.
+    std::span<const std::vector<hook>> chains() const { return hooks_; }
 
 private:
     std::vector<tool> tools_;

@@ -9,6 +9,21 @@ std::string_view name_of(outcome ended) {
     return names.at(static_cast<std::size_t>(ended));
 }
 
+json::object ending::to_json() const {
+    const auto or_null = [](const std::string& given) {
+        return given.empty() ? json::value() : json::value(given);
+    };
+    json::object fields{{"outcome", name_of(outcome)},
+                        {"text", text},
+                        {"output", output},
+                        {"refusal", nullptr},
+                        {"error", or_null(error)}};
+    if (refusal)
+        fields["refusal"] = {
+            {"tool", or_null(refusal->tool)}, {"by", refusal->by}, {"reason", refusal->reason}};
+    return fields;
+}
+
 task<std::optional<refusal>> submit_prompt(plugin_session& session, const registry& offered,
                                            std::string prompt, std::string_view source,
                                            std::stop_token stop) {

@@ -16,6 +16,9 @@ struct ending {
     json::value output;                   ///< Only of an answer.
     std::optional<gate::refusal> refusal; ///< Only of a refusal.
     std::string error;                    ///< Why, for an error or a limit.
+
+    /// Its part of a `result` event.
+    json::object to_json() const;
 };
 
 inline ending refused(refusal why) {

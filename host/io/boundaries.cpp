@@ -1,6 +1,7 @@
 #include "io/boundaries.hpp"
 
 #include "io/git_controls.hpp"
+#include "io/variable.hpp"
 #include "support/paths.hpp"
 
 #include <strings.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <span>
 
 namespace belay::io {
@@ -78,11 +80,6 @@ void add_below(std::vector<fs::path>& list, const fs::path& folder,
     }
 }
 
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
-
 } // namespace
 
 boundaries default_boundaries(const fs::path& workspace, const fs::path& state_folder) {
@@ -102,24 +99,24 @@ boundaries default_boundaries(const fs::path& workspace, const fs::path& state_f
     }
     for (const char* path : machine_credentials)
         add(limits.private_paths, path);
-    for (const char* name : credential_variables) {
-        for (std::string_view list = variable(name); !list.empty();) {
-            const std::string_view first = list.substr(0, list.find(':'));
-            add(limits.private_paths, first);
-            list.remove_prefix(std::min(first.size() + 1, list.size()));
-        }
-    }
+    for (const char* name : credential_variables)
+        for (const auto path : std::views::split(variable(name), ':'))
+            add(limits.private_paths, std::string_view(path.begin(), path.end()));
     return limits;
 }
 
+bool is_within_any(const fs::path& path, const std::vector<fs::path>& folders) {
+    return std::ranges::any_of(
+        folders, [&](const fs::path& folder) { return support::is_within(path, folder); });
+}
+
 bool is_protected(const boundaries& limits, const fs::path& path) {
-    const auto holds_path = [&](const fs::path& place) { return support::is_within(path, place); };
     // Some file systems ignore case.
     const auto is_git = [](const fs::path& part) {
         return ::strcasecmp(part.c_str(), ".git") == 0;
     };
-    return std::ranges::any_of(limits.protected_paths, holds_path) ||
-           std::ranges::any_of(limits.private_paths, holds_path) ||
+    return is_within_any(path, limits.protected_paths) ||
+           is_within_any(path, limits.private_paths) ||
            std::ranges::any_of(path.lexically_relative(limits.workspace), is_git);
 }
 

@@ -22,6 +22,9 @@ struct boundaries {
 boundaries default_boundaries(const std::filesystem::path& workspace,
                               const std::filesystem::path& state_folder);
 
+bool is_within_any(const std::filesystem::path& path,
+                   const std::vector<std::filesystem::path>& folders);
+
 /// Whether no tool may write at this resolved path. Private paths are protected too, and so is
 /// all under a `.git`, which only git has reason to write.
 bool is_protected(const boundaries& limits, const std::filesystem::path& path);

@@ -1,11 +1,11 @@
 #include "io/git_controls.hpp"
 
-#include "support/file.hpp"
+#include "support/ascii.hpp"
 #include "support/paths.hpp"
+#include "support/regular_file.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <set>
 
@@ -25,9 +25,7 @@ fs::file_type target_type_of(const fs::path& path) {
 
 /// Empty for anything but a regular file: opening a named pipe would hang.
 std::string text_of(const fs::path& file) {
-    if (target_type_of(file) != fs::file_type::regular)
-        return {};
-    const auto text = support::read_file(file, std::size_t{16} << 20);
+    const auto text = support::read_regular_file(file, std::size_t{16} << 20);
     return text ? std::string(support::without_bom(*text)) : std::string();
 }
 
@@ -45,10 +43,7 @@ bool is_real_folder(const fs::directory_entry& entry) {
 }
 
 bool begins_with_word(std::string_view text, std::string_view word) {
-    return std::ranges::equal(text.substr(0, word.size()), word,
-                              [](unsigned char one, unsigned char other) {
-                                  return std::tolower(one) == std::tolower(other);
-                              });
+    return support::lower_case(text.substr(0, word.size())) == support::lower_case(word);
 }
 
 /// The value, if the line of a git config sets this key.

@@ -1,11 +1,13 @@
 #include "io/http_route.hpp"
 
+#include "io/variable.hpp"
+#include "support/ascii.hpp"
+#include "support/base64.hpp"
 #include "support/text.hpp"
 
 #include <boost/url/parse.hpp>
 
 #include <arpa/inet.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <array>
@@ -15,19 +17,7 @@
 namespace belay::io {
 namespace {
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return lower;
-}
-
-std::string basic_credentials(const std::string& pair) {
-    std::vector<unsigned char> encoded(pair.size() / 3 * 4 + 5);
-    EVP_EncodeBlock(encoded.data(), reinterpret_cast<const unsigned char*>(pair.data()),
-                    static_cast<int>(pair.size()));
-    return fmt::format("Basic {}", reinterpret_cast<const char*>(encoded.data()));
-}
+using support::lower_case;
 
 struct url_parts {
     std::string scheme;
@@ -57,7 +47,7 @@ result<url_parts> split_url(std::string_view text, std::string_view what) {
     if (!parts.target.starts_with('/'))
         parts.target.insert(0, "/");
     if (url->has_userinfo())
-        parts.authorization = basic_credentials(url->user() + ':' + url->password());
+        parts.authorization = "Basic " + support::to_base64(url->user() + ':' + url->password());
     return parts;
 }
 
@@ -167,11 +157,9 @@ result<std::string> header_lines(const http_request& request, const url_parts& u
     return lines;
 }
 
-std::string proxy_variable(const char* upper_name) {
-    for (const std::string& name : {lower_case(upper_name), std::string(upper_name)})
-        if (const char* value = std::getenv(name.c_str()); value && *value)
-            return std::string(support::trim(value));
-    return {};
+std::string proxy_variable(const char* lower_name, const char* upper_name) {
+    return std::string(
+        support::trim(variable(variable(lower_name).empty() ? upper_name : lower_name)));
 }
 
 } // namespace
@@ -182,8 +170,8 @@ std::string host_port::text() const {
 }
 
 proxy_settings proxy_settings::from_environment() {
-    return {proxy_variable("HTTPS_PROXY"), proxy_variable("HTTP_PROXY"),
-            proxy_variable("NO_PROXY")};
+    return {proxy_variable("https_proxy", "HTTPS_PROXY"),
+            proxy_variable("http_proxy", "HTTP_PROXY"), proxy_variable("no_proxy", "NO_PROXY")};
 }
 
 std::string http_route::description() const {

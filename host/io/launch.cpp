@@ -1,6 +1,7 @@
 #include "io/launch.hpp"
 
 #include "io/syscall_filter.hpp"
+#include "io/variable.hpp"
 #include "support/json_text.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -17,8 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view own_search_path() {
-    const char* path = std::getenv("PATH");
-    return path ? path : "/usr/local/bin:/usr/bin:/bin";
+    return variable("PATH", "/usr/local/bin:/usr/bin:/bin");
 }
 
 /// One that a command could have put there, or could replace, would be no sandbox.

@@ -1,11 +1,11 @@
 #include "io/reply_parser.hpp"
 
+#include "support/ascii.hpp"
+
 #include <utility>
 
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
-
-#include <algorithm>
 
 namespace belay::io {
 namespace {
@@ -39,10 +39,7 @@ void reply_parser::take_head() {
     }
     status_ = static_cast<int>(head.result_int());
     for (const auto& field : head) {
-        std::string name(field.name_string());
-        std::ranges::transform(name, name.begin(),
-                               [](unsigned char letter) { return std::tolower(letter); });
-        std::string& value = headers_[name];
+        std::string& value = headers_[support::lower_case(field.name_string())];
         value.append(value.empty() ? "" : ", ").append(field.value().data(), field.value().size());
     }
 }

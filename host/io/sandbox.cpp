@@ -176,11 +176,6 @@ private:
     std::vector<tripwire> tripwires_;
 };
 
-bool is_within_any(const fs::path& path, const std::vector<fs::path>& folders) {
-    return std::ranges::any_of(folders,
-                               [&](const fs::path& folder) { return is_within(path, folder); });
-}
-
 void allow_writes(layout& mounts, const std::vector<fs::path>& writable, const boundaries& limits) {
     for (const fs::path& path : writable)
         if (!is_within_any(path, limits.protected_paths) &&

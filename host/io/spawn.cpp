@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ranges>
 #include <set>
 #include <thread>
 
@@ -106,10 +107,8 @@ result<pid_t> spawn(const spawn_request& request) {
 
 fs::path find_program(std::string_view name, std::string_view search_path,
                       const std::function<bool(const fs::path&)>& accept) {
-    while (!search_path.empty()) {
-        const std::string_view folder = search_path.substr(0, search_path.find(':'));
-        search_path.remove_prefix(std::min(folder.size() + 1, search_path.size()));
-        fs::path program = fs::path(folder) / name;
+    for (const auto folder : std::views::split(search_path, ':')) {
+        fs::path program = fs::path(folder.begin(), folder.end()) / name;
         std::error_code absent;
         if (program.is_absolute() && fs::is_regular_file(program, absent) &&
             ::access(program.c_str(), X_OK) == 0 && (!accept || accept(program)))

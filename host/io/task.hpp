@@ -9,6 +9,7 @@
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <stop_token>
 
@@ -21,5 +22,16 @@ using task = asio::awaitable<T>;
 
 using executor = asio::any_io_executor;
 using clock = std::chrono::steady_clock;
+
+/// At most a century, so that it can be added to the clock.
+inline clock::duration duration_of(double seconds) {
+    constexpr double a_century = 3.2e9;
+    return std::chrono::ceil<clock::duration>(
+        std::chrono::duration<double>(std::min(seconds, a_century)));
+}
+
+inline double seconds_in(clock::duration time) {
+    return std::chrono::duration<double>(time).count();
+}
 
 } // namespace belay

@@ -1,6 +1,7 @@
 #include "io/tls.hpp"
 
 #include "io/http_route.hpp"
+#include "io/sha256.hpp"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -93,13 +94,9 @@ bool expect_name(SSL* session, const std::string& name) {
 } // namespace
 
 std::string tls_fingerprint(const tls_options& options) {
-    const std::string all = fmt::format("{} {} {} {}{}{}", options.insecure, options.ca_pem.size(),
-                                        options.certificate_pem.size(), options.ca_pem,
-                                        options.certificate_pem, options.key_pem);
-    std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    SHA256(reinterpret_cast<const unsigned char*>(all.data()), all.size(),
-           reinterpret_cast<unsigned char*>(digest.data()));
-    return digest;
+    return sha256_hex(fmt::format("{} {} {} {}{}{}", options.insecure, options.ca_pem.size(),
+                                  options.certificate_pem.size(), options.ca_pem,
+                                  options.certificate_pem, options.key_pem));
 }
 
 result<tls_session> tls_contexts::new_session(const tls_options& options, const std::string& host) {

@@ -1,5 +1,6 @@
 #include "manifest/models.hpp"
 
+#include "io/variable.hpp"
 #include "manifest/variables.hpp"
 #include "schema/pointer.hpp"
 #include "support/paths.hpp"
@@ -8,8 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <cstring>
 
 namespace belay::manifest {
 namespace {
@@ -113,8 +112,7 @@ void fill_in_defaults(model_entry& model) {
 }
 
 void read_key(model_entry& model, manifest& loaded) {
-    const char* key = std::getenv(model.api_key_env.c_str());
-    if (key && *key != '\0')
+    if (const auto key = io::variable(model.api_key_env.c_str()); !key.empty())
         model.api_key = loaded.secrets[model.api_key_env] = key;
 }
 
@@ -149,7 +147,7 @@ void read_models(const fragment& merged, const selection& chosen, manifest& load
     }
     // A key is no less secret for being unused. A short value is a stand-in, such as "none".
     for (const hosted_api& api : hosted_apis)
-        if (const char* key = std::getenv(api.key_variable); key && std::strlen(key) >= 8)
+        if (const auto key = io::variable(api.key_variable); key.size() >= 8)
             loaded.secrets[api.key_variable] = key;
 }
 

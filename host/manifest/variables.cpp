@@ -1,6 +1,7 @@
 #include "manifest/variables.hpp"
 
 #include "schema/pointer.hpp"
+#include "support/ascii.hpp"
 
 #include <fmt/core.h>
 
@@ -34,9 +35,7 @@ public:
 private:
     /// Near misses count, so that they are reported and not passed on as text.
     static bool opens_variable(std::string_view text) {
-        std::string start(text.substr(0, 10));
-        std::ranges::transform(start, start.begin(),
-                               [](unsigned char c) { return std::tolower(c); });
+        const std::string start = support::lower_case(text.substr(0, 10));
         return start.starts_with("${env:") || start.starts_with("${secret:") ||
                start == "${secrets:";
     }

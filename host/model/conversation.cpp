@@ -55,15 +55,6 @@ void conversation::apply(const json::object& event) {
         compact(event);
 }
 
-std::vector<tool_call> conversation::unanswered_calls() const {
-    std::vector<tool_call> calls;
-    for (const past_call& call : unanswered_) {
-        auto input = support::parse_json_object(call.input);
-        calls.push_back({call.id, call.name, input ? std::move(*input) : json::object()});
-    }
-    return calls;
-}
-
 std::size_t conversation::bytes() const {
     if (!opening_bytes_) {
         opening_bytes_ = opening_->system_prompt.size();

@@ -42,9 +42,6 @@ public:
     /// Reads `prompt`, `context`, `assistant`, `tool_result` and `compaction`, and skips the rest.
     void apply(const json::object& event);
 
-    /// The calls of the last reply that have no result yet.
-    std::vector<tool_call> unanswered_calls() const;
-
     const briefing& opening() const { return *opening_; }
     std::span<const message> messages() const { return messages_; }
     bool has_call(const std::string& id) const { return call_ids_.contains(id); }

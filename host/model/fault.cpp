@@ -1,13 +1,12 @@
 #include "model/fault.hpp"
 
 #include "model/fields.hpp"
+#include "support/ascii.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <ctime>
 
@@ -65,8 +64,8 @@ bool holds(std::string_view text, std::string_view part) {
     return text.find(part) != text.npos;
 }
 
-cause cause_of(std::int64_t status, std::string body) {
-    std::ranges::transform(body, body.begin(), [](unsigned char c) { return std::tolower(c); });
+cause cause_of(std::int64_t status, std::string_view said) {
+    const std::string body = support::lower_case(said);
     for (const auto& [kind, phrase, also] : wordings)
         if (holds(body, phrase) && holds(body, also))
             return kind;
@@ -106,17 +105,6 @@ json::object error_in(std::string_view body) {
     return inner.empty() ? *outer : inner;
 }
 
-std::optional<double> leading_number(std::string_view text) {
-    double number = 0;
-    const bool read = std::from_chars(text.begin(), text.end(), number).ec == std::errc();
-    return read && std::isfinite(number) && number >= 0 ? std::optional(number) : std::nullopt;
-}
-
-std::string header(const header_map& headers, const std::string& name) {
-    const auto found = headers.find(name);
-    return found == headers.end() ? "" : found->second;
-}
-
 std::optional<seconds> requested_wait(const header_map& headers) {
     if (const auto milliseconds = leading_number(header(headers, "retry-after-ms")))
         return seconds(*milliseconds / 1000);
@@ -144,7 +132,7 @@ fault classify_error(int status, std::string_view body, const header_map& header
                         std::min(leading_number(text_field(error, "code")).value_or(0), 999.0)));
     const bool coded = status == 200 && code >= 400 && code < 600;
 
-    fault problem{.kind = cause_of(coded ? code : status, std::string(body)),
+    fault problem{.kind = cause_of(coded ? code : status, body),
                   .message = status == 200 ? fmt::format("the reply carried an error: {}", said)
                                            : fmt::format("HTTP {}: {}", status, said),
                   .retry_after = requested_wait(headers)};

@@ -1,15 +1,15 @@
 // Why a model gave no reply, and what can be done about it.
 #pragma once
 
+#include "model/headers.hpp"
+
 #include <chrono>
-#include <map>
 #include <optional>
 #include <string>
 
 namespace belay::model {
 
 using seconds = std::chrono::duration<double>;
-using header_map = std::map<std::string, std::string>;
 
 struct fault {
     enum class cause {

@@ -1,4 +1,5 @@
 // Ollama's native API, the only one in which it can be told not to cut a prompt.
+#include "io/variable.hpp"
 #include "model/fields.hpp"
 #include "model/protocol.hpp"
 #include "support/json_text.hpp"
@@ -6,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 namespace belay::model {
 namespace {
@@ -91,8 +91,8 @@ private:
 
 class ollama final : public chat_protocol {
     route route_for(const manifest::model_entry& entry) const override {
-        const char* host = std::getenv("OLLAMA_HOST");
-        std::string base = entry.base_url.empty() ? ollama_url(host ? host : "") : entry.base_url;
+        std::string base =
+            entry.base_url.empty() ? ollama_url(io::variable("OLLAMA_HOST")) : entry.base_url;
         const json::object fields = request_options(entry);
         const json::object& sampling = object_field(fields, "options");
         const std::int64_t window = count_field(sampling, "num_ctx", usual_context_tokens);
@@ -100,8 +100,7 @@ class ollama final : public chat_protocol {
                   .context_tokens = std::min(window, entry.context_tokens.value_or(window)),
                   .output_tokens = count_field(sampling, "num_predict"),
                   // It is silent while it loads, reads the prompt and writes a call.
-                  .usual_silence = std::chrono::minutes(10),
-                  .usual_price = manifest::price()};
+                  .usual_silence = std::chrono::minutes(10)};
         if (entry.api_key)
             way.headers["Authorization"] = "Bearer " + *entry.api_key;
         return way;

@@ -3,16 +3,12 @@
 #include "model/fields.hpp"
 #include "schema/transform.hpp"
 #include "support/json_text.hpp"
+#include "support/names.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace belay::model {
 namespace {
-
-bool is_name_character(unsigned char byte) {
-    return (byte < 0x80 && std::isalnum(byte)) || byte == '_' || byte == '-';
-}
 
 /// Extends the last message if that is the user's too: some chat templates refuse two in a row.
 void append_user_text(std::string& out, const message& next, const message* previous) {
@@ -104,15 +100,14 @@ void append_fields(std::string& out, const json::object& fields) {
 
 std::string wire_id(const past_call& call, bool own) {
     constexpr std::size_t longest_id = 40;
-    const bool portable =
-        call.id.size() <= longest_id && std::ranges::all_of(call.id, is_name_character);
-    return own || portable ? call.id : "call_" + fingerprint(call.id);
+    return own || support::is_plain_name(call.id, longest_id) ? call.id
+                                                              : "call_" + fingerprint(call.id);
 }
 
 std::string wire_name(const past_call& call) {
     constexpr std::size_t longest_name = 64;
     std::string name = call.name.empty() ? "unnamed" : call.name.substr(0, longest_name);
-    std::ranges::replace_if(name, std::not_fn(is_name_character), '_');
+    std::ranges::replace_if(name, std::not_fn(support::is_name_character), '_');
     return name;
 }
 

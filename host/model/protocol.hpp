@@ -13,7 +13,6 @@ struct route {
     std::optional<std::int64_t> context_tokens;
     std::int64_t output_tokens = 0; ///< 0 if the request sets no limit.
     std::chrono::seconds usual_silence{300};
-    std::optional<manifest::price> usual_price;
 };
 
 class protocol {

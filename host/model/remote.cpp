@@ -8,8 +8,6 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 namespace belay::model {
 namespace {
@@ -81,19 +79,12 @@ double cost_at(const manifest::price& price, const usage& used) {
            1e6;
 }
 
-std::string_view header(const io::http_reply& response, const std::string& name) {
-    const auto found = response.headers().find(name);
-    return found == response.headers().end() ? "" : std::string_view(found->second);
-}
-
-std::optional<double> cost_in_header(const io::http_reply& response) {
-    const std::string_view text = header(response, "x-litellm-response-cost");
-    double cost = -1;
-    std::from_chars(text.begin(), text.end(), cost);
+std::optional<double> cost_in_header(const header_map& headers) {
+    const auto cost = leading_number(header(headers, "x-litellm-response-cost"));
     // A stream's head is sent before its cost is known.
     const bool premature =
-        cost == 0 && header(response, "content-type").starts_with("text/event-stream");
-    return std::isfinite(cost) && cost >= 0 && !premature ? std::optional(cost) : std::nullopt;
+        cost == 0.0 && header(headers, "content-type").starts_with("text/event-stream");
+    return premature ? std::nullopt : cost;
 }
 
 /// Reads the end of a finished reply's body, so that the connection can be used again. A server
@@ -128,7 +119,7 @@ public:
         auto sent = co_await receive(*response, hearer, stop);
         if (!sent)
             co_return explained(sent.error());
-        co_return accept(std::move(*sent), *response, history);
+        co_return accept(std::move(*sent), response->headers(), history);
     }
 
 private:
@@ -194,10 +185,10 @@ private:
         co_return sent;
     }
 
-    answer accept(draft sent, const io::http_reply& response, const conversation& history) const {
+    answer accept(draft sent, const header_map& headers, const conversation& history) const {
         sent.correction = correction_for(sent, history.opening(), route_.output_tokens);
         if (!sent.cost_usd)
-            sent.cost_usd = cost_in_header(response);
+            sent.cost_usd = cost_in_header(headers);
         if (!sent.cost_usd)
             sent.cost_usd = cost_by_price(sent.used);
         const bool counted = sent.used.has_value();
@@ -208,15 +199,15 @@ private:
         if (!counted)
             settled.charge["estimated_tokens"] =
                 history.estimated_tokens() + std::ssize(settled.said.text) / 4;
-        if (const auto id = header(response, "x-litellm-model-id"); !id.empty())
-            settled.charge["deployment"] = support::valid_utf8(std::string(id));
-        if (const auto id = header(response, "x-litellm-call-id"); !id.empty())
-            settled.charge["proxy_call_id"] = support::valid_utf8(std::string(id));
+        if (const auto id = header(headers, "x-litellm-model-id"); !id.empty())
+            settled.charge["deployment"] = support::valid_utf8(id);
+        if (const auto id = header(headers, "x-litellm-call-id"); !id.empty())
+            settled.charge["proxy_call_id"] = support::valid_utf8(id);
         return settled;
     }
 
     std::optional<double> cost_by_price(const std::optional<usage>& used) const {
-        const auto& price = entry_.price ? entry_.price : route_.usual_price;
+        const auto& price = entry_.price;
         if (price && used)
             return cost_at(*price, *used);
         const bool is_free = price && price->input == 0 && price->output == 0;

@@ -43,9 +43,8 @@ std::optional<double> tally::cost_usd() const {
 }
 
 json::object tally::to_json() const {
-    return {{"calls", calls},
-            {"usage", used.to_json()},
-            {"cost_usd", cost_usd() ? json::value(known_cost_usd) : json::value()}};
+    return {
+        {"calls", calls}, {"usage", used.to_json()}, {"cost_usd", json::value_from(cost_usd())}};
 }
 
 void spend::apply(const json::object& event) {

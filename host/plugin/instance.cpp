@@ -35,8 +35,7 @@ call_result instance::read_call_answer(const entry& called, std::string bytes) {
 std::string instance::why_unfinished(const entry& called, const std::stop_token& stop) {
     if (stop.stop_requested())
         return "it was cancelled";
-    return fmt::format("it timed out after {:g} s",
-                       std::chrono::duration<double>(called.timeout).count());
+    return fmt::format("it timed out after {:g} s", seconds_in(called.timeout));
 }
 
 std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry, surroundings around) {

@@ -9,11 +9,10 @@ constexpr double default_hook_seconds = 10;
 entry read_entry(std::uint32_t kind, const json::object& fields,
                  std::optional<clock::duration> timeout) {
     const bool is_tool = kind == BELAY_CALL_TOOL;
-    const std::chrono::duration<double> own_timeout(
+    const clock::duration own_timeout = duration_of(
         field_or(fields, "timeout_s", is_tool ? default_tool_seconds : default_hook_seconds));
     return {kind, field_or<std::string>(fields, is_tool ? "name" : "event"),
-            field_or(fields, "non_blocking", false),
-            timeout.value_or(std::chrono::ceil<clock::duration>(own_timeout))};
+            field_or(fields, "non_blocking", false), timeout.value_or(own_timeout)};
 }
 
 } // namespace

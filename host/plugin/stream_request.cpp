@@ -103,13 +103,11 @@ io::http_request read_http(const json::value& value) {
     if (const json::value* tls = given.find("tls"))
         http.tls = read_tls(*tls);
 
-    constexpr double year = 365 * 24 * 3600; // As good as for ever, and safe to add to a clock.
     double seconds = 30;
     given.read("timeout_s", seconds);
     if (seconds <= 0)
         given.reject("timeout_s", "must be more than 0");
-    http.silence_timeout =
-        std::chrono::ceil<clock::duration>(std::chrono::duration<double>(std::min(seconds, year)));
+    http.silence_timeout = duration_of(seconds);
     http.connect_timeout = std::min(http.connect_timeout, http.silence_timeout);
     return http;
 }

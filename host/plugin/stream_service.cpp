@@ -1,7 +1,6 @@
 #include "plugin/stream_service.hpp"
 
 #include "io/child.hpp"
-#include "plugin/child_limit.hpp"
 #include "plugin/stream_channel.hpp"
 #include "plugin/stream_request.hpp"
 #include "support/json_text.hpp"

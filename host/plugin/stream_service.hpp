@@ -15,6 +15,11 @@ class http_client;
 
 namespace belay::plugin {
 
+/// From now on, the calls to one plugin have at most so many children at once, and further ones
+/// wait. Each plugin has its own count, so that slow commands do not hold up a guard's.
+/// Loop thread.
+void limit_children(std::size_t at_once);
+
 class stream_service {
 public:
     /// On the loop's thread. `http` and `limits` must last until `shut_down` has returned;

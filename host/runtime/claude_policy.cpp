@@ -1,9 +1,8 @@
 #include "runtime/claude_policy.hpp"
 
+#include "io/variable.hpp"
 #include "support/claude_tools.hpp"
 #include "support/paths.hpp"
-
-#include <cstdlib>
 
 namespace belay::runtime {
 namespace {
@@ -48,9 +47,8 @@ claude_policy::claude_policy(const deployment& deployed, std::span<const std::st
             permissions_.by_tool[ours] = std::max(permissions_.by_tool[ours], theirs->second);
     }
 
-    for (std::size_t event = 0; event < gate::hook_event_names.size(); ++event) {
-        for (gate::hook hook :
-             deployed.policy().offered.hooks(static_cast<gate::hook_event>(event))) {
+    for (const std::vector<gate::hook>& chain : deployed.policy().offered.chains()) {
+        for (gate::hook hook : chain) {
             for (const auto& [theirs, ours] : belay_names)
                 if (hook.tools && hook.tools->contains(theirs))
                     hook.tools->insert(ours);
@@ -60,10 +58,10 @@ claude_policy::claude_policy(const deployment& deployed, std::span<const std::st
 }
 
 void claude_policy::protect_settings(const fs::path& project) {
-    const char* moved = std::getenv("CLAUDE_CONFIG_DIR");
+    const std::string_view users = io::variable("CLAUDE_CONFIG_DIR", "~/.claude");
     const fs::path& workspace = boundaries_.workspace;
-    for (const fs::path& folder : {workspace / project / ".claude",
-                                   support::absolute_path(moved ? moved : "~/.claude", workspace)})
+    for (const fs::path& folder :
+         {workspace / project / ".claude", support::absolute_path(users, workspace)})
         for (const char* name : {"settings.json", "settings.local.json"})
             if (const auto file = support::resolve_path(folder / name))
                 boundaries_.protected_paths.push_back(*file);

@@ -39,6 +39,7 @@ public:
     const executor& loop() const { return loop_; }
 
     void log(log_level level, std::string_view source, std::string_view message) const;
+    void warn(std::string_view message) const { log(log_level::warning, "belay", message); }
 
 private:
     task<void> create_plugin(loaded_plugin& loaded, wiring& checks, std::stop_token stop);

@@ -1,5 +1,6 @@
 #include "runtime/environment.hpp"
 
+#include "io/variable.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>
@@ -18,9 +19,9 @@ constexpr std::size_t shortest_real_key = 8;
 
 std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> secrets) {
     // First, so that its copies are known wherever they stand.
-    if (const char* token = std::getenv("BELAY_TOKEN"))
-        if (const std::string_view used = support::trim(token); used.size() >= shortest_real_key)
-            secrets.emplace("BELAY_TOKEN", used);
+    if (const auto token = support::trim(io::variable("BELAY_TOKEN"));
+        token.size() >= shortest_real_key)
+        secrets.emplace("BELAY_TOKEN", token);
 
     std::vector<std::string> withdrawn;
     for (char** entry = environ; *entry; ++entry) {

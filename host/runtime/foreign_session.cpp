@@ -1,11 +1,11 @@
 #include "runtime/foreign_session.hpp"
 
-#include "journal/reader.hpp"
+#include "io/write_file.hpp"
+#include "runtime/session_start.hpp"
 #include "support/json_text.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -18,11 +18,6 @@ namespace fs = std::filesystem;
 // No plugin's name begins with a dot, so no plugin's folder has these.
 constexpr const char* lock_name = ".lock";
 constexpr const char* carried_name = ".carried.json";
-
-support::descriptor open_private(const fs::path& file, int flags) {
-    return support::descriptor(
-        ::open(file.c_str(), flags | O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-}
 
 result<json::object> read_carried(const fs::path& file) {
     if (std::error_code unknown; !fs::exists(file, unknown) && !unknown)
@@ -44,7 +39,8 @@ foreign_session::open(deployment& deployed, const gate::policy& rules, const std
     const fs::path folder = deployed.state_folder() / "sessions" / id;
     if (const auto made = journal::make_private_folder(folder); !made)
         return made.error();
-    support::descriptor turn = open_private(folder / lock_name, 0);
+    support::descriptor turn(
+        ::open((folder / lock_name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, io::owner_only));
     if (!turn || ::flock(turn.get(), LOCK_EX) != 0)
         return fail("cannot lock {}: {}", folder.native(), support::last_error());
 
@@ -71,25 +67,20 @@ foreign_session::foreign_session(deployment& deployed, const gate::policy& rules
     plugins_.apply({{"type", "session_start"}, {"journal", stored_.file.path().native()}});
     for (const auto& state : states_)
         plugins_.apply({{"type", "state"}, {"plugin", state.key()}, {"patch", state.value()}});
-    observers_.report_failures_to(
-        [this](std::string_view why) { deployment_.log(log_level::warning, "belay", why); });
+    observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
     events_.subscribe([this](const journal::event& event) {
         if (event.stored)
             store(event);
     });
     if (is_new_)
-        announce_start();
+        events_.emit("session_start",
+                     describe_start(deployed, stored_.file.path().native(), false, {}));
 }
 
 void foreign_session::emit_result(const gate::ending& end) {
-    json::object fields{{"outcome", name_of(end.outcome)}, {"text", end.text}};
-    for (const char* unknown : {"output", "refusal", "error", "steps", "usage", "cost_usd"})
+    json::object fields = end.to_json();
+    for (const char* unknown : {"output", "steps", "usage", "cost_usd"})
         fields[unknown] = nullptr;
-    if (end.refusal)
-        fields["refusal"] = {
-            {"tool", nullptr}, {"by", end.refusal->by}, {"reason", end.refusal->reason}};
-    if (!end.error.empty())
-        fields["error"] = end.error;
     events_.emit("result", std::move(fields));
 }
 
@@ -97,20 +88,6 @@ task<result<void>> foreign_session::close(std::stop_token cancel) {
     const result<void> saved = save_carried();
     co_await observers_.flush(cancel); // The agent's session goes on, so it has no `session_end`.
     co_return saved ? health_ : saved;
-}
-
-void foreign_session::announce_start() {
-    json::array plugins;
-    for (const loaded_plugin& loaded : deployment_.plugins())
-        plugins.emplace_back(loaded.entry->name);
-    events_.emit("session_start", {{"format", journal::format},
-                                   {"journal", stored_.file.path().native()},
-                                   {"manifest", deployment_.manifest().files.front().native()},
-                                   {"manifest_digest", deployment_.manifest_digest()},
-                                   {"workspace", deployment_.manifest().workspace.native()},
-                                   {"resumed", false},
-                                   {"tools", json::array()},
-                                   {"plugins", std::move(plugins)}});
 }
 
 void foreign_session::store(const journal::event& event) {
@@ -136,9 +113,11 @@ result<void> foreign_session::save_carried() {
         return {};
     const fs::path file = stored_.folder / carried_name;
     const fs::path draft = fs::path(file).concat(".new");
-    const support::descriptor opened = open_private(draft, O_TRUNC);
-    if (!opened || !support::write_all(opened.get(), support::to_json_text(carried)) ||
-        std::rename(draft.c_str(), file.c_str()) != 0)
+    if (auto written =
+            io::write_file(draft, support::to_json_text(carried), O_TRUNC, io::owner_only);
+        !written)
+        return written;
+    if (std::rename(draft.c_str(), file.c_str()) != 0)
         return fail("cannot write {}: {}", file.native(), support::last_error());
     return {};
 }

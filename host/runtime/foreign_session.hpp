@@ -46,7 +46,6 @@ private:
     };
 
     foreign_session(deployment& deployed, const gate::policy& rules, storage stored);
-    void announce_start();
     void store(const journal::event& event);
     result<void> save_carried();
 

@@ -2,6 +2,7 @@
 
 #include "gate/turn_hooks.hpp"
 #include "journal/writer.hpp"
+#include "model/fields.hpp"
 #include "runtime/claude_policy.hpp"
 #include "support/claude_tools.hpp"
 
@@ -135,8 +136,7 @@ task<void> recheck::finish(gate::tool_gate& gate, const json::object& result,
     const stored_call& call = known->second;
     const std::string_view content = text_field(result, "content");
     if (call.ran || result.contains("agent")) {
-        const json::value* is_error = result.if_contains("is_error");
-        const gate::tool_output output{std::string(content), is_error && *is_error == true};
+        const gate::tool_output output{std::string(content), model::flag_field(result, "is_error")};
         static_cast<void>(co_await gate.review(call.proposed, output, stop)); // For their state.
     } else if (content.starts_with("Unknown tool") || content.starts_with("Invalid input")) {
         const stance before = invalid(content);

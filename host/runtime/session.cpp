@@ -6,6 +6,7 @@
 #include "gate/batch.hpp"
 #include "journal/reader.hpp"
 #include "runtime/session_recovery.hpp"
+#include "runtime/session_start.hpp"
 
 namespace belay::runtime {
 namespace {
@@ -67,7 +68,9 @@ session::session(deployment& deployed, storage stored, session_options options)
             store(event);
     });
     events_.subscribe(std::move(options.watch));
-    announce_start(stored.found.events);
+    events_.emit("session_start",
+                 describe_start(deployed, journal_ ? journal_->path().native() : "",
+                                !stored.found.events.empty(), gate_.offered().tool_names()));
     if (!options.resume.empty())
         recover(stored.found);
 }
@@ -156,22 +159,6 @@ task<void> session::sync_before_effect() {
     static_cast<void>(co_await sync()); // A failure has stopped the call.
 }
 
-void session::announce_start(const std::vector<json::object>& stored) {
-    json::array plugins;
-    for (const loaded_plugin& loaded : deployment_.plugins())
-        plugins.emplace_back(loaded.entry->name);
-    const manifest::manifest& described = deployment_.manifest();
-    events_.emit("session_start",
-                 {{"format", journal::format},
-                  {"journal", journal_ ? json::value(journal_->path().native()) : json::value()},
-                  {"manifest", described.files.front().native()},
-                  {"manifest_digest", deployment_.manifest_digest()},
-                  {"workspace", described.workspace.native()},
-                  {"resumed", !stored.empty()},
-                  {"tools", json::value_from(gate_.offered().tool_names())},
-                  {"plugins", std::move(plugins)}});
-}
-
 void session::recover(const journal::contents& stored) {
     const loose_ends left(stored);
     if (!stored.damage.empty())
@@ -198,25 +185,12 @@ void session::note(std::string_view text) {
 }
 
 void session::emit_result(const gate::ending& end, std::int64_t steps) {
-    json::object fields{{"outcome", name_of(end.outcome)},
-                        {"text", end.text},
-                        {"output", nullptr},
-                        {"refusal", nullptr},
-                        {"error", nullptr},
-                        {"steps", steps}};
-    fields["output"] = end.output;
-    if (end.refusal)
-        fields["refusal"] = {
-            {"tool", end.refusal->tool.empty() ? json::value() : json::value(end.refusal->tool)},
-            {"by", end.refusal->by},
-            {"reason", end.refusal->reason}};
-    if (!end.error.empty())
-        fields["error"] = end.error;
+    json::object fields = end.to_json();
+    fields["steps"] = steps;
     for (auto& total : spent_.totals())
         fields[total.key()] = std::move(total.value());
 
-    observers_.report_failures_to(
-        [this](std::string_view why) { deployment_.log(log_level::warning, "belay", why); });
+    observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
     events_.emit("result", std::move(fields));
 }
 

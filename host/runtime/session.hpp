@@ -57,7 +57,6 @@ private:
     void store(const journal::event& event);
     void stop_unrecorded(const failure& why);
     task<void> sync_before_effect();
-    void announce_start(const std::vector<json::object>& stored);
     void recover(const journal::contents& stored);
     void note(std::string_view text);
     void emit_result(const gate::ending& end, std::int64_t steps);

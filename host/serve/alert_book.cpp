@@ -15,7 +15,7 @@ constexpr double rounding_error = 1e-9;
 bool is_free(const manifest::model_entry& entry) {
     if (entry.price)
         return entry.price->input == 0 && entry.price->output == 0;
-    return entry.provider == "ollama" || entry.provider == "replay";
+    return entry.provider == "replay";
 }
 
 } // namespace

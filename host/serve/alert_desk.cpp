@@ -83,7 +83,7 @@ void alert_desk::recover() {
     if (!std::filesystem::exists(deployment_.state_folder() / "alerts", ignored))
         return;
     if (const result<void> opened = open_ledger(); !opened)
-        deployment_.log(log_level::warning, "belay", opened.error().message);
+        deployment_.warn(opened.error().message);
 }
 
 task<response> alert_desk::receive(const json::object& webhook) {
@@ -188,8 +188,7 @@ void alert_desk::on_event(live_session& session, const journal::event& event) {
         ledger_->record("charged", session.id(), std::move(charge));
     } else if (event.type == "tool_start" && ledger_->book().is_overspent()) {
         // Not on the charge itself: a last reply, which is paid for, should not be thrown away.
-        deployment_.log(
-            log_level::warning, "belay",
+        deployment_.warn(
             fmt::format("{} is cancelled: {}", session.id(), why_no_room(ledger_->book())));
         session.cancel();
     } else if (event.type == "result") {

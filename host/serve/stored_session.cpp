@@ -2,13 +2,13 @@
 
 #include "journal/reader.hpp"
 #include "journal/writer.hpp"
+#include "support/names.hpp"
 #include "support/regular_file.hpp"
 #include "support/text.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace belay::serve {
 namespace {
@@ -18,8 +18,7 @@ constexpr off_t piece_bytes = 16 << 10;
 } // namespace
 
 bool is_session_id(std::string_view text) {
-    const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
-    return !text.empty() && text.size() <= 100 && std::ranges::all_of(text, fits);
+    return support::is_plain_name(text, 100);
 }
 
 api_result<stored_session> stored_session::open(const std::filesystem::path& state_folder,

@@ -30,6 +30,8 @@ json::object recording::step() const {
 manifest::model_entry entry_for(std::string provider, const std::string& url, std::string model) {
     manifest::model_entry entry;
     entry.base_url = provider == "openai" ? url + "/v1" : url;
+    if (provider == "ollama") // As in a manifest.
+        entry.price.emplace();
     entry.provider = std::move(provider);
     entry.model = std::move(model);
     entry.max_retries = 0;
@@ -57,8 +59,8 @@ result<model::reply> rig::ask(int max_steps) {
         if (event.type == stop_on)
             stop.request_stop();
     });
-    const auto answer_calls = [&] {
-        for (const model::tool_call& call : history.unanswered_calls())
+    const auto answer_calls = [&](const model::reply& said) {
+        for (const model::tool_call& call : said.tool_calls)
             stream.emit("tool_result", {{"call_id", call.id}, {"content", tool_output}});
     };
 
@@ -72,7 +74,8 @@ result<model::reply> rig::ask(int max_steps) {
         for (int step = 0; outcome && step < max_steps; ++step) {
             outcome =
                 co_await agent::next_reply(**chain, history, stream, stop.get_token(), over_budget);
-            answer_calls();
+            if (outcome)
+                answer_calls(*outcome);
             if (outcome && outcome->tool_calls.empty())
                 break;
         }

@@ -1,0 +1,130 @@
+// `journal prune`.
+#include "cli/console.hpp"
+#include "cli/journal.hpp"
+#include "journal/reader.hpp"
+#include "journal/writer.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+#include <charconv>
+#include <fstream>
+
+namespace belay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct prune_options {
+    std::vector<std::string> sessions;
+    std::string older_than;
+    bool dry_run = false;
+    bool json = false;
+};
+
+using span_of_time = std::chrono::duration<double>;
+
+result<span_of_time> parse_age(std::string_view text) {
+    const std::map<std::string_view, int> seconds{
+        {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}};
+    std::uint32_t count = 0;
+    const auto [unit, error] = std::from_chars(text.begin(), text.end(), count);
+    const auto known = seconds.find(std::string_view(unit, text.end()));
+    if (error != std::errc() || known == seconds.end())
+        return fail("--older-than takes a whole number and s, m, h, d or w, such as 30d");
+    return span_of_time(count) * known->second;
+}
+
+/// Whatever file is named, only a journal may go.
+bool is_journal(const fs::path& file) {
+    std::string start(64, '\0');
+    start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
+    return journal::begins_as_journal(start);
+}
+
+result<void> remove_session(const fs::path& file, bool dry_run) {
+    // Held to the end, so that no resume can begin. A dry run must not keep one out.
+    std::optional<result<journal::writer>> lock;
+    if (!dry_run && !lock.emplace(journal::writer::lock(file)))
+        return lock->error();
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored) || !is_journal(file))
+        return fail("{} is no journal: it does not begin with session_start", file.native());
+    if (dry_run)
+        return {};
+
+    // The journal goes last, so that what cannot be removed is found again.
+    std::vector<fs::path> parts{fs::path(file).concat(".torn"), file};
+    // Beside a copy that is kept elsewhere, a folder of its name is somebody else's.
+    std::error_code error;
+    if (const auto state = journal::state_folder();
+        state && fs::equivalent(file.parent_path(), *state / "sessions", error) &&
+        file.extension() == ".jsonl" && !file.filename().native().starts_with('.'))
+        parts.insert(parts.begin(), fs::path(file).replace_extension());
+    for (const fs::path& part : parts)
+        if (fs::remove_all(part, error); error)
+            return fail("cannot remove {}: {}", part.native(), error.message());
+    return {};
+}
+
+result<std::vector<fs::path>> journals_to_prune(const prune_options& options) {
+    if (options.sessions.empty() && options.older_than.empty())
+        return fail("say which sessions to remove: by id, or with --older-than 30d");
+    auto files = journals_named(options.sessions);
+    if (!files || options.older_than.empty())
+        return files;
+    const auto age = parse_age(options.older_than);
+    if (!age)
+        return age.error();
+    std::erase_if(*files, [&](const fs::path& file) {
+        std::error_code gone;
+        const fs::file_time_type written = fs::last_write_time(file, gone);
+        return gone || fs::file_time_type::clock::now() - written < *age;
+    });
+    return files;
+}
+
+int prune(const prune_options& options) {
+    const auto files = journals_to_prune(options);
+    if (!files)
+        return refuse_usage(files.error());
+    console screen;
+    json::array removed;
+    json::array kept;
+    bool failed = false;
+    for (const fs::path& file : *files) {
+        const bool is_live = journal::is_being_written(file);
+        const result<void> gone = is_live ? fail("another process is writing {}", file.native())
+                                          : remove_session(file, options.dry_run);
+        json::object entry{{"session_id", file.stem().native()}, {"journal", file.native()}};
+        if (!gone) {
+            entry["reason"] = gone.error().message;
+            print_error("kept: " + gone.error().message);
+            failed = failed || !is_live || !options.sessions.empty();
+        } else if (!options.json) {
+            screen.put_text(support::printable_line(file.stem().native()));
+        }
+        (gone ? removed : kept).emplace_back(std::move(entry));
+    }
+    if (options.json)
+        screen.put_json(support::to_json_text(
+            json::object{{"dry_run", options.dry_run}, {"removed", removed}, {"kept", kept}}));
+    else
+        screen.line({{style::plain, options.dry_run ? "Would remove " : "Removed "},
+                     {style::plain, support::count_of(removed.size(), "session") + "."}});
+    return failed ? exit_code::error : exit_code::success;
+}
+
+} // namespace
+
+command prune_command() {
+    const auto given = std::make_shared<prune_options>();
+    return {"prune",
+            "Remove stored sessions, by id or by age",
+            {{"SESSION", "", "Ids or files", &given->sessions},
+             {"--older-than", "AGE", "Only those last written this long ago, such as 30d or 12h",
+              &given->older_than},
+             {"--dry-run", "", "List them, and remove nothing", &given->dry_run},
+             json_option(given->json)},
+            [given] { return at_once([given] { return prune(*given); }); }};
+}
+
+} // namespace belay::cli

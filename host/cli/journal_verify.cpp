@@ -1,0 +1,103 @@
+// `journal verify`.
+#include "cli/console.hpp"
+#include "cli/journal.hpp"
+#include "journal/verify.hpp"
+#include "support/ascii.hpp"
+#include "support/json_text.hpp"
+#include "support/text.hpp"
+
+namespace belay::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct verify_options {
+    std::vector<std::string> sessions;
+    std::vector<std::string> heads; // A list, so that an empty --head is told from none.
+    bool json = false;
+};
+
+void print_verdict(console& screen, const fs::path& file, const journal::contents& found,
+                   std::size_t after_head) {
+    constexpr std::size_t max_listed = 20;
+    const std::string name = support::printable_line(file.native());
+    screen.put_text(found.damage.empty()
+                        ? fmt::format("{}: intact, {}, head {}", name,
+                                      support::count_of(found.events.size(), "event"), found.head())
+                        : name + ": damaged");
+    for (std::size_t index = 0; index < std::min(found.damage.size(), max_listed); ++index)
+        screen.put_text("  " + found.damage[index].message);
+    if (found.damage.size() > max_listed)
+        screen.put_text(fmt::format("  and {} more", found.damage.size() - max_listed));
+    if (after_head > 0)
+        screen.put_text(fmt::format("  the given head does not vouch for the {} after it",
+                                    support::count_of(after_head, "event")));
+}
+
+json::object describe_chain(const journal::contents& found) {
+    json::object fields{
+        {"intact", found.damage.empty()}, {"events", found.events.size()}, {"head", found.head()}};
+    json::array& all = fields["damage"].emplace_array();
+    for (const auto& [kind, line, message] : found.damage)
+        all.emplace_back(json::object{{"kind", kind}, {"line", line}, {"message", message}});
+    return fields;
+}
+
+bool is_hash(std::string_view text) {
+    return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
+}
+
+int verify(const verify_options& options) {
+    std::string head;
+    if (!options.heads.empty()) {
+        head = support::lower_case(support::trim(options.heads.front()));
+        if (options.heads.size() != 1 || options.sessions.size() != 1)
+            return refuse_usage(fail("--head takes one hash, and needs the session that it is of"));
+        if (!is_hash(head))
+            return refuse_usage(fail("--head takes the `hash` of a `result` event: 64 hex digits"));
+    }
+    const auto files = journals_named(options.sessions);
+    if (!files)
+        return refuse_usage(files.error());
+    console screen;
+    json::array verdicts;
+    bool all_intact = true;
+    for (const fs::path& file : *files) {
+        auto found = journal::examine_file(file);
+        if (!found) {
+            print_error(found.error().message);
+            all_intact = false;
+            continue;
+        }
+        const std::size_t after_head = head.empty() ? 0 : journal::check_head(*found, head);
+        all_intact = all_intact && found->damage.empty();
+        if (!options.json)
+            print_verdict(screen, file, *found, after_head);
+        json::object verdict = describe_chain(*found);
+        verdict["journal"] = file.native();
+        if (!head.empty())
+            verdict["events_after_head"] = after_head;
+        verdicts.emplace_back(std::move(verdict));
+    }
+    if (options.json)
+        screen.put_json(
+            support::to_json_text(json::object{{"intact", all_intact}, {"journals", verdicts}}));
+    else if (files->empty())
+        screen.put_text("There are no stored sessions.");
+    return all_intact ? exit_code::success : exit_code::error;
+}
+
+} // namespace
+
+command verify_command() {
+    const auto given = std::make_shared<verify_options>();
+    return {"verify",
+            "Find edited, dropped, reordered and inserted lines",
+            {sessions_option(given->sessions),
+             {"--head", "HASH", "A result's hash, kept elsewhere; it also shows a cut or a rewrite",
+              &given->heads},
+             json_option(given->json)},
+            [given] { return at_once([given] { return verify(*given); }); }};
+}
+
+} // namespace belay::cli

@@ -1,0 +1,21 @@
+// Names that every model server takes for a tool, and that can be no path.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+namespace belay::support {
+
+/// An ASCII letter or digit, _ or -.
+inline bool is_name_character(unsigned char byte) {
+    return (byte < 0x80 && std::isalnum(byte) != 0) || byte == '_' || byte == '-';
+}
+
+/// From one to so many of those.
+inline bool is_plain_name(std::string_view text, std::size_t max_bytes) {
+    return !text.empty() && text.size() <= max_bytes &&
+           std::ranges::all_of(text, is_name_character);
+}
+
+} // namespace belay::support
