@@ -4,53 +4,13 @@
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/belay
-# shellcheck source=cmake/setup.sh
-source "$here/../../cmake/setup.sh"
-
-die() {
-  echo "$0: $*" >&2
-  exit 2
-}
-
-# install NAME RECIPE COMMAND...: runs the command unless the folder was finished from this recipe.
-install() {
-  local folder=$cache/$1 recipe=$2
-  shift 2
-  if [[ -f $folder/.recipe && $(<"$folder/.recipe") == "$recipe" ]]; then
-    return
-  fi
-  echo "Installing $folder" >&2
-  rm -rf "$folder"
-  "$@"
-  echo "$recipe" >"$folder/.recipe"
-}
+# shellcheck source=tests/support/installs.sh
+source "$here/../support/installs.sh"
 
 make_venv() {
   python3 -m venv "$cache/python" || die "needs Python 3.11 with venv"
   "$cache/python/bin/pip" install --quiet --disable-pip-version-check --no-compile \
     --requirement "$here/requirements.txt" --constraint "$here/constraints.txt"
-}
-
-make_conda_environment() {
-  command -v micromamba >/dev/null ||
-    die "needs micromamba on PATH, to install the servers from conda-forge"
-  micromamba create --yes --quiet --prefix "$cache/$1" -c conda-forge "${@:2}"
-}
-
-# conda_environment NAME PACKAGE...
-conda_environment() {
-  install "$1" "${*:2}" make_conda_environment "$@"
-}
-
-make_npm_environment() {
-  PATH=$cache/node/bin:$PATH npm install --prefix "$cache/$1" --loglevel=error --ignore-scripts \
-    --no-audit --no-fund --no-update-notifier "${@:2}"
-}
-
-# npm_environment NAME PACKAGE@VERSION...
-npm_environment() {
-  install "$1" "${*:2}" make_npm_environment "$@"
 }
 
 [[ -x $here/../../build/bin/belay ]] || die "build/bin/belay is missing: run cmake/run.sh first"
@@ -62,7 +22,7 @@ mkdir -p "$cache"
   flock 9
   conda_environment ollama 'ollama=*=cpu*'
   conda_environment kubernetes kubernetes-server kubernetes-client etcd
-  conda_environment node nodejs=22
+  conda_environment node nodejs=24
   npm_environment mcp @modelcontextprotocol/{server-{everything,filesystem}@2026.8.31,sdk@1.32.3} \
     @modelcontextprotocol/{{client,server}@2.6.0,conformance@0.1.16}
   npm_environment hooks cc-safety-net@2.4.5 @anthropic-ai/claude-agent-sdk@0.3.358

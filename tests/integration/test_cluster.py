@@ -183,7 +183,7 @@ def test_the_image_has_every_library_that_is_linked():
         pytest.skip("the image's package names are Debian 12's")
     build = REPOSITORY / "build"
     headers = output_of("objdump", "-p", build / "bin/belay", *build.glob("lib/belay/plugins/*.so"))
-    libraries = {f"*/{name}" for name in re.findall(r"NEEDED +(\S+)", headers)}
+    libraries = {f"*-linux-gnu/{name}" for name in re.findall(r"NEEDED +(\S+)", headers)}
     owners = {line.split(":")[0] for line in output_of("dpkg", "-S", *libraries).splitlines()}
     in_every_image = {"libc6", "libgcc-s1", "libstdc++6"}
     assert owners - in_every_image <= set(CONTAINERFILE.split())
