@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace belay::cli {
 namespace {
 
@@ -95,12 +97,15 @@ void show(console& screen, const json::object& whole) {
     put(fmt::format("Workspace  {}", text_field(whole, "workspace")));
     put(fmt::format("Models     {}{}", fmt::join(models, " → "), models.empty() ? "none" : ""));
 
-    constexpr std::string_view tool_row = "{:<24} {:<12} {:<11} {}";
+    std::size_t name_width = 24;
+    for (const json::value& item : array_field(whole, "tools"))
+        name_width = std::max(name_width, text_field(item.as_object(), "name").size());
+    constexpr std::string_view tool_row = "{:<{}} {:<12} {:<11} {}";
     put("");
-    put(fmt::format(tool_row, "Tool", "Risk", "Permission", "Plugin"));
+    put(fmt::format(tool_row, "Tool", name_width, "Risk", "Permission", "Plugin"));
     for (const json::value& item : array_field(whole, "tools")) {
         const json::object& tool = item.as_object();
-        put(fmt::format(tool_row, text_field(tool, "name"), text_field(tool, "risk"),
+        put(fmt::format(tool_row, text_field(tool, "name"), name_width, text_field(tool, "risk"),
                         text_field(tool, "permission"), text_field(tool, "plugin")));
     }
 

@@ -18,13 +18,16 @@ failure unknown_tool(std::string_view name, std::vector<std::string> names) {
     const std::string shown = support::shorten(name, 100);
     if (names.empty())
         return fail("Unknown tool \"{}\". There are no tools.", shown);
+    // A small model takes the hint, so it must not point to a tool for another job.
     const std::string nearest = support::nearest_word(name, names);
+    const std::string hint = 2 * support::edit_distance(shown, nearest) <= nearest.size()
+                                 ? fmt::format(" Did you mean {}?", nearest)
+                                 : "";
     if (names.size() > max_names_listed) {
         names.resize(max_names_listed);
         names.emplace_back("…");
     }
-    return fail("Unknown tool \"{}\". Did you mean {}? The tools are: {}.", shown, nearest,
-                fmt::join(names, ", "));
+    return fail("Unknown tool \"{}\".{} The tools are: {}.", shown, hint, fmt::join(names, ", "));
 }
 
 json::object to_json(const opinion& given) {

@@ -242,8 +242,9 @@ void settings::add(const std::filesystem::path& file, string_view text) {
     if (root)
         reader(file, *this).read(*root);
     else
-        errors.push_back(fmt::format("{}:{}: {}", file.native(), line_where_parsing_ends(text),
-                                     root.error().message));
+        errors.push_back(
+            fmt::format("{}:{}: {}; settings are one object, with no comments or trailing commas",
+                        file.native(), line_where_parsing_ends(text), root.error().message));
 }
 
 } // namespace belay::command_hooks

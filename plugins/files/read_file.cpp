@@ -148,7 +148,9 @@ tool_result read_file(const scope& where, const json::object& input, const std::
         return cannot("read", where.show(given),
                       fail("offset {} is past its end; it has {}", wanted.first,
                            support::count_of(wanted.seen, "line")));
-    else if (wanted.full)
+    if (support::valid_utf8(wanted.text) != wanted.text)
+        wanted.text += "\n[Lines with \uFFFD hold bytes that are not UTF-8.]";
+    if (wanted.full)
         wanted.text +=
             fmt::format("\n[Lines {}-{}{}. To go on, call again with offset {}.]", wanted.first,
                         next - 1, *total ? fmt::format(" of {}", **total) : "", next);

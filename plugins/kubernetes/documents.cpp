@@ -2,6 +2,7 @@
 
 #include "object.hpp"
 #include "support/ascii.hpp"
+#include "support/encoding.hpp"
 #include "support/file.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
@@ -169,6 +170,10 @@ result<json::array> read_documents(const std::filesystem::path& file, std::size_
         documents.push_back(std::move(*document));
         return documents;
     }
+    // The YAML parser reads UTF-16, which has NULs, but passes any other bytes on unchecked.
+    if (text->find('\0') == std::string::npos)
+        if (const auto encoded = support::check_is_utf8(*text); !encoded)
+            return fail("{}: {}", file.native(), encoded.error().message);
     auto documents = parse_yaml(std::move(*text));
     if (!documents)
         return fail("{}: {}", file.native(), documents.error().message);

@@ -60,6 +60,8 @@ struct merged_config {
             names.push_back(known);
         }
         const std::string choices = support::shorten(fmt::to_string(fmt::join(names, ", ")), 300);
+        if (names.empty())
+            return fail("the kubeconfig has no {}s", section);
         if (name.empty() && section == "context")
             return fail(
                 "the kubeconfig has no current-context; set kubernetes.context to one of: {}",

@@ -33,8 +33,13 @@ std::string_view text_at(const json::value& root, std::string_view path) {
 }
 
 std::int64_t number_at(const json::value& root, std::string_view path, std::int64_t fallback) {
-    const std::int64_t* number = value_at(root, path).if_int64();
-    return number ? *number : fallback;
+    // A file that went through another program may have 127.0 or "127".
+    const json::value& value = value_at(root, path);
+    json::error_code error;
+    const auto number = value.is_string()
+                            ? json::parse(value.get_string(), error).to_number<std::int64_t>(error)
+                            : value.to_number<std::int64_t>(error);
+    return error ? fallback : number;
 }
 
 bool true_at(const json::value& root, std::string_view path) {

@@ -6,6 +6,8 @@
 
 #include <belay/plugin.hpp>
 
+#include <stdexcept>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -98,6 +100,13 @@ tool_result delete_pod(configured_cluster& configured, const tool_call& call) {
 }
 
 void setup(instance& plugin) {
+    // Or a model would be paid to find the typo.
+    const std::filesystem::path stored = text_field(plugin.config(), "snapshot");
+    if (std::error_code ignored; !stored.empty() && !std::filesystem::exists(stored, ignored))
+        throw std::invalid_argument(
+            fmt::format("there is no {}; set `snapshot` to a folder or file of kubectl's output",
+                        stored.native()));
+
     const auto configured = std::make_shared<configured_cluster>(plugin.config());
     // A kubeconfig can name a program to run.
     for (const std::filesystem::path& file : configured->kubeconfigs())

@@ -1,10 +1,11 @@
 #include "snapshot.hpp"
 
-#include "support/ascii.hpp"
-
 #include "documents.hpp"
 #include "events.hpp"
 #include "selector.hpp"
+#include "support/ascii.hpp"
+#include "support/regular_file.hpp"
+#include "support/text.hpp"
 
 #include <array>
 #include <fstream>
@@ -65,15 +66,21 @@ long long revision_of(const json::value& object) {
 
 /// The end of the file, or of one container's part of a dump's logs.txt. False if it has no such
 /// part.
-bool read_log(const fs::path& file, const std::string& container, log_tail& tail) {
+result<bool> read_log(const fs::path& file, const std::string& container, log_tail& tail) {
     const std::string start = "==== START logs for container " + container + " of pod ";
     const std::string end = "==== END logs for container " + container + " of pod ";
     std::ifstream input(file, std::ios::binary);
     bool inside = container.empty();
     std::array<char, 65536> block{};
-    while (input.getline(block.data(), block.size()).gcount() > 0) {
+    for (bool first = true; input.getline(block.data(), block.size()).gcount() > 0; first = false) {
         const bool whole = input.good();
-        const std::string_view line(block.data(), input.gcount() - (whole ? 1 : 0));
+        std::string_view line(block.data(), input.gcount() - (whole ? 1 : 0));
+        if (first) {
+            // Only the encoding's mark counts, as a program may log any bytes.
+            if (const auto is_text = support::check_is_text(line.substr(0, 2)); !is_text)
+                return fail("Cannot read {}: {}.", file.native(), is_text.error().message);
+            line = support::without_bom(line);
+        }
         input.clear(input.rdstate() & ~std::ios::failbit);
         if (!inside) {
             inside = mentions(line, {start});
@@ -264,16 +271,22 @@ reading<std::string> snapshot::log(const log_query& query) {
                 .is_object();
 
     log_tail tail;
-    const auto read = [&](const std::string& file, const std::string& part) {
+    result<bool> held = false;
+    const auto try_file = [&](const std::string& file, const std::string& part) {
         const auto path = logs_.find(fmt::format("{}/{}/{}", query.space, query.pod, file));
-        return path != logs_.end() && read_log(path->second, part, tail);
+        if (held && !*held && path != logs_.end())
+            held = read_log(path->second, part, tail);
     };
-    const bool held =
-        ((query.previous || waiting) && read(query.container + ".previous.log", "")) ||
-        ((!query.previous || waiting) &&
-         (read(query.container + ".log", "") || read("logs.txt", query.container)));
+    if (query.previous || waiting)
+        try_file(query.container + ".previous.log", "");
+    if (!query.previous || waiting) {
+        try_file(query.container + ".log", "");
+        try_file("logs.txt", query.container);
+    }
+    if (!held)
+        return read_error{held.error().message, read_error::why::withheld};
     std::string lines = tail.last_lines(query.lines);
-    if (!held || lines.starts_with("Request log error: "))
+    if (!*held || lines.starts_with("Request log error: "))
         return not_held(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
                                     query.previous ? "previous " : "", query.container, query.pod),
                         query.space);

@@ -1,6 +1,7 @@
 #include "library.hpp"
 
 #include "support/ascii.hpp"
+#include "support/encoding.hpp"
 #include "support/paths.hpp"
 #include "support/regular_file.hpp"
 
@@ -91,7 +92,9 @@ result<void> library::refresh(const std::stop_token& stop) {
             continue;
         const auto text = read(folder_ / name);
         index_->replace(name, split_sections(text ? *text : ""));
-        files_[name] = {version, text ? "" : text.error().message};
+        // A stray byte costs a runbook only the word that it is in.
+        const result<void> whole = text ? support::check_is_utf8(*text) : text.error();
+        files_[name] = {version, whole ? "" : whole.error().message};
     }
     return {};
 }

@@ -15,7 +15,7 @@ namespace belay::runbooks {
 
 struct search_result {
     std::vector<found_section> sections;
-    std::vector<std::string> skipped; ///< "FILE: CAUSE" for each file that was not searched.
+    std::vector<std::string> skipped; ///< "FILE: CAUSE" for each file not searched in full.
 };
 
 /// Threads may share one. Nothing is read before the first search.

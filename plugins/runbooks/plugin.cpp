@@ -35,7 +35,7 @@ tool_result present(const search_result& found) {
     if (content.empty())
         content = "No runbook matches. Try other words.\n";
     if (!found.skipped.empty())
-        content += fmt::format("[{} not searched, such as {}]",
+        content += fmt::format("[{} not searched in full, such as {}]",
                                support::count_of(found.skipped.size(), "file"),
                                support::printable_line(found.skipped.front()));
     return {.content = std::string(support::trim(content)),

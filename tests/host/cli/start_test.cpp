@@ -116,6 +116,12 @@ BOOST_AUTO_TEST_CASE(check_lists_tools_and_the_chain_in_order) {
                           R"({"name": "wreck", "risk": "destructive", "permission": "deny"})"));
 }
 
+BOOST_AUTO_TEST_CASE(check_keeps_its_columns_beside_a_long_name) {
+    const std::string prefix(30, 'x');
+    deploy({}, "", R"("tool_prefix": ")" + prefix + R"(", "tools": ["look"])");
+    BOOST_TEST(contains(belay({"check"}).out, "Tool" + std::string(prefix.size(), ' ') + " Risk"));
+}
+
 BOOST_AUTO_TEST_CASE(the_bundled_deployments_load_and_research_cannot_write) {
     for (const char* name : {"coding", "kubernetes", "research"}) {
         env["BELAY_MANIFEST"] = name;

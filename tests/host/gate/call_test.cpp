@@ -11,6 +11,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_tool_and_a_bad_input_say_what_to_correct) {
     const auto unknown = call("lokk", "{}");
     BOOST_TEST(unknown.exit_code == 1);
     BOOST_TEST(contains(unknown.content(), "Did you mean look?"));
+    BOOST_TEST(contains(call("delete_pod", "{}").content(), "\"delete_pod\". The tools are: "));
 
     const auto bad = call("look", R"({"text": 7})");
     BOOST_TEST(bad.exit_code == 1);

@@ -236,7 +236,8 @@ BOOST_AUTO_TEST_CASE(settings_load_as_people_save_them) {
     BOOST_TEST(write_note().content() == "Denied by command_hooks: нельзя 禁止");
     for (const auto& [text, cause] :
          std::map<std::string, std::string>{{"{\n\"env\": {\"A\": \"caf\xE9\"}}", "2 is not UTF-8"},
-                                            {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"}}) {
+                                            {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"},
+                                            {"// Ours.\n{}", "no comments"}}) {
         write("мои файлы/my settings.json", text);
         BOOST_TEST(contains(belay({"check"}).err, cause));
     }

@@ -66,6 +66,7 @@ BOOST_AUTO_TEST_CASE(a_file_is_searched_and_edited_as_people_save_it) {
 
 BOOST_AUTO_TEST_CASE(bytes_that_are_not_utf8_are_named_and_never_overwritten_by_their_mark) {
     const fs::path file = put("old", "caf\xE9\n");
+    BOOST_TEST(show("old") == "1\tcaf\uFFFD\n[Lines with \uFFFD hold bytes that are not UTF-8.]");
     BOOST_TEST(
         contains(call("write_file", R"({"file_path": "old", "content": "caf\uFFFD!"})").content(),
                  "not UTF-8"));

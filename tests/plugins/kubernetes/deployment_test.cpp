@@ -54,6 +54,12 @@ BOOST_AUTO_TEST_CASE(it_loads_and_refuses_deletion_with_no_cluster) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_snapshot_that_is_not_there_stops_the_start) {
+    const program_result checked = belay({"check", "--set", "kubernetes.snapshot=./dmup"});
+    BOOST_TEST(checked.exit_code == 2);
+    BOOST_TEST(contains(checked.err, "dmup; set `snapshot`"));
+}
+
 BOOST_AUTO_TEST_CASE(a_wrong_cause_is_sent_back_and_code_fills_in_the_right_one) {
     const program_result ran = diagnose({answers(R"({"cause": "oom_killed"})"), answers("{}")});
     BOOST_TEST(contains(ran.out, "does not show oom_killed. It shows liveness_probe_failing."));

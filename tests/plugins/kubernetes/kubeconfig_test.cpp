@@ -44,6 +44,9 @@ BOOST_AUTO_TEST_CASE(it_loads_as_people_save_it) {
               "users:\r\n- name: u\r\n  user:\r\n    tokenFile: мой токен");
     BOOST_TEST(find_access({.file = file})->request.url == "https://api.test");
     BOOST_TEST(find_access({.file = file})->token_file == path("мои файлы/мой токен"));
+    BOOST_TEST(test::contains(with(https, "as: caf\xE9").error().message, "line 5 is not UTF-8"));
+    BOOST_TEST(
+        test::contains(find_access({.file = write("empty", "")}).error().message, "no contexts"));
 }
 
 BOOST_AUTO_TEST_CASE(the_first_file_of_a_list_wins) {

@@ -48,10 +48,20 @@ BOOST_AUTO_TEST_CASE(every_form_of_file_is_listed_selected_and_paged) {
 BOOST_AUTO_TEST_CASE(objects_and_logs_load_as_people_save_them) {
     write("мой дамп/pod a.yaml",
           "\uFEFFkind: Pod\r\nmetadata:\r\n  name: a\r\n  namespace: shop\r\n"
-          "note: сбой 故障");
+          "exits: {a: 127.0, b: '127', c: none}\r\nnote: сбой 故障");
+    write("мой дамп/shop/a/app.log", "\uFEFFсбой\r\n故障");
+    write("мой дамп/shop/a/wide.log", std::string("\xFF\xFEx\0", 4));
     const auto source = load();
     const json::value pod = *source->get(built_in("Pod"), "shop", "a");
     BOOST_TEST(text_at(pod, "note") == "сбой 故障");
+    BOOST_TEST(number_at(pod, "exits.a") == 127);
+    BOOST_TEST(number_at(pod, "exits.b") == 127);
+    BOOST_TEST(number_at(pod, "exits.c", -1) == -1);
+    BOOST_TEST(*source->log({"shop", "a", "app", false, 5}) == "сбой\n故障\n");
+    BOOST_TEST(test::contains(source->log({"shop", "a", "wide", false, 5}).error().message,
+                              "wide.log: it is UTF-16"));
+    write("latin.yaml", "kind: Pod\nnote: caf\xE9");
+    BOOST_TEST(test::contains(problem(), "latin.yaml: line 2 is not UTF-8"));
 }
 
 BOOST_AUTO_TEST_CASE(what_it_lacks_is_withheld_and_never_absent) {

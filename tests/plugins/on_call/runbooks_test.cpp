@@ -76,12 +76,15 @@ BOOST_FIXTURE_TEST_CASE(the_index_follows_the_files, shelf) {
 
 BOOST_FIXTURE_TEST_CASE(runbooks_are_read_as_people_save_them, shelf) {
     write("books/мои заметки/диск 1.md", "\uFEFF# Диск\r\n## 修复\r\nУдалите\r\nжурналы");
+    write("books/latin.md", "# Cache\nAsk the caf\xE9.");
     const auto found = runbooks.search("журнал", 5, {});
     BOOST_TEST_REQUIRE(found->sections.size() == 1U);
     const auto& [file, text] = found->sections.front();
     BOOST_TEST(file == "мои заметки/диск 1.md");
     BOOST_TEST(text.heading == "Диск > 修复");
     BOOST_TEST(text.body == "Удалите\nжурналы");
+    BOOST_TEST(contains(found->skipped.at(0), "latin.md: line 2 is not UTF-8"));
+    BOOST_TEST(best(runbooks, "cache") == "latin.md");
 }
 
 BOOST_FIXTURE_TEST_CASE(files_that_cannot_be_searched_are_named, shelf) {
