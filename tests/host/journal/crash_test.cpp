@@ -62,7 +62,9 @@ public:
         if (const fs::path file = stored_file(); !file.empty())
             options.command.insert(options.command.end(), {"--resume", file.stem()});
         options.env.insert(chosen.begin(), chosen.end());
-        options.env["LD_PRELOAD"] = build_path("tests/lib/libfaulty_disk.so");
+        // LD_PRELOAD splits a path at its spaces.
+        options.env["LD_LIBRARY_PATH"] = build_path("tests/lib");
+        options.env["LD_PRELOAD"] = "libfaulty_disk.so";
         options.env["ASAN_OPTIONS"] = "verify_asan_link_order=0";
         return options;
     }
