@@ -1,7 +1,7 @@
 // `completion`: scripts for bash, zsh and fish, made from the command table.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "manifest/plugin_list.hpp"
+#include "manifest/libraries.hpp"
 #include "runtime/installation.hpp"
 
 #include <fmt/format.h>

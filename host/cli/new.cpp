@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "io/write_file.hpp"
+#include "manifest/libraries.hpp"
 #include "runtime/installation.hpp"
 #include "support/json_text.hpp"
 
@@ -48,7 +49,7 @@ std::string plugin_name_for(const fs::path& folder) {
     }
     name.resize(std::min(name.size(), max_name_length));
     name.erase(name.find_last_not_of("-_") + 1);
-    if (name == "permissions" || name == "user" || name == "model") // A manifest reserves these.
+    if (manifest::is_reserved_name(name))
         name += "_plugin";
     return name.empty() ? std::string(name_in_templates) : name;
 }

@@ -72,19 +72,13 @@ result<json::object> bench::settings_for(const json::object& config, const fs::p
     manifest::manifest command_line;
     command_line.origins[""] = {"--config", folder};
     std::vector<std::string> problems;
+    const manifest::plugin_entry entry{.name = described.name, .config = config};
     auto prepared =
-        runtime::wiring(command_line, problems)
-            .prepare_config({.name = described.name, .config = config}, described.config_schema);
+        runtime::wiring(command_line, problems).prepare_config(entry, described.config_schema);
     if (!prepared)
         return failure{fmt::to_string(fmt::join(problems, "\n"))};
 
-    json::array private_paths;
-    for (const fs::path& path : limits().private_paths)
-        private_paths.emplace_back(path.native());
-    return json::object{{"config", std::move(*prepared)},
-                        {"workspace", workspace.native()},
-                        {"private_paths", std::move(private_paths)},
-                        {"on_failure", "block"}};
+    return runtime::creation_settings(entry, std::move(*prepared), limits());
 }
 
 json::object bench::settings() {

@@ -46,7 +46,8 @@ public:
     loader(const bundle& bundled, const library_namer& name_of_library,
            std::vector<std::string>& problems)
         : bundled_(bundled), problems_(problems),
-          plugins_(bundled.plugins, name_of_library, problems_) {}
+          libraries_(bundled.plugins, name_of_library, problems_), plugins_(libraries_, problems_) {
+    }
 
     std::optional<manifest> load(const selection& chosen) {
         if (!merge_chain(chosen.manifest, {"--manifest", fs::current_path()}))
@@ -133,7 +134,7 @@ private:
         if (!mistakes)
             return false;
 
-        plugins_.foresee(*source, *mistakes);
+        libraries_.foresee(*source, *mistakes);
         const std::string_view parent = text_field(source->fields(), "extends");
         if (std::ranges::count(*mistakes, "/extends") != 0 ||
             (!parent.empty() && !merge_chain(parent, source->origin_of("/extends"))))
@@ -234,6 +235,7 @@ private:
 
     const bundle& bundled_;
     problem_list problems_;
+    library_finder libraries_;
     plugin_list plugins_;
     fragment merged_; // All but the plugins.
     std::vector<std::pair<std::string, origin>> appended_;

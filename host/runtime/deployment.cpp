@@ -32,13 +32,6 @@ result<std::string> name_of_library(const manifest::plugin_entry& entry) {
     return name;
 }
 
-json::array as_texts(const std::vector<fs::path>& paths) {
-    json::array texts;
-    for (const fs::path& path : paths)
-        texts.emplace_back(path.native());
-    return texts;
-}
-
 void leave_out_unenforceable(plugin::listing& offered, const manifest::plugin_entry& entry) {
     if (entry.tools) // A tool that the manifest asks for by name is not optional.
         return;
@@ -128,12 +121,7 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
     if (!config || entry.lacks_variable)
         co_return;
 
-    json::object settings{{"config", std::move(*config)},
-                          {"workspace", manifest_.workspace.native()},
-                          {"private_paths", as_texts(boundaries_.private_paths)},
-                          {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
-    if (entry.timeout)
-        settings["timeout_s"] = std::chrono::duration<double>(*entry.timeout).count();
+    const json::object settings = creation_settings(entry, std::move(*config), boundaries_);
     auto listing = co_await loaded.instance->create(settings, entry.timeout, stop);
     if (!listing)
         co_return checks.report(entry.pointer, fmt::format("{} did not start: {}", entry.name,

@@ -48,6 +48,18 @@ bool may_be_foreign(const manifest::manifest& described, std::string_view name_o
 
 } // namespace
 
+json::object creation_settings(const manifest::plugin_entry& entry, json::object config,
+                               const io::boundaries& limits) {
+    const std::vector<std::string> hidden(limits.private_paths.begin(), limits.private_paths.end());
+    json::object settings{{"config", std::move(config)},
+                          {"workspace", limits.workspace.native()},
+                          {"private_paths", json::value_from(hidden)},
+                          {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
+    if (entry.timeout)
+        settings["timeout_s"] = seconds_in(*entry.timeout);
+    return settings;
+}
+
 void wiring::report(const std::string& pointer, std::string_view problem) {
     problems_.push_back(fmt::format("{}: {}", manifest_.origin_of(pointer).place, problem));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate/registry.hpp"
+#include "io/boundaries.hpp"
 #include "manifest/manifest.hpp"
 
 namespace belay::runtime {
@@ -12,6 +13,10 @@ struct loaded_plugin {
     std::unique_ptr<plugin::instance> instance;
     std::optional<plugin::listing> listing; ///< None until it has been created.
 };
+
+/// The payload with which the entry's plugin is created. `config` is prepared.
+json::object creation_settings(const manifest::plugin_entry& entry, json::object config,
+                               const io::boundaries& limits);
 
 /// Each function adds a line to `problems` for each mistake, with its place in the manifest.
 class wiring {
