@@ -28,7 +28,9 @@ const schema::validator& validator_for(std::string_view shape) {
 } // namespace
 
 result<json::object> read_answer(std::string_view shape, std::string bytes) {
-    auto answer = support::parse_json_object(support::valid_utf8(std::move(bytes)));
+    auto answer = support::parse_json_object(bytes); // It accepts only valid UTF-8.
+    if (!answer)
+        answer = support::parse_json_object(support::valid_utf8(std::move(bytes)));
     if (!answer)
         return fail("its answer is {}", answer.error().message);
     if (const auto violations = validator_for(shape).validate(*answer); !violations.empty())

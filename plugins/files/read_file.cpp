@@ -32,8 +32,11 @@ struct page {
         full = shown == limit || (shown > 0 && text.size() + line.size() > max_page_bytes);
         if (full)
             return;
-        text += fmt::format("{}{}\t{}", shown++ > 0 ? "\n" : "", seen,
-                            support::utf8_prefix(line, max_page_bytes));
+        if (shown++ > 0)
+            text += '\n';
+        const fmt::format_int number(seen);
+        text.append(number.data(), number.size()).push_back('\t');
+        text += support::utf8_prefix(line, max_page_bytes);
         if (line.size() > max_page_bytes)
             text += "… [the rest of this line is cut]";
     }

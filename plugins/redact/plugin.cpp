@@ -54,9 +54,12 @@ void setup(instance& plugin) {
         return answer;
     });
     plugin.on_pre_tool_use(keep_masks_out, {.non_blocking = true});
-    plugin.on_post_tool_use([masker = *made](post_tool_use& event) {
-        return result_answer{.content = masker.masked(event.content(), key_lines_behind(event))};
-    });
+    plugin.on_post_tool_use(
+        [masker = *made](post_tool_use& event) {
+            return result_answer{.content =
+                                     masker.masked(event.content(), key_lines_behind(event))};
+        },
+        {.non_blocking = true});
 }
 
 constexpr std::string_view config_schema = R"({"type": "object", "properties": {

@@ -2,22 +2,79 @@
 
 #include "support/text.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <iterator>
 
 namespace belay::support {
 namespace {
 
+/// How many of the eight bytes, from the first, are printable ASCII that needs no escape.
+std::size_t plain_in_word(const char* bytes) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto word = boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(bytes));
+    // Each term sets a byte's top bit. A carry can only mark bytes after one that is rightly
+    // marked.
+    const std::uint64_t marked = word | (word + ones) | (word - ones * ' ') |
+                                 ((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones);
+    return std::countr_zero(marked & (ones << 7)) / 8;
+}
+
+/// The letter that follows the backslash, or 0 if the character has none.
+char escape_letter(char character) {
+    switch (character) {
+    case '\n':
+        return 'n';
+    case '\t':
+        return 't';
+    case '\r':
+        return 'r';
+    case '"':
+    case '\\':
+        return character;
+    default:
+        return 0;
+    }
+}
+
+/// Moves up to a block of ordinary text to `out`, and gives its size. It stops at a byte that has
+/// neither itself nor a letter to stand for it. Each result passes here three times in its step.
+std::size_t append_ordinary(std::string& out, std::string_view text) {
+    constexpr std::size_t block = 256;
+    constexpr std::size_t word = 8;
+    std::array<char, block + word> source;
+    std::array<char, 2 * block + word> escaped;
+    const std::size_t size = text.copy(source.data(), block);
+    std::memset(source.data() + size, 0, word); // What ends the loop.
+
+    const char* from = source.data();
+    char* to = escaped.data();
+    while (true) {
+        const std::size_t plain = plain_in_word(from);
+        std::memcpy(to, from, word);
+        from += plain;
+        to += plain;
+        if (plain == word)
+            continue;
+        const char letter = escape_letter(*from);
+        if (letter == 0)
+            break;
+        ++from;
+        *to++ = '\\';
+        *to++ = letter;
+    }
+    out.append(escaped.data(), to - escaped.data());
+    return from - source.data();
+}
+
 void append_escape(std::string& out, unsigned char character) {
-    constexpr std::string_view escaped = "\"\\\n\r\t";
-    constexpr std::string_view letters = "\"\\nrt";
-    if (const auto found = escaped.find(static_cast<char>(character)); found != escaped.npos)
-        out.append({'\\', letters[found]});
-    else
-        fmt::format_to(std::back_inserter(out), "\\u{:04x}", character);
+    fmt::format_to(std::back_inserter(out), "\\u{:04x}", character);
 }
 
 /// `run` holds no ASCII. U+0080 to U+009F are control characters, and begin with the byte C2.
@@ -121,21 +178,16 @@ std::string to_pretty_json(const json::value& value) {
 
 void append_json_string(std::string& out, std::string_view text) {
     const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-    const auto is_plain = [](unsigned char byte) {
-        return byte >= 0x20 && byte < 0x7F && byte != '"' && byte != '\\';
-    };
     out += '"';
-    for (auto next = text.begin(); next != text.end();) {
-        const auto start = next;
-        if (is_plain(*next)) {
-            next = std::find_if_not(next, text.end(), is_plain);
-            out.append(start, next);
-        } else if (is_ascii(*next)) {
-            append_escape(out, *next++);
-        } else {
-            next = std::find_if(next, text.end(), is_ascii);
-            append_non_ascii(out, {start, next});
+    while (!text.empty()) {
+        std::size_t taken = is_ascii(text[0]) ? append_ordinary(out, text) : 0;
+        if (taken == 0 && is_ascii(text[0])) {
+            append_escape(out, text[taken++]);
+        } else if (taken == 0) {
+            taken = std::ranges::find_if(text, is_ascii) - text.begin();
+            append_non_ascii(out, text.substr(0, taken));
         }
+        text.remove_prefix(taken);
     }
     out += '"';
 }

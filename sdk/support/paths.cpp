@@ -1,5 +1,8 @@
 #include "support/paths.hpp"
 
+#include <unistd.h>
+
+#include <array>
 #include <climits>
 #include <cstdlib>
 
@@ -10,23 +13,29 @@ namespace fs = std::filesystem;
 
 /// Walks `path` from `position`. False once it has used up `links_left`, or has come to a place
 /// whose name is too long to ask about, where a link would go unseen.
-bool walk(fs::path& position, const fs::path& path, int& links_left) {
-    for (const fs::path& part : path) {
-        if (part == "..") {
-            position = position.parent_path();
-        } else if (!part.empty() && part != ".") {
-            std::error_code no_link;
-            const fs::path target = fs::read_symlink(position / part, no_link);
-            if (no_link == std::errc::filename_too_long)
-                return false;
-            if (no_link) {
-                position /= part;
-                continue;
-            }
-            --links_left;
-            if (links_left < 0 || !walk(position, target, links_left))
-                return false;
-        }
+bool walk(std::string& position, std::string_view path, int& links_left) {
+    if (path.starts_with('/'))
+        position = "/";
+    while (!path.empty()) {
+        const std::string_view part = path.substr(0, path.find('/'));
+        path.remove_prefix(std::min(part.size() + 1, path.size()));
+        if (part == "..")
+            position = fs::path(position).parent_path();
+        if (part.empty() || part == "." || part == "..")
+            continue;
+
+        const std::size_t folder_size = position.size();
+        position.append(position.empty() || position.ends_with('/') ? "" : "/").append(part);
+        std::array<char, PATH_MAX> target;
+        const ssize_t size = ::readlink(position.c_str(), target.data(), target.size());
+        if (size < 0 && errno == ENAMETOOLONG)
+            return false;
+        if (size < 0)
+            continue;
+        position.resize(folder_size);
+        --links_left;
+        if (links_left < 0 || !walk(position, {target.data(), target.data() + size}, links_left))
+            return false;
     }
     return true;
 }
@@ -53,11 +62,11 @@ result<fs::path> resolve_path(const fs::path& path) {
         return fail("the path is longer than {} bytes", PATH_MAX - 1);
     if (path.native().find('\0') != std::string::npos)
         return fail("the path holds a NUL character");
-    fs::path position;
+    std::string position;
     int links_left = 40; // As in the kernel.
-    if (!walk(position, path, links_left))
+    if (!walk(position, path.native(), links_left))
         return fail("{} has too many symbolic links or too long a name", path.native());
-    return position;
+    return fs::path(std::move(position));
 }
 
 bool is_within(const fs::path& path, const fs::path& folder) {

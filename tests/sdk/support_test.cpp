@@ -31,6 +31,24 @@ BOOST_AUTO_TEST_CASE(numbers_read_as_people_write_them) {
                R"({"a":[1.5,0,-3],"b":{}})");
 }
 
+BOOST_AUTO_TEST_CASE(a_byte_is_escaped_alike_at_any_place_in_a_text) {
+    for (int byte = 0; byte < 256; ++byte) {
+        const std::string alone = to_json_text(json::value(std::string(1, char(byte))));
+        const bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        BOOST_TEST((alone.size() == 3) == is_plain);
+        for (const std::size_t before : {0, 1, 6, 7, 8, 9, 254, 255, 256, 257}) {
+            const std::string start(before, '~');
+            BOOST_TEST(to_json_text(json::value(start + char(byte) + " !#[]")) ==
+                       '"' + start + alone.substr(1, alone.size() - 2) + " !#[]\"");
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_text_of_only_escapes_doubles) {
+    BOOST_TEST(to_json_text(json::value(std::string(999, '\\'))) ==
+               '"' + std::string(1998, '\\') + '"');
+}
+
 BOOST_AUTO_TEST_CASE(any_bytes_give_json_that_reads_back) {
     std::mt19937 random(1);
     for (int round = 0; round < 2000; ++round) {
