@@ -224,6 +224,9 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
 tool_result grep(const scope& where, const json::object& input, const std::stop_token& stop) {
     auto pattern = line_pattern::compile(field_or<std::string>(input, "pattern"),
                                          field_or(input, "ignore_case", false));
+    if (!pattern && text_field(input, "pattern").starts_with('*'))
+        return tool_error("The pattern is a regular expression, which cannot begin with *. To "
+                          "find a word, give only the word.");
     if (!pattern)
         return tool_error(fmt::format("The pattern is not a valid regular expression: {}. Put a "
                                       "backslash before ( [ {{ . * + ? to match them as they are. "
@@ -262,7 +265,8 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
         lines.add(shown, files_only ? shown : text);
     }
     return conclude(std::move(lines), {limit - room, found->matches > limit, found->unreadable},
-                    "No matches.");
+                    names.empty() ? "No matches."
+                                  : "No matches. Leave `glob` out to search every file.");
 }
 
 } // namespace belay::files

@@ -106,6 +106,8 @@ public:
             report["unexplained"] = std::move(unexplained_);
         if (unexplained_count_ > max_unexplained_objects)
             report["unexplained_count"] = unexplained_count_;
+        if (next > offset) // A small model goes by the last result more than by its prompt.
+            report["next"] = "Call validate_diagnosis with the kind, name and cause of a finding.";
         return report;
     }
 

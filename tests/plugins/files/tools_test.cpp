@@ -93,6 +93,8 @@ BOOST_AUTO_TEST_CASE(read_file_says_what_is_in_the_way) {
     BOOST_TEST(contains(show("src"), "\nsrc/Main.cpp"));
     BOOST_TEST(contains(show("src/mian.cpp"), "src/Main.cpp: did you mean this?"));
     BOOST_TEST(grep(R"({"pattern": "a"})") == "No matches.");
+    BOOST_TEST(contains(grep(R"({"pattern": "a", "glob": "*.txt"})"), "Leave `glob` out"));
+    BOOST_TEST(contains(grep(R"({"pattern": "*a*"})"), "give only the word"));
 }
 
 BOOST_AUTO_TEST_CASE(private_files_are_never_read_listed_or_searched) {
