@@ -43,7 +43,7 @@ target_link_libraries(belay_io PUBLIC belay_support belay_asio PRIVATE OpenSSL::
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
 target_link_libraries(belay_serve PRIVATE Boost::url OpenSSL::Crypto)
-target_link_libraries(belay_cli PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::edit)
+target_link_libraries(belay_cli PRIVATE CLI11::CLI11 PkgConfig::edit)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 belay_embed_text(belay_cli cli/journal_report.css)
 belay_embed_text(belay_serve serve/openapi.json)

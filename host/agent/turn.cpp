@@ -53,7 +53,6 @@ task<ending> turn::loop(std::string prompt, std::string_view source, std::stop_t
 }
 
 task<turn::maybe_ending> turn::step() {
-    co_await io::yield(); // A model and tools that never wait must not keep a signal out.
     if (auto limit = tally_.exceeded_limit())
         co_return cut_short(outcome::limit, std::move(*limit));
 
@@ -72,6 +71,7 @@ task<turn::maybe_ending> turn::step() {
 }
 
 task<turn::maybe_ending> turn::run_calls(std::span<const model::tool_call> calls) {
+    co_await io::yield(); // A model and tools that never wait must not keep a signal out.
     const auto closing = std::ranges::find_if(calls, [this](const model::tool_call& call) {
         return parts_.output && structured_output::is_closing_tool(call.name);
     });

@@ -74,7 +74,7 @@ bool read_into(ledger& books, const std::vector<fs::path>& files) {
 json::object describe(const tally& sum) {
     json::object fields = sum.to_json();
     fields["known_cost_usd"] = sum.known_cost_usd;
-    fields["unpriced_calls"] = sum.unpriced_calls;
+    fields["unpriced_replies"] = sum.unpriced_replies;
     return fields;
 }
 
@@ -89,14 +89,14 @@ json::object describe_comparison(const ledger& books) {
     json::object fields{{"spend_usd", total_spend(books)}};
     for (const std::string_view status : {"equal", "different", "missing", "unpriced"})
         fields[status] = books.count(status);
-    json::array& calls = fields["calls"].emplace_array();
+    json::array& replies = fields["replies"].emplace_array();
     for (const billed_call& call : books.billed)
-        calls.emplace_back(json::object{{"session_id", call.session_id},
-                                        {"request_id", call.request_id},
-                                        {"model", call.model},
-                                        {"status", call.status()},
-                                        {"cost_usd", json::value_from(call.cost_usd)},
-                                        {"spend_usd", json::value_from(call.spend_usd)}});
+        replies.emplace_back(json::object{{"session_id", call.session_id},
+                                          {"request_id", call.request_id},
+                                          {"model", call.model},
+                                          {"status", call.status()},
+                                          {"cost_usd", json::value_from(call.cost_usd)},
+                                          {"spend_usd", json::value_from(call.spend_usd)}});
     return fields;
 }
 
@@ -118,10 +118,9 @@ void print_json(console& screen, const ledger& books, bool compared) {
 }
 
 std::string cost_text(const tally& sum) {
-    if (sum.unpriced_calls == 0 || sum.unpriced_calls == sum.calls)
+    if (sum.unpriced_replies == 0 || sum.unpriced_replies == sum.replies)
         return dollars(sum.cost_usd());
-    return fmt::format("{} + {}", dollars(sum.known_cost_usd),
-                       support::count_of(sum.unpriced_calls, "unpriced call"));
+    return fmt::format("{} + {} unpriced", dollars(sum.known_cost_usd), sum.unpriced_replies);
 }
 
 void print_table(console& screen, const ledger& books) {
@@ -131,11 +130,11 @@ void print_table(console& screen, const ledger& books) {
         width = std::max(width, support::printable_line(entry.first).size());
     const auto line = [&](std::string_view day, std::string_view name, const auto&... columns) {
         screen.put_text(fmt::format(
-            "{:<10}  {}  {:>6}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
+            "{:<10}  {}  {:>7}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
             fmt::format("{:<{}}", support::printable_line(name), width), columns...));
     };
     const auto row = [&](std::string_view day, std::string_view name, const tally& sum) {
-        line(day, name, sum.calls, sum.used.input_tokens, sum.used.cached_tokens,
+        line(day, name, sum.replies, sum.used.input_tokens, sum.used.cached_tokens,
              sum.used.output_tokens, cost_text(sum));
     };
 

@@ -42,8 +42,8 @@ std::optional<double> spend_in(const json::array& rows, std::string_view id) {
 
 class spend_logs {
 public:
-    spend_logs(const executor& loop, std::string_view base, std::string variable, std::string key)
-        : http_(loop), variable_(std::move(variable)), key_(std::move(key)) {
+    spend_logs(std::string_view base, std::string variable, std::string key)
+        : variable_(std::move(variable)), key_(std::move(key)) {
         for (const std::string_view ending : {"/", "/v1"})
             if (base.ends_with(ending))
                 base.remove_suffix(ending.size());
@@ -121,8 +121,7 @@ task<result<void>> look_up_spend(const proxy_access& proxy, std::vector<billed_c
     const char* key = std::getenv(variable.c_str());
     if (!key && !proxy.key_variable.empty())
         co_return fail("{} is not set", variable);
-    const executor loop = co_await asio::this_coro::executor;
-    spend_logs logs(loop, proxy.url, variable, std::string(support::trim(key ? key : "")));
+    spend_logs logs(proxy.url, variable, std::string(support::trim(key ? key : "")));
 
     const std::string recent =
         fmt::format("{:%FT%T}", fmt::gmtime(std::time(nullptr) - longest_batch.count()));

@@ -98,7 +98,7 @@ html show_cost(const story& told) {
     html rows;
     for (const auto& [name, sum] : by_model)
         rows += html("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>",
-                     name, sum.calls, sum.used.input_tokens, sum.used.cached_tokens,
+                     name, sum.replies, sum.used.input_tokens, sum.used.cached_tokens,
                      sum.used.output_tokens, dollars(sum.cost_usd()));
     return by_model.empty()
                ? html()

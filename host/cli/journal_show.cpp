@@ -60,7 +60,7 @@ int list(const list_options& options) {
             screen.put_text(printable_line(told.as_string()));
     }
     if (options.json)
-        screen.put_json(support::to_json_text(json::value(std::move(summaries))));
+        screen.put_json(support::to_json_text(json::object{{"sessions", std::move(summaries)}}));
     return code;
 }
 

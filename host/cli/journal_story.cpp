@@ -151,7 +151,7 @@ result<story> story::read(const std::filesystem::path& file) {
     if (told.id.empty())
         told.id = file.stem();
 
-    told.spent.unpriced_calls += told.is_foreign ? 1 : 0;
+    told.spent.unpriced_replies += told.is_foreign ? 1 : 0;
 
     const bool has_prompt = !told.task.empty();
     for (const moment& entry : told.timeline) {

@@ -33,11 +33,11 @@ struct serve_options : common_options {
              &max_connections},
             {"--max-children", "N", "Child processes of one plugin's calls (128)", &max_children},
             {"--max-body-bytes", "N", "The size of a request's body (1048576)", &max_body_bytes},
-            {"--client-timeout-s", "S", "How long to wait for a slow client (30)",
+            {"--client-timeout", "SECONDS", "How long to wait for a slow client (30)",
              &client_timeout_s},
-            {"--approval-timeout-s", "S", "When an unanswered approval is a denial (300)",
+            {"--approval-timeout", "SECONDS", "When an unanswered approval is a denial (300)",
              &approval_timeout_s},
-            {"--drain-s", "S", "How long sessions may go on after SIGTERM (25)", &drain_s}};
+            {"--drain", "SECONDS", "How long sessions may go on after SIGTERM (25)", &drain_s}};
     }
 };
 

@@ -176,7 +176,7 @@ recording_host::recording_host(std::shared_ptr<findings> found, io::boundaries l
 
 task<void> recording_host::serve_streams(std::promise<void>& ready) {
     loop_ = co_await asio::this_coro::executor;
-    io::http_client http(*loop_);
+    io::http_client http;
     streams_.emplace(*loop_, http, limits_);
     ready.set_value();
     co_await closing_.wait();

@@ -44,7 +44,7 @@ task<result<transcript>> play_through(bench& on, plugin::instance& instance) {
 
 task<void> host(bench& on, const manifest::plugin_entry& entry, result<transcript>& answers) {
     const executor loop = co_await asio::this_coro::executor;
-    io::http_client http(loop);
+    io::http_client http;
     const io::boundaries limits = on.limits();
     const auto instance = plugin::make_instance(entry, {loop, http, limits, [](auto...) {}});
     answers = co_await play_through(on, *instance);

@@ -22,8 +22,8 @@ constexpr std::size_t tls_record_size = 16384;
 http_failure gave_up(wait_end end, const patience& limits) {
     if (end == wait_end::stopped)
         return {cause::stopped, "the request was cancelled"};
-    return {cause::timed_out, fmt::format("timed out after {:g} s with no answer",
-                                          std::chrono::duration<double>(limits.silence).count())};
+    return {cause::timed_out,
+            fmt::format("timed out after {:g} s with no answer", seconds_in(limits.silence))};
 }
 
 struct address {

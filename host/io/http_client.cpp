@@ -2,8 +2,7 @@
 
 #include "io/connection.hpp"
 #include "io/reply_parser.hpp"
-
-#include <boost/asio/post.hpp>
+#include "io/waiting.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -148,15 +147,17 @@ const std::map<std::string, std::string>& http_reply::headers() const {
     return state_->parser.headers();
 }
 
+bool http_reply::is_whole() const {
+    return state_->parser.is_done();
+}
+
 task<http_result<std::string_view>> http_reply::read_some(std::stop_token stop) {
     state& self = *state_;
     const patience limits{std::move(stop), self.silence};
     while (self.body.empty() && !self.problem && !self.parser.is_done()) {
         // A fast server never makes us wait, and the rest of the loop needs its turn.
-        if (++self.reads % 16 == 0) {
-            const executor loop = co_await asio::this_coro::executor;
-            co_await asio::post(loop, asio::use_awaitable);
-        }
+        if (++self.reads % 16 == 0)
+            co_await yield();
         co_await self.advance(limits);
     }
     self.release_if_done();
@@ -209,7 +210,7 @@ struct http_client::state {
     }
 };
 
-http_client::http_client(const executor&) : state_(std::make_unique<state>()) {}
+http_client::http_client() : state_(std::make_unique<state>()) {}
 http_client::~http_client() = default;
 
 task<http_result<http_reply>> http_client::send(const http_request& request, std::stop_token stop) {

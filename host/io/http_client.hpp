@@ -53,6 +53,9 @@ public:
     /// Names are in lower case.
     const std::map<std::string, std::string>& headers() const;
 
+    /// Whether the last byte of the body has come, so that no read will wait.
+    bool is_whole() const;
+
     /// The next bytes of the body as soon as there are any, valid until the next read.
     /// Empty at the body's end; a body that is cut short is a failure.
     task<http_result<std::string_view>> read_some(std::stop_token stop);
@@ -64,10 +67,10 @@ private:
     std::unique_ptr<state> state_;
 };
 
-/// Must outlive its replies.
+/// Serves one event loop, and must outlive its replies.
 class http_client {
 public:
-    explicit http_client(const executor& loop);
+    http_client();
     ~http_client();
 
     /// Returns once the reply's head has come.

@@ -180,7 +180,7 @@ private:
             parser->feed(*bytes);
         }
         auto sent = parser->finish();
-        if (sent)
+        if (sent && !response.is_whole())
             co_await drain(response);
         co_return sent;
     }

@@ -28,23 +28,24 @@ void tally::add(const json::object& charge) {
     used.input_tokens += more.input_tokens;
     used.cached_tokens += more.cached_tokens;
     used.output_tokens += more.output_tokens;
-    ++calls;
+    ++replies;
 
     // Rounding far below any price keeps 0.1 + 0.2 from passing a cap of 0.3.
     constexpr double scale = 1e12;
     if (const auto cost = amount_field(charge, "cost_usd"))
         known_cost_usd = std::round((known_cost_usd + *cost) * scale) / scale;
     else
-        ++unpriced_calls;
+        ++unpriced_replies;
 }
 
 std::optional<double> tally::cost_usd() const {
-    return unpriced_calls == 0 ? std::optional(known_cost_usd) : std::nullopt;
+    return unpriced_replies == 0 ? std::optional(known_cost_usd) : std::nullopt;
 }
 
 json::object tally::to_json() const {
-    return {
-        {"calls", calls}, {"usage", used.to_json()}, {"cost_usd", json::value_from(cost_usd())}};
+    return {{"replies", replies},
+            {"usage", used.to_json()},
+            {"cost_usd", json::value_from(cost_usd())}};
 }
 
 void spend::apply(const json::object& event) {
@@ -68,7 +69,7 @@ std::string spend::unpriced_model() const {
 
 json::object spend::totals() const {
     json::object fields = total_.to_json();
-    fields.erase("calls");
+    fields.erase("replies");
     json::object& models = fields["by_model"].emplace_object();
     for (const auto& [name, sum] : by_model_)
         models[name] = sum.to_json();

@@ -24,17 +24,17 @@ bool is_charge(const json::object& event);
 
 /// A sum of charges.
 struct tally {
-    std::int64_t calls = 0;
-    std::int64_t unpriced_calls = 0;
+    std::int64_t replies = 0;
+    std::int64_t unpriced_replies = 0;
     usage used;
     double known_cost_usd = 0;
 
     void add(const json::object& charge);
 
-    /// Unknown if any call's cost was.
+    /// Unknown if any reply's cost was.
     std::optional<double> cost_usd() const;
 
-    /// `calls`, `usage` and `cost_usd`.
+    /// `replies`, `usage` and `cost_usd`.
     json::object to_json() const;
 };
 

@@ -77,7 +77,7 @@ class worker {
 public:
     explicit worker(const executor& loop)
         : loop_(loop), input_(loop, support::descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3))),
-          output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)), http_(loop), calls_(loop) {
+          output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)), calls_(loop) {
         // Whatever the plugin reads or prints, it is not the channel.
         ::dup2(support::descriptor(::open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
         ::dup2(STDERR_FILENO, STDOUT_FILENO);

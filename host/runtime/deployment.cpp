@@ -19,7 +19,7 @@ result<std::string> name_of_library(const manifest::plugin_entry& entry) {
     result<std::string> name;
     io::run_loop([&]() -> task<void> {
         const executor loop = co_await asio::this_coro::executor;
-        io::http_client http(loop);
+        io::http_client http;
         const io::boundaries limits = io::default_boundaries("/", *journal::state_folder());
         manifest::plugin_entry reading = entry;
         if (reading.isolation && reading.isolation->sandbox) // What to protect is not known yet.
@@ -49,8 +49,7 @@ void leave_out_unenforceable(plugin::listing& offered, const manifest::plugin_en
 
 } // namespace
 
-deployment::deployment(const executor& loop, log_reader log)
-    : loop_(loop), log_(std::move(log)), http_(loop) {}
+deployment::deployment(const executor& loop, log_reader log) : loop_(loop), log_(std::move(log)) {}
 
 task<result<void>> deployment::start(const manifest::selection& chosen, std::stop_token stop) {
     const auto state_folder = journal::state_folder();

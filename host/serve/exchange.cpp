@@ -101,7 +101,7 @@ task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop
     if (!count && !link_.is_quiet()) // It was this process that was slow.
         count = co_await link_.read(unparsed_, patience);
     if (!count && count.error().kind == io::http_failure::cause::timed_out)
-        co_return problem{408, "the request did not come in time (--client-timeout-s)"};
+        co_return problem{408, "the request did not come in time (--client-timeout)"};
     if (!count || *count == 0)
         co_return problem{400, "the request was cut short"};
     co_return api_result<void>();

@@ -89,10 +89,10 @@ auto untyped(std::function<Answer(Call&)> handler) {
     };
 }
 
-json::object scheduling(std::optional<std::chrono::seconds> timeout, bool non_blocking) {
+json::object scheduling(std::optional<std::chrono::milliseconds> timeout, bool non_blocking) {
     json::object listed{{"non_blocking", non_blocking}};
     if (timeout)
-        listed["timeout_s"] = timeout->count();
+        listed["timeout_s"] = std::chrono::duration<double>(*timeout).count();
     return listed;
 }
 

@@ -13,7 +13,7 @@ using namespace belay;
 
 static task<void> measure(const manifest::plugin_entry& entry) {
     const executor loop = co_await asio::this_coro::executor;
-    io::http_client http(loop);
+    io::http_client http;
     const io::boundaries limits{"/"};
     const std::stop_source never;
     const auto hook = plugin::make_instance(entry, {loop, http, limits, [](auto...) {}});

@@ -22,7 +22,7 @@ spec:
     spec:
       serviceAccountName: belay
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 60 # Above --drain-s.
+      terminationGracePeriodSeconds: 60 # Above --drain.
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -33,7 +33,7 @@ spec:
       containers:
         - name: belay
           image: belay:0.1.0
-          args: [serve, -m, /etc/belay/manifest.json, "--listen=0.0.0.0:8080", --drain-s=45, --json]
+          args: [serve, -m, /etc/belay/manifest.json, "--listen=0.0.0.0:8080", --drain=45, --json]
           envFrom:
             - secretRef: {name: belay}
           ports:

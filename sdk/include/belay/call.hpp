@@ -13,6 +13,7 @@ namespace belay {
 
 class call {
 public:
+    /// For the SDK itself, as `state_patch` is.
     call(const belay_host& host, const belay_call& raw, std::stop_token stop);
 
     std::string_view session_id() const { return text_field(session(), "session_id"); }
@@ -33,7 +34,8 @@ public:
     const json::object& state() const { return object_field(session(), "state"); }
 
     /// Sets one key of the state when the call has answered. `patch` is merged into the key's value
-    /// as RFC 7386 says: objects merge, null removes, the rest replaces.
+    /// as RFC 7386 says: objects merge, null removes, the rest replaces. A second update of a key
+    /// in one call takes the place of the first.
     void update_state(std::string_view key, json::value patch) { patch_[key] = std::move(patch); }
     const json::object& state_patch() const { return patch_; }
 

@@ -14,7 +14,7 @@ struct tool_options {
     std::string description{};
     belay::risk risk = risk::unknown;
     std::string input_schema = R"({"type": "object"})"; ///< JSON Schema, as text.
-    std::optional<std::chrono::seconds> timeout{};      ///< The manifest's `timeout_s` wins.
+    std::optional<std::chrono::milliseconds> timeout{}; ///< The manifest's `timeout_s` wins.
 
     /// The handler waits for nothing, so it may run on the host's event loop, with no deadline.
     bool non_blocking = false;
@@ -28,7 +28,7 @@ struct tool_options {
 };
 
 struct hook_options {
-    std::optional<std::chrono::seconds> timeout{};
+    std::optional<std::chrono::milliseconds> timeout{};
     bool non_blocking = false;        ///< As for a tool.
     std::vector<std::string> types{}; ///< For `observe`: only these events. All by default.
 };
@@ -38,6 +38,7 @@ struct hook_options {
 /// An instance has at most one hook for each event.
 class instance {
 public:
+    /// For the SDK itself.
     instance(const belay_host& host, const belay_call& creation);
 
     /// The entry's name in the manifest.

@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(a_slow_lookup_stalls_nobody_and_stops_at_once) {
     fetched answered;
     io::run_loop([&]() -> task<void> {
         const executor loop = co_await asio::this_coro::executor;
-        io::http_client client(loop);
+        io::http_client client;
         io::task_group group(loop);
         const std::stop_source stop;
         const auto wait = [&]() -> task<void> {

@@ -50,7 +50,7 @@ std::vector<fetched> fetch_all(const std::vector<io::http_request>& requests,
                                const std::function<void()>& between) {
     std::vector<fetched> all;
     io::run_loop([&]() -> task<void> {
-        io::http_client client(co_await asio::this_coro::executor);
+        io::http_client client;
         for (const io::http_request& request : requests) {
             fetched got = co_await fetch(client, request);
             all.push_back(std::move(got));

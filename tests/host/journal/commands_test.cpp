@@ -47,14 +47,15 @@ struct commands_site : journal_site {
 BOOST_FIXTURE_TEST_SUITE(commands, commands_site)
 
 BOOST_AUTO_TEST_CASE(list_and_show_say_what_was_done_and_who_allowed_it) {
-    BOOST_TEST(belay({"journal", "list", "--json"}).out == "[]\n");
+    BOOST_TEST(belay({"journal", "list", "--json"}).out == "{\"sessions\":[]}\n");
     deploy({hook("sentry", "PreToolUse",
                  R"({"when": "wreck", "answer": {"decision": "deny", "reason": "not today"}})")});
     const std::string id =
         journal_of(run({calls("look", "{}"), calls("wreck", "{}"), says("all done")}, "tidy up"))
             .stem();
-    BOOST_TEST(has_fields(json::parse(belay({"journal", "list", "--json"}).out).at(0).as_object(),
-                          R"({"task": "tidy up", "outcome": "answer", "calls": 2, "denials": 1})"));
+    BOOST_TEST(has_fields(
+        json::parse(belay({"journal", "list", "--json"}).out).at("sessions").at(0).as_object(),
+        R"({"task": "tidy up", "outcome": "answer", "calls": 2, "denials": 1})"));
     BOOST_TEST(contains(belay({"journal", "list"}).out, id));
     const std::string shown = belay({"journal", "show", id}).out;
     for (const char* part : {"tidy up", "look [ran]", "wreck [denied]", "all done",
@@ -75,7 +76,7 @@ BOOST_AUTO_TEST_CASE(list_goes_by_the_start_and_not_by_the_name) {
               fmt::format(R"({{"type":"session_start","session_id":"{}","seq":0,"format":1,)"
                           R"("time":"2030-01-02T03:04:05.{}Z","prev":null,"hash":"{}"}}{})",
                           name, time, std::string(64, '0'), '\n'));
-    const json::value listed = json::parse(belay({"journal", "list", "--json"}).out);
+    const json::value listed = json::parse(belay({"journal", "list", "--json"}).out).at("sessions");
     BOOST_TEST(listed.at_pointer("/0/session_id") == "b");
     BOOST_TEST(contains(belay({"journal", "list"}).out, "TASK\nb "));
 }

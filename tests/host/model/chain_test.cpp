@@ -117,8 +117,7 @@ BOOST_AUTO_TEST_CASE(a_rest_ends) {
     models = {entry_for("openai", refusing_url(), "a"), entry_for("openai", refusing_url(), "b")};
     std::string order;
     io::run_loop([&]() -> task<void> {
-        const executor loop = co_await asio::this_coro::executor;
-        io::http_client http(loop);
+        io::http_client http;
         const auto chain = std::move(*model::chain::create(models, http));
         const model::conversation history(briefing);
         const clock::time_point start = clock::now();
@@ -126,6 +125,7 @@ BOOST_AUTO_TEST_CASE(a_rest_ends) {
         for (const auto later : {59s, 61s})
             for (const model::provider* next : chain->candidates(history, start + later))
                 order += next->about().model;
+        co_return;
     });
     BOOST_TEST(order == "baab");
 }
@@ -251,7 +251,7 @@ BOOST_AUTO_TEST_CASE(spend_is_totalled_by_model) {
     BOOST_TEST(spent().tokens() == 1110);
     BOOST_TEST(spent().unpriced_model() == "unpriced");
     BOOST_TEST(has_fields(spent().totals(), R"({"cost_usd":null,"usage":{"input_tokens":1007},
-        "by_model":{"paid":{"calls":1,"cost_usd":0.0045},"unpriced":{"cost_usd":null}}})"));
+        "by_model":{"paid":{"replies":1,"cost_usd":0.0045},"unpriced":{"cost_usd":null}}})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_replay_goes_on_in_its_own_file_and_starts_a_fresh_one) {

@@ -29,12 +29,12 @@ BOOST_FIXTURE_TEST_SUITE(journal_cost, two_sessions)
 BOOST_AUTO_TEST_CASE(totals_by_model_and_day) {
     const program_result all = belay({"journal", "cost", "--json"});
     BOOST_TEST(all.exit_code == 0);
-    BOOST_TEST(has_fields(json::parse(all.out).as_object(), R"({"sessions":2,"calls":3,
+    BOOST_TEST(has_fields(json::parse(all.out).as_object(), R"({"sessions":2,"replies":3,
         "cost_usd":null,"known_cost_usd":0.3,"usage":{"input_tokens":300},
         "by_model":{"smart":{"cost_usd":0.3}},"by_day":{"2024-03-02":{"smart":{"cost_usd":0.2}}}})"));
 
     const std::string table = belay({"journal", "cost"}).out;
-    BOOST_TEST(contains(table, "$0.300000 + 1 unpriced call"));
+    BOOST_TEST(contains(table, "$0.300000 + 1 unpriced"));
     BOOST_TEST(lacks(table, "\x1b"));
     BOOST_TEST(lacks(belay({"journal", "cost", "one", "one"}).out, "odd"));
     BOOST_TEST(belay({"journal", "cost", "three"}).exit_code == 2);

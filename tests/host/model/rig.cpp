@@ -66,8 +66,7 @@ result<model::reply> rig::ask(int max_steps) {
 
     result<model::reply> outcome;
     io::run_loop([&]() -> task<void> {
-        const executor loop = co_await asio::this_coro::executor;
-        io::http_client http(loop);
+        io::http_client http;
         const auto chain = model::chain::create(models, http);
         if (!chain)
             outcome = chain.error();

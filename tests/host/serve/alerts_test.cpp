@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(a_partly_accepted_webhook_is_safe_to_send_again) {
 
 BOOST_AUTO_TEST_CASE(a_diagnosis_that_was_cut_off_goes_on_by_itself) {
     const std::vector replies{calls("change", "{}"), calls("change", "{}"), says("done")};
-    serve(replies, {"--drain-s=0.01"});
+    serve(replies, {"--drain=0.01"});
     const std::string route = route_of(send({alert("a")}));
     once(route, "awaiting_approval");
     stop(SIGTERM);

@@ -28,7 +28,7 @@ BOOST_AUTO_TEST_CASE(it_does_not_start_without_what_it_needs) {
                                             {"--listen=8080", "HOST:PORT"},
                                             {"--listen=127.0.0.1:65536", "HOST:PORT"},
                                             {"--max-sessions=0", "--max-sessions"},
-                                            {"--drain-s=nan", "--drain-s"},
+                                            {"--drain=nan", "--drain"},
                                             {"--listen=127.0.0.1:0", "no model"}}) {
         const program_result refused = belay({"serve", option});
         BOOST_TEST(refused.exit_code == 2);
@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(a_request_may_be_split_anywhere) {
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_head_or_body_gives_up_its_connection) {
-    serve({says("done")}, {"--client-timeout-s=1", "--max-connections=1"});
+    serve({says("done")}, {"--client-timeout=1", "--max-connections=1"});
     client silent(port);
     silent.send("GET /hea");
     BOOST_TEST(status_of(port, head_with("Content-Length: 10\r\n") + "{") == 408);

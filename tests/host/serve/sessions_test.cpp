@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(what_is_acknowledged_is_stored_as_the_hooks_left_it) {
 
 BOOST_AUTO_TEST_CASE(a_prompt_that_was_never_stored_is_not_acknowledged) {
     deploy({hook("slow", "UserPromptSubmit", R"({"act": "forget"})")});
-    serve({says("done")}, {"--drain-s=0.01"});
+    serve({says("done")}, {"--drain=0.01"});
     client caller(port);
     caller.request("POST", "/v1/sessions", again);
     BOOST_REQUIRE(eventually([&] { return std::filesystem::exists(path("slow.jsonl")); }));
@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(a_slow_reader_delays_nothing_and_misses_no_stored_event) {
 
 BOOST_AUTO_TEST_CASE(a_reader_that_takes_nothing_is_dropped) {
     const json::object flood = calls("look", R"({"act": "flood"})");
-    serve({flood, flood, says("done")}, {"--client-timeout-s=1"});
+    serve({flood, flood, says("done")}, {"--client-timeout=1"});
     const std::string route = begin();
     once(route, "idle");
     client reader(port);
@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
 }
 
 BOOST_AUTO_TEST_CASE(an_unanswered_approval_is_a_denial) {
-    serve({calls("change", "{}"), says("done")}, {"--approval-timeout-s=0.05"});
+    serve({calls("change", "{}"), says("done")}, {"--approval-timeout=0.05"});
     const http_answer stream = get(begin() + "/events");
     const json::object decided = stream.events("tool_decision").at(0);
     BOOST_TEST(has_fields(decided, R"({"decision": "deny", "by": "permissions"})"));
@@ -204,7 +204,7 @@ BOOST_AUTO_TEST_CASE(a_child_gets_neither_the_token_nor_the_raised_limit) {
 }
 
 BOOST_AUTO_TEST_CASE(sigterm_lets_sessions_finish_and_takes_no_more) {
-    serve({calls("change", "{}"), says("done")}, {"--drain-s=600"});
+    serve({calls("change", "{}"), says("done")}, {"--drain=600"});
     const std::string route = begin();
     const std::string approval = approval_route(route, once(route, "awaiting_approval"));
     client reader(port);
@@ -219,7 +219,7 @@ BOOST_AUTO_TEST_CASE(sigterm_lets_sessions_finish_and_takes_no_more) {
 }
 
 BOOST_AUTO_TEST_CASE(a_second_signal_cancels) {
-    serve({waits()}, {"--drain-s=600"});
+    serve({waits()}, {"--drain=600"});
     const std::string route = begin();
     signal(SIGTERM);
     BOOST_REQUIRE(eventually([&] { return get("/healthz").status == 503; }));

@@ -86,7 +86,7 @@ public:
 private:
     task<void> serve() {
         loop_ = co_await asio::this_coro::executor;
-        io::http_client http(loop_);
+        io::http_client http;
         streams.emplace(loop_, http, limits_);
         streams->begin_call(the_call);
         ready_ = true;
