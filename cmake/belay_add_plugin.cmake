@@ -15,8 +15,10 @@ function(belay_add_plugin name)
   endif()
 
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin_exports.map)
-  target_link_options(${name} PRIVATE
-    LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--gc-sections)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
+  if(NOT BELAY_SANITIZE) # Clang leaves a sanitizer's runtime to the program that loads the plugin.
+    target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(${name} PROPERTIES
     LINK_DEPENDS ${exports}
     C_VISIBILITY_PRESET hidden

@@ -11,6 +11,7 @@ add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
 if(BELAY_SANITIZE)
   add_compile_options(-fsanitize=${BELAY_SANITIZE} -fno-sanitize-recover=all -g1
                       -fno-omit-frame-pointer)
+  add_compile_definitions(BELAY_SANITIZED)
   add_link_options(-fsanitize=${BELAY_SANITIZE})
   return()
 endif()

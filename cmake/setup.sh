@@ -31,6 +31,22 @@ install_build_packages() {
         libyaml-cpp-dev
 }
 
+install_test_packages() {
+    install_packages git procps python3 shfmt
+}
+
+# configure_sanitized FOLDER SANITIZERS [CMAKE OPTION...]: with clang, since g++ has no libFuzzer,
+# and its UBSan cannot report to a file when ASan is there too.
+configure_sanitized() {
+    local options
+    read -ra options <<<"${BELAY_CMAKE_OPTIONS-}"
+    install_packages clang-19 libclang-rt-19-dev lld-19 llvm-19
+    # Two fixtures lack the entry symbol on purpose.
+    CC=clang-19 CXX=clang++-19 LDFLAGS='-fuse-ld=lld -Wl,--undefined-version' \
+        cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING -DBELAY_SANITIZE="$2" "${@:3}" \
+        "${options[@]}" >&2
+}
+
 # Builds these targets in build/, and is silent if they are up to date.
 build() {
     if [[ ! -f $root/build/build.ninja || -n ${BELAY_CMAKE_OPTIONS-} ]]; then

@@ -22,6 +22,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # The optimiser's guesses about std::string, std::optional and coroutine frames are false alarms.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized
                       $<$<COMPILE_LANGUAGE:CXX>:-Wno-mismatched-new-delete> -fpch-preprocess)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
+  # A precompiled header must outlast a checkout in ccache, and share the flags of belay::sdk.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp"
+                      $<$<COMPILE_LANGUAGE:CXX>:-fexperimental-library>)
 endif()
 if(BELAY_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)

@@ -7,4 +7,4 @@ target_link_libraries(belay-conformance
   PRIVATE belay_runtime Boost::unit_test_framework ${CMAKE_DL_LIBS})
 target_precompile_headers(belay-conformance REUSE_FROM belay_host_headers)
 # It spends its time in the plugin, so optimising it would only slow the build.
-target_compile_options(belay-conformance PRIVATE -Og)
+target_compile_options(belay-conformance PRIVATE $<$<CONFIG:Release>:-Og>)

@@ -42,11 +42,13 @@ worker_set_up read_set_up(std::string_view text) {
              paths_in(fields, "private")}};
 }
 
-void cap_memory(std::int64_t megabytes) {
+void cap_memory([[maybe_unused]] std::int64_t megabytes) {
+#ifndef BELAY_SANITIZED // A sanitizer's shadow memory is beyond any cap.
     // Unlike RLIMIT_AS, this spares address space that is only reserved, as Go's is.
     const rlim_t bytes = static_cast<rlim_t>(megabytes) << 20;
     const rlimit cap{bytes, bytes};
     ::setrlimit(RLIMIT_DATA, &cap);
+#endif
 
     pthread_attr_t threads;
     ::pthread_attr_init(&threads);

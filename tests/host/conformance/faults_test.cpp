@@ -44,7 +44,7 @@ constexpr fault faults[]{
     {"rewrites_against_the_schema", "failed", "calls/14_answers", "rewrote the input"},
     {"expects_a_terminator", "failed", "calls/15_borrowing",
      "payload of case 1 (echo) past its end", false},
-    {"keeps_its_config", "failed", "calls/15_borrowing", "payload of the creation after"},
+    {"keeps_its_config", "failed", "calls/15_borrowing", "payload of the creation after", false},
     {"expects_a_fixed_layout", "failed", "calls/16_tolerance", "with an unknown field"},
     {"reads_on_the_loop", "failed", "calls/17_conduct", "`read` from a non_blocking entry"},
     {"throws", "failed", "calls/17_conduct", "an exception escaped from case 1", false},

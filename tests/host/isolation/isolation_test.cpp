@@ -1,5 +1,6 @@
 #include "io/sha256.hpp"
 #include "tests/support/probe_site.hpp"
+#include "tests/support/sanitizers.hpp"
 
 #include <fmt/core.h>
 
@@ -49,6 +50,8 @@ BOOST_AUTO_TEST_CASE(a_dead_worker_costs_one_call_and_comes_back_with_its_state)
                                      {"exit", "exited with code 0"},
                                      {"hoard", "signal 6"},
                                      {"spin", "timed out"}}) {
+        if (std::string_view(how) == "hoard" && sanitizer_rules_out("a worker's memory cap"))
+            continue;
         BOOST_TEST_CONTEXT(how) {
             const auto ran = run({crash("no"), crash(how), crash("not now"), says("done")});
             BOOST_TEST(ran.exit_code == 0);

@@ -1,5 +1,6 @@
 #include "serve/request_parser.hpp"
 #include "served_site.hpp"
+#include "tests/support/sanitizers.hpp"
 
 #include <sys/resource.h>
 
@@ -146,7 +147,10 @@ BOOST_AUTO_TEST_CASE(event_streams_leave_room_for_other_requests) {
     BOOST_TEST(get(route + "/events").status == 429);
 }
 
-BOOST_AUTO_TEST_CASE(it_accepts_again_after_running_out_of_descriptors) {
+BOOST_AUTO_TEST_CASE(it_accepts_again_after_running_out_of_descriptors,
+                     *boost::unit_test::precondition([](auto) {
+                         return !sanitizer_rules_out("a server with no descriptor left");
+                     })) {
     serve({says("done")});
     client first(port);
     const auto has_failed = [&] {

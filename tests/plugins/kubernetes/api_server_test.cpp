@@ -1,5 +1,6 @@
 #include "tests/support/certificates.hpp"
 #include "tests/support/http_server.hpp"
+#include "tests/support/sanitizers.hpp"
 #include "tests/support/site.hpp"
 
 #include <fmt/core.h>
@@ -47,14 +48,13 @@ users: [{{name: a, user: {{{}}}}}])",
     }
 };
 
-/// Of the largest child so far. A sanitizer's own memory would drown it.
+/// Of the largest child so far.
 void check_peak_memory() {
     rusage usage{};
     ::getrusage(RUSAGE_CHILDREN, &usage);
     BOOST_TEST_MESSAGE("peak memory: " << usage.ru_maxrss / 1024 << " MB");
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    BOOST_TEST(usage.ru_maxrss / 1024 < 80);
-#endif
+    if (!sanitizer_rules_out("the bound on peak memory"))
+        BOOST_TEST(usage.ru_maxrss / 1024 < 80);
 }
 
 std::size_t parameter(const std::string& target, const std::string& name) {
