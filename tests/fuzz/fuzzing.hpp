@@ -1,0 +1,18 @@
+// What the fuzz targets share.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace belay::fuzz {
+
+/// Each target defines this.
+void check(std::string_view input);
+
+/// Ends the program, as a finding, unless the property holds.
+void require(bool holds, std::string_view property, std::string_view evidence = {});
+
+/// The input in short pieces, whose lengths follow from its bytes.
+std::vector<std::string_view> pieces_of(std::string_view input);
+
+} // namespace belay::fuzz

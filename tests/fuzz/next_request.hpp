@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/protocol.hpp"
+
+namespace belay::fuzz {
+
+/// Requires that the request which would follow this history is JSON.
+void check_next_request(const model::protocol& format, const model::conversation& history);
+
+} // namespace belay::fuzz

@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""seed.py TARGET FOLDER: writes a fuzz target's first inputs and its dictionary.
+
+The inputs are the data and the JSON literals of the tests. The words are the parser's own strings.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def texts(*patterns: str) -> list[str]:
+    return [file.read_text() for pattern in patterns for file in sorted(ROOT.glob(pattern))]
+
+
+def literals(*patterns: str) -> list[str]:
+    raw_string = re.compile(r'R"(\w*)\((.*?)\)\1"', re.DOTALL)
+    return [found[2] for text in texts(*patterns) for found in raw_string.finditer(text)]
+
+
+def values(*patterns: str) -> Iterator[Any]:
+    for literal in literals(*patterns):
+        try:
+            yield json.loads(literal)
+        except json.JSONDecodeError:
+            continue  # A part of a value, or a format string.
+
+
+def strings(*patterns: str) -> list[str]:
+    """The short string literals, with their quotes."""
+    short_string = re.compile(r'"[!#-\[\]-~]{1,24}"')
+    return sorted({found for text in texts(*patterns) for found in short_string.findall(text)})
+
+
+def runs(items: list[Any], length: int) -> Iterator[list[Any]]:
+    return (items[start : start + length] for start in range(len(items)))
+
+
+def streams() -> Iterator[str]:
+    for recording in texts("tests/host/model/recorded/*.http"):
+        yield recording.partition("\n\n")[2]
+    chunks = list(values("tests/host/model/*.cpp", "tests/support/model_server.cpp"))
+    end = {"type": "message_stop", "choices": [{"finish_reason": "stop"}], "done": True}
+    for run in runs(chunks, 6):
+        yield "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in [*run, end])
+
+
+def shell() -> Iterator[str]:
+    (labelled,) = texts("tests/plugins/shell_guard/commands.jsonl")
+    (disguises,) = texts("tests/plugins/shell_guard/disguises.txt")
+    yield from (json.loads(line)["command"] for line in labelled.splitlines())
+    yield from (line.replace("⏎", "\n") for line in disguises.splitlines())
+    yield from literals("tests/plugins/shell_guard/*.cpp")
+
+
+def schema() -> Iterator[str]:
+    found = list(values("tests/host/schema/*.cpp", "tests/host/agent/*.cpp"))
+    found += map(json.loads, texts("host/**/*.schema.json"))
+    data = ["text", 1.5, [1, "a", 1], {"a": "b", "c": {"a": 1}}]
+    for first, *rest in runs(found, 4):
+        yield json.dumps({"schema": first, "data": rest + data})
+    part = {"const": "a", "readOnly": True, "format": "path"}
+    for keyword in strings("host/schema/build_graph.cpp"):
+        for value in (2, "#", ["a"], part, [part, {}], {"a": part}, {"a": {"$ref": "#"}}):
+            yield json.dumps({"schema": {json.loads(keyword): value}, "data": data})
+
+
+def manifest() -> Iterator[str]:
+    yield from texts("host/deployments/*.json")
+    for page in texts("docs/*.md"):
+        yield from re.findall(r"```jsonc?\n(.*?)```", page, re.DOTALL)
+    for literal in literals("tests/host/manifest/*.cpp", "tests/host/isolation/*.cpp"):
+        yield from (literal, f'{{"version": 1, {literal}}}')
+        yield f'{{"version": 1, "extends": "./parent.json"}}\f{literal}\ffiles.a.b=1'
+        yield f'{{"version": 1, "extends": "coding", "plugins": [{literal}]}}'
+
+
+def journal() -> Iterator[str]:
+    for text in texts("tests/host/journal/*.jsonl", "host/deployments/**/*.jsonl"):
+        yield from map("".join, runs(text.splitlines(keepends=True), 4))
+    blocks = [{"type": "thinking"}, {"type": "text", "text": "done"}]
+    cuts = [{"message": 0, "keep_bytes": 9}]
+    events = [
+        {"type": "prompt", "text": "é" * 40},
+        {"type": "compaction", "shortened": cuts, "summary": "notes", "replaced": 1, "kept": [0]},
+        {"type": "assistant", "text": "done", "opaque": {"blocks": blocks}},
+    ]
+    history = "".join(json.dumps(event) + "\n" for event in events)
+    for fields in values("tests/host/model/*.cpp", "tests/host/journal/*.cpp"):
+        if isinstance(fields, dict):
+            for kind in ("assistant", "compaction"):
+                yield history + json.dumps({"type": kind} | fields) + "\n"
+
+
+def frames() -> Iterator[str]:
+    yield from literals("tests/fixtures/*.cpp", "tests/host/gate/*.cpp", "plugins/*/plugin.cpp")
+    yield '{"name": "n", "version": "1", "description": "", "config_schema": {}}'
+    yield '{"tools": [{"name": "n", "description": "", "input_schema": {}, "timeout_s": 1}]}'
+    yield '{"hooks": [{"event": "OnEvent", "types": ["result"]}], "protect": ["file"]}'
+
+
+TARGETS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
+    "streams": (streams, ["host/model/*.cpp", "sdk/support/sse.cpp"]),
+    "shell": (shell, ["plugins/shell_guard/*.cpp"]),
+    "schema": (schema, ["host/schema/*.cpp"]),
+    "manifest": (manifest, ["host/manifest/*.cpp", "host/manifest/*.json"]),
+    "journal": (journal, ["host/journal/*.cpp", "host/model/conversation.cpp"]),
+    "frames": (frames, ["host/plugin/answers.json"]),
+}
+
+
+def main() -> None:
+    inputs, sources = TARGETS[sys.argv[1]]
+    folder = Path(sys.argv[2])
+    (folder / "seeds").mkdir(parents=True, exist_ok=True)
+    for number, text in enumerate(inputs()):
+        (folder / "seeds" / str(number)).write_text(text)
+    (folder / "words").write_text("\n".join(strings(*sources)) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+// The input is the body of a model server's reply, in any of the three protocols.
+#include "journal/reader.hpp"
+#include "support/json_text.hpp"
+#include "tests/fuzz/fuzzing.hpp"
+#include "tests/fuzz/next_request.hpp"
+
+namespace belay::fuzz {
+namespace {
+
+using pieces = std::vector<std::string_view>;
+
+std::string server_sent_events(const pieces& body) {
+    constexpr std::size_t max_event_bytes = 1024;
+    support::sse_parser parser(max_event_bytes);
+    std::string seen;
+    for (const std::string_view piece : body) {
+        const auto events = parser.feed(piece);
+        if (!events)
+            return events.error().message;
+        for (const auto& [type, data] : *events)
+            seen += fmt::format("{}\r{}\r", type, data);
+    }
+    const support::sse_event last = parser.finish().value_or(support::sse_event());
+    return fmt::format("{}{}\r{}\r{}\r{}", seen, last.type, last.data, parser.last_id(),
+                       parser.retry_ms().value_or(0));
+}
+
+/// The `assistant` event, or the fault.
+result<std::string> reply_to(const model::conversation& history, const model::protocol& format,
+                             const pieces& body) {
+    std::string heard;
+    const auto parser = format.parser();
+    parser->listen({.on_text = [&](std::string_view text) { heard += text; }});
+    for (const std::string_view piece : body)
+        parser->feed(piece);
+    auto sent = parser->finish();
+    if (!sent)
+        return failure{sent.error().message};
+
+    sent->correction = model::correction_for(*sent, history.opening(), 50);
+    model::answer settled = settle(std::move(*sent), history);
+    require(heard == settled.said.text, "the streamed text is the reply's", heard);
+    support::merge_patch(settled.content, settled.charge);
+    settled.content["type"] = "assistant";
+    return support::to_json_text(settled.content);
+}
+
+std::string text_of(const result<std::string>& reply) {
+    return reply ? *reply : reply.error().message;
+}
+
+void check_reply(const model::protocol& format, std::string_view body, const pieces& split) {
+    static const model::briefing opening{"", {{"f", "", json::object()}}};
+    model::conversation history(opening);
+    history.apply({{"type", "prompt"}, {"text", "go"}});
+    const auto whole = reply_to(history, format, {body});
+    require(text_of(whole) == text_of(reply_to(history, format, split)), "no split changes a reply",
+            text_of(whole));
+    if (!whole)
+        return;
+
+    const auto stored = journal::read_event(*whole);
+    require(stored.has_value(), "a reply can be read back from a journal", *whole);
+    history.apply(*stored);
+    check_next_request(format, history);
+}
+
+} // namespace
+
+void check(std::string_view input) {
+    const pieces split = pieces_of(input);
+    require(server_sent_events({input}) == server_sent_events(split), "no split changes an event");
+    check_reply(model::ollama_protocol(), input, split);
+    check_reply(model::openai_protocol(), input, split);
+    check_reply(model::anthropic_protocol(), input, split);
+}
+
+} // namespace belay::fuzz
