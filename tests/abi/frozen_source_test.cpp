@@ -35,7 +35,8 @@ BOOST_AUTO_TEST_CASE(a_manifest_loads_and_decides_as_it_did) {
     for (const auto& [tool, input, decision] :
          {std::tuple("bash", R"({"command": "make test"})", "allow"),
           {"bash", R"({"command": "cat a"})", "ask"},
-          {"bash", R"({"command": "git push"})", "refuse"},
+          {"bash", R"({"command": "git push"})", "deny"},
+          {"bash", R"({"command": "git reset --hard"})", "refuse"},
           {"read_file", R"({"file_path": "../home/a"})", "allow"},
           {"read_file", R"({"file_path": "a.pem"})", "deny"},
           {"write_file", R"({"file_path": "a", "content": ""})", "ask"},

@@ -11,7 +11,7 @@ namespace {
 tool_result shout(tool_call& call) {
     call.host().log(log_level::warning, "shouting");
     call.host().progress("under way");
-    call.update_state("last", call.call_id());
+    call.update_state("last", json::string(call.call_id()));
     const process_options child{.command = {"tr", "a-z", "A-Z"},
                                 .directory = call.workspace(),
                                 .env = {{"PATH", "/usr/bin:/bin"}},
@@ -50,8 +50,8 @@ verdict judge(pre_tool_use& event) {
     for (const input_path& given : event.paths())
         if (given.path != given.resolved)
             return deny("no links");
-    const json::array seen{event.tool(), event.base_tool(), event.plugin(), name_of(event.risk()),
-                           event.asked_before(), event.dry_run()};
+    const json::array seen{event.tool(),          event.base_tool(),    event.plugin(),
+                           name_of(event.risk()), event.asked_before(), event.dry_run()};
     return {.decision = parse_decision(name_of(decision::allow)),
             .risk = parse_risk("read"),
             .reason = "harmless",
@@ -78,9 +78,12 @@ prompt_answer greet(user_prompt_submit& event) {
 }
 
 stop_answer conclude(stop& event) {
-    const json::array seen{event.outcome(),           event.text(),
-                           event.output(),            event.continuations(),
-                           event.totals().at("calls"), event.state().contains("last")};
+    const json::array seen{event.outcome(),
+                           event.text(),
+                           event.output(),
+                           event.continuations(),
+                           event.totals().at("calls"),
+                           event.state().contains("last")};
     return {.send_back = std::nullopt,
             .text = json::serialize(seen),
             .output = std::nullopt,
