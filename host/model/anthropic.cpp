@@ -157,18 +157,19 @@ void append_call(std::string& out, const past_call& call, bool own) {
 void append_reply(std::string& out, const message& reply, bool own) {
     const json::array& blocks = array_field(reply.opaque, "blocks");
     auto call = reply.calls.begin();
-    if (!own || blocks.empty())
-        append_text(out, reply.text);
+    const std::size_t start = out.size();
     for (const json::value& item : std::span(blocks.data(), own ? blocks.size() : 0)) {
         const json::object* part = item.if_object();
         const std::string_view type = part ? text_field(*part, "type") : "";
         if (type == "text")
             append_text(out, text_field(*part, "text"));
-        else if (type != "tool_use")
-            out.append(support::to_json_text(item)).append(",");
-        else if (call != reply.calls.end())
+        else if (type == "tool_use" && call != reply.calls.end())
             append_call(out, *call++, own);
+        else if (type != "tool_use" && !type.empty())
+            out.append(support::to_json_text(item)).append(",");
     }
+    if (out.size() == start)
+        append_text(out, reply.text);
     for (; call != reply.calls.end(); ++call)
         append_call(out, *call, own);
 }

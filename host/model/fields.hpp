@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -15,9 +16,10 @@ namespace belay::model {
 inline std::optional<double> amount_field(const json::object& object, std::string_view key) {
     constexpr double largest = 1e12;
     const json::value* value = object.if_contains(key);
-    if (!value || !value->is_number() || value->to_number<double>() < 0)
+    const double amount = value && value->is_number() ? value->to_number<double>() : -1;
+    if (amount < 0 || std::isnan(amount)) // Boost.JSON 1.81 reads 0e999 as NaN.
         return std::nullopt;
-    return std::min(value->to_number<double>(), largest);
+    return std::min(amount, largest);
 }
 
 inline std::int64_t count_field(const json::object& object, std::string_view key,

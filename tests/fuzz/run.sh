@@ -25,7 +25,7 @@ fuzz() {
     "$root/tests/fuzz/seed.py" "$1" "$run"
     mkdir -p "$run/corpus" "$run/tmp"
     TMPDIR=$run/tmp UBSAN_OPTIONS=print_stacktrace=1 "$folder/tests/fuzz/fuzz_$1" \
-        -max_total_time="$seconds" -max_len=4096 -timeout=10 -dict="$run/words" \
+        -max_total_time="$seconds" -max_len=4096 -timeout=10 -print_funcs=0 -dict="$run/words" \
         -artifact_prefix="$run/" "$run/corpus" "$run/seeds" 2>"$run/log" || status=1
     rm -r "${run:?}/tmp"
     if ((status == 0)); then

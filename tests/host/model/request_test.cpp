@@ -144,6 +144,23 @@ BOOST_AUTO_TEST_CASE(claudes_reasoning_survives_a_resume_and_reaches_nobody_else
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_stored_reply_whose_blocks_are_unusable_goes_back_as_its_text) {
+    for (const char* blocks : {"[{}]", "[7]", R"([{"type":"text"}])", R"([{"type":"tool_use"}])"}) {
+        const model_server server({says("Done.")});
+        models = {entry_for("anthropic", server.url())};
+        emit("assistant", {{"text", "Said."},
+                           {"provider", "anthropic"},
+                           {"model", "scripted"},
+                           {"opaque", json::object{{"blocks", json::parse(blocks)}}}});
+        prompt("Go on.");
+        BOOST_REQUIRE(ask());
+        const json::array messages = server.body(0).at("messages").as_array();
+        BOOST_TEST(messages.rbegin()[1].at_pointer("/content").as_array().back() ==
+                       json::parse(R"({"type":"text","text":"Said."})"),
+                   blocks);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(reasoning_whose_signature_is_refused_is_dropped) {
     const model_server server({claude_thinks_and_calls(),
                                fails(400, "Invalid `signature` in `thinking` block"),
@@ -184,6 +201,17 @@ BOOST_AUTO_TEST_CASE(signatures_on_the_openai_route_go_back_as_they_came) {
     BOOST_TEST(lacks(to_json_text(sent), "thought"));
     BOOST_TEST(message_at(sent, 1).at_pointer("/content/0/id") ==
                message_at(sent, 2).at_pointer("/content/0/tool_use_id"));
+}
+
+BOOST_AUTO_TEST_CASE(figures_with_huge_exponents_leave_the_spend_a_number) {
+    const model_server server({streams({R"({"choices":[{"delta":{"content":"Done."},)"
+                                        R"("finish_reason":"stop"}],"usage":{"cost":1e999,)"
+                                        R"("prompt_tokens":0e999,"completion_tokens":7}})"})});
+    models = {entry_for("openai", server.url())};
+    BOOST_REQUIRE(ask());
+    BOOST_TEST(
+        has_fields(events("assistant").at(0), R"({"usage":{"input_tokens":0,"output_tokens":7}})"));
+    BOOST_TEST(spent().cost_usd().value() == 1e12);
 }
 
 BOOST_AUTO_TEST_CASE(ollama_keeps_calls_beside_thinking) {
