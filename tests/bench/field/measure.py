@@ -25,7 +25,9 @@ class Bench:
     rounds: int
     missed: int = 0
 
-    def compare(self, entrants: dict[str, tuple[Runtime, int]], words: int = 1) -> dict[str, Figures]:
+    def compare(
+        self, entrants: dict[str, tuple[Runtime, int]], words: int = 1
+    ) -> dict[str, Figures]:
         """Each runtime's medians at its number of steps. They take turns, so load falls on all."""
         turns = [
             {
@@ -34,10 +36,8 @@ class Bench:
             }
             for _ in range(self.rounds)
         ]
-        return {
-            name: Figures(*map(statistics.median, zip(*(turn[name] for turn in turns), strict=True)))
-            for name in entrants
-        }
+        columns = {name: zip(*(turn[name] for turn in turns), strict=True) for name in entrants}
+        return {name: Figures(*map(statistics.median, its)) for name, its in columns.items()}
 
     def goal(self, what: str, ratio: float, least: float = 0, most: float = float("inf")) -> None:
         met = least <= ratio <= most

@@ -206,11 +206,11 @@ BOOST_AUTO_TEST_CASE(signatures_on_the_openai_route_go_back_as_they_came) {
 BOOST_AUTO_TEST_CASE(figures_with_huge_exponents_leave_the_spend_a_number) {
     const model_server server({streams({R"({"choices":[{"delta":{"content":"Done."},)"
                                         R"("finish_reason":"stop"}],"usage":{"cost":1e999,)"
-                                        R"("prompt_tokens":0e999,"completion_tokens":7}})"})});
+                                        R"("prompt_tokens":7,"completion_tokens":0e999}})"})});
     models = {entry_for("openai", server.url())};
     BOOST_REQUIRE(ask());
     BOOST_TEST(
-        has_fields(events("assistant").at(0), R"({"usage":{"input_tokens":0,"output_tokens":7}})"));
+        has_fields(events("assistant").at(0), R"({"usage":{"input_tokens":7,"output_tokens":0}})"));
     BOOST_TEST(spent().cost_usd().value() == 1e12);
 }
 
