@@ -5,6 +5,8 @@
 #include "support/regular_file.hpp"
 #include "support/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace belay::files {

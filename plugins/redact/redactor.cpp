@@ -61,12 +61,13 @@ void find_in_words(std::string_view text, findings& found) {
     }
 }
 
-/// `text` is a part of what begins at `origin`, from which findings are counted.
-void find_matches(const RE2& pattern, std::string_view text, const char* origin, findings& found) {
+/// `text` is a part of `whole`, from whose start findings are counted.
+void find_matches(const RE2& pattern, std::string_view text, std::string_view whole,
+                  findings& found) {
     const auto named = pattern.NamedCapturingGroups().find("secret");
     const int group = named == pattern.NamedCapturingGroups().end() ? 0 : named->second;
     std::vector<re2::StringPiece> groups(group + 1);
-    const auto offset = [&](const char* inside) -> std::size_t { return inside - origin; };
+    const auto offset = [&](const char* inside) -> std::size_t { return inside - whole.data(); };
     for (std::size_t position = 0;
          position < text.size() && pattern.Match({text.data(), text.size()}, position, text.size(),
                                                  RE2::UNANCHORED, groups.data(), group + 1);
@@ -84,10 +85,10 @@ void find_anchored_matches(const RE2& pattern, std::string_view text, findings& 
     static const RE2 line_number(R"(^ *\d+[\t:-]|:\d+:|-\d+-)");
     for (const std::string_view line : support::split_lines(text)) {
         re2::StringPiece rest(line.data(), line.size());
-        find_matches(pattern, line, text.data(), found);
+        find_matches(pattern, line, text, found);
         for (int tried = 0; tried < max_prefixes && RE2::FindAndConsume(&rest, line_number);
              ++tried)
-            find_matches(pattern, {rest.data(), rest.size()}, text.data(), found);
+            find_matches(pattern, {rest.data(), rest.size()}, text, found);
     }
 }
 
@@ -144,7 +145,7 @@ std::optional<std::string> redactor::masked(std::string_view text,
             found.push_back({begin, begin + line.size(), private_key_kind});
     find_in_words(text, found);
     for (const auto& pattern : patterns_) {
-        find_matches(*pattern, text, text.data(), found);
+        find_matches(*pattern, text, text, found);
         if (pattern->pattern().find_first_of("^$") != std::string::npos)
             find_anchored_matches(*pattern, text, found);
     }
