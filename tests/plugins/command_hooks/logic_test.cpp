@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_rewrite_keeps_what_the_other_side_never_saw) {
     json::object seen = grep.to_claude(ours);
     BOOST_TEST(seen == object_of(R"({"pattern": "a", "head_limit": 3, "output_mode": "content"})"));
     seen.erase("head_limit");
-    seen["-i"] = seen["-n"] = true;
+    seen.insert({{"-i", true}, {"-n", true}});
     BOOST_TEST(grep.rewrite_in_belay(ours, seen) ==
                object_of(R"({"pattern": "a", "ignore_case": true, "exclude": ["x"]})"));
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <mutex>
 
 using namespace belay;
 using namespace belay::test;
@@ -38,8 +39,14 @@ struct http_site : site {
 
     /// Each script answers one call, or one GET. Later calls succeed.
     void deploy(std::vector<script> given, std::string_view keys = {}) {
-        scripts = std::move(given);
         deploy_url(server.url(), keys);
+        const std::scoped_lock lock(mutex);
+        scripts = std::move(given);
+    }
+
+    script next_script() {
+        const std::scoped_lock lock(mutex);
+        return steps < scripts.size() ? scripts[steps++] : nullptr;
     }
 
     void deploy_url(std::string_view url, std::string_view keys = {}) {
@@ -66,8 +73,8 @@ struct http_site : site {
             return client.reply(has_forgotten ? 404 : 200, response(id, "{}"));
         if (method != "tools/call" && request.method != "GET")
             return client.reply(202, "");
-        if (const std::size_t step = steps++; step < scripts.size())
-            return scripts[step](id, client);
+        if (const script next = next_script())
+            return next(id, client);
         client.reply(200, text_result(id));
     }
 
@@ -94,7 +101,8 @@ struct http_site : site {
     std::atomic<bool> is_modern = false;
     std::atomic<bool> has_forgotten = false;
     std::atomic<int> sessions = 0;
-    std::atomic<std::size_t> steps = 0;
+    std::mutex mutex; // Guards the next two.
+    std::size_t steps = 0;
     std::vector<script> scripts;
     http_server server{std::bind_front(&http_site::answer, this)};
 };
