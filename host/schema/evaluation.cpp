@@ -330,7 +330,9 @@ bool evaluation::check_extra(const node& schema, const node& rule, const place& 
     const place inner{member.value(), &at, index};
     if (rule.types != 0)
         return check(rule, inner);
-    return reject(inner, [&] { return messages::unknown_property(schema, member.key()); });
+    return reject(inner, [&] {
+        return messages::unknown_property(schema, at.value.get_object(), member.key());
+    });
 }
 
 bool evaluation::check_name(const node& rule, const place& at, std::size_t index) {

@@ -134,7 +134,7 @@ std::string missing_property(const node& object, std::string_view name) {
                        types == any_type ? "" : " (" + describe_types(types) + ")");
 }
 
-std::string unknown_property(const node& object, std::string_view name) {
+std::string unknown_property(const node& object, const json::object& got, std::string_view name) {
     std::vector<std::string> known;
     // Only `unevaluatedProperties` sees the properties of other schemas.
     for (const node* part :
@@ -146,9 +146,12 @@ std::string unknown_property(const node& object, std::string_view name) {
     known.erase(std::unique(known.begin(), known.end()), known.end());
 
     std::string text = "unknown property " + quote(name);
-    if (!known.empty())
-        text += fmt::format("; the nearest is {} (valid: {})",
-                            quote(support::nearest_word(name, known)), join(known));
+    if (!known.empty()) {
+        const std::string nearest = support::nearest_word(name, known);
+        const bool is_extra = got.contains(nearest) && support::edit_distance(name, nearest) > 2;
+        text += is_extra ? "; leave it out" : "; the nearest is " + quote(nearest);
+        text += fmt::format(" (valid: {})", join(known));
+    }
     for (const auto& allowed : object.pattern_properties)
         text += fmt::format("; names that match {} are valid", allowed.first.expression());
     return text;

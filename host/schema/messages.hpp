@@ -14,7 +14,7 @@ std::string out_of_bounds(const number_bound& bound, const json::value& got);
 std::string wrong_count(const count_range& expected, std::size_t got, std::string_view what);
 std::string ruled_out(const node& negated, const json::value& got);
 std::string missing_property(const node& object, std::string_view name);
-std::string unknown_property(const node& object, std::string_view name);
+std::string unknown_property(const node& object, const json::object& got, std::string_view name);
 
 /// Gives a branch's own violations.
 using branch_checker = std::function<std::vector<violation>(const node&)>;

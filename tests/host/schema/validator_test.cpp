@@ -75,6 +75,8 @@ BOOST_AUTO_TEST_CASE(give_the_place_what_was_expected_and_what_came) {
     BOOST_TEST(errors(source, R"({"pth": "x"})") ==
                "(top level): missing the required property \"path\" (a string)\n"
                R"(/pth: unknown property "pth"; the nearest is "path" (valid: a/b, limit, path))");
+    BOOST_TEST(errors(source, R"({"path": "x", "a/b": [], "kind": "y"})") ==
+               R"(/kind: unknown property "kind"; leave it out (valid: a/b, limit, path))");
 }
 
 BOOST_AUTO_TEST_CASE(of_a_union_are_those_of_the_closest_branch) {
