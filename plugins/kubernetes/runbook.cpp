@@ -1,6 +1,5 @@
 #include "runbook.hpp"
 
-#include "investigation.hpp"
 #include "support/json_text.hpp"
 #include "support/text.hpp"
 
@@ -102,6 +101,23 @@ std::string markdown(const json::value& runbook, const target& subject, const ev
     return text + steps_section("Rollback", list_at(runbook, "rollback"));
 }
 
+constexpr std::string_view blank_form = R"({"status": "confirmed", "target": null, "cause": null,
+    "summary": "<what is wrong>",
+    "steps": [{"description": "<the fix>", "command": "<kubectl command>"}],
+    "verify": [{"description": "<the check>", "command": "<kubectl command>"}],
+    "rollback": [{"description": "<the undo>", "command": "<kubectl command>"}]})";
+
+/// A blank of the form that the runbook still has, or nothing.
+std::string_view blank_left_in(const json::value& runbook) {
+    const std::string text = support::to_json_text(runbook);
+    for (std::size_t start = 0; (start = blank_form.find('<', start + 1)) != blank_form.npos;) {
+        const auto blank = blank_form.substr(start, blank_form.find('>', start) + 1 - start);
+        if (mentions(text, {blank}))
+            return blank;
+    }
+    return {};
+}
+
 stop_answer send_back(std::string_view why) {
     return {.send_back = fmt::format(
                 "The runbook was not accepted. {}\nAnswer again with a target and cause that "
@@ -120,8 +136,20 @@ bool is_runbook(const json::value& output) {
     return value_at(output, "status").is_string() && value_at(output, "target").is_object();
 }
 
+json::value runbook_form(const target& subject, std::string_view cause) {
+    json::value form = json::parse(blank_form);
+    form.at("target") = {
+        {"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}};
+    form.at("cause") = cause;
+    return form;
+}
+
 stop_answer check_runbook(json::value runbook,
                           const std::function<reading<std::shared_ptr<cluster>>()>& open) {
+    if (const std::string_view blank = blank_left_in(runbook); !blank.empty())
+        return {.send_back = fmt::format("The runbook still says {}. Answer again, with your own "
+                                         "words in place of each <...>.",
+                                         blank)};
     const json::value named = value_at(runbook, "target");
     if (text_at(runbook, "status") != "confirmed") {
         runbook.get_object().erase("cause");

@@ -3,6 +3,7 @@
 #include "describe.hpp"
 #include "documents.hpp"
 #include "investigation.hpp"
+#include "runbook.hpp"
 #include "scrub.hpp"
 #include "support/json_text.hpp"
 
@@ -181,19 +182,6 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input) {
     if (!report)
         return report.error();
     return support::to_json_text(*report);
-}
-
-/// A small model fills in a form far more surely than it follows a schema.
-json::value runbook_form(const target& subject, std::string_view cause) {
-    json::value form = json::parse(R"({"status": "confirmed", "target": null, "cause": null,
-        "summary": "<what is wrong>",
-        "steps": [{"description": "<the fix>", "command": "<kubectl command>"}],
-        "verify": [{"description": "<the check>", "command": "<kubectl command>"}],
-        "rollback": [{"description": "<the undo>", "command": "<kubectl command>"}]})");
-    form.at("target") = {
-        {"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}};
-    form.at("cause") = cause;
-    return form;
 }
 
 reading<std::string> validate_diagnosis(cluster& source, const json::value& input) {

@@ -69,6 +69,14 @@ BOOST_AUTO_TEST_CASE(a_wrong_cause_is_sent_back_and_code_fills_in_the_right_one)
     BOOST_TEST(lacks(output, "made up"));
 }
 
+BOOST_AUTO_TEST_CASE(a_form_with_a_blank_left_is_sent_back) {
+    const program_result ran =
+        diagnose({answers(R"({"rollback": [{"description": "<the undo>"}]})"),
+                  answers(R"({"summary": "Its selector is <none>."})")});
+    BOOST_TEST(contains(ran.out, "The runbook still says <the undo>."));
+    BOOST_TEST(ran.event("result").at("output").at("summary") == "Its selector is <none>.");
+}
+
 BOOST_AUTO_TEST_CASE(a_claim_that_never_holds_never_leaves) {
     const program_result ran =
         diagnose({answers(R"({"cause": "app_crash"})"), answers(R"({"cause": null})"),
