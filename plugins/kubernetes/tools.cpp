@@ -224,8 +224,11 @@ std::vector<read_tool> read_tools() {
          "Check by code whether a cause is true of a Pod, Deployment, StatefulSet, DaemonSet, Job "
          "or Service. "
          "The verdict is confirmed, refuted or inconclusive.",
-         input_schema(fmt::format(R"({}, {}, "cause": {{"type": "string", "enum": ["{}"]}})", kind,
-                                  name, fmt::join(cause_names, "\", \"")),
+         // Small models pass a finding of the scan on whole.
+         input_schema(fmt::format(R"({}, {}, "cause": {{"type": "string", "enum": ["{}"]}},
+            "evidence": {{"type": "array", "items": {{"type": "object"}},
+                         "description": "Leave it out. It is ignored."}})",
+                                  kind, name, fmt::join(cause_names, "\", \"")),
                       R"("name", "cause")"),
          validate_diagnosis},
         {"get_pod", "Summarize one pod: its state, containers, last exits, limits and probes.", pod,

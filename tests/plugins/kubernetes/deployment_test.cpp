@@ -69,6 +69,15 @@ BOOST_AUTO_TEST_CASE(a_wrong_cause_is_sent_back_and_code_fills_in_the_right_one)
     BOOST_TEST(lacks(output, "made up"));
 }
 
+BOOST_AUTO_TEST_CASE(evidence_that_comes_with_a_claim_is_ignored) {
+    const json::object claim = calls("validate_diagnosis", R"({"kind": "Deployment",
+        "namespace": "shop", "name": "checkout", "cause": "oom_killed",
+        "evidence": [{"object": "a", "field": "reason", "value": "made up"}]})");
+    const std::string verdict(diagnose({claim, answers("{}")}).content());
+    BOOST_TEST(contains(verdict, R"("verdict":"refuted")"));
+    BOOST_TEST(lacks(verdict, "made up"));
+}
+
 BOOST_AUTO_TEST_CASE(a_form_with_a_blank_left_is_sent_back) {
     const program_result ran =
         diagnose({answers(R"({"rollback": [{"description": "<the undo>"}]})"),
