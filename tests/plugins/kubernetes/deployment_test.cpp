@@ -73,7 +73,8 @@ BOOST_AUTO_TEST_CASE(evidence_that_comes_with_a_claim_is_ignored) {
     const json::object claim = calls("validate_diagnosis", R"({"kind": "Deployment",
         "namespace": "shop", "name": "checkout", "cause": "oom_killed",
         "evidence": [{"object": "a", "field": "reason", "value": "made up"}]})");
-    const std::string verdict(diagnose({claim, answers("{}")}).content());
+    const auto results = diagnose({claim, answers("{}")}).events("tool_result");
+    const std::string_view verdict = text_field(results.at(0), "content");
     BOOST_TEST(contains(verdict, R"("verdict":"refuted")"));
     BOOST_TEST(lacks(verdict, "made up"));
 }
