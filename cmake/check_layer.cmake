@@ -1,5 +1,5 @@
 # Fails if a file in FOLDER includes a header of one of the host layers in ABOVE.
-file(GLOB sources ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
+file(GLOB_RECURSE sources ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
 foreach(source IN LISTS sources)
   file(STRINGS ${source} upward REGEX "^#include \"(\\.\\.|${ABOVE})/")
   if(upward)

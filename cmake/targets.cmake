@@ -11,6 +11,13 @@ function(belay_folder_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# The same, with the files of its subfolders.
+function(belay_tree_sources result folder)
+  cmake_path(ABSOLUTE_PATH folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
 # Adds every folder below the current one that has a CMakeLists.txt.
 function(belay_add_folders)
   file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
@@ -53,12 +60,12 @@ function(belay_add_bundled_plugin name)
   target_precompile_headers(${name}_plugin REUSE_FROM belay_common_headers)
   add_dependencies(belay_plugins ${name}_plugin)
 
-  belay_folder_sources(sources .)
+  belay_tree_sources(sources .)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "/plugin\\.cpp$")
   if(sources)
     add_library(${name}_logic STATIC ${sources})
-    target_include_directories(${name}_logic INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+    target_include_directories(${name}_logic PUBLIC . INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
     target_link_libraries(${name}_logic PUBLIC belay::sdk belay_support ${arg_LIBRARIES})
     target_precompile_headers(${name}_logic REUSE_FROM belay_common_headers)
     target_link_libraries(${name}_plugin PRIVATE ${name}_logic)

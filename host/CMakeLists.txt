@@ -1,5 +1,6 @@
 # The layers, from the top. Each links the next and may include any below it.
-set(layers cli serve runtime agent gate model plugin journal manifest schema io)
+set(layers cli frontends audit runtime agent gate model plugin journal manifest schema
+           process sandbox net async)
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)
@@ -7,7 +8,7 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
-# io/asio.cpp holds Asio's compiled half.
+# async/asio.cpp holds Asio's compiled half.
 add_library(belay_asio INTERFACE)
 target_compile_definitions(belay_asio INTERFACE BOOST_ASIO_SEPARATE_COMPILATION)
 target_link_libraries(belay_asio INTERFACE Threads::Threads)
@@ -16,7 +17,7 @@ belay_add_precompiled_header(belay_host_headers LIBRARIES belay_asio
 
 set(above "")
 foreach(layer IN LISTS layers)
-  belay_folder_sources(sources ${layer})
+  belay_tree_sources(sources ${layer})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${layer}.checked)
   add_library(belay_${layer} STATIC ${sources} ${stamp})
@@ -35,18 +36,19 @@ foreach(layer IN LISTS layers)
   list(APPEND above ${layer})
 endforeach()
 
-# Each of these has to be the first to include its library's header.
-set_source_files_properties(io/asio.cpp io/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It has to be the first to include Asio.
+set_source_files_properties(async/asio.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-target_include_directories(belay_io PUBLIC .)
-target_link_libraries(belay_io PUBLIC belay_support belay_asio PRIVATE OpenSSL::SSL Boost::url)
+target_include_directories(belay_async PUBLIC .)
+target_link_libraries(belay_async PUBLIC belay_support belay_asio)
+target_link_libraries(belay_net PRIVATE OpenSSL::SSL Boost::url)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
-target_link_libraries(belay_serve PRIVATE Boost::url OpenSSL::Crypto)
+target_link_libraries(belay_frontends PRIVATE Boost::url OpenSSL::Crypto)
 target_link_libraries(belay_cli PRIVATE CLI11::CLI11 PkgConfig::edit)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
-belay_embed_text(belay_cli cli/journal_report.css)
-belay_embed_text(belay_serve serve/openapi.json)
+belay_embed_text(belay_audit audit/report.css)
+belay_embed_text(belay_frontends frontends/http/openapi.json)
 belay_embed_text(belay_plugin plugin/answers.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)
 

@@ -1,10 +1,12 @@
 belay_add_sdk(${CMAKE_CURRENT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/src)
 
 # What the host and the bundled plugins both need. It is no part of the public SDK.
-belay_folder_sources(support_sources support)
+belay_tree_sources(support_sources support)
 add_library(belay_support STATIC ${support_sources})
 target_include_directories(belay_support PUBLIC .)
-target_link_libraries(belay_support PUBLIC belay_json fmt::fmt)
+target_link_libraries(belay_support PUBLIC belay_json fmt::fmt PRIVATE OpenSSL::Crypto)
+# In an object file of its own, so that only the plugins that hash need libcrypto.
+set_source_files_properties(support/secrets/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 belay_add_precompiled_header(belay_common_headers)
 target_precompile_headers(belay_support REUSE_FROM belay_common_headers)

@@ -1,7 +1,7 @@
 #include "agent/compaction.hpp"
 
 #include "agent/compaction_plan.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "agent/structured_output.hpp"
 
 #include "schema/transform.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <array>

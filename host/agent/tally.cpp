@@ -1,6 +1,6 @@
 #include "agent/tally.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "agent/turn.hpp"
 
 #include "agent/next_reply.hpp"
+#include "async/waiting.hpp"
 #include "gate/batch.hpp"
-#include "io/waiting.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ turn::turn(const turn_parts& parts) : parts_(parts), tally_(parts.limits, parts.
 task<ending> turn::run(std::string prompt, std::string_view source, std::stop_token cancel) {
     const std::stop_callback on_cancel(cancel, [this] { interrupt({outcome::cancelled}); });
     const executor event_loop = co_await asio::this_coro::executor;
-    io::task_group watching(event_loop);
+    async::task_group watching(event_loop);
     if (parts_.limits.max_seconds)
         watching.spawn(watch_clock(*parts_.limits.max_seconds));
 
@@ -71,7 +71,7 @@ task<turn::maybe_ending> turn::step() {
 }
 
 task<turn::maybe_ending> turn::run_calls(std::span<const model::tool_call> calls) {
-    co_await io::yield(); // A model and tools that never wait must not keep a signal out.
+    co_await async::yield(); // A model and tools that never wait must not keep a signal out.
     const auto closing = std::ranges::find_if(calls, [this](const model::tool_call& call) {
         return parts_.output && structured_output::is_closing_tool(call.name);
     });
@@ -161,7 +161,7 @@ task<turn::maybe_ending> turn::conclude(ending end, std::stop_token cancel) {
 }
 
 task<void> turn::watch_clock(double seconds) {
-    const bool is_up = co_await io::sleep(duration_of(seconds), work_.get_token());
+    const bool is_up = co_await async::sleep(duration_of(seconds), work_.get_token());
     if (is_up)
         interrupt(cut_short(outcome::limit,
                             fmt::format("limits.max_seconds ({:g}) is used up", seconds)));

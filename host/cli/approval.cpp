@@ -1,8 +1,8 @@
 #include "cli/approval.hpp"
 
-#include "io/waiting.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "async/waiting.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -44,7 +44,7 @@ void show(console& screen, const gate::approval_request& request) {
 task<std::string> read_line(int terminal, std::stop_token stop) {
     pollfd input{.fd = terminal, .events = POLLIN};
     while (::poll(&input, 1, 0) <= 0) {
-        const bool goes_on = co_await io::sleep(std::chrono::milliseconds(20), stop);
+        const bool goes_on = co_await async::sleep(std::chrono::milliseconds(20), stop);
         if (!goes_on)
             co_return "";
     }

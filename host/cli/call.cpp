@@ -1,9 +1,9 @@
 // `call` and `explain`: one call through the gate, with and without its tool.
+#include "audit/story.hpp"
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
-#include "cli/journal_story.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 
@@ -65,7 +65,7 @@ void show_decision(console& screen, const json::object& event) {
     row(text_field(event, "tool"), support::to_json_text(object_field(event, "input")));
     for (const json::value& answer : array_field(event, "hooks"))
         row(fmt::format("  {}", text_field(answer.as_object(), "plugin")),
-            describe_answer(answer.as_object()));
+            audit::describe_answer(answer.as_object()));
     row("risk", text_field(event, "risk"));
     row("decision", fmt::format("{}, by {}: {}", text_field(event, "decision"),
                                 text_field(event, "by"), text_field(event, "reason")));

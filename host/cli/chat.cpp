@@ -1,7 +1,7 @@
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
 #include "cli/line_editor.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ public:
         say(fmt::format("Session {}. /help lists the commands.", session.id()));
         for (bool goes_on = true; goes_on && !front_.cancel.stop_requested();) {
             interrupt_ = std::stop_source();
-            const io::either_stop stop(interrupt_.get_token(), front_.cancel.get_token());
+            const async::either_stop stop(interrupt_.get_token(), front_.cancel.get_token());
             goes_on = co_await take_turn(session, stop.token());
         }
         front_.on_signal = {};

@@ -1,7 +1,7 @@
 #include "cli/front_end.hpp"
-#include "support/claude_tools.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/claude/tools.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
+#include "async/waiting.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "io/waiting.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -56,7 +56,7 @@ void add_commands(CLI::App& parent, const std::vector<command>& commands, const 
 int run_to_end(task<int> command) {
     int code = exit_code::error;
     try {
-        io::run_loop([&]() -> task<void> { code = co_await std::move(command); });
+        async::run_loop([&]() -> task<void> { code = co_await std::move(command); });
     } catch (const std::exception& error) {
         print_error(error.what());
     }

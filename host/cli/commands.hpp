@@ -1,7 +1,7 @@
 // The commands, as data from which the parser, the help and shell completion are made.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 #include "manifest/load.hpp"
 
 #include <variant>

@@ -1,7 +1,7 @@
 #include "cli/console.hpp"
 
-#include "io/variable.hpp"
-#include "support/text.hpp"
+#include "support/fs/variable.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -43,15 +43,10 @@ void write_to_stderr(std::string_view bytes) {
 
 } // namespace
 
-void print_error(std::string_view message) {
-    for (const std::string_view line : support::split_lines(message))
-        write_to_stderr(fmt::format("belay: {}\n", support::printable(line)));
-}
-
 console::console()
     : out_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)),
-      is_live_(::isatty(STDERR_FILENO) && io::variable("TERM") != "dumb"),
-      has_colour_(is_live_ && io::variable("NO_COLOR").empty()),
+      is_live_(::isatty(STDERR_FILENO) && support::variable("TERM") != "dumb"),
+      has_colour_(is_live_ && support::variable("NO_COLOR").empty()),
       has_one_screen_(are_one_file(STDOUT_FILENO, STDERR_FILENO)) {
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
 }

@@ -1,7 +1,8 @@
 // The standard streams. All text passes through here, and none of it can steer the terminal.
 #pragma once
 
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
+#include "support/text/print_error.hpp"
 
 #include <initializer_list>
 
@@ -14,8 +15,7 @@ struct styled {
     std::string_view text;
 };
 
-/// An error on standard error, a line at a time.
-void print_error(std::string_view message);
+using support::print_error;
 
 class console {
 public:

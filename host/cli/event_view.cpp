@@ -1,8 +1,8 @@
 #include "cli/event_view.hpp"
 
-#include "io/waiting.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "async/waiting.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <array>
 
@@ -67,7 +67,7 @@ void event_view::show(const journal::event& event) {
 task<void> event_view::animate(std::stop_token stop) {
     constexpr std::array frames{"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
     for (std::size_t frame = 0; screen_.is_live(); ++frame) {
-        const bool goes_on = co_await io::sleep(std::chrono::milliseconds(100), stop);
+        const bool goes_on = co_await async::sleep(std::chrono::milliseconds(100), stop);
         if (!goes_on)
             break;
         const auto waited =

@@ -1,8 +1,8 @@
 // A session's events, as a person watches them.
 #pragma once
 
+#include "async/task.hpp"
 #include "cli/console.hpp"
-#include "io/task.hpp"
 #include "journal/event_stream.hpp"
 
 namespace belay::cli {

@@ -3,7 +3,7 @@
 #include "cli/event_view.hpp"
 #include "cli/signals.hpp"
 #include "plugin/crash_note.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <unistd.h>
 
@@ -38,7 +38,7 @@ task<int> with_deployment(const common_options& options,
     runtime::deployment deployment(loop, log_to(screen, options));
     front_end front{options, screen, deployment};
     const std::stop_token cancel = front.cancel.get_token();
-    io::task_group background(loop);
+    async::task_group background(loop);
     background.spawn(watch_signals(front.cancel, front.on_signal));
 
     int code = exit_code::usage;
@@ -74,7 +74,7 @@ task<int> with_session(front_end& front, runtime::session_options session,
         co_return refuse_usage(opened.error());
 
     std::stop_source done;
-    io::task_group background(front.deployment.loop());
+    async::task_group background(front.deployment.loop());
     background.spawn(view.animate(done.get_token()));
     const int code = co_await action(**opened);
     done.request_stop();

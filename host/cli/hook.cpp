@@ -1,10 +1,10 @@
 // `hook`: a manifest's chain in front of Claude Code's tools.
 #include "cli/front_end.hpp"
-#include "cli/hook_answer.hpp"
-#include "cli/hook_supervisor.hpp"
-#include "io/variable.hpp"
+#include "frontends/claude_code/hook_answer.hpp"
+#include "frontends/claude_code/hook_supervisor.hpp"
 #include "runtime/claude_policy.hpp"
-#include "support/text.hpp"
+#include "support/fs/variable.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 
@@ -33,8 +33,8 @@ std::string mark_of(const manifest::selection& chosen) {
 /// A manifest's `command_hooks` may load the very settings that run this command. True if the same
 /// policy is deciding this event already. Another agent that a script starts has another session,
 /// so it is no repeat, and is guarded like any other.
-result<bool> is_repeat(const hook_options& options, const hook_request& request) {
-    const std::string callers(io::variable(callers_variable));
+result<bool> is_repeat(const hook_options& options, const frontends::hook_request& request) {
+    const std::string callers(support::variable(callers_variable));
     const std::string mark = mark_of(options.selection);
     const std::vector<std::string_view> lines = support::split_lines(callers);
     for (const std::string_view line : lines)
@@ -54,32 +54,34 @@ struct conclusion {
     std::string failure;
 };
 
-task<conclusion> conclude(front_end& front, const hook_request& request, bool may_allow) {
+task<conclusion> conclude(front_end& front, const frontends::hook_request& request,
+                          bool may_allow) {
     const std::stop_token cancel = front.cancel.get_token();
     const std::vector tools{std::string(request.tool_name())};
     const runtime::claude_policy policy(front.deployment, tools, request.project());
     auto session =
-        runtime::foreign_session::open(front.deployment, policy.rules(), request.session_id());
+        frontends::foreign_session::open(front.deployment, policy.rules(), request.session_id());
     if (!session)
-        co_return conclusion{answer_on_failure(request), session.error().message};
+        co_return conclusion{frontends::answer_on_failure(request), session.error().message};
 
     const result<json::object> fields =
-        co_await answer_request(request, **session, may_allow, cancel);
+        co_await frontends::answer_request(request, **session, may_allow, cancel);
     const result<void> closed = co_await (*session)->close(cancel);
     if (!fields || !closed)
-        co_return conclusion{answer_on_failure(request),
+        co_return conclusion{frontends::answer_on_failure(request),
                              (fields ? closed.error() : fields.error()).message};
     co_return conclusion{*fields, (*session)->blocking_failures()};
 }
 
-task<int> answer_hook(hook_options options, hook_supervisor supervisor) {
+task<int> answer_hook(hook_options options, frontends::hook_supervisor supervisor) {
     const result<std::string> text = read_standard_input("the hook's JSON");
-    const result<hook_request> request = text ? hook_request::parse(*text) : text.error();
+    const result<frontends::hook_request> request =
+        text ? frontends::hook_request::parse(*text) : text.error();
     if (!request)
         supervisor.block({}, request.error().message);
     if (!request->is_handled())
         supervisor.answer({});
-    const json::object fallback = answer_on_failure(*request);
+    const json::object fallback = frontends::answer_on_failure(*request);
     supervisor.if_it_fails(fallback);
     const result<bool> repeats = is_repeat(options, *request);
     if (!repeats)
@@ -118,7 +120,7 @@ command hook_command() {
         [given] {
             // Not in the coroutine: the fork has to come before the event loop.
             const double seconds = given->timeout_s > 0 ? given->timeout_s : 0;
-            return answer_hook(*given, hook_supervisor(duration_of(seconds)));
+            return answer_hook(*given, frontends::hook_supervisor(duration_of(seconds)));
         }};
 }
 

@@ -1,13 +1,13 @@
 // `journal prune`.
+#include "audit/prune.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "journal/reader.hpp"
 #include "journal/writer.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <charconv>
-#include <fstream>
 
 namespace belay::cli {
 namespace {
@@ -32,37 +32,6 @@ result<span_of_time> parse_age(std::string_view text) {
     if (error != std::errc() || known == seconds.end())
         return fail("--older-than takes a whole number and s, m, h, d or w, such as 30d");
     return span_of_time(count) * known->second;
-}
-
-/// Whatever file is named, only a journal may go.
-bool is_journal(const fs::path& file) {
-    std::string start(64, '\0');
-    start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
-    return journal::begins_as_journal(start);
-}
-
-result<void> remove_session(const fs::path& file, bool dry_run) {
-    // Held to the end, so that no resume can begin. A dry run must not keep one out.
-    std::optional<result<journal::writer>> lock;
-    if (!dry_run && !lock.emplace(journal::writer::lock(file)))
-        return lock->error();
-    if (std::error_code ignored; !fs::is_regular_file(file, ignored) || !is_journal(file))
-        return fail("{} is no journal: it does not begin with session_start", file.native());
-    if (dry_run)
-        return {};
-
-    // The journal goes last, so that what cannot be removed is found again.
-    std::vector<fs::path> parts{fs::path(file).concat(".torn"), file};
-    // Beside a copy that is kept elsewhere, a folder of its name is somebody else's.
-    std::error_code error;
-    if (const auto state = journal::state_folder();
-        state && fs::equivalent(file.parent_path(), *state / "sessions", error) &&
-        file.extension() == ".jsonl" && !file.filename().native().starts_with('.'))
-        parts.insert(parts.begin(), fs::path(file).replace_extension());
-    for (const fs::path& part : parts)
-        if (fs::remove_all(part, error); error)
-            return fail("cannot remove {}: {}", part.native(), error.message());
-    return {};
 }
 
 result<std::vector<fs::path>> journals_to_prune(const prune_options& options) {
@@ -93,7 +62,7 @@ int prune(const prune_options& options) {
     for (const fs::path& file : *files) {
         const bool is_live = journal::is_being_written(file);
         const result<void> gone = is_live ? fail("another process is writing {}", file.native())
-                                          : remove_session(file, options.dry_run);
+                                          : audit::remove_session(file, options.dry_run);
         json::object entry{{"session_id", file.stem().native()}, {"journal", file.native()}};
         if (!gone) {
             entry["reason"] = gone.error().message;

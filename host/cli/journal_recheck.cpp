@@ -1,14 +1,14 @@
 // `journal recheck`.
+#include "async/waiting.hpp"
+#include "audit/recheck.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "cli/signals.hpp"
-#include "io/waiting.hpp"
 #include "journal/verify.hpp"
 #include "plugin/crash_note.hpp"
-#include "runtime/recheck.hpp"
-#include "support/claude_tools.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/claude/tools.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <unistd.h>
 
@@ -90,11 +90,11 @@ event_span first_run(event_span events) {
     return {events.begin(), next};
 }
 
-json::object describe(const runtime::stance& taken) {
+json::object describe(const audit::stance& taken) {
     return {{"decision", taken.decision}, {"by", taken.by}, {"reason", taken.reason}};
 }
 
-std::string in_words(const runtime::stance& taken) {
+std::string in_words(const audit::stance& taken) {
     return fmt::format("{}{}{}{}{}", taken.decision, taken.by.empty() ? "" : " by ", taken.by,
                        taken.reason.empty() ? "" : ": ", support::shorten(taken.reason, 300));
 }
@@ -138,7 +138,7 @@ private:
             print_error(fmt::format("{} is damaged: {}", file.native(), stored->damage[0].message));
         }
 
-        runtime::recheck session;
+        audit::recheck session;
         for (event_span left = stored->events; !left.empty();) {
             const event_span events = first_run(left);
             left = left.subspan(events.size());
@@ -158,7 +158,7 @@ private:
         }
         ++sessions_;
         calls_ += session.calls();
-        for (const runtime::changed_decision& change : session.changes())
+        for (const audit::changed_decision& change : session.changes())
             if (!stop.stop_requested())
                 add(text_field(stored->events.front(), "session_id"), change);
         co_return result<void>();
@@ -170,7 +170,7 @@ private:
         return {};
     }
 
-    void add(std::string_view session_id, const runtime::changed_decision& change) {
+    void add(std::string_view session_id, const audit::changed_decision& change) {
         changes_.emplace_back(json::object{{"session_id", session_id},
                                            {"seq", change.seq},
                                            {"call_id", change.call_id},
@@ -220,7 +220,7 @@ task<int> recheck(const recheck_options& options) {
     const executor loop = co_await asio::this_coro::executor;
     std::stop_source cancel;
     const std::function<void(int)> no_handler;
-    io::task_group background(loop);
+    async::task_group background(loop);
     background.spawn(watch_signals(cancel, no_handler));
     rechecking all(options, loop);
     const int code = co_await all.run(*files, cancel.get_token());

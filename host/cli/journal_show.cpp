@@ -1,10 +1,10 @@
 // `journal list` and `journal show`.
+#include "audit/story.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
-#include "cli/journal_story.hpp"
 #include "journal/reader.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <map>
 
@@ -36,7 +36,7 @@ int list(const list_options& options) {
     std::multimap<std::string, json::value> rows;
     int code = exit_code::success;
     for (const std::filesystem::path& file : *files) {
-        const auto told = story::read(file);
+        const auto told = audit::story::read(file);
         if (!told) {
             print_error(told.error().message);
             code = exit_code::error;
@@ -47,8 +47,9 @@ int list(const list_options& options) {
             rows.emplace(started, told->summary());
         else
             rows.emplace(started,
-                         fmt::format(row, told->id, id_width, date_and_time(started), told->outcome,
-                                     told->calls, told->denials, dollars(told->spent.cost_usd()),
+                         fmt::format(row, told->id, id_width, audit::date_and_time(started),
+                                     told->outcome, told->calls, told->denials,
+                                     audit::dollars(told->spent.cost_usd()),
                                      told->stored.damage.empty() ? "" : "[damaged] ",
                                      support::shorten(told->task, 60)));
     }
@@ -74,10 +75,11 @@ class transcript {
 public:
     transcript(console& screen, bool full) : screen_(screen), full_(full) {}
 
-    void print(const story& told) {
+    void print(const audit::story& told) {
         const model::usage& used = told.spent.used;
         line(fmt::format("session    {}: {}", told.id, told.outcome));
-        line(fmt::format("started    {} UTC", date_and_time(text_field(told.first_start, "time"))));
+        line(fmt::format("started    {} UTC",
+                         audit::date_and_time(text_field(told.first_start, "time"))));
         line(fmt::format("manifest   {}", text_field(told.first_start, "manifest")));
         line(fmt::format("workspace  {}", text_field(told.first_start, "workspace")));
         const std::string tokens =
@@ -86,16 +88,16 @@ public:
                 : fmt::format("{} tokens in, {} out", used.input_tokens, used.output_tokens);
         line(fmt::format("totals     {}, {} denied; {}; cost {}",
                          support::count_of(told.calls, "call"), told.denials, tokens,
-                         dollars(told.spent.cost_usd())));
+                         audit::dollars(told.spent.cost_usd())));
         line(told.stored.damage.empty()
                  ? fmt::format("chain      intact, head {}", told.stored.head())
                  : "chain      DAMAGED: " + told.stored.damage.front().message);
         line("");
-        for (const moment& entry : told.timeline) {
+        for (const audit::moment& entry : told.timeline) {
             if (entry.call) {
-                print_call(time_of_day(entry.time), *entry.call);
+                print_call(audit::time_of_day(entry.time), *entry.call);
             } else {
-                line(fmt::format("{:<8}  {}", time_of_day(entry.time), entry.title));
+                line(fmt::format("{:<8}  {}", audit::time_of_day(entry.time), entry.title));
                 quote(entry.text, full_ || entry.type == "prompt" || entry.type == "result");
             }
         }
@@ -129,13 +131,13 @@ private:
                              text_field(event, "reason")));
     }
 
-    void print_call(std::string_view time, const told_call& call) {
+    void print_call(std::string_view time, const audit::told_call& call) {
         line(fmt::format("{:<8}  {} [{}] {}", time, fitted(call.tool, false), call.state(),
                          fitted(support::to_json_text(call.input()), false)));
         for (const json::value& answer : array_field(call.decision, "hooks"))
             if (const json::object* fields = answer.if_object(); fields && full_)
                 line(fmt::format("          hook {}: {}", text_field(*fields, "plugin"),
-                                 describe_answer(*fields)));
+                                 audit::describe_answer(*fields)));
         print_ruling(call.approval_request);
         print_ruling(call.decision);
         if (!call.is_denied())
@@ -148,7 +150,7 @@ private:
 
 int show(const show_options& options) {
     const auto file = journal::find_journal(options.session);
-    const auto told = file ? story::read(*file) : file.error();
+    const auto told = file ? audit::story::read(*file) : file.error();
     if (!told)
         return refuse_usage(told.error());
     console screen;

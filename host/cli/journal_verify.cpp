@@ -2,9 +2,9 @@
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "journal/verify.hpp"
-#include "support/ascii.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::cli {
 namespace {

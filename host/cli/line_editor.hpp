@@ -1,8 +1,8 @@
 // The lines that a person types, with editing and history. It also reads from a pipe.
 #pragma once
 
-#include "io/task.hpp"
-#include "support/file.hpp"
+#include "async/task.hpp"
+#include "support/fs/file.hpp"
 
 #include <memory>
 #include <optional>

@@ -1,6 +1,6 @@
 // `mcp`: the gated tools for any MCP client, on standard input and output.
 #include "cli/front_end.hpp"
-#include "serve/mcp_server.hpp"
+#include "frontends/mcp/server.hpp"
 
 #include <unistd.h>
 
@@ -8,10 +8,10 @@ namespace belay::cli {
 namespace {
 
 task<int> serve_client(front_end& front) {
-    const serve::mcp_channel client{STDIN_FILENO,
-                                    std::bind_front(&console::put_json, &front.screen)};
-    const result<void> served = co_await serve::serve_mcp(front.deployment, BELAY_VERSION, client,
-                                                          front.cancel.get_token());
+    const frontends::mcp_channel client{STDIN_FILENO,
+                                        std::bind_front(&console::put_json, &front.screen)};
+    const result<void> served = co_await frontends::serve_mcp(front.deployment, BELAY_VERSION,
+                                                              client, front.cancel.get_token());
     if (!served)
         co_return refuse_usage(served.error());
     co_return front.cancel.stop_requested() ? exit_code::cancelled : exit_code::success;

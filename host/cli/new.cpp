@@ -1,10 +1,10 @@
 // `new`: a plugin project, copied from the installation's templates.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "io/write_file.hpp"
 #include "manifest/libraries.hpp"
 #include "runtime/installation.hpp"
-#include "support/json_text.hpp"
+#include "support/fs/write_file.hpp"
+#include "support/json/json_text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -119,7 +119,7 @@ result<std::string> make_project(const new_options& options) {
     if (!files)
         return files.error();
     for (const auto& [file, text] : *files)
-        if (const auto written = io::write_file(folder / file, text, O_EXCL, 0666); !written)
+        if (const auto written = support::write_file(folder / file, text, O_EXCL, 0666); !written)
             return written.error();
 
     if (options.json)

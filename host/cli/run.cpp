@@ -1,6 +1,6 @@
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,12 +1,12 @@
 // `serve`: many sessions over HTTP.
 #include "cli/front_end.hpp"
-#include "io/descriptor_limit.hpp"
-#include "io/variable.hpp"
+#include "frontends/http/api.hpp"
+#include "frontends/http/http_server.hpp"
 #include "plugin/stream_service.hpp"
-#include "serve/api.hpp"
-#include "serve/http_server.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "process/descriptor_limit.hpp"
+#include "support/fs/variable.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 
@@ -55,7 +55,7 @@ result<void> check_bounds(serve_options& options) {
 
 /// Before the deployment starts, which takes it out of the environment.
 result<std::string> read_token() {
-    const std::string token(support::trim(io::variable("BELAY_TOKEN")));
+    const std::string token(support::trim(support::variable("BELAY_TOKEN")));
     if (token.empty())
         return fail("serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
                     "`openssl rand -hex 32`");
@@ -70,8 +70,8 @@ void claim_descriptors(serve_options& options, const runtime::deployment& deploy
     constexpr std::int64_t for_the_rest = 1024;
     const std::int64_t wanted =
         3 * options.max_sessions + 3 * options.max_connections / 2 + for_the_rest;
-    const auto granted =
-        static_cast<std::int64_t>(io::raise_descriptor_limit(static_cast<std::size_t>(wanted)));
+    const auto granted = static_cast<std::int64_t>(
+        process::raise_descriptor_limit(static_cast<std::size_t>(wanted)));
     if (granted >= wanted)
         return;
     for (std::int64_t* bound : {&options.max_sessions, &options.max_connections})
@@ -90,7 +90,7 @@ void announce(front_end& front, const std::string& address) {
         front.screen.put_text("Listening on " + url);
 }
 
-task<int> serve_until_signal(front_end& front, serve_options& options, serve::listener& door) {
+task<int> serve_until_signal(front_end& front, serve_options& options, frontends::listener& door) {
     if (!connect_models(front))
         co_return exit_code::usage;
     claim_descriptors(options, front.deployment);
@@ -99,17 +99,18 @@ task<int> serve_until_signal(front_end& front, serve_options& options, serve::li
         front.deployment.warn("BELAY_TOKEN is too short to be safe, or to be masked in events");
 
     const auto connections = static_cast<std::size_t>(options.max_connections);
-    const serve::client_limits limits{static_cast<std::size_t>(options.max_body_bytes),
-                                      duration_of(options.client_timeout_s)};
-    serve::metrics counted;
-    serve::session_table sessions(front.deployment, static_cast<std::size_t>(options.max_sessions),
-                                  duration_of(options.approval_timeout_s), counted);
-    serve::alert_desk alerts(front.deployment, sessions, counted);
-    serve::api routes(options.token, (connections + 1) / 2, sessions, alerts, counted);
-    serve::http_server server(std::bind_front(&serve::api::handle, &routes), limits, connections,
-                              counted);
+    const frontends::client_limits limits{static_cast<std::size_t>(options.max_body_bytes),
+                                          duration_of(options.client_timeout_s)};
+    frontends::metrics counted;
+    frontends::session_table sessions(front.deployment,
+                                      static_cast<std::size_t>(options.max_sessions),
+                                      duration_of(options.approval_timeout_s), counted);
+    frontends::alert_desk alerts(front.deployment, sessions, counted);
+    frontends::api routes(options.token, (connections + 1) / 2, sessions, alerts, counted);
+    frontends::http_server server(std::bind_front(&frontends::api::handle, &routes), limits,
+                                  connections, counted);
 
-    io::flag signalled;
+    async::flag signalled;
     std::stop_source signalled_again;
     front.on_signal = [&](int) {
         if (signalled.raised())
@@ -117,7 +118,7 @@ task<int> serve_until_signal(front_end& front, serve_options& options, serve::li
         signalled.raise();
     };
     std::stop_source drained;
-    io::task_group serving(front.deployment.loop());
+    async::task_group serving(front.deployment.loop());
     alerts.recover();
     serving.spawn(server.run(std::move(door.socket), drained.get_token()));
     announce(front, door.address);
@@ -134,18 +135,18 @@ task<int> serve_until_signal(front_end& front, serve_options& options, serve::li
     co_return exit_code::success;
 }
 
-result<serve::listener> prepare(serve_options& options) {
+result<frontends::listener> prepare(serve_options& options) {
     if (const result<void> bounded = check_bounds(options); !bounded)
         return bounded.error();
     const result<std::string> token = read_token();
     if (!token)
         return token.error();
     options.token = *token;
-    return serve::listener::open(options.listen);
+    return frontends::listener::open(options.listen);
 }
 
 task<int> run(serve_options& options) {
-    result<serve::listener> door = prepare(options);
+    result<frontends::listener> door = prepare(options);
     if (!door)
         co_return refuse_usage(door.error());
     const std::function action = [&](front_end& front) {

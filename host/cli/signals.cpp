@@ -1,7 +1,7 @@
 #include "cli/signals.hpp"
 
+#include "async/watched.hpp"
 #include "cli/commands.hpp"
-#include "io/watched.hpp"
 
 #include <fcntl.h>
 #include <sys/eventfd.h>
@@ -34,7 +34,7 @@ void on_signal(int signal) {
 task<void> watch_signals(std::stop_source cancel, const std::function<void(int)>& handler) {
     signal_event = ::eventfd(0, EFD_CLOEXEC); // Never closed, as the handlers stay.
     const executor loop = co_await asio::this_coro::executor;
-    io::watched signalled(loop, support::descriptor(::fcntl(signal_event, F_DUPFD_CLOEXEC, 0)));
+    async::watched signalled(loop, support::descriptor(::fcntl(signal_event, F_DUPFD_CLOEXEC, 0)));
     std::signal(SIGALRM, [](int) { ::_exit(exit_code::cancelled); });
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);

@@ -1,7 +1,7 @@
 // Ctrl-C and its kin.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "conformance/bench.hpp"
 
 #include "runtime/wiring.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fmt/format.h>
 
@@ -59,8 +59,8 @@ const plugin::library& bench::library() {
     return *library_;
 }
 
-io::boundaries bench::limits() const {
-    return io::default_boundaries(workspace, state_folder);
+sandbox::boundaries bench::limits() const {
+    return sandbox::default_boundaries(workspace, state_folder);
 }
 
 result<json::object> bench::settings_for(const json::object& config, const fs::path& folder) {

@@ -3,8 +3,8 @@
 
 #include "conformance/findings.hpp"
 #include "conformance/samples.hpp"
-#include "io/boundaries.hpp"
 #include "plugin/library.hpp"
+#include "sandbox/boundaries.hpp"
 
 namespace belay::conformance {
 
@@ -37,7 +37,7 @@ public:
     decltype(&belay_plugin_entry) entry_point();
     const plugin::library& library();
 
-    io::boundaries limits() const;
+    sandbox::boundaries limits() const;
 
     /// A creation's payload, if the host would accept the config.
     result<json::object> settings_for(const json::object& config,

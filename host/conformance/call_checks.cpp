@@ -1,7 +1,7 @@
 // Checks 13 to 17: calls, one at a time.
 #include "conformance/checks.hpp"
 #include "conformance/trial.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fmt/format.h>
 

@@ -3,9 +3,9 @@
 #include "conformance/trial.hpp"
 #include "gate/registry.hpp"
 #include "schema/pointer.hpp"
-#include "support/json_text.hpp"
-#include "support/names.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/names.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::conformance {
 namespace {

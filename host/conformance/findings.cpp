@@ -1,7 +1,7 @@
 #include "conformance/findings.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 // What a check finds. Each finding is written out at once, so that a crash loses none.
 #pragma once
 
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 
 #include <functional>
 #include <map>

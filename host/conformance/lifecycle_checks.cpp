@@ -2,8 +2,8 @@
 #include "conformance/checks.hpp"
 #include "conformance/runner.hpp"
 #include "conformance/trial.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <sys/wait.h>
 

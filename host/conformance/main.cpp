@@ -1,9 +1,9 @@
 // belay-conformance: the checks as a Boost.Test program.
+#include "async/waiting.hpp"
 #include "conformance/checks.hpp"
 #include "conformance/runner.hpp"
-#include "io/waiting.hpp"
 #include "plugin/worker.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 // The static library has unit_test_main in one object with a `main` of its own.
 #define BOOST_TEST_NO_MAIN
@@ -244,7 +244,7 @@ int main(int argc, char** argv) {
     std::signal(SIGCHLD, SIG_DFL);
     int code = 0;
     if (argc == 2 && argv[1] == std::string_view("worker")) // Check 20 starts this program so.
-        belay::io::run_loop(belay::plugin::serve_as_worker);
+        belay::async::run_loop(belay::plugin::serve_as_worker);
     else
         code = belay::conformance::run_checks({argv, argv + argc});
     std::fflush(nullptr);

@@ -1,8 +1,8 @@
 #include "conformance/recording_host.hpp"
 
-#include "io/http_client.hpp"
+#include "net/http_client.hpp"
 #include "plugin/answer.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -155,28 +155,28 @@ struct recording_host::functions {
     }
 };
 
-recording_host& recording_host::make(std::shared_ptr<findings> found, io::boundaries limits,
+recording_host& recording_host::make(std::shared_ptr<findings> found, sandbox::boundaries limits,
                                      bool offers_services) {
     auto* made = new recording_host(std::move(found), std::move(limits), offers_services);
     ledger().hosts.push_back(made);
     return *made;
 }
 
-recording_host::recording_host(std::shared_ptr<findings> found, io::boundaries limits,
+recording_host::recording_host(std::shared_ptr<findings> found, sandbox::boundaries limits,
                                bool offers_services)
     : abi_{this, functions::complete, functions::find_service}, found_(std::move(found)),
       limits_(std::move(limits)), offers_services_(offers_services) {
     std::promise<void> ready;
     const std::future<void> is_ready = ready.get_future();
     loop_thread_ = std::thread([this, ready = std::move(ready)]() mutable {
-        io::run_loop([&] { return serve_streams(ready); });
+        async::run_loop([&] { return serve_streams(ready); });
     });
     is_ready.wait();
 }
 
 task<void> recording_host::serve_streams(std::promise<void>& ready) {
     loop_ = co_await asio::this_coro::executor;
-    io::http_client http;
+    net::http_client http;
     streams_.emplace(*loop_, http, limits_);
     ready.set_value();
     co_await closing_.wait();
@@ -186,7 +186,7 @@ task<void> recording_host::serve_streams(std::promise<void>& ready) {
 void recording_host::run_on_loop(const std::function<void()>& work) {
     const auto job = std::make_shared<std::packaged_task<void()>>(work);
     const std::future<void> done = job->get_future();
-    io::post(*loop_, [job] { (*job)(); });
+    async::post(*loop_, [job] { (*job)(); });
     done.wait();
 }
 

@@ -1,8 +1,8 @@
 // A belay_host that reports each thing that the real one forgives.
 #pragma once
 
+#include "async/waiting.hpp"
 #include "conformance/findings.hpp"
-#include "io/waiting.hpp"
 #include "plugin/host_port.hpp"
 
 #include <atomic>
@@ -16,7 +16,7 @@ inline thread_local bool is_in_non_blocking_entry = false;
 /// One instance's host. Never destroyed, since a faulty plugin may call it at any time.
 class recording_host {
 public:
-    static recording_host& make(std::shared_ptr<findings> found, io::boundaries limits,
+    static recording_host& make(std::shared_ptr<findings> found, sandbox::boundaries limits,
                                 bool offers_services);
 
     const belay_host* abi() const { return &abi_; }
@@ -39,13 +39,14 @@ public:
 private:
     struct functions;
 
-    recording_host(std::shared_ptr<findings> found, io::boundaries limits, bool offers_services);
+    recording_host(std::shared_ptr<findings> found, sandbox::boundaries limits,
+                   bool offers_services);
     task<void> serve_streams(std::promise<void>& ready);
     void run_on_loop(const std::function<void()>& work);
 
     const belay_host abi_;
     const std::shared_ptr<findings> found_;
-    const io::boundaries limits_;
+    const sandbox::boundaries limits_;
     const bool offers_services_;
     std::atomic<bool> has_expired_ = false;
     std::atomic<bool> has_opened_a_stream_ = false;
@@ -53,7 +54,7 @@ private:
     std::thread loop_thread_;
     std::optional<executor> loop_;
     std::optional<plugin::stream_service> streams_;
-    io::flag closing_;
+    async::flag closing_;
 };
 
 } // namespace belay::conformance

@@ -1,7 +1,7 @@
 #include "conformance/runner.hpp"
 
 #include "conformance/trial.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 #include "conformance/trial.hpp"
 
 #include "plugin/answer.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::conformance {
 namespace {

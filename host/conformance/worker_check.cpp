@@ -1,11 +1,11 @@
 // Check 20: the samples through the real host, in its process and in a worker.
+#include "async/waiting.hpp"
 #include "conformance/checks.hpp"
 #include "conformance/trial.hpp"
-#include "io/http_client.hpp"
-#include "io/waiting.hpp"
 #include "manifest/manifest.hpp"
+#include "net/http_client.hpp"
 #include "plugin/instance.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 namespace belay::conformance {
 namespace {
@@ -44,8 +44,8 @@ task<result<transcript>> play_through(bench& on, plugin::instance& instance) {
 
 task<void> host(bench& on, const manifest::plugin_entry& entry, result<transcript>& answers) {
     const executor loop = co_await asio::this_coro::executor;
-    io::http_client http;
-    const io::boundaries limits = on.limits();
+    net::http_client http;
+    const sandbox::boundaries limits = on.limits();
     const auto instance = plugin::make_instance(entry, {loop, http, limits, [](auto...) {}});
     answers = co_await play_through(on, *instance);
     const std::stop_token never;
@@ -58,7 +58,7 @@ transcript play_in_host(bench& on, bool is_isolated) {
     if (is_isolated)
         entry.isolation.emplace();
     result<transcript> answers;
-    io::run_loop([&] { return host(on, entry, answers); });
+    async::run_loop([&] { return host(on, entry, answers); });
     if (!answers)
         throw obstacle{is_isolated ? rule::of_this_check : rule::creation,
                        fmt::format("it did not start in {}: {}",

@@ -1,6 +1,6 @@
 #include "gate/batch.hpp"
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 
 namespace belay::gate {
 namespace {
@@ -61,7 +61,7 @@ private:
     tool_gate& gate_;
     std::span<const model::tool_call> calls_;
     std::stop_token stop_;
-    io::task_group running_;
+    async::task_group running_;
     std::vector<call_end> ends_;
     std::size_t reported_ = 0;
     bool refused_ = false;

@@ -1,7 +1,7 @@
 #include "gate/gate.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 
@@ -174,8 +174,8 @@ void tool_gate::keep_off_protected_paths(judged_call& judged) const {
     if (judged.call.tool->listed.risk == risk::read || judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
-        if (io::is_protected(rules_.boundaries, resolved) ||
-            io::is_protected(rules_.boundaries, path.lexically_normal()))
+        if (sandbox::is_protected(rules_.boundaries, resolved) ||
+            sandbox::is_protected(rules_.boundaries, path.lexically_normal()))
             judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
                              fmt::format("{} is protected: no tool may change it", path.native())};
 }
@@ -185,7 +185,7 @@ void tool_gate::keep_off_private_paths(judged_call& judged) const {
     if (judged.call.tool->owner || judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
-        if (io::is_within_any(resolved, rules_.boundaries.private_paths))
+        if (sandbox::is_within_any(resolved, rules_.boundaries.private_paths))
             judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
                              fmt::format("{} is private: no tool may read it", path.native())};
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gate/tool_hooks.hpp"
-#include "io/boundaries.hpp"
 #include "model/reply.hpp"
+#include "sandbox/boundaries.hpp"
 
 namespace belay::gate {
 
@@ -21,7 +21,7 @@ inline constexpr std::string_view nobody_to_ask = "it needs approval and there i
 struct policy {
     const registry& offered;
     const manifest::permissions& permissions;
-    const io::boundaries& boundaries;
+    const sandbox::boundaries& boundaries;
     const journal::secret_mask& secrets;
 };
 

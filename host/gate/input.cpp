@@ -1,6 +1,6 @@
 #include "gate/input.hpp"
 
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
 
 namespace belay::gate {
 

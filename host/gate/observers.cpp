@@ -1,7 +1,7 @@
 #include "gate/observers.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 
@@ -63,7 +63,7 @@ void observers::enqueue(queue& waiting, std::string_view line) {
 }
 
 task<void> observers::deliver(queue& waiting) {
-    co_await io::yield(); // The event that started this is still being handed to its readers.
+    co_await async::yield(); // The event that started this is still being handed to its readers.
     const hook& observer = *waiting.observer;
     while (!waiting.lines.empty()) {
         const plugin::request texts{session_.describe_to(*observer.owner), waiting.lines.front()};

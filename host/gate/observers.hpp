@@ -1,8 +1,8 @@
 // OnEvent hooks. Each gets a session's stored events in order, and the run never waits for one.
 #pragma once
 
+#include "async/waiting.hpp"
 #include "gate/plugin_session.hpp"
-#include "io/waiting.hpp"
 
 #include <deque>
 
@@ -42,7 +42,7 @@ private:
 
     plugin_session& session_;
     std::vector<queue> queues_;
-    io::task_group delivering_;
+    async::task_group delivering_;
     std::stop_source give_up_;
     std::function<void(std::string_view)> warn_;
 };

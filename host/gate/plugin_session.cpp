@@ -1,7 +1,7 @@
 #include "gate/plugin_session.hpp"
 
 #include "journal/writer.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "gate/registry.hpp"
 
-#include "support/names.hpp"
+#include "support/text/names.hpp"
 
 #include <algorithm>
 

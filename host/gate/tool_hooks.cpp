@@ -1,6 +1,6 @@
 #include "gate/tool_hooks.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 namespace belay::gate {
 namespace {

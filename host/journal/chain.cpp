@@ -1,6 +1,6 @@
 #include "journal/chain.hpp"
 
-#include "io/sha256.hpp"
+#include "support/secrets/sha256.hpp"
 
 #include <algorithm>
 
@@ -21,7 +21,7 @@ chain_end chain_end::after(const json::object& last_event) {
 }
 
 std::string seal(std::string& line) {
-    std::string hash = io::sha256_hex(line);
+    std::string hash = support::sha256_hex(line);
     line.pop_back();
     line.append(hash_member).append(hash).append("\"}");
     return hash;

@@ -1,6 +1,6 @@
 #include "journal/disk_sync.hpp"
 
-#include "io/watched.hpp"
+#include "async/watched.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -20,7 +20,7 @@ public:
             --free_;
             co_return;
         }
-        io::flag my_turn;
+        async::flag my_turn;
         waiting_.push_back(&my_turn);
         co_await my_turn.wait();
     }
@@ -36,7 +36,7 @@ public:
 
 private:
     std::size_t free_ = 16;
-    std::deque<io::flag*> waiting_;
+    std::deque<async::flag*> waiting_;
 };
 
 result<void> sync_now(int file, fs::path path, std::size_t folders) {
@@ -61,7 +61,7 @@ task<result<void>> sync_to_disk(int file, fs::path path, std::size_t folders) {
         *outcome = sync_now(file, path, folders);
     };
     co_await disk.enter();
-    co_await io::run_aside(work);
+    co_await async::run_aside(work);
     disk.leave();
     co_return *outcome;
 }

@@ -1,7 +1,7 @@
 // Waiting for the disk, off the loop.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 #include "support/result.hpp"
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "journal/event_stream.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fmt/chrono.h>
 

@@ -1,10 +1,10 @@
 #include "journal/reader.hpp"
 
-#include "support/encoding.hpp"
-#include "support/file.hpp"
-#include "support/json_text.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/fs/file.hpp"
+#include "support/fs/paths.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/encoding.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

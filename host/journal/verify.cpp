@@ -3,7 +3,7 @@
 #include "journal/chain.hpp"
 #include "journal/reader.hpp"
 #include "journal/writer.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -2,8 +2,8 @@
 
 #include "journal/disk_sync.hpp"
 #include "journal/reader.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/chrono.h>
 

@@ -1,9 +1,9 @@
 // A session's journal file, open for appending.
 #pragma once
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "journal/verify.hpp"
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 
 namespace belay::journal {
 
@@ -53,7 +53,7 @@ private:
     std::size_t unsynced_folders_ = 1; // Counted upwards from the file's own.
     std::uint64_t lines_appended_ = 0;
     std::uint64_t lines_synced_ = 0;
-    io::flag no_sync_runs_;
+    async::flag no_sync_runs_;
 };
 
 } // namespace belay::journal

@@ -1,7 +1,7 @@
 #include "manifest/alert_prompt.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::manifest {
 namespace {

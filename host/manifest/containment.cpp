@@ -1,6 +1,6 @@
 #include "manifest/containment.hpp"
 
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include "manifest/fragment.hpp"
 
 #include "schema/pointer.hpp"
-#include "support/json_text.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/fs/paths.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

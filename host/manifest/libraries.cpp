@@ -2,7 +2,7 @@
 
 #include "manifest/containment.hpp"
 #include "schema/pointer.hpp"
-#include "support/names.hpp"
+#include "support/text/names.hpp"
 
 #include <algorithm>
 

@@ -6,9 +6,9 @@
 #include "manifest/source.hpp"
 #include "manifest/variables.hpp"
 #include "schema/validator.hpp"
-#include "support/file.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/fs/file.hpp"
+#include "support/fs/paths.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

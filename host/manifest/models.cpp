@@ -1,9 +1,9 @@
 #include "manifest/models.hpp"
 
-#include "io/variable.hpp"
 #include "manifest/variables.hpp"
 #include "schema/pointer.hpp"
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
+#include "support/fs/variable.hpp"
 
 #include <boost/url/parse.hpp>
 
@@ -112,7 +112,7 @@ void fill_in_defaults(model_entry& model) {
 }
 
 void read_key(model_entry& model, manifest& loaded) {
-    if (const auto key = io::variable(model.api_key_env.c_str()); !key.empty())
+    if (const auto key = support::variable(model.api_key_env.c_str()); !key.empty())
         model.api_key = loaded.secrets[model.api_key_env] = key;
 }
 
@@ -147,7 +147,7 @@ void read_models(const fragment& merged, const selection& chosen, manifest& load
     }
     // A key is no less secret for being unused. A short value is a stand-in, such as "none".
     for (const hosted_api& api : hosted_apis)
-        if (const auto key = io::variable(api.key_variable); key.size() >= 8)
+        if (const auto key = support::variable(api.key_variable); key.size() >= 8)
             loaded.secrets[api.key_variable] = key;
 }
 

@@ -4,7 +4,7 @@
 #include "manifest/variables.hpp"
 #include "schema/pattern.hpp"
 #include "schema/pointer.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <algorithm>
 #include <set>

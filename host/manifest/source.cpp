@@ -2,8 +2,8 @@
 
 #include "schema/pointer.hpp"
 #include "schema/validator.hpp"
-#include "support/encoding.hpp"
-#include "support/text.hpp"
+#include "support/text/encoding.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "manifest/variables.hpp"
 
 #include "schema/pointer.hpp"
-#include "support/ascii.hpp"
+#include "support/text/ascii.hpp"
 
 #include <fmt/core.h>
 

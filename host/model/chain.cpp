@@ -1,6 +1,6 @@
 #include "model/chain.hpp"
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@ namespace belay::model {
 namespace {
 
 result<std::unique_ptr<provider>> make_provider(const manifest::model_entry& entry,
-                                                io::http_client& http) {
+                                                net::http_client& http) {
     if (entry.provider == "ollama")
         return make_remote(entry, ollama_protocol(), http);
     if (entry.provider == "openai")
@@ -45,7 +45,7 @@ void report_retry(journal::event_stream& events, const provider& model, const fa
 } // namespace
 
 result<std::unique_ptr<chain>> chain::create(const std::vector<manifest::model_entry>& models,
-                                             io::http_client& http) {
+                                             net::http_client& http) {
     if (models.empty())
         return fail("there is no model: list one under \"models\" in the manifest, or pass "
                     "--model PROVIDER/NAME");
@@ -92,7 +92,7 @@ task<result<answer, fault>> ask_with_retries(provider& model, conversation& hist
         if (!delay)
             co_return outcome;
         report_retry(events, model, outcome.error(), attempt, *delay);
-        const bool waited = co_await io::sleep(std::chrono::ceil<clock::duration>(*delay), stop);
+        const bool waited = co_await async::sleep(std::chrono::ceil<clock::duration>(*delay), stop);
         if (!waited)
             co_return outcome;
     }

@@ -1,7 +1,7 @@
 // The manifest's models, first choice first.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 #include "journal/event_stream.hpp"
 #include "manifest/manifest.hpp"
 #include "model/conversation.hpp"
@@ -18,7 +18,7 @@ public:
     /// Opens no connection. Fails on what no request could mend: no models, a missing key, a bad
     /// URL, a replay file that cannot be read. `http` must outlive the chain.
     static result<std::unique_ptr<chain>> create(const std::vector<manifest::model_entry>& models,
-                                                 io::http_client& http);
+                                                 net::http_client& http);
 
     /// Every model, in the order to try them. Those that rest, or that this history has outgrown,
     /// are the last resort.

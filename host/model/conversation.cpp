@@ -1,8 +1,8 @@
 #include "model/conversation.hpp"
 
 #include "model/fields.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

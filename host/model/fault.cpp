@@ -1,9 +1,9 @@
 #include "model/fault.hpp"
 
 #include "model/fields.hpp"
-#include "support/ascii.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <array>

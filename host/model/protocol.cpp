@@ -2,8 +2,8 @@
 
 #include "model/fields.hpp"
 #include "schema/transform.hpp"
-#include "support/json_text.hpp"
-#include "support/names.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/names.hpp"
 
 #include <algorithm>
 

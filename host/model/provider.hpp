@@ -1,10 +1,10 @@
 // One model of the chain: a server, or a file of stored replies.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 #include "model/protocol.hpp"
 
-namespace belay::io {
+namespace belay::net {
 class http_client;
 }
 
@@ -38,7 +38,7 @@ private:
 };
 
 result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry,
-                                              const protocol& format, io::http_client& http);
+                                              const protocol& format, net::http_client& http);
 
 result<std::unique_ptr<provider>> make_replay(const manifest::model_entry& entry);
 

@@ -1,9 +1,9 @@
 // A model behind HTTP, in any protocol.
-#include "io/http_client.hpp"
 #include "journal/secret_mask.hpp"
 #include "model/provider.hpp"
-#include "support/file.hpp"
-#include "support/text.hpp"
+#include "net/http_client.hpp"
+#include "support/fs/file.hpp"
+#include "support/text/text.hpp"
 
 #include <boost/asio/steady_timer.hpp>
 
@@ -18,8 +18,8 @@ constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
 constexpr std::size_t max_quoted_bytes = 600;
 constexpr std::size_t max_ca_bytes = std::size_t{16} << 20;
 
-fault fault_of(const io::http_failure& failed) {
-    using http_cause = io::http_failure::cause;
+fault fault_of(const net::http_failure& failed) {
+    using http_cause = net::http_failure::cause;
     switch (failed.kind) {
     case http_cause::bad_request:
         return {cause::wrong_route, failed.message};
@@ -89,7 +89,7 @@ std::optional<double> cost_in_header(const header_map& headers) {
 
 /// Reads the end of a finished reply's body, so that the connection can be used again. A server
 /// that holds the body open is not waited for.
-task<void> drain(io::http_reply& response) {
+task<void> drain(net::http_reply& response) {
     constexpr std::chrono::milliseconds patience{250};
     const std::stop_source giving_up;
     const executor loop = co_await asio::this_coro::executor;
@@ -105,14 +105,14 @@ task<void> drain(io::http_reply& response) {
 class remote final : public provider {
 public:
     remote(manifest::model_entry entry, route way, std::string ca_pem, const protocol& format,
-           io::http_client& http)
+           net::http_client& http)
         : provider({entry.provider, entry.model, way.context_tokens, entry.max_retries}),
           entry_(std::move(entry)), route_(std::move(way)), ca_pem_(std::move(ca_pem)),
           format_(format), http_(http) {}
 
     task<result<answer, fault>> ask(conversation& history, const listener& hearer,
                                     std::stop_token stop) override {
-        const io::http_request request = request_for(history);
+        const net::http_request request = request_for(history);
         auto response = co_await http_.send(request, stop);
         if (!response)
             co_return explained(fault_of(response.error()));
@@ -123,11 +123,11 @@ public:
     }
 
 private:
-    io::http_request request_for(conversation& history) {
-        io::http_request request{.method = "POST",
-                                 .url = route_.url,
-                                 .headers = route_.headers,
-                                 .body = format_.body(transcribe(history))};
+    net::http_request request_for(conversation& history) {
+        net::http_request request{.method = "POST",
+                                  .url = route_.url,
+                                  .headers = route_.headers,
+                                  .body = format_.body(transcribe(history))};
         request.headers["Content-Type"] = "application/json";
         request.repeatable = true;
         request.tls.ca_pem = ca_pem_;
@@ -163,7 +163,7 @@ private:
         return opening;
     }
 
-    task<result<draft, fault>> receive(io::http_reply& response, const listener& hearer,
+    task<result<draft, fault>> receive(net::http_reply& response, const listener& hearer,
                                        std::stop_token stop) const {
         if (response.status() != 200) {
             const auto body = co_await response.read_all(max_error_bytes, stop);
@@ -231,14 +231,14 @@ private:
     route route_;
     std::string ca_pem_;
     const protocol& format_;
-    io::http_client& http_;
+    net::http_client& http_;
     std::map<const briefing*, std::weak_ptr<const std::string>> openings_;
 };
 
 } // namespace
 
 result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry,
-                                              const protocol& format, io::http_client& http) {
+                                              const protocol& format, net::http_client& http) {
     manifest::model_entry cleaned = entry;
     const std::string key(support::trim(entry.api_key.value_or("")));
     cleaned.api_key = key.empty() ? std::nullopt : std::optional(key);

@@ -1,7 +1,7 @@
 #include "model/stream_parser.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "model/draft.hpp"
 #include "model/fault.hpp"
 #include "support/result.hpp"
-#include "support/sse.hpp"
+#include "support/wire/sse.hpp"
 
 #include <functional>
 

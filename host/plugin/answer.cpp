@@ -1,8 +1,8 @@
 #include "plugin/answer.hpp"
 
 #include "schema/validator.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <map>
 

@@ -23,7 +23,7 @@ public:
 
     /// Raised when `create` has returned, which may be after it has completed its call.
     /// No other call may start before.
-    io::flag& created() { return created_; }
+    async::flag& created() { return created_; }
 
     void start_inline(const call& request);
 
@@ -60,7 +60,7 @@ private:
     const std::string name_;
     const belay_plugin_v1& functions_;
     const std::shared_ptr<host_port> port_;
-    io::flag created_;
+    async::flag created_;
 
     std::mutex mutex_;
     std::optional<void*> instance_; // Set once `create` has returned.

@@ -1,7 +1,7 @@
 #include "plugin/host_port.hpp"
 
 #include "plugin/answer.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::plugin {
 namespace {
@@ -81,8 +81,8 @@ std::optional<std::string> host_port::open_call::take_progress() {
     return std::exchange(progress_, std::nullopt);
 }
 
-host_port::host_port(const executor& loop, io::http_client& http, const io::boundaries& limits,
-                     log_sink log)
+host_port::host_port(const executor& loop, net::http_client& http,
+                     const sandbox::boundaries& limits, log_sink log)
     : abi_{this, complete_call, find_service}, streams_(loop, http, limits), log_(std::move(log)),
       loop_(loop) {}
 
@@ -132,7 +132,7 @@ void host_port::log(log_level level, std::string_view message) {
 void host_port::post(std::function<void()> work) {
     const std::scoped_lock lock(mutex_);
     if (loop_)
-        io::post(*loop_, [self = shared_from_this(), work = std::move(work)] {
+        async::post(*loop_, [self = shared_from_this(), work = std::move(work)] {
             if (self->loop_) // Only the loop's thread changes it.
                 work();
         });

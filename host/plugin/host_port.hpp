@@ -1,7 +1,7 @@
 // The belay_host of one instance: where its threads hand things to the event loop.
 #pragma once
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "plugin/instance.hpp"
 #include "plugin/stream_service.hpp"
 
@@ -30,7 +30,7 @@ public:
         belay_call_id id() const { return id_; }
 
         /// Raised when there is something to take.
-        io::flag& news() { return news_; }
+        async::flag& news() { return news_; }
         std::optional<completion> take_completion();
         std::optional<std::string> take_progress();
 
@@ -38,7 +38,7 @@ public:
         friend class host_port;
         host_port& port_;
         belay_call_id id_;
-        io::flag news_;
+        async::flag news_;
 
         // Under the port's mutex.
         bool completed_ = false;
@@ -46,7 +46,7 @@ public:
         std::optional<std::string> progress_;
     };
 
-    host_port(const executor& loop, io::http_client& http, const io::boundaries& limits,
+    host_port(const executor& loop, net::http_client& http, const sandbox::boundaries& limits,
               log_sink log);
 
     const belay_host* abi() const { return &abi_; }

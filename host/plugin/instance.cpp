@@ -3,7 +3,7 @@
 #include "plugin/answer.hpp"
 #include "plugin/isolated_instance.hpp"
 #include "plugin/local_instance.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 namespace belay::plugin {
 

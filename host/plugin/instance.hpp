@@ -9,10 +9,13 @@
 #include <functional>
 #include <memory>
 
-namespace belay::io {
+namespace belay::net {
 class http_client;
+}
+
+namespace belay::sandbox {
 struct boundaries;
-} // namespace belay::io
+}
 
 namespace belay::manifest {
 struct plugin_entry;
@@ -45,8 +48,8 @@ struct request {
 /// What an instance borrows until its `shut_down` has returned.
 struct surroundings {
     executor loop;
-    io::http_client& http;
-    const io::boundaries& limits;
+    net::http_client& http;
+    const sandbox::boundaries& limits;
     log_sink log;
 };
 

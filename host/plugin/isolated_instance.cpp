@@ -2,7 +2,7 @@
 
 #include "plugin/worker.hpp"
 #include "plugin/worker_link.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <algorithm>
 
@@ -119,7 +119,7 @@ task<void> isolated_instance::restart() {
         const bool had_settled_in = clock::now() - started_ > healthy_lifetime + longest_backoff;
         backoff_ = std::clamp(had_settled_in ? first_backoff : 2 * backoff_, first_backoff,
                               longest_backoff);
-        co_await io::sleep(backoff_, stop);
+        co_await async::sleep(backoff_, stop);
     }
     worker_->kill("it was started anew");
 

@@ -1,7 +1,7 @@
 // A plugin in a worker process, which is started again when it has died.
 #pragma once
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "manifest/manifest.hpp"
 #include "plugin/instance.hpp"
 
@@ -26,7 +26,7 @@ private:
 
     manifest::plugin_entry entry_;
     surroundings around_;
-    io::task_group running_;
+    async::task_group running_;
     std::stop_source closing_;
 
     std::shared_ptr<worker_link> worker_;
@@ -36,7 +36,7 @@ private:
     entry creation_;
     std::string settings_;
     clock::duration backoff_{};
-    io::flag settled_; // Lowered while a restart is under way.
+    async::flag settled_; // Lowered while a restart is under way.
 };
 
 } // namespace belay::plugin

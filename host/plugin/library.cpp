@@ -1,9 +1,9 @@
 #include "plugin/library.hpp"
 
-#include "io/sha256.hpp"
 #include "plugin/answer.hpp"
-#include "support/file.hpp"
-#include "support/json_text.hpp"
+#include "support/fs/file.hpp"
+#include "support/json/json_text.hpp"
+#include "support/secrets/sha256.hpp"
 
 #include <boost/dll/shared_library.hpp>
 
@@ -60,7 +60,7 @@ result<std::filesystem::path> pinned_copy(const std::filesystem::path& file,
     const auto bytes = support::read_file(file, std::size_t{1} << 30);
     if (!bytes)
         return bytes.error();
-    const std::string actual = io::sha256_hex(*bytes);
+    const std::string actual = support::sha256_hex(*bytes);
     if (::strcasecmp(actual.c_str(), std::string(sha256).c_str()) != 0)
         return fail("its sha256 is {}, and the manifest pins {}; restore the file, or pin the new "
                     "hash if you trust it",

@@ -1,7 +1,7 @@
 // The tools and hooks that an instance offers.
 #pragma once
 
-#include "io/task.hpp"
+#include "async/task.hpp"
 
 #include <belay/abi/call.h>
 #include <belay/json.hpp>

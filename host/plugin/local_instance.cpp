@@ -2,7 +2,7 @@
 
 #include "plugin/crash_note.hpp"
 #include "plugin/guest.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::plugin {
 namespace {
@@ -74,7 +74,7 @@ task<call_result> local_instance::call(const entry& called, const request& texts
 }
 
 task<void> local_instance::shut_down(std::stop_token stop) {
-    io::flag destroyed;
+    async::flag destroyed;
     if (guest_) {
         guest_->destroy([&destroyed] { destroyed.raise(); });
         co_await destroyed.wait(stop, clock::now() + destruction_timeout);

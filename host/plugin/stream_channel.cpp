@@ -88,14 +88,14 @@ void stream_channel::deliver(std::uint32_t kind, std::string bytes) {
     output_came_.notify_all();
 }
 
-void stream_channel::wake(io::flag& waiter) {
-    io::post(loop_, [self = shared_from_this(), &waiter] { waiter.raise(); });
+void stream_channel::wake(async::flag& waiter) {
+    async::post(loop_, [self = shared_from_this(), &waiter] { waiter.raise(); });
 }
 
 void stream_channel::close_with(std::string reason) {
     why_closed_ = std::move(reason);
     output_came_.notify_all();
-    io::post(loop_, [self = shared_from_this()] { self->closing_.request_stop(); });
+    async::post(loop_, [self = shared_from_this()] { self->closing_.request_stop(); });
 }
 
 } // namespace belay::plugin

@@ -1,7 +1,7 @@
 // One stream's bounded queues, between a plugin's threads and the loop.
 #pragma once
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 
 #include <belay/abi/stream.h>
 
@@ -51,13 +51,13 @@ private:
     task<std::string> take_input(bool whole, std::stop_token stop);
 
     // These two need the lock to be held.
-    void wake(io::flag& waiter);
+    void wake(async::flag& waiter);
     void close_with(std::string reason);
 
     executor loop_;
     std::stop_source closing_;
-    io::flag input_came_;
-    io::flag room_came_;
+    async::flag input_came_;
+    async::flag room_came_;
 
     mutable std::mutex mutex_;
     std::condition_variable output_came_;

@@ -1,7 +1,7 @@
 #include "plugin/stream_request.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 
@@ -93,9 +93,9 @@ tls_options read_tls(const json::value& value) {
     return tls;
 }
 
-io::http_request read_http(const json::value& value) {
+net::http_request read_http(const json::value& value) {
     const fields given(value, "http", {"method", "url", "headers", "tls", "proxy", "timeout_s"});
-    io::http_request http;
+    net::http_request http;
     given.read("method", http.method);
     given.read("url", http.url);
     given.read("headers", http.headers);

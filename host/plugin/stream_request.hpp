@@ -1,13 +1,13 @@
 // The JSON that opens a stream. No I/O.
 #pragma once
 
-#include "io/http_client.hpp"
+#include "net/http_client.hpp"
 
 #include <belay/process.hpp>
 
 namespace belay::plugin {
 
-using stream_request = std::variant<process_options, io::http_request>;
+using stream_request = std::variant<process_options, net::http_request>;
 
 /// An unknown field is a failure: a misspelt "sandbox" must not run a child unconfined.
 result<stream_request> parse_stream_request(std::string_view text);

@@ -1,9 +1,9 @@
 #include "plugin/stream_service.hpp"
 
-#include "io/child.hpp"
 #include "plugin/stream_channel.hpp"
 #include "plugin/stream_request.hpp"
-#include "support/json_text.hpp"
+#include "process/child.hpp"
+#include "support/json/json_text.hpp"
 
 #include <atomic>
 #include <set>
@@ -17,15 +17,15 @@ using channel_pointer = std::shared_ptr<stream_channel>;
 std::size_t max_children = SIZE_MAX;
 
 task<void> serve_process(channel_pointer channel, process_options options,
-                         const io::boundaries& limits) {
-    io::child_pipes pipes;
+                         const sandbox::boundaries& limits) {
+    process::child_pipes pipes;
     pipes.next_input = std::bind_front(&stream_channel::next_input, channel);
     pipes.wait_for_room = std::bind_front(&stream_channel::wait_for_room, channel);
-    pipes.deliver = [&channel](io::child_output kind, std::string bytes) {
-        const bool is_error = kind == io::child_output::error;
+    pipes.deliver = [&channel](process::child_output kind, std::string bytes) {
+        const bool is_error = kind == process::child_output::error;
         channel->deliver(is_error ? BELAY_CHUNK_STDERR : BELAY_CHUNK_DATA, std::move(bytes));
     };
-    const auto end = co_await io::run_child(options, limits, pipes, channel->stop_token());
+    const auto end = co_await process::run_child(options, limits, pipes, channel->stop_token());
     if (end)
         channel->deliver(
             BELAY_CHUNK_END,
@@ -34,12 +34,13 @@ task<void> serve_process(channel_pointer channel, process_options options,
         channel->deliver(BELAY_CHUNK_FAILED, end.error().message);
 }
 
-std::string head_of(const io::http_reply& reply) {
+std::string head_of(const net::http_reply& reply) {
     return support::to_json_text(
         json::object{{"status", reply.status()}, {"headers", json::value_from(reply.headers())}});
 }
 
-task<void> serve_http(channel_pointer channel, io::http_request request, io::http_client& client) {
+task<void> serve_http(channel_pointer channel, net::http_request request,
+                      net::http_client& client) {
     const std::stop_token stop = channel->stop_token();
     const std::string body = co_await channel->whole_input(stop);
     if (channel->is_closed())
@@ -78,13 +79,13 @@ struct stream_service::state {
     };
 
     executor loop;
-    io::http_client& http;
-    const io::boundaries& limits;
-    io::task_group sources{loop};
+    net::http_client& http;
+    const sandbox::boundaries& limits;
+    async::task_group sources{loop};
     const std::thread::id loop_thread = std::this_thread::get_id();
 
     std::size_t children = 0; ///< Of calls. An instance's own child may live as long as it does.
-    io::flag child_ended{};
+    async::flag child_ended{};
 
     std::mutex mutex{};
     std::set<belay_call_id> owners{BELAY_NO_CALL}; ///< Empty once it is shut down.
@@ -118,7 +119,7 @@ struct stream_service::state {
             sources.spawn(owner == BELAY_NO_CALL ? serve_process(channel, *process, limits)
                                                  : serve_process_in_turn(channel, *process));
         else
-            sources.spawn(serve_http(channel, std::get<io::http_request>(*request), http));
+            sources.spawn(serve_http(channel, std::get<net::http_request>(*request), http));
     }
 
     /// Closing under the lock means that no thread still posts to the loop after a shut-down.
@@ -139,7 +140,8 @@ struct stream_service::state {
     }
 };
 
-stream_service::stream_service(executor loop, io::http_client& http, const io::boundaries& limits)
+stream_service::stream_service(executor loop, net::http_client& http,
+                               const sandbox::boundaries& limits)
     : state_(new state{std::move(loop), http, limits}) {}
 
 stream_service::~stream_service() = default;
@@ -154,7 +156,7 @@ belay_stream_id stream_service::open(belay_call_id owner, std::string_view reque
         return id;
     const auto channel = std::make_shared<stream_channel>(state_->loop);
     state_->streams.emplace(id, state::entry{owner, channel});
-    io::post(state_->loop, [self = state_.get(), owner, channel, parsed = std::move(parsed)] {
+    async::post(state_->loop, [self = state_.get(), owner, channel, parsed = std::move(parsed)] {
         if (!channel->is_closed()) // While one is open, the service is still there.
             self->start(owner, channel, parsed);
     });

@@ -1,15 +1,15 @@
 // The host's side of belay/abi/stream.h, for one plugin instance.
 #pragma once
 
-#include "io/boundaries.hpp"
-#include "io/task.hpp"
+#include "async/task.hpp"
+#include "sandbox/boundaries.hpp"
 
 #include <belay/abi/stream.h>
 
 #include <memory>
 #include <string_view>
 
-namespace belay::io {
+namespace belay::net {
 class http_client;
 }
 
@@ -24,7 +24,7 @@ class stream_service {
 public:
     /// On the loop's thread. `http` and `limits` must last until `shut_down` has returned;
     /// `limits` is read anew for each child.
-    stream_service(executor loop, io::http_client& http, const io::boundaries& limits);
+    stream_service(executor loop, net::http_client& http, const sandbox::boundaries& limits);
     ~stream_service();
 
     // The ABI's four functions. Any thread, also after `shut_down`, when they touch no loop.

@@ -1,10 +1,10 @@
 #include "plugin/worker.hpp"
 
-#include "io/http_client.hpp"
-#include "io/watched.hpp"
+#include "async/watched.hpp"
+#include "net/http_client.hpp"
 #include "plugin/frame.hpp"
 #include "plugin/local_instance.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -157,12 +157,12 @@ private:
     }
 
     executor loop_;
-    io::watched input_;
+    async::watched input_;
     support::descriptor output_;
-    io::http_client http_;
+    net::http_client http_;
     worker_set_up set_up_;
     std::optional<local_instance> plugin_;
-    io::task_group calls_;
+    async::task_group calls_;
     std::map<std::uint64_t, std::stop_source> running_;
 };
 

@@ -1,8 +1,8 @@
 // The worker process: it holds one plugin, and serves the host's frames on its standard streams.
 #pragma once
 
-#include "io/boundaries.hpp"
-#include "io/task.hpp"
+#include "async/task.hpp"
+#include "sandbox/boundaries.hpp"
 
 namespace belay::plugin {
 
@@ -12,7 +12,7 @@ struct worker_set_up {
     std::string sha256;
     std::int64_t memory_mb = 0;
     bool is_confined = false;
-    io::boundaries limits;
+    sandbox::boundaries limits;
 };
 
 /// The text of a `load` frame.

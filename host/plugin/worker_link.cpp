@@ -1,7 +1,7 @@
 #include "plugin/worker_link.hpp"
 
 #include "plugin/answer.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <cstring>
 
@@ -15,7 +15,7 @@ std::string message_in(const frame& received) {
     return support::valid_utf8(support::shorten(received.texts[0], max_message_bytes));
 }
 
-std::string describe(const io::child_end& end) {
+std::string describe(const process::child_end& end) {
     if (end.signalled)
         return fmt::format("its worker process died of signal {} ({})", end.number,
                            ::strsignal(end.number));
@@ -24,15 +24,15 @@ std::string describe(const io::child_end& end) {
 
 } // namespace
 
-task<void> worker_link::run(const process_options& command, const io::boundaries& limits) {
-    const io::child_pipes pipes{
+task<void> worker_link::run(const process_options& command, const sandbox::boundaries& limits) {
+    const process::child_pipes pipes{
         [this](std::stop_token stop) { return next_input(std::move(stop)); },
         [](std::stop_token) -> task<void> { co_return; },
-        [this](io::child_output kind, const std::string& bytes) {
-            kind == io::child_output::standard ? receive(bytes) : note_print(bytes);
+        [this](process::child_output kind, const std::string& bytes) {
+            kind == process::child_output::standard ? receive(bytes) : note_print(bytes);
         }};
-    const result<io::child_end> end =
-        co_await io::run_child(command, limits, pipes, killed_.get_token());
+    const result<process::child_end> end =
+        co_await process::run_child(command, limits, pipes, killed_.get_token());
 
     std::string why = end ? describe(*end) : end.error().message;
     if (const std::string_view said = support::trim(last_print_); end && !said.empty())

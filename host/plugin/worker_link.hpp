@@ -2,10 +2,10 @@
 // worker sends.
 #pragma once
 
-#include "io/child.hpp"
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "plugin/frame.hpp"
 #include "plugin/instance.hpp"
+#include "process/child.hpp"
 
 #include <map>
 
@@ -18,7 +18,7 @@ public:
     explicit worker_link(log_sink log) : log_(std::move(log)) {}
 
     /// Runs the process, and returns when it and its children are gone.
-    task<void> run(const process_options& command, const io::boundaries& limits);
+    task<void> run(const process_options& command, const sandbox::boundaries& limits);
 
     bool is_alive() const { return !death_; }
 
@@ -36,7 +36,7 @@ public:
 private:
     struct waiting_call {
         const progress_reader& on_progress;
-        io::flag done;
+        async::flag done;
         std::optional<reply> given;
     };
 
@@ -51,7 +51,7 @@ private:
     std::optional<std::string> death_;
 
     std::string unsent_;
-    io::flag has_input_;
+    async::flag has_input_;
     bool input_ended_ = false;
     frame_reader frames_;
 

@@ -1,8 +1,8 @@
 #include "runtime/claude_policy.hpp"
 
-#include "io/variable.hpp"
-#include "support/claude_tools.hpp"
-#include "support/paths.hpp"
+#include "support/claude/tools.hpp"
+#include "support/fs/paths.hpp"
+#include "support/fs/variable.hpp"
 
 namespace belay::runtime {
 namespace {
@@ -58,7 +58,7 @@ claude_policy::claude_policy(const deployment& deployed, std::span<const std::st
 }
 
 void claude_policy::protect_settings(const fs::path& project) {
-    const std::string_view users = io::variable("CLAUDE_CONFIG_DIR", "~/.claude");
+    const std::string_view users = support::variable("CLAUDE_CONFIG_DIR", "~/.claude");
     const fs::path& workspace = boundaries_.workspace;
     for (const fs::path& folder :
          {workspace / project / ".claude", support::absolute_path(users, workspace)})

@@ -21,7 +21,7 @@ private:
 
     gate::registry offered_;
     manifest::permissions permissions_;
-    io::boundaries boundaries_;
+    sandbox::boundaries boundaries_;
     const journal::secret_mask& secrets_;
 };
 

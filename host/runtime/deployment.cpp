@@ -1,11 +1,11 @@
 #include "runtime/deployment.hpp"
 
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "journal/reader.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/manifest_digest.hpp"
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
 
 #include <fmt/format.h>
 
@@ -17,10 +17,11 @@ namespace fs = std::filesystem;
 /// A manifest is read in one go, so this has a loop of its own for the moment that it takes.
 result<std::string> name_of_library(const manifest::plugin_entry& entry) {
     result<std::string> name;
-    io::run_loop([&]() -> task<void> {
+    async::run_loop([&]() -> task<void> {
         const executor loop = co_await asio::this_coro::executor;
-        io::http_client http;
-        const io::boundaries limits = io::default_boundaries("/", *journal::state_folder());
+        net::http_client http;
+        const sandbox::boundaries limits =
+            sandbox::default_boundaries("/", *journal::state_folder());
         manifest::plugin_entry reading = entry;
         if (reading.isolation && reading.isolation->sandbox) // What to protect is not known yet.
             reading.isolation->sandbox->writable.clear();
@@ -64,7 +65,7 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
         manifest_ = std::move(*loaded);
         secrets_ = journal::secret_mask(withdraw_secrets(manifest_.secrets));
         manifest_digest_ = digest_of(manifest_, secrets_);
-        boundaries_ = io::default_boundaries(manifest_.workspace, state_folder_);
+        boundaries_ = sandbox::default_boundaries(manifest_.workspace, state_folder_);
         for (const fs::path& path : {program, bundled.deployments, bundled.plugins})
             protect(path);
         for (const fs::path& path : manifest_.files)
@@ -73,7 +74,7 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
             protect(entry.library);
 
         wiring checks(manifest_, problems);
-        io::task_group creating(loop_);
+        async::task_group creating(loop_);
         plugins_.resize(manifest_.plugins.size());
         for (std::size_t index = 0; index < plugins_.size(); ++index) {
             plugins_[index].entry = &manifest_.plugins[index];
@@ -96,7 +97,7 @@ result<void> deployment::connect_models() {
 }
 
 task<void> deployment::shut_down(std::stop_token stop) {
-    io::task_group closing(loop_);
+    async::task_group closing(loop_);
     for (const loaded_plugin& loaded : plugins_)
         if (loaded.instance)
             closing.spawn(loaded.instance->shut_down(stop));
@@ -135,7 +136,7 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
 
 void deployment::protect(const fs::path& path) {
     const auto resolved = support::resolve_path(path);
-    if (resolved && !io::is_protected(boundaries_, *resolved))
+    if (resolved && !sandbox::is_protected(boundaries_, *resolved))
         boundaries_.protected_paths.push_back(*resolved);
     if (resolved && *resolved != path) // Or a command could point the link elsewhere.
         boundaries_.protected_paths.push_back(path);

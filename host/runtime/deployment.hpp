@@ -3,9 +3,9 @@
 
 #include "agent/structured_output.hpp"
 #include "gate/gate.hpp"
-#include "io/http_client.hpp"
 #include "manifest/load.hpp"
 #include "model/chain.hpp"
+#include "net/http_client.hpp"
 #include "runtime/wiring.hpp"
 
 namespace belay::runtime {
@@ -48,12 +48,12 @@ private:
 
     executor loop_;
     log_reader log_;
-    io::http_client http_;
+    net::http_client http_;
     std::filesystem::path state_folder_;
     manifest::manifest manifest_;
     std::string manifest_digest_;
     journal::secret_mask secrets_;
-    io::boundaries boundaries_;
+    sandbox::boundaries boundaries_;
     std::vector<loaded_plugin> plugins_;
     gate::registry offered_;
     std::optional<agent::structured_output> output_;

@@ -1,7 +1,7 @@
 #include "runtime/environment.hpp"
 
-#include "io/variable.hpp"
-#include "support/text.hpp"
+#include "support/fs/variable.hpp"
+#include "support/text/text.hpp"
 
 #include <unistd.h>
 
@@ -19,7 +19,7 @@ constexpr std::size_t shortest_real_key = 8;
 
 std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> secrets) {
     // First, so that its copies are known wherever they stand.
-    if (const auto token = support::trim(io::variable("BELAY_TOKEN"));
+    if (const auto token = support::trim(support::variable("BELAY_TOKEN"));
         token.size() >= shortest_real_key)
         secrets.emplace("BELAY_TOKEN", token);
 

@@ -1,8 +1,8 @@
 #include "runtime/manifest_digest.hpp"
 
-#include "io/sha256.hpp"
-#include "support/json_text.hpp"
-#include "support/regular_file.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/json/json_text.hpp"
+#include "support/secrets/sha256.hpp"
 
 namespace belay::runtime {
 
@@ -19,7 +19,7 @@ std::string digest_of(const manifest::manifest& described, const journal::secret
             parts.emplace_back(*text);
     json::value whole = std::move(parts);
     secrets.apply(whole);
-    return io::sha256_hex(support::to_json_text(whole));
+    return support::sha256_hex(support::to_json_text(whole));
 }
 
 } // namespace belay::runtime

@@ -76,7 +76,7 @@ session::session(deployment& deployed, storage stored, session_options options)
 }
 
 task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
-    const io::either_stop work(cancel, unrecorded_.get_token());
+    const async::either_stop work(cancel, unrecorded_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
                       deployment_.manifest().limits, spent_, takes_prose_});
     observers_.report_failures_to({});
@@ -90,7 +90,7 @@ task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
-    const io::either_stop work(cancel, unrecorded_.get_token());
+    const async::either_stop work(cancel, unrecorded_.get_token());
     std::vector<gate::call_end> ends =
         co_await gate::run_batch(gate_, std::span(&proposed, 1), work.token());
     for (const gate::added_context& context : ends.front().contexts)

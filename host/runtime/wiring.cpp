@@ -2,8 +2,8 @@
 
 #include "agent/structured_output.hpp"
 #include "schema/pattern.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/fs/paths.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -49,7 +49,7 @@ bool may_be_foreign(const manifest::manifest& described, std::string_view name_o
 } // namespace
 
 json::object creation_settings(const manifest::plugin_entry& entry, json::object config,
-                               const io::boundaries& limits) {
+                               const sandbox::boundaries& limits) {
     const std::vector<std::string> hidden(limits.private_paths.begin(), limits.private_paths.end());
     json::object settings{{"config", std::move(config)},
                           {"workspace", limits.workspace.native()},

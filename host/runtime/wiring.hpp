@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gate/registry.hpp"
-#include "io/boundaries.hpp"
 #include "manifest/manifest.hpp"
+#include "sandbox/boundaries.hpp"
 
 namespace belay::runtime {
 
@@ -16,7 +16,7 @@ struct loaded_plugin {
 
 /// The payload with which the entry's plugin is created. `config` is prepared.
 json::object creation_settings(const manifest::plugin_entry& entry, json::object config,
-                               const io::boundaries& limits);
+                               const sandbox::boundaries& limits);
 
 /// Each function adds a line to `problems` for each mistake, with its place in the manifest.
 class wiring {

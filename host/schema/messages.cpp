@@ -1,8 +1,8 @@
 #include "schema/messages.hpp"
 
 #include "schema/pointer.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "schema/pattern.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

@@ -1,7 +1,7 @@
 #include "schema/validator.hpp"
 
 #include "schema/evaluation.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

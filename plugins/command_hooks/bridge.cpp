@@ -1,8 +1,8 @@
 #include "bridge.hpp"
 
-#include "support/claude_results.hpp"
-#include "support/claude_tools.hpp"
-#include "support/text.hpp"
+#include "support/claude/results.hpp"
+#include "support/claude/tools.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/core.h>
 

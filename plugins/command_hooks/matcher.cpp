@@ -1,9 +1,9 @@
 #include "matcher.hpp"
 
-#include "support/claude_tools.hpp"
-#include "support/glob.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/claude/tools.hpp"
+#include "support/fs/glob.hpp"
+#include "support/fs/paths.hpp"
+#include "support/text/text.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

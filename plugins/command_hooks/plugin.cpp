@@ -1,8 +1,8 @@
 // Runs the command hooks of Claude Code settings files.
 #include "bridge.hpp"
 
-#include "support/encoding.hpp"
-#include "support/regular_file.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/encoding.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,7 +1,7 @@
 #include "runner.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 #include "transcript.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "script.hpp"
 
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 

@@ -1,8 +1,8 @@
 #include "settings.hpp"
 
-#include "support/claude_tools.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/claude/tools.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "transcript.hpp"
 
-#include "support/claude_tools.hpp"
-#include "support/file.hpp"
-#include "support/json_text.hpp"
+#include "support/claude/tools.hpp"
+#include "support/fs/file.hpp"
+#include "support/json/json_text.hpp"
 
 #include <fmt/core.h>
 

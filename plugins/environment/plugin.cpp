@@ -1,7 +1,7 @@
 // Tells the model where and when it works.
-#include "support/git_checkout.hpp"
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/git_checkout.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,6 +1,6 @@
 #include "file_search.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 #include "line_reader.hpp"
 
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/text.hpp"
 
 #include <unistd.h>
 

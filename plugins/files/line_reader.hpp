@@ -1,7 +1,7 @@
 // Reads a text file of any size in bounded memory.
 #pragma once
 
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 
 #include <stop_token>
 #include <string>

@@ -1,9 +1,9 @@
 #include "line_reader.hpp"
 #include "tools.hpp"
 
-#include "support/ascii.hpp"
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

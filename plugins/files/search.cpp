@@ -3,8 +3,8 @@
 #include "tools.hpp"
 #include "tree_walk.hpp"
 
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

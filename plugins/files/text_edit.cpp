@@ -1,6 +1,6 @@
 #include "text_edit.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,9 @@
 #include "tree_walk.hpp"
 
-#include "support/git_checkout.hpp"
-#include "support/paths.hpp"
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/git_checkout.hpp"
+#include "support/fs/paths.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/text.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 
 #include "scope.hpp"
 
-#include "support/glob.hpp"
+#include "support/fs/glob.hpp"
 
 #include <stop_token>
 

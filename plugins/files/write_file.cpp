@@ -3,9 +3,9 @@
 #include "tools.hpp"
 #include "unified_diff.hpp"
 
-#include "support/encoding.hpp"
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/encoding.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

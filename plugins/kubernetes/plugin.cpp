@@ -1,8 +1,8 @@
 // Reads a cluster or a snapshot, and checks diagnoses by code.
-#include "live_cluster.hpp"
-#include "runbook.hpp"
-#include "snapshot.hpp"
-#include "tools.hpp"
+#include "cluster/live_cluster.hpp"
+#include "cluster/snapshot.hpp"
+#include "tools/runbook.hpp"
+#include "tools/tools.hpp"
 
 #include <belay/plugin.hpp>
 

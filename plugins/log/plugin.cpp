@@ -1,7 +1,7 @@
 // Writes one line for each tool call.
-#include "support/file.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/fs/file.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,7 +1,7 @@
 #include "catalog.hpp"
 
-#include "support/mcp_wire.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
+#include "support/wire/mcp_wire.hpp"
 
 #include <boost/crc.hpp>
 #include <fmt/format.h>

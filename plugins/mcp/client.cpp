@@ -2,7 +2,7 @@
 
 #include "content.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <set>
 

@@ -1,10 +1,10 @@
 #include "header_params.hpp"
 
-#include "support/ascii.hpp"
-#include "support/base64.hpp"
-#include "support/json_text.hpp"
-#include "support/mcp_wire.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/text.hpp"
+#include "support/wire/mcp_wire.hpp"
 
 #include <algorithm>
 #include <set>

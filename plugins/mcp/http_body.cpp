@@ -1,8 +1,8 @@
 #include "http_body.hpp"
 
-#include "support/ascii.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::mcp {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "protocol.hpp"
 
-#include "support/sse.hpp"
+#include "support/wire/sse.hpp"
 
 namespace belay::mcp {
 

@@ -2,8 +2,8 @@
 #include "connection.hpp"
 #include "http_body.hpp"
 
-#include "support/ascii.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
 
 #include <belay/http.hpp>
 

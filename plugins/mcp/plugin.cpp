@@ -1,7 +1,7 @@
 // One MCP server's tools, behind the gate.
 #include "client.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <belay/plugin.hpp>
 

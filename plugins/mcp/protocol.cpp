@@ -1,8 +1,8 @@
 #include "protocol.hpp"
 
-#include "support/json_repair.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_repair.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // A client's side of the protocol: what to send, and what a server's messages mean.
 #pragma once
 
-#include "support/mcp_wire.hpp"
 #include "support/result.hpp"
+#include "support/wire/mcp_wire.hpp"
 
 #include <cstdint>
 

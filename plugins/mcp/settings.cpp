@@ -1,7 +1,7 @@
 #include "settings.hpp"
 
-#include "support/ascii.hpp"
-#include "support/text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 

@@ -1,8 +1,8 @@
 // A server as a child process. One thread reads all that it prints, and hands out the responses.
 #include "connection.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "message.hpp"
 
-#include "support/ascii.hpp"
-#include "support/text.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // Posts to the Slack-compatible webhooks that the manifest names.
 #include "message.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 

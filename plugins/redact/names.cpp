@@ -2,7 +2,7 @@
 
 #include "finding.hpp"
 
-#include "support/ascii.hpp"
+#include "support/text/ascii.hpp"
 
 #include <algorithm>
 #include <string>

@@ -1,6 +1,6 @@
 // Masks credentials in prompts and results, and keeps the masks out of what tools write.
 #include "redactor.hpp"
-#include "support/regular_file.hpp"
+#include "support/fs/regular_file.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -3,7 +3,7 @@
 #include "assignment.hpp"
 #include "named_secrets.hpp"
 #include "private_keys.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tokens.hpp"
 
 #include <re2/re2.h>

@@ -1,9 +1,9 @@
 #include "library.hpp"
 
-#include "support/ascii.hpp"
-#include "support/encoding.hpp"
-#include "support/paths.hpp"
-#include "support/regular_file.hpp"
+#include "support/fs/paths.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/encoding.hpp"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 // Ranked search over a folder of Markdown runbooks.
 #include "library.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,6 +1,6 @@
 #include "sections.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <map>

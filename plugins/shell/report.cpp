@@ -1,6 +1,6 @@
 #include "report.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 // Rates `bash` commands before they run, and labels the commands in a structured answer.
-#include "guard.hpp"
+#include "policy/guard.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,5 +1,5 @@
 // Sums a run up in one line for the user.
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,6 +1,6 @@
 // Caps what a tool's result costs in context, and keeps the rest within reach.
-#include "support/claude_tools.hpp"
-#include "support/file.hpp"
+#include "support/claude/tools.hpp"
+#include "support/fs/file.hpp"
 
 #include <belay/plugin.hpp>
 

@@ -1,7 +1,7 @@
 #include "fence.hpp"
 
-#include "support/paths.hpp"
-#include "support/text.hpp"
+#include "support/fs/paths.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <climits>

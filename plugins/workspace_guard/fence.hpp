@@ -1,7 +1,7 @@
 // Which paths the tools may touch, and what may be told of the others.
 #pragma once
 
-#include "support/glob.hpp"
+#include "support/fs/glob.hpp"
 
 #include <belay/json.hpp>
 

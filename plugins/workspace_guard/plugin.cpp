@@ -1,7 +1,7 @@
 // Keeps the paths in tools' inputs and results inside the workspace.
 #include "fence.hpp"
 
-#include "support/paths.hpp"
+#include "support/fs/paths.hpp"
 
 #include <belay/plugin.hpp>
 

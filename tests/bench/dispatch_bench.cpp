@@ -1,11 +1,11 @@
 // dispatch_bench LIBRARY: what the host adds to a call of a non-blocking hook.
 // LIBRARY is the `crasher` fixture, whose PreToolUse hook has no opinion on this event.
-#include "io/boundaries.hpp"
-#include "io/http_client.hpp"
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "manifest/manifest.hpp"
+#include "net/http_client.hpp"
 #include "plugin/instance.hpp"
 #include "plugin/worker.hpp"
+#include "sandbox/boundaries.hpp"
 
 #include <algorithm>
 
@@ -13,8 +13,8 @@ using namespace belay;
 
 static task<void> measure(const manifest::plugin_entry& entry) {
     const executor loop = co_await asio::this_coro::executor;
-    io::http_client http;
-    const io::boundaries limits{"/"};
+    net::http_client http;
+    const sandbox::boundaries limits{"/"};
     const std::stop_source never;
     const auto hook = plugin::make_instance(entry, {loop, http, limits, [](auto...) {}});
     const result<void> loaded = co_await hook->load(never.get_token());
@@ -47,11 +47,11 @@ int main(int argc, char** argv) {
     if (argc != 2)
         return 2;
     if (std::string_view(argv[1]) == "worker") {
-        io::run_loop(plugin::serve_as_worker);
+        async::run_loop(plugin::serve_as_worker);
         return 0;
     }
     manifest::plugin_entry entry{"hook", std::filesystem::absolute(argv[1])};
-    io::run_loop([&] { return measure(entry); });
+    async::run_loop([&] { return measure(entry); });
     entry.isolation.emplace();
-    io::run_loop([&] { return measure(entry); });
+    async::run_loop([&] { return measure(entry); });
 }

@@ -1,8 +1,8 @@
 // The speed of `redact` on kinds of text, each at two sizes: equal rates mean linear time.
 // With files as arguments it measures those, and prints the lines that it masks in them.
 #include "redact/redactor.hpp"
-#include "support/file.hpp"
-#include "support/text.hpp"
+#include "support/fs/file.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 #include <ctime>

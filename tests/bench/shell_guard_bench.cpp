@@ -1,5 +1,5 @@
 // shell_guard_bench COMMANDS.jsonl: the CPU time to make the guard, and to judge one command.
-#include "shell_guard/guard.hpp"
+#include "shell_guard/policy/guard.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include "plugin/frame.hpp"
 #include "plugin/library.hpp"
 #include "plugin/listing.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace belay::fuzz {

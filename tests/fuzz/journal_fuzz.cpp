@@ -2,8 +2,8 @@
 #include "journal/chain.hpp"
 #include "journal/reader.hpp"
 #include "journal/verify.hpp"
-#include "support/file.hpp"
-#include "support/json_text.hpp"
+#include "support/fs/file.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/fuzz/next_request.hpp"
 

@@ -1,6 +1,6 @@
 // Most changes to the bytes of JSON only break its syntax. So half of the mutations change a member
 // of some object in the input, and keep it JSON.
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 #include <algorithm>
 #include <random>

@@ -1,6 +1,6 @@
 #include "tests/fuzz/next_request.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace belay::fuzz {

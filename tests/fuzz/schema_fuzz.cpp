@@ -2,8 +2,8 @@
 #include "schema/evaluation.hpp"
 #include "schema/transform.hpp"
 #include "schema/validator.hpp"
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace belay::fuzz {

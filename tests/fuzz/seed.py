@@ -74,7 +74,7 @@ def manifest() -> Iterator[str]:
     yield from texts("host/deployments/*.json")
     for page in texts("docs/*.md"):
         yield from re.findall(r"```jsonc?\n(.*?)```", page, re.DOTALL)
-    for literal in literals("tests/host/manifest/*.cpp", "tests/host/isolation/*.cpp"):
+    for literal in literals("tests/host/manifest/*.cpp", "tests/host/plugin/*.cpp"):
         yield from (literal, f'{{"version": 1, {literal}}}')
         yield f'{{"version": 1, "extends": "./parent.json"}}\f{literal}\ffiles.a.b=1'
         yield f'{{"version": 1, "extends": "coding", "plugins": [{literal}]}}'
@@ -105,8 +105,8 @@ def frames() -> Iterator[str]:
 
 
 TARGETS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
-    "streams": (streams, ["host/model/*.cpp", "sdk/support/sse.cpp"]),
-    "shell": (shell, ["plugins/shell_guard/*.cpp"]),
+    "streams": (streams, ["host/model/**/*.cpp", "sdk/support/wire/sse.cpp"]),
+    "shell": (shell, ["plugins/shell_guard/**/*.cpp"]),
     "schema": (schema, ["host/schema/*.cpp"]),
     "manifest": (manifest, ["host/manifest/*.cpp", "host/manifest/*.json"]),
     "journal": (journal, ["host/journal/*.cpp", "host/model/conversation.cpp"]),

@@ -1,7 +1,7 @@
 // The input is a command line, which the shell guard parses and rates. Nothing is run.
-#include "shell_guard/guard.hpp"
-#include "shell_guard/syntax.hpp"
-#include "support/text.hpp"
+#include "shell_guard/parse/syntax.hpp"
+#include "shell_guard/policy/guard.hpp"
+#include "support/text/text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace belay::fuzz {

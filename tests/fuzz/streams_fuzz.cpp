@@ -1,6 +1,6 @@
 // The input is the body of a model server's reply, in any of the three protocols.
 #include "journal/reader.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/fuzz/next_request.hpp"
 

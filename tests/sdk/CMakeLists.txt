@@ -1,1 +1,2 @@
-belay_add_test(support)
+belay_add_test(sdk)
+belay_add_folders()

@@ -1,7 +1,7 @@
 #include "tests/support/checks.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 

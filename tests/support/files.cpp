@@ -1,6 +1,6 @@
 #include "tests/support/files.hpp"
 
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 
 #include <fstream>
 #include <iostream>

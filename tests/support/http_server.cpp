@@ -1,7 +1,7 @@
 #include "tests/support/http_server.hpp"
 
-#include "support/file.hpp"
-#include "support/text.hpp"
+#include "support/fs/file.hpp"
+#include "support/text/text.hpp"
 #include "tests/support/files.hpp"
 
 #include <arpa/inet.h>

@@ -1,7 +1,7 @@
 #include "tests/support/program.hpp"
 
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 #include "tests/support/site.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 
 namespace belay::test {
 namespace {

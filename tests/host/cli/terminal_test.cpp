@@ -1,5 +1,5 @@
 // What a person sees, on a pseudo-terminal and off one.
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 #include "tests/support/probe_site.hpp"
 
 #include <fcntl.h>

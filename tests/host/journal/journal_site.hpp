@@ -2,7 +2,7 @@
 #pragma once
 
 #include "journal/reader.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/probe_site.hpp"
 
 namespace belay::test {

@@ -110,9 +110,9 @@ BOOST_AUTO_TEST_CASE(more_syncs_than_run_at_once_all_end) {
         BOOST_TEST(files.back().append("{}").has_value());
     }
     int synced = 0;
-    io::run_loop([&]() -> task<void> {
+    async::run_loop([&]() -> task<void> {
         const executor loop = co_await asio::this_coro::executor;
-        io::task_group all(loop);
+        async::task_group all(loop);
         for (std::size_t index = 0; index < 2 * files.size(); ++index)
             all.spawn(sync_and_count(files[index / 2], synced));
         co_await all.join();

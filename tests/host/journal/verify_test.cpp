@@ -1,7 +1,7 @@
 // Each kind of damage, at each line.
-#include "io/sha256.hpp"
 #include "journal/event_stream.hpp"
 #include "journal/verify.hpp"
+#include "support/secrets/sha256.hpp"
 #include "tests/host/journal/journal_site.hpp"
 
 #include <fmt/format.h>
@@ -54,10 +54,10 @@ lines without(lines all, int index) {
 BOOST_AUTO_TEST_SUITE(verifying)
 
 BOOST_AUTO_TEST_CASE(the_hash_is_sha256_of_the_line_without_it) {
-    BOOST_TEST(io::sha256_hex("abc") ==
+    BOOST_TEST(support::sha256_hex("abc") ==
                "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     const lines all = chained();
-    const std::string hash = io::sha256_hex(all[0].substr(0, all[0].rfind(",\"hash\"")) + '}');
+    const std::string hash = support::sha256_hex(all[0].substr(0, all[0].rfind(",\"hash\"")) + '}');
     BOOST_TEST(all[0].ends_with(R"("prev":null,"hash":")" + hash + "\"}"));
     BOOST_TEST(contains(all[1], R"("prev":")" + hash));
     BOOST_TEST(findings(all) == "");

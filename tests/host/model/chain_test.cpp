@@ -1,7 +1,7 @@
 // Errors, retries, fallback and cost.
-#include "io/http_client.hpp"
-#include "io/waiting.hpp"
+#include "async/waiting.hpp"
 #include "model/chain.hpp"
+#include "net/http_client.hpp"
 #include "rig.hpp"
 #include "tests/support/certificates.hpp"
 
@@ -116,8 +116,8 @@ BOOST_AUTO_TEST_CASE(the_next_model_takes_over_in_mid_task_while_the_first_rests
 BOOST_AUTO_TEST_CASE(a_rest_ends) {
     models = {entry_for("openai", refusing_url(), "a"), entry_for("openai", refusing_url(), "b")};
     std::string order;
-    io::run_loop([&]() -> task<void> {
-        io::http_client http;
+    async::run_loop([&]() -> task<void> {
+        net::http_client http;
         const auto chain = std::move(*model::chain::create(models, http));
         const model::conversation history(briefing);
         const clock::time_point start = clock::now();

@@ -1,9 +1,9 @@
 #include "rig.hpp"
 
 #include "agent/next_reply.hpp"
-#include "io/http_client.hpp"
-#include "io/waiting.hpp"
-#include "support/text.hpp"
+#include "async/waiting.hpp"
+#include "net/http_client.hpp"
+#include "support/text/text.hpp"
 
 #include <algorithm>
 
@@ -65,8 +65,8 @@ result<model::reply> rig::ask(int max_steps) {
     };
 
     result<model::reply> outcome;
-    io::run_loop([&]() -> task<void> {
-        io::http_client http;
+    async::run_loop([&]() -> task<void> {
+        net::http_client http;
         const auto chain = model::chain::create(models, http);
         if (!chain)
             outcome = chain.error();

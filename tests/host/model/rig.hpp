@@ -5,7 +5,7 @@
 #include "model/conversation.hpp"
 #include "model/fault.hpp"
 #include "model/spend.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/model_server.hpp"
 #include "tests/support/site.hpp"
 

@@ -1,7 +1,7 @@
 // The official JSON Schema Test Suite, for draft 2020-12.
 #include "schema/transform.hpp"
 #include "schema/validator.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 

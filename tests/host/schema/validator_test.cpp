@@ -2,7 +2,7 @@
 
 #include "schema/pattern.hpp"
 #include "schema/transform.hpp"
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 
 using namespace belay;

@@ -1,8 +1,8 @@
 // Matchers, conditions, replies and the mapping of tools, with no process.
 #include "command_hooks/reply.hpp"
 #include "command_hooks/settings.hpp"
-#include "support/claude_results.hpp"
-#include "support/claude_tools.hpp"
+#include "support/claude/results.hpp"
+#include "support/claude/tools.hpp"
 #include "tests/support/checks.hpp"
 
 #include <fmt/format.h>

@@ -1,1 +1,1 @@
-belay_add_test(files LIBRARIES files_logic workspace_guard_logic)
+belay_add_test(files LIBRARIES files_logic)

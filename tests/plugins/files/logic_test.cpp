@@ -3,11 +3,10 @@
 #include "files/tools.hpp"
 #include "files/tree_walk.hpp"
 #include "files/unified_diff.hpp"
-#include "support/regular_file.hpp"
-#include "support/text.hpp"
+#include "support/fs/regular_file.hpp"
+#include "support/text/text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/program.hpp"
-#include "workspace_guard/fence.hpp"
 
 #include <fmt/format.h>
 
@@ -202,16 +201,4 @@ BOOST_AUTO_TEST_CASE(git_applies_the_diff) {
         BOOST_TEST_REQUIRE(folder.read(std::to_string(round)) == wanted[round]);
     BOOST_TEST(diff_hunks("1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\nx\n6\n") ==
                "@@ -2,5 +2,5 @@\n 2\n 3\n 4\n-5\n+x\n 6\n");
-}
-
-BOOST_AUTO_TEST_CASE(a_listing_keeps_only_what_is_plainly_visible) {
-    const json::object data =
-        json::parse(R"({"paths": ["key", "key-ring.c"], "remarks": ["[more]"]})").as_object();
-    const auto filtered = [&](std::string_view content) {
-        return *workspace_guard::filter_listing(content, data,
-                                                [](auto path) { return path == "key"; });
-    };
-    BOOST_TEST(filtered("key:1:s\nkey-2-s\nkey-ring.c:1:a\nkey-ring.c-2-b\n[more]") ==
-               "key-ring.c:1:a\nkey-ring.c-2-b\n[more]");
-    BOOST_TEST(filtered("> key:1:reworded by a hook") == "No results.");
 }

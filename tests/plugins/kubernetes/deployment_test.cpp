@@ -1,4 +1,4 @@
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/site.hpp"
 
 using namespace belay;

@@ -1,4 +1,4 @@
-#include "kubernetes/kubeconfig.hpp"
+#include "kubernetes/cluster/kubeconfig.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 

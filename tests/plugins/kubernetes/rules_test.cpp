@@ -1,8 +1,8 @@
-#include "kubernetes/describe.hpp"
-#include "kubernetes/documents.hpp"
-#include "kubernetes/investigation.hpp"
-#include "kubernetes/snapshot.hpp"
-#include "support/json_text.hpp"
+#include "kubernetes/cluster/documents.hpp"
+#include "kubernetes/cluster/snapshot.hpp"
+#include "kubernetes/engine/investigation.hpp"
+#include "kubernetes/tools/describe.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 

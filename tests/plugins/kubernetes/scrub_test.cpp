@@ -1,5 +1,5 @@
-#include "kubernetes/scrub.hpp"
-#include "support/json_text.hpp"
+#include "kubernetes/tools/scrub.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 
 using namespace belay;

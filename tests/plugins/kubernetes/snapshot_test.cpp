@@ -1,5 +1,5 @@
-#include "kubernetes/documents.hpp"
-#include "kubernetes/snapshot.hpp"
+#include "kubernetes/cluster/documents.hpp"
+#include "kubernetes/cluster/snapshot.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,6 +1,6 @@
 // The plugin in `belay`, with a scripted server on loopback.
-#include "support/json_text.hpp"
-#include "support/mcp_wire.hpp"
+#include "support/json/json_text.hpp"
+#include "support/wire/mcp_wire.hpp"
 #include "tests/support/http_server.hpp"
 #include "tests/support/site.hpp"
 

@@ -1,4 +1,4 @@
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/plugins/redact/samples.hpp"
 
 #include <fmt/format.h>

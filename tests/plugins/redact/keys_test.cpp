@@ -1,5 +1,5 @@
-#include "support/json_text.hpp"
-#include "support/text.hpp"
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 #include "tests/plugins/redact/samples.hpp"
 #include "tests/support/certificates.hpp"
 

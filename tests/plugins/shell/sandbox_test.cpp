@@ -1,6 +1,6 @@
 // Each promise of the sandbox, tried on files and sockets that the test makes.
 #include "shell_site.hpp"
-#include "support/file.hpp"
+#include "support/fs/file.hpp"
 #include "tests/support/http_server.hpp"
 
 #include <sys/socket.h>

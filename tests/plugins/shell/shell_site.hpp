@@ -1,7 +1,7 @@
 // A site whose manifest allows every `bash` call, so that only the sandbox is in the way.
 #pragma once
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/site.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 // What the guard's tests share.
 #pragma once
 
-#include "shell_guard/guard.hpp"
-#include "support/text.hpp"
+#include "shell_guard/policy/guard.hpp"
+#include "support/text/text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,7 +1,7 @@
 // shfmt is an independent parser of bash. Whatever ours accepts, both must read alike.
 #include "judging.hpp"
 
-#include "support/json_text.hpp"
+#include "support/json/json_text.hpp"
 #include "tests/support/program.hpp"
 
 #include <fmt/format.h>

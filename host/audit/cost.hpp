@@ -1,0 +1,33 @@
+// What stored sessions cost, by model and by day.
+#pragma once
+
+#include "audit/cost_proxy.hpp"
+#include "model/spend.hpp"
+
+#include <map>
+
+namespace belay::audit {
+
+struct cost_totals {
+    std::size_t sessions = 0;
+    model::tally total;
+    std::map<std::string, model::tally> by_model;
+    std::map<std::string, std::map<std::string, model::tally>> by_day; ///< In UTC, then by model.
+    std::vector<billed_call> billed;
+
+    void add(const json::object& charge);
+
+    /// LiteLLM's header tells its calls from other servers', unless a gateway took it off them all.
+    void keep_proxied_calls();
+
+    /// How many billed calls have this status.
+    std::size_t count(std::string_view status) const;
+
+    /// What the proxy logged for the billed calls.
+    double proxy_spend() const;
+
+    /// What `journal cost --json` prints. `compared` adds the proxy's figures.
+    json::object to_json(bool compared) const;
+};
+
+} // namespace belay::audit

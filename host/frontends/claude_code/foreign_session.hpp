@@ -1,0 +1,67 @@
+// One event's part of a session that another agent runs. Each event is a process of its own.
+#pragma once
+
+#include "gate/observers.hpp"
+#include "gate/turn_hooks.hpp"
+#include "journal/writer.hpp"
+#include "runtime/deployment.hpp"
+
+namespace belay::frontends {
+
+/// The processes of one session take turns, as the gate judges one call at a time. What they carry
+/// over is in a small file beside the journal, so that none has to read the journal.
+class foreign_session {
+public:
+    /// Blocks until it is this process's turn. `id` is safe as a file name, and `rules` outlive the
+    /// session. Await `close` before it is destroyed.
+    static result<std::unique_ptr<foreign_session>>
+    open(runtime::deployment& deployed, const gate::policy& rules, const std::string& id);
+
+    const runtime::deployment& deployed() const { return deployment_; }
+    gate::plugin_session& plugins() { return plugins_; }
+    gate::tool_gate& gate() { return gate_; }
+    bool is_new() const { return is_new_; }
+
+    /// How often Stop hooks have sent the agent back. It is kept for the next process.
+    std::int64_t& continuations() { return continuations_; }
+
+    /// The `text` of each event of this type that this process has emitted.
+    const std::vector<std::string>& texts_of(const std::string& type) { return texts_[type]; }
+
+    /// A line for each hook that failed, unless the manifest says to ignore it.
+    const std::string& blocking_failures() const { return blocking_failures_; }
+
+    void emit_result(const gate::ending& end);
+
+    /// Lets the observers finish. Fails if anything could not be stored.
+    task<result<void>> close(std::stop_token cancel);
+
+private:
+    struct storage {
+        std::filesystem::path folder;
+        support::descriptor turn; ///< Holds the lock.
+        journal::writer file;
+        json::object last_event;
+        json::object carried;
+    };
+
+    foreign_session(runtime::deployment& deployed, const gate::policy& rules, storage stored);
+    void store(const journal::event& event);
+    result<void> save_carried();
+
+    runtime::deployment& deployment_;
+    storage stored_;
+    journal::event_stream events_;
+    gate::plugin_session plugins_;
+    gate::tool_gate gate_;
+    gate::observers observers_;
+    bool is_new_;
+
+    json::object states_; // By plugin.
+    std::int64_t continuations_;
+    std::map<std::string, std::vector<std::string>> texts_;
+    std::string blocking_failures_;
+    result<void> health_;
+};
+
+} // namespace belay::frontends

@@ -1,0 +1,16 @@
+// One event of Claude Code's through the gate, and the answer in its words.
+#pragma once
+
+#include "frontends/claude_code/foreign_session.hpp"
+#include "frontends/claude_code/hook_request.hpp"
+
+namespace belay::frontends {
+
+/// What stands if no answer comes: a tool's result is withheld. Other events block by exit code.
+json::object answer_on_failure(const hook_request& request);
+
+/// Fails if the call is not valid. Without `may_allow`, an allowed call gets no decision.
+task<result<json::object>> answer_request(const hook_request& request, foreign_session& session,
+                                          bool may_allow, std::stop_token stop);
+
+} // namespace belay::frontends

@@ -1,0 +1,42 @@
+// Accepts connections, and hands their requests on. Loop thread only.
+#pragma once
+
+#include "frontends/http/exchange.hpp"
+#include "frontends/http/metrics.hpp"
+
+namespace belay::frontends {
+
+struct listener {
+    support::descriptor socket;
+    std::string address; ///< As it was bound: "127.0.0.1:8080", "[::1]:8080".
+
+    /// Takes HOST:PORT. Port 0 is any that is free.
+    static result<listener> open(std::string_view place);
+};
+
+class http_server {
+public:
+    /// Answers a request whose head has been read.
+    using handler = std::function<task<void>(exchange&, std::stop_token)>;
+
+    http_server(handler handle, client_limits limits, std::size_t max_connections,
+                metrics& counted);
+
+    /// Clients past the limit wait in the kernel's queue. After the stop, the responses that are
+    /// under way get a moment to end.
+    task<void> run(support::descriptor listening, std::stop_token stop);
+
+private:
+    task<void> converse(support::descriptor socket, std::stop_token stop);
+    void count_connection(int change);
+
+    handler handle_;
+    client_limits limits_;
+    std::size_t max_connections_;
+    metrics& metrics_;
+    std::size_t connections_ = 0;
+    async::flag connection_ended_;
+    std::stop_source cut_off_;
+};
+
+} // namespace belay::frontends

@@ -1,0 +1,108 @@
+#include "frontends/http/metrics.hpp"
+
+#include "model/fields.hpp"
+#include "model/spend.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <vector>
+
+namespace belay::frontends {
+namespace {
+
+struct definition {
+    metric id;
+    std::string_view name; ///< A counter's ends in _total.
+    std::string_view help;
+    std::string_view label = {};
+    std::vector<std::string> zeroes = {""}; ///< Shown from the start, so that a first rise counts.
+};
+
+const std::vector<definition>& definitions() {
+    using enum metric;
+    static const std::vector<definition> all{
+        {sessions_in_flight, "sessions_in_flight", "Sessions that are running a prompt."},
+        {approvals_pending, "approvals_pending", "Calls that wait for a person."},
+        {runs,
+         "runs_total",
+         "Prompts that have ended.",
+         "outcome",
+         {"answer", "refusal", "limit", "error", "cancelled"}},
+        {tool_decisions,
+         "tool_decisions_total",
+         "The gate's decisions.",
+         "decision",
+         {"allow", "deny", "refuse"}},
+        {hook_failures, "hook_failures_total", "Hooks that crashed, hung or answered nonsense."},
+        {model_replies, "model_replies_total", "Requests that a model answered."},
+        {unpriced_replies, "model_unpriced_replies_total", "Those of unknown cost."},
+        {model_retries, "model_retries_total", "Failed requests that were retried or fell back."},
+        {tokens,
+         "tokens_total",
+         "Tokens used. Input includes cached.",
+         "kind",
+         {"input", "cached", "output"}},
+        {cost, "cost_usd_total", "The cost of replies, where it is known."},
+        {alerts,
+         "alerts_total",
+         "Alerts received.",
+         "status",
+         {"started", "repeat", "resolved", "deferred"}},
+        {alert_cost_today, "alert_cost_today_usd", "What counts toward today's cap on alerts."},
+        {connections, "http_connections", "Open connections."},
+        {event_streams, "event_streams", "Open event streams."},
+        {responses, "http_responses_total", "HTTP responses.", "code", {}},
+        {accept_failures, "http_accept_failures_total", "Failures to accept a connection."}};
+    return all;
+}
+
+} // namespace
+
+void metrics::add(metric which, std::string_view label, double amount) {
+    values_[which][std::string(label)] += amount;
+}
+
+void metrics::observe(const json::object& event) {
+    const std::string_view type = text_field(event, "type");
+    if (type == "result")
+        add(metric::runs, text_field(event, "outcome"));
+    else if (type == "tool_decision")
+        add(metric::tool_decisions, text_field(event, "decision"));
+    else if (type == "hook_failed")
+        add(metric::hook_failures);
+    else if (type == "model_retry" || type == "model_fallback")
+        add(metric::model_retries);
+    if (!model::is_charge(event))
+        return;
+
+    add(metric::model_replies);
+    const json::object& used = object_field(event, "usage");
+    for (const std::string kind : {"input", "cached", "output"})
+        add(metric::tokens, kind, model::amount_field(used, kind + "_tokens").value_or(0));
+    if (const auto cost = model::amount_field(event, "cost_usd"))
+        add(metric::cost, {}, *cost);
+    else
+        add(metric::unpriced_replies);
+}
+
+std::string metrics::text() const {
+    std::string out;
+    for (const definition& family : definitions()) {
+        out += fmt::format("# HELP belay_{0} {1}\n# TYPE belay_{0} {2}\n", family.name, family.help,
+                           family.name.ends_with("_total") ? "counter" : "gauge");
+        std::map<std::string, double> samples;
+        if (const auto found = values_.find(family.id); found != values_.end())
+            samples = found->second;
+        for (const std::string& label : family.zeroes)
+            samples.emplace(label, 0);
+        for (const auto& [label, value] : samples)
+            out +=
+                fmt::format("belay_{}{} {}\n", family.name,
+                            label.empty() ? "" : fmt::format(R"({{{}="{}"}})", family.label, label),
+                            std::isinf(value) ? "+Inf" : fmt::to_string(value));
+    }
+    return out;
+}
+
+} // namespace belay::frontends

@@ -1,0 +1,18 @@
+// The files through which a repository makes git run programs.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace belay::sandbox {
+
+/// Those of the repository at `folder`, with its worktrees and submodules: config, hooks, the files
+/// that point to others, and what the config includes or names as its hooks. They need not exist,
+/// and are not resolved. Empty if there is no repository.
+std::vector<std::filesystem::path> git_controls(const std::filesystem::path& folder);
+
+/// The folders at or below `root` that have a `.git`, nearest first. The search is bounded: it
+/// looks into 20,000 folders and finds 64 repositories.
+std::vector<std::filesystem::path> find_repositories(const std::filesystem::path& root);
+
+} // namespace belay::sandbox

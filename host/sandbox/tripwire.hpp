@@ -1,0 +1,18 @@
+// Guards the protected paths that no mount can: those that do not exist, and symbolic links.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace belay::sandbox {
+
+struct tripwire {
+    std::filesystem::path path; ///< No link leads to it.
+    std::filesystem::path link; ///< The target, if `path` is a link; empty if it is absent.
+
+    /// Puts things back as they were, once the command's processes are gone. What the command left
+    /// there is renamed, not deleted. Gives a line that says so; empty if nothing had changed.
+    std::string restore() const;
+};
+
+} // namespace belay::sandbox

@@ -1,0 +1,156 @@
+#include "cluster/live_cluster.hpp"
+
+#include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
+
+#include <cctype>
+
+namespace belay::kubernetes {
+namespace {
+
+constexpr std::size_t max_reply_bytes = std::size_t{64} << 20;
+
+/// Adds the parameter unless its value is empty.
+void add_parameter(std::string& query, std::string_view key, std::string_view value) {
+    if (value.empty())
+        return;
+    query += fmt::format("{}{}=", query.empty() ? '?' : '&', key);
+    for (const unsigned char byte : value) {
+        if (byte < 0x80 && (std::isalnum(byte) || byte == '-' || byte == '.' || byte == '_'))
+            query += static_cast<char>(byte);
+        else
+            query += fmt::format("%{:02X}", byte);
+    }
+}
+
+/// Every group's versions, with its preferred one first.
+std::vector<std::string> api_versions(const json::value& group_list) {
+    std::vector<std::string> versions{"v1"};
+    for (const json::value& group : list_at(group_list, "groups")) {
+        const std::string_view preferred = text_at(group, "preferredVersion.groupVersion");
+        versions.emplace_back(preferred);
+        for (const json::value& version : list_at(group, "versions"))
+            if (text_at(version, "groupVersion") != preferred)
+                versions.emplace_back(text_at(version, "groupVersion"));
+    }
+    return versions;
+}
+
+/// The items of a list come without their kind, and scrubbing goes by it.
+void stamp(json::value& object, const resource_type& type) {
+    if (json::object* fields = object.if_object()) {
+        (*fields)["kind"] = type.kind;
+        (*fields)["apiVersion"] = type.api_version;
+    }
+}
+
+} // namespace
+
+reading<json::value> live_cluster::get_json(const result<std::string>& path,
+                                            const std::string& query) {
+    if (!path)
+        return read_error{path.error().message};
+    std::string body;
+    const auto read = server_.get(caller_, *path + query, [&](std::string_view bytes) {
+        return body.append(bytes).size() <= max_reply_bytes;
+    });
+    if (!read)
+        return read.error();
+    auto value = support::parse_json_object(server_.without_token(std::move(body)));
+    if (!value)
+        return read_error{"The API server's reply is " + value.error().message};
+    return json::value(std::move(*value));
+}
+
+reading<std::vector<resource_type>> live_cluster::discover() {
+    const auto groups = get_json(std::string("/apis"));
+    if (!groups)
+        return groups.error();
+    std::vector<resource_type> types;
+    // A group whose own server is down must not hide the others.
+    for (const std::string& version : api_versions(*groups))
+        if (const auto resources = get_json(version_path(version)))
+            std::ranges::move(discovered_types(*resources, version), std::back_inserter(types));
+    return types;
+}
+
+reading<resource_type> live_cluster::find_type(std::string_view word) {
+    if (const resource_type* type = type_named(built_in_types(), word))
+        return *type;
+    if (const auto valid = check_name("kind", word); !valid)
+        return read_error{valid.error().message};
+
+    const std::lock_guard lock(known_.mutex);
+    if (!type_named(known_.types, word)) {
+        auto types = discover();
+        if (!types)
+            return types.error();
+        known_.types = std::move(*types);
+    }
+    if (const resource_type* type = type_named(known_.types, word))
+        return *type;
+    std::vector<std::string> kinds;
+    kinds.reserve(known_.types.size());
+    for (const resource_type& type : known_.types)
+        kinds.push_back(type.kind);
+    return read_error{fmt::format("The cluster serves no kind \"{}\". The nearest is {}.", word,
+                                  support::nearest_word(word, kinds))};
+}
+
+reading<json::value> live_cluster::get(const resource_type& type, std::string_view space,
+                                       std::string_view name) {
+    auto object = get_json(object_path(type, space, name));
+    if (object)
+        stamp(*object, type);
+    return object;
+}
+
+reading<page> live_cluster::list(const list_query& query) {
+    std::string parameters;
+    add_parameter(parameters, "limit", std::to_string(query.limit));
+    add_parameter(parameters, "labelSelector", query.labels);
+    add_parameter(parameters, "continue", query.resume);
+    if (!query.about.empty())
+        add_parameter(parameters, "fieldSelector", "involvedObject.name=" + query.about);
+    auto list = get_json(collection_path(query.type, query.space), parameters);
+    if (!list)
+        return list.error();
+    json::value* items = list->get_object().if_contains("items");
+    if (!items)
+        return read_error{"The API server's reply is not a list."};
+
+    page found{.next = std::string(text_at(*list, "metadata.continue")),
+               .remaining = number_at(*list, "metadata.remainingItemCount")};
+    if (items->is_array())
+        found.items = std::move(items->get_array());
+    for (json::value& item : found.items)
+        stamp(item, query.type);
+    return found;
+}
+
+reading<std::string> live_cluster::log(const log_query& query) {
+    const auto path = object_path(built_in("Pod"), query.space, query.pod);
+    if (!path)
+        return read_error{path.error().message};
+    // No limitBytes: it would keep the start of the tail, and a crash is at its end.
+    std::string parameters;
+    add_parameter(parameters, "container", query.container);
+    add_parameter(parameters, "previous", query.previous ? "true" : "");
+    add_parameter(parameters, "tailLines", std::to_string(query.lines));
+
+    log_tail tail;
+    const auto read =
+        server_.get(caller_, *path + "/log" + parameters, [&](std::string_view bytes) {
+            tail.append(bytes);
+            return true;
+        });
+    if (!read)
+        return read.error();
+    std::string lines = server_.without_token(tail.last_lines(query.lines));
+    // The kubelet says this with status 200 once the runtime has removed the container.
+    if (lines.starts_with("unable to retrieve container logs for "))
+        return read_error{"The node no longer has that log."};
+    return lines;
+}
+
+} // namespace belay::kubernetes

@@ -1,0 +1,125 @@
+#include "cluster/object.hpp"
+
+#include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
+
+#include <fmt/chrono.h>
+
+#include <cstring>
+#include <ctime>
+
+namespace belay::kubernetes {
+namespace {
+
+const json::value& null_value() {
+    static const json::value null;
+    return null;
+}
+
+} // namespace
+
+const json::value& value_at(const json::value& root, std::string_view path) {
+    const std::size_t dot = path.find('.');
+    const json::object* fields = root.if_object();
+    const json::value* value = fields ? fields->if_contains(path.substr(0, dot)) : nullptr;
+    if (!value)
+        return null_value();
+    return dot == path.npos ? *value : value_at(*value, path.substr(dot + 1));
+}
+
+std::string_view text_at(const json::value& root, std::string_view path) {
+    const json::string* text = value_at(root, path).if_string();
+    return text ? std::string_view(*text) : "";
+}
+
+std::int64_t number_at(const json::value& root, std::string_view path, std::int64_t fallback) {
+    // A file that went through another program may have 127.0 or "127".
+    const json::value& value = value_at(root, path);
+    json::error_code error;
+    const auto number = value.is_string()
+                            ? json::parse(value.get_string(), error).to_number<std::int64_t>(error)
+                            : value.to_number<std::int64_t>(error);
+    return error ? fallback : number;
+}
+
+bool true_at(const json::value& root, std::string_view path) {
+    // YAML has several words for it.
+    return is_one_of(support::lower_case(plain_text(value_at(root, path))), {"true", "yes"});
+}
+
+const json::array& list_at(const json::value& root, std::string_view path) {
+    static const json::array none;
+    const json::array* items = value_at(root, path).if_array();
+    return items ? *items : none;
+}
+
+const json::object& map_at(const json::value& root, std::string_view path) {
+    static const json::object none;
+    const json::object* fields = value_at(root, path).if_object();
+    return fields ? *fields : none;
+}
+
+std::optional<instant> time_at(const json::value& root, std::string_view path) {
+    const std::string text(text_at(root, path));
+    std::tm parts{};
+    const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+    // Runtimes give the start of a container that never ran as the epoch.
+    if (!rest || parts.tm_year <= 70)
+        return std::nullopt;
+    std::tm zone{};
+    ::strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone);
+    return instant(std::chrono::seconds(::timegm(&parts) - zone.tm_gmtoff));
+}
+
+std::string time_text(instant time) {
+    return fmt::format("{:%FT%TZ}", fmt::gmtime(time.time_since_epoch().count()));
+}
+
+std::string plain_text(const json::value& value) {
+    if (value.is_null())
+        return {};
+    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
+}
+
+const json::value& item_with(const json::array& items, std::string_view key,
+                             std::string_view wanted) {
+    for (const json::value& item : items)
+        if (text_at(item, key) == wanted)
+            return item;
+    return null_value();
+}
+
+std::string title_of(const json::value& object) {
+    return fmt::format("{}/{}", text_at(object, "kind"), name_of(object));
+}
+
+const json::value& condition_of(const json::value& object, std::string_view type) {
+    return item_with(list_at(object, "status.conditions"), "type", type);
+}
+
+bool condition_holds(const json::value& object, std::string_view type) {
+    return text_at(condition_of(object, type), "status") == "True";
+}
+
+const json::value& controller_of(const json::value& object) {
+    const json::array& owners = list_at(object, "metadata.ownerReferences");
+    for (const json::value& owner : owners)
+        if (true_at(owner, "controller"))
+            return owner;
+    return owners.empty() ? null_value() : owners.front();
+}
+
+bool refers_to(const json::value& reference, const json::value& object) {
+    const std::string_view wanted = text_at(reference, "uid");
+    const std::string_view uid = text_at(object, "metadata.uid");
+    if (!wanted.empty() && !uid.empty())
+        return wanted == uid;
+    return text_at(reference, "name") == name_of(object) &&
+           text_at(reference, "kind") == text_at(object, "kind");
+}
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+}
+
+} // namespace belay::kubernetes

@@ -1,0 +1,22 @@
+// Objects as a few lines of scrubbed text, for a model with a small context.
+#pragma once
+
+#include "engine/events.hpp"
+
+#include <vector>
+
+namespace belay::kubernetes {
+
+/// Its state, and each container's spec and status.
+std::string describe_pod(const json::value& pod);
+
+/// One line: its name and what `kubectl get` would show of it.
+std::string describe_briefly(const json::value& object);
+
+/// One line.
+std::string describe_event(const event& happened);
+
+/// The container whose log is the likeliest to tell something.
+std::string container_of_interest(const json::value& pod);
+
+} // namespace belay::kubernetes

@@ -1,0 +1,262 @@
+#include "tools/tools.hpp"
+
+#include "cluster/documents.hpp"
+#include "engine/investigation.hpp"
+#include "support/json/json_text.hpp"
+#include "tools/describe.hpp"
+#include "tools/runbook.hpp"
+#include "tools/scrub.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::kubernetes {
+namespace {
+
+constexpr std::size_t default_log_lines = 50;
+constexpr std::size_t default_page_items = 50;
+constexpr std::size_t max_events = 30;
+constexpr std::size_t max_empty_pages = 100;
+
+/// The schema has checked its range. 5.0 is an integer too.
+std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback) {
+    const json::value& value = value_at(input, key);
+    return value.is_number() ? value.to_number<std::size_t>() : fallback;
+}
+
+/// People and models often give a workload's name for one of its pods.
+std::string pods_named_like(cluster& source, const target& subject) {
+    const auto listed = source.list({.type = built_in("Pod"), .space = subject.space});
+    std::vector<std::string_view> names;
+    for (std::size_t index = 0; listed && index < listed->items.size() && names.size() < 5; ++index)
+        if (name_of(listed->items[index]).starts_with(subject.name + '-'))
+            names.push_back(name_of(listed->items[index]));
+    return names.empty() ? "" : fmt::format("\nPods with such a name: {}", fmt::join(names, ", "));
+}
+
+reading<json::value> fetch_object(cluster& source, const target& subject) {
+    const auto type = source.find_type(subject.kind);
+    if (!type)
+        return type.error();
+    auto object = source.get(*type, subject.space, subject.name);
+    if (object || type->kind != "Pod" || object.error().reason == read_error::why::failed)
+        return object;
+    return read_error{object.error().message + pods_named_like(source, subject),
+                      object.error().reason};
+}
+
+reading<std::string> get_pod(cluster& source, const json::value& input) {
+    const auto pod = fetch_object(source, target::from(input, source));
+    if (!pod)
+        return pod.error();
+    return describe_pod(*pod);
+}
+
+reading<std::string> get_resource(cluster& source, const json::value& input) {
+    auto object = fetch_object(source, target::from(input, source));
+    if (!object)
+        return object.error();
+    return to_yaml(scrubbed(std::move(*object)));
+}
+
+reading<std::string> get_pod_logs(cluster& source, const json::value& input) {
+    const target subject = target::from(input, source);
+    log_query query{.space = subject.space,
+                    .pod = subject.name,
+                    .container = std::string(text_at(input, "container")),
+                    .previous = true_at(input, "previous"),
+                    .lines = count_in(input, "tail_lines", default_log_lines)};
+    std::optional<read_error> no_pod;
+    if (query.container.empty()) {
+        // A role may allow logs and not pods, so the server gets its say in any case.
+        if (const auto pod = fetch_object(source, subject))
+            query.container = container_of_interest(*pod);
+        else
+            no_pod = pod.error();
+    }
+    const auto lines = source.log(query);
+    if (!lines)
+        return no_pod.value_or(lines.error());
+    return fmt::format("End of the {}log of {} {}:\n{}", query.previous ? "previous " : "",
+                       query.pod, query.container, lines->empty() ? "(empty)" : *lines);
+}
+
+/// The newest events, with warnings ahead of the rest when there are too many.
+class event_digest {
+public:
+    void add(event happened) {
+        ++total_;
+        kept_.push_back(std::move(happened));
+        if (kept_.size() > max_events)
+            kept_.erase(std::ranges::min_element(
+                kept_, {}, [](const event& one) { return std::pair(one.warning, one.time); }));
+    }
+
+    std::string text() && {
+        std::ranges::sort(kept_, {}, &event::time);
+        std::string lines = total_ == 0 ? "No events. They expire after about an hour.\n" : "";
+        for (const event& happened : kept_)
+            lines += describe_event(happened) + '\n';
+        if (total_ > kept_.size())
+            lines +=
+                fmt::format("{} older or normal events are left out.\n", total_ - kept_.size());
+        return lines;
+    }
+
+private:
+    std::vector<event> kept_;
+    std::size_t total_ = 0;
+};
+
+reading<std::string> get_events(cluster& source, const json::value& input) {
+    const target subject = target::from(input, source);
+    list_query query{
+        .type = built_in("Event"), .space = subject.space, .about = subject.name, .limit = 500};
+    std::optional<json::value> object;
+    std::string kind;
+    if (!subject.name.empty()) {
+        if (const auto valid = check_name("name", subject.name); !valid)
+            return read_error{valid.error().message};
+        const auto type = source.find_type(subject.kind);
+        if (!type)
+            return type.error();
+        if (!type->namespaced)
+            query.space.clear();
+        if (!text_at(input, "kind").empty())
+            kind = type->kind;
+        // The events of an object that is gone are still worth reading.
+        if (auto found = source.get(*type, subject.space, subject.name))
+            object = std::move(*found);
+    }
+    event_digest digest;
+    const auto read = for_each(source, query, [&](const json::value& item) {
+        event happened = parse_event(item);
+        if (object ? is_about(happened, *object) : kind.empty() || happened.kind == kind)
+            digest.add(std::move(happened));
+    });
+    if (!read)
+        return read.error();
+    return std::move(digest).text();
+}
+
+reading<std::string> list_resources(cluster& source, const json::value& input) {
+    const target subject = target::from(input, source);
+    const auto type = source.find_type(subject.kind);
+    if (!type)
+        return type.error();
+    const bool everywhere = true_at(input, "all_namespaces") && type->namespaced;
+    list_query query{.type = *type,
+                     .space = everywhere ? "" : subject.space,
+                     .labels = std::string(text_at(input, "label_selector")),
+                     .limit = count_in(input, "limit", default_page_items),
+                     .resume = std::string(text_at(input, "continue"))};
+    auto found = source.list(query);
+    for (std::size_t pages = 0;
+         found && found->items.empty() && !found->next.empty() && pages < max_empty_pages;
+         ++pages) {
+        query.resume = found->next;
+        found = source.list(query);
+    }
+    if (!found)
+        return found.error();
+
+    const std::size_t shown = std::min(found->items.size(), query.limit);
+    std::string text =
+        fmt::format("{}{}: {} shown\n", type->plural,
+                    type->namespaced && !everywhere ? " in " + subject.space : "", shown);
+    for (const json::value& item : std::span(found->items.data(), shown))
+        text += fmt::format("{}{}{}\n", everywhere ? text_at(item, "metadata.namespace") : "",
+                            everywhere ? "/" : "", describe_briefly(item));
+    if (shown < found->items.size())
+        text += fmt::format("{} more, and the server does not page them. Use label_selector.\n",
+                            found->items.size() - shown);
+    else if (!found->next.empty())
+        text += fmt::format("{} more. For the next page, call again with continue: \"{}\"\n",
+                            found->remaining > 0 ? std::to_string(found->remaining) : "There are",
+                            found->next);
+    return text;
+}
+
+reading<std::string> scan_namespace(cluster& source, const json::value& input) {
+    const auto report =
+        scan(source, target::from(input, source).space, count_in(input, "offset", 0));
+    if (!report)
+        return report.error();
+    return support::to_json_text(*report);
+}
+
+reading<std::string> validate_diagnosis(cluster& source, const json::value& input) {
+    constexpr std::array verdicts{"confirmed", "refuted", "inconclusive"};
+    const target subject = target::from(input, source);
+    const std::string_view claimed = text_at(input, "cause");
+    const judgement judged = validate(source, subject, parse_cause(claimed).value());
+    json::object answer{{"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
+                        {"reason", judged.reason},
+                        {"evidence", to_json(judged.seen)}};
+    if (judged.verdict == outcome::confirmed) {
+        answer["next"] = "Call final_answer with this runbook, and your own text for each <...>.";
+        answer["runbook"] = runbook_form(subject, claimed);
+    }
+    return support::to_json_text(answer);
+}
+
+} // namespace
+
+std::string input_schema(std::string_view properties, std::string_view required) {
+    return fmt::format(R"({{"type": "object", "additionalProperties": false, "required": [{}],
+        "properties": {{"namespace": {{"type": "string"}}, {}}}}})",
+                       required, properties);
+}
+
+std::vector<read_tool> read_tools() {
+    const std::string name = R"("name": {"type": "string"})";
+    const std::string kind = R"("kind": {"type": "string",
+        "description": "Pod (default), Deployment, Service or any other kind"})";
+    const std::string pod = input_schema(name, R"("name")");
+    return {
+        {"scan_namespace",
+         "Find what is broken in a namespace, and why. Gives findings with kind, name, cause and "
+         "evidence. Start here.",
+         input_schema(R"("offset": {"type": "integer", "minimum": 0, "maximum": 1000000,
+             "description": "For the next page"})",
+                      ""),
+         scan_namespace},
+        {"validate_diagnosis",
+         "Check by code whether a cause is true of a Pod, Deployment, StatefulSet, DaemonSet, Job "
+         "or Service. "
+         "The verdict is confirmed, refuted or inconclusive.",
+         // Small models pass a finding of the scan on whole.
+         input_schema(fmt::format(R"({}, {}, "cause": {{"type": "string", "enum": ["{}"]}},
+            "evidence": {{"type": "array", "items": {{"type": "object"}},
+                         "description": "Leave it out. It is ignored."}})",
+                                  kind, name, fmt::join(cause_names, "\", \"")),
+                      R"("name", "cause")"),
+         validate_diagnosis},
+        {"get_pod", "Summarize one pod: its state, containers, last exits, limits and probes.", pod,
+         get_pod},
+        {"get_pod_yaml", "The whole YAML of one pod. Long; try get_pod first.", pod, get_resource},
+        {"get_pod_logs", "The last lines of a container's log.",
+         input_schema(name + R"(,
+             "container": {"type": "string", "description": "Default: the one that is failing"},
+             "previous": {"type": "boolean", "description": "The run before the last restart"},
+             "tail_lines": {"type": "integer", "minimum": 1, "maximum": 10000,
+                 "description": "Default 50"})",
+                      R"("name")"),
+         get_pod_logs},
+        {"get_events",
+         "Recent events of one object, or of the whole namespace if no name is given.",
+         input_schema(kind + ", " + name, ""), get_events},
+        {"list_resources", "List objects of any kind, one line each.",
+         input_schema(kind + R"(,
+             "label_selector": {"type": "string", "description": "Such as app=web"},
+             "all_namespaces": {"type": "boolean"},
+             "limit": {"type": "integer", "minimum": 1, "maximum": 500,
+                 "description": "Default 50"},
+             "continue": {"type": "string", "description": "From the page before"})",
+                      ""),
+         list_resources},
+        {"get_resource", "The YAML of one object of any kind. Secret values are hidden.",
+         input_schema(kind + ", " + name, R"("name")"), get_resource},
+    };
+}
+
+} // namespace belay::kubernetes

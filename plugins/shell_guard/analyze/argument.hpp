@@ -1,0 +1,60 @@
+// What a program is handed, as far as that can be told without running anything.
+#pragma once
+
+#include "parse/letters.hpp"
+#include "parse/syntax.hpp"
+
+namespace belay::shell_guard {
+
+/// What a value that is not known could hold. With nothing set, it is a number.
+struct shape {
+    bool textual = false;
+    bool spaced = false; ///< Unquoted, it could become several words.
+    bool dashed = false; ///< It could begin with a dash.
+    bool wild = false;   ///< Unquoted, any of its words could.
+
+    shape operator|(const shape& other) const {
+        return {textual || other.textual, spaced || other.spaced, dashed || other.dashed,
+                wild || other.wild};
+    }
+    bool operator==(const shape&) const = default;
+};
+
+inline constexpr shape any_number{};
+inline constexpr shape any_word{.textual = true};
+inline constexpr shape any_names{.textual = true, .spaced = true};
+inline constexpr shape any_path{.textual = true, .spaced = true, .wild = true};
+inline constexpr shape anything{true, true, true, true};
+
+struct argument {
+    std::string text{}; ///< With `mark::hole` for what is not known; wildcards stand as they are.
+    std::string_view source{};
+    std::size_t known = npos; ///< Where the first hole or wildcard is.
+    shape holds{};            ///< Of the holes and wildcards.
+    bool may_be_option = false;
+    bool may_split = false;
+    bool may_add_options = false; ///< By splitting.
+    bool may_vanish = false;
+
+    bool is_literal() const { return known == npos; }
+
+    /// The end of it, such as the value in `--name=value`.
+    argument from(std::size_t start) const;
+
+    /// Whether it fits the pattern for some value of its holes and wildcards.
+    bool may_fit(std::string_view pattern) const;
+
+    /// What a variable that is given this value could hold.
+    shape as_value() const;
+};
+
+/// An argument that is one hole.
+argument unknown_argument(shape holds, std::string_view source);
+
+/// Turns each `placeholder` in the argument into a hole, as xargs and find fill it in.
+void fill_in(argument& target, std::string_view placeholder, shape holds);
+
+/// The texts that brace expansion makes of a word's. None if they are too many or too odd to tell.
+std::vector<std::string> expand_braces(const std::string& text);
+
+} // namespace belay::shell_guard

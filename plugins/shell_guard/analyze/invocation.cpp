@@ -1,0 +1,242 @@
+#include "analyze/invocation.hpp"
+
+#include "support/text/ascii.hpp"
+
+#include "analyze/languages.hpp"
+#include "analyze/scan.hpp"
+#include "analyze/surroundings.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::shell_guard {
+namespace {
+
+constexpr std::size_t max_suggested_verbs = 6;
+
+std::string_view consequence(risk level) {
+    switch (level) {
+    case risk::write:
+        return "makes changes";
+    case risk::destructive:
+        return "can lose data or take something down";
+    default:
+        return "can run code or show credentials";
+    }
+}
+
+/// Such as "; verbs that only read: get, list".
+std::string reading_verbs(const rule& parent) {
+    std::vector<std::string_view> names;
+    for (const rule& verb : parent.verbs)
+        for (const std::string_view name : verb.names.patterns())
+            if (verb.level == risk::read && verb.verbs.empty() && verb.operands.empty() &&
+                name != "*" && names.size() < max_suggested_verbs)
+                names.push_back(name);
+    return names.empty() ? "" : fmt::format("; verbs that only read: {}", fmt::join(names, ", "));
+}
+
+finding rate_code(meaning language, const argument& code) {
+    std::string text = code.text;
+    std::ranges::replace(text, mark::hole, '1');
+    finding result = language == meaning::sql   ? rate_sql(text)
+                     : language == meaning::sed ? rate_sed(text)
+                     : language == meaning::awk ? rate_awk(text)
+                                                : rate_foreign_code(text);
+    if (!code.is_literal() && code.holds.textual)
+        result.raise(doubt(fmt::format("the code in {} is not all written out", code.source)));
+    return result;
+}
+
+/// `test -v 'a[$(code)]'` evaluates the subscript.
+finding rate_test(std::span<const argument> words) {
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const bool may_ask = words[at].text == "-v" || words[at].may_be_option;
+        const bool may_subscript =
+            at + 1 < words.size() && (!words[at + 1].is_literal() || has(words[at + 1].text, "["));
+        if ((may_ask && may_subscript) || words[at].may_add_options)
+            return doubt(fmt::format("{} could make the test evaluate code; quote it, or use [[ ]]",
+                                     words[at].source));
+    }
+    return {};
+}
+
+class judge {
+public:
+    judge(const rule& program, std::span<const argument> arguments)
+        : arguments_(arguments), found_(scan(program, arguments)), leaf_(*found_.path.back()),
+          operands_(&leaf_.operands) {}
+
+    invocation run(const argument* input) {
+        result_.roles = std::move(found_.roles);
+        if (found_.asks_for_help && found_.path[0]->answers_help)
+            return std::move(result_);
+        for (const used_option& used : found_.options)
+            apply(*used.listed->does, used.values, {used.listed->name, true, used.is_certain});
+        apply_operands();
+        if (input && leaf_.input != meaning::data) {
+            interpret(leaf_.input, {input, 1});
+            if (leaf_.input == meaning::shell)
+                result_.inner.back().is_input = true;
+            replaced_ = replaced_.value_or(risk::read);
+        }
+        finding rating = own_rating();
+        rating.raise(std::move(result_.rating));
+        if (found_.doubts.level != risk::read && !leaf_.verbs.empty())
+            found_.doubts.why += reading_verbs(leaf_);
+        // A doubt says more than the risk of a program whose verb was not found.
+        if (found_.doubts.level != risk::read && found_.doubts.level >= rating.level)
+            rating = std::move(found_.doubts);
+        result_.rating = std::move(rating);
+        result_.prints = prints_.value_or(leaf_.prints);
+        result_.runs_elsewhere = found_.any(&rule::runs_elsewhere);
+        return std::move(result_);
+    }
+
+private:
+    /// The option or operand that an effect belongs to.
+    struct subject {
+        std::string_view name;
+        bool is_option = false;
+        bool is_certain = true;
+    };
+
+    finding own_rating() const {
+        const risk level = replaced_.value_or(leaf_.level);
+        if (level == risk::read)
+            return {};
+        if (!leaf_.why.empty() && level == leaf_.level)
+            return {level, std::string(leaf_.why)};
+        const std::size_t depth = found_.path.size();
+        return {level, fmt::format("it {}{}", consequence(level),
+                                   depth > 1 ? reading_verbs(*found_.path[depth - 2]) : "")};
+    }
+
+    void apply_operands() {
+        const std::vector<effect>& effects = *operands_;
+        for (std::size_t index = 0; index < found_.operands.size(); ++index) {
+            const std::span<const argument> rest = arguments_.subspan(found_.operands[index]);
+            const effect* does = effect_at(effects, index);
+            const bool is_data = !does || does->as == meaning::data;
+            if (is_data && !found_.any(&rule::opens_no_files))
+                result_.rating.raise(rate_reading(rest[0]));
+            if (!does)
+                continue;
+            apply(*does, takes_the_rest(does->as) ? rest : rest.first(1), {rest[0].source});
+            if (takes_the_rest(does->as))
+                return;
+            // As several words it fills the next place too; as none, it gives up its own.
+            const effect* after = effect_at(effects, index + 1);
+            if (rest[0].may_split && after != does && !takes_the_rest(after->as))
+                apply(*after, rest.first(1), {rest[0].source, false, false});
+        }
+    }
+
+    void apply(const effect& does, std::span<const argument> values, const subject& about) {
+        if (does.level != risk::read && !is_excused(does.unless))
+            result_.rating.raise(
+                {does.level, !does.why.empty()
+                                 ? std::string(does.why)
+                                 : fmt::format("with {} {} it {}",
+                                               about.is_option ? "the option" : "the operand",
+                                               about.name, consequence(does.level))});
+        if (does.prints)
+            prints_ = std::min(prints_.value_or(*does.prints), *does.prints);
+        if (does.becomes)
+            become(does, about);
+        if (values.empty()) {
+            if (does.as == meaning::placeholder || does.as == meaning::batch)
+                result_.inner.push_back({does.as, {{.text = "{}"}}});
+            return;
+        }
+        interpret(does.as, values);
+        apply_values(does, values[0], about);
+    }
+
+    /// Whether one of these is a given option, or the only operand.
+    bool is_excused(const word_list& excuses) const {
+        if (excuses.patterns().empty() || found_.may_be_negated)
+            return false;
+        if (found_.operands.size() == 1) {
+            const std::string& operand = arguments_[found_.operands[0]].text;
+            if (!operand.starts_with('-') && excuses.covers(operand))
+                return true;
+        }
+        return std::ranges::any_of(found_.options, [&](const used_option& used) {
+            const std::string value = used.values.empty() ? "" : '=' + used.values[0].text;
+            return used.is_certain && excuses.covers(std::string(used.listed->name) + value);
+        });
+    }
+
+    void become(const effect& does, const subject& about) {
+        const bool lowers = *does.becomes <= leaf_.level;
+        if (lowers && (!about.is_certain || (found_.may_be_negated && about.is_option)))
+            return;
+        replaced_ = std::max(replaced_.value_or(risk::read), *does.becomes);
+        operands_ = &does.operands;
+    }
+
+    void apply_values(const effect& does, const argument& value, const subject& about) {
+        if (does.values.empty())
+            return;
+        argument folded = value;
+        if (found_.any(&rule::ignores_case))
+            folded.text = support::lower_case(value.text);
+        for (const effect& choice : does.values) {
+            if (choice.names.covers(folded.text))
+                return apply(choice, {&value, 1}, about);
+            const bool may_fit = !value.is_literal() && !does.trusts_dynamic &&
+                                 std::ranges::any_of(choice.names.patterns(), [&](auto pattern) {
+                                     return folded.may_fit(pattern);
+                                 });
+            if (may_fit && (choice.level != risk::read || choice.as > meaning::text))
+                result_.rating.raise(doubt(
+                    fmt::format("what it does depends on {}; write the value out", value.source)));
+        }
+    }
+
+    void interpret(meaning as, std::span<const argument> values) {
+        const argument& value = values[0];
+        switch (as) {
+        case meaning::data:
+        case meaning::text:
+            return;
+        case meaning::input:
+            return result_.rating.raise(rate_reading(value));
+        case meaning::output:
+            return result_.rating.raise(value.text == "-" ? finding{} : rate_writing(value, false));
+        case meaning::target:
+            if (is_vital(value))
+                result_.rating.raise(
+                    {risk::destructive, fmt::format("the machine depends on {}", value.source)});
+            return;
+        case meaning::sql:
+        case meaning::sed:
+        case meaning::awk:
+        case meaning::code:
+            return result_.rating.raise(rate_code(as, value));
+        case meaning::test:
+            return result_.rating.raise(rate_test(values));
+        case meaning::printed:
+            return result_.rating.raise(rate_printing(value));
+        default:
+            result_.inner.push_back({as, {values.begin(), values.end()}});
+        }
+    }
+
+    std::span<const argument> arguments_;
+    scanned found_;
+    const rule& leaf_;
+    const std::vector<effect>* operands_;
+    std::optional<risk> replaced_;
+    std::optional<printing> prints_;
+    invocation result_;
+};
+
+} // namespace
+
+invocation read_invocation(const rule& program, std::span<const argument> arguments,
+                           const argument* input) {
+    return judge(program, arguments).run(input);
+}
+
+} // namespace belay::shell_guard

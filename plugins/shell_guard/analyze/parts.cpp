@@ -1,0 +1,335 @@
+#include "analyze/parts.hpp"
+
+#include "analyze/constructs.hpp"
+#include "analyze/surroundings.hpp"
+
+#include "support/text/text.hpp"
+
+#include <fmt/core.h>
+
+namespace belay::shell_guard {
+namespace {
+
+constexpr int max_passes = 6;
+constexpr std::size_t max_excerpt_bytes = 160;
+
+/// A program that buffers its input takes all of a pipe that holds no more than this.
+constexpr std::size_t smallest_buffer_bytes = 4096;
+
+std::string excerpt(std::string_view source) {
+    return support::shorten(source, max_excerpt_bytes);
+}
+
+/// Where a command stands.
+struct setting {
+    std::string_view source{};
+    int depth = 0;
+    std::size_t host = npos;
+    std::size_t wrapper = npos;
+    bool is_bash = true;             ///< Or else the shell could be any.
+    shape fed = anything;            ///< What standard input holds.
+    const argument* input = nullptr; ///< Its text, if that is known.
+
+    /// Standard input is the rest of a script. If a command takes a part of that, the shell goes on
+    /// from there, which may be inside a comment or a string.
+    bool is_fed_its_script = false;
+};
+
+/// How xargs passes on its input.
+struct feeding {
+    std::string placeholder{};
+    bool appends = true;
+};
+
+class walker {
+public:
+    walker(const program_table& programs, const folder_probe& probe)
+        : programs_(programs), words_(probe) {}
+
+    std::vector<part> run(std::string_view line) {
+        // A loop can use a variable above the place where it is set, so go again until all is
+        // known.
+        for (int pass = 1; pass == 1 || words_.take_stale(); ++pass) {
+            if (pass > max_passes) {
+                add_opaque({.source = line}, "its variables depend too much on each other");
+                break;
+            }
+            parts_.clear();
+            spent_ = code_bytes_ = 0;
+            walk_script(line, {.source = line});
+        }
+        if (spent_ > max_arguments)
+            add_opaque({.source = line}, fmt::format("it has over {} arguments", max_arguments));
+        return std::move(parts_);
+    }
+
+private:
+    void add(std::string_view source, finding rating, const setting& where) {
+        if (rating.level != risk::read)
+            parts_.push_back({excerpt(source), std::move(rating), {}, {}, where.host});
+    }
+
+    void add_opaque(const setting& where, std::string why) {
+        parts_.push_back({excerpt(where.source), doubt(std::move(why)), {}, {}, where.host, true});
+    }
+
+    /// Past the limit it adds nothing, and `run` reports that.
+    void expand(const word& source, const outputs& earlier, bool is_split,
+                std::vector<argument>& into) {
+        if (spent_ > max_arguments)
+            return;
+        const std::size_t before = into.size();
+        words_.expand(source, earlier, is_split, into);
+        spent_ += into.size() - before;
+    }
+
+    argument value_of(const word& source, const outputs& earlier) {
+        std::vector<argument> value;
+        words_.expand(source, earlier, false, value);
+        return std::move(value[0]);
+    }
+
+    void walk_script(std::string_view text, const setting& outer) {
+        const script whole = parse_script(text);
+        if (whole.error)
+            add_opaque(outer, "it cannot be checked, because " + *whole.error);
+        if (whole.needs_bash && !outer.is_bash)
+            add_opaque(outer, "sh reads some of its syntax otherwise than bash; use bash -c");
+        for (const function& defined : whole.functions)
+            add(defined.name, rate_function(whole, defined), outer);
+        outputs earlier;
+        for (const command& simple : whole.commands) {
+            if (spent_ > max_arguments)
+                return;
+            const setting where{.source = simple.source,
+                                .depth = outer.depth,
+                                .host = outer.host,
+                                .is_bash = outer.is_bash,
+                                .is_fed_its_script =
+                                    outer.is_fed_its_script && simple.feeders.empty()};
+            earlier.add(walk_command(whole, simple, earlier, where), simple);
+        }
+    }
+
+    printed walk_command(const script& whole, const command& simple, const outputs& earlier,
+                         setting where) {
+        for (const word& expression : simple.arithmetic)
+            walk_arithmetic(expression, earlier, where);
+        for (const assignment& variable : simple.assignments) {
+            std::vector<argument> values;
+            for (const word& value : variable.values)
+                expand(value, earlier, variable.is_list, values);
+            if (values.empty())
+                values.emplace_back();
+
+            // `IFS= read` changes nothing but that `read`.
+            if (variable.name != "IFS" || simple.words.empty() || simple.words[0].text != "read")
+                for (const argument& value : values)
+                    assign(variable.name, value, !simple.words.empty(), where);
+        }
+
+        const std::optional<word> piped = piped_text(whole, simple);
+        const word* input = piped ? &*piped : nullptr;
+        where.fed = earlier.of(simple.feeders);
+        for (const redirection& each : simple.redirections) {
+            std::vector<argument> targets;
+            expand(each.target, earlier, each.kind != flow::text, targets);
+            for (const argument& target : targets)
+                add(each.source, rate_redirection(simple, each, target), where);
+            if (each.is_input) {
+                input = each.kind == flow::text ? &each.target : nullptr;
+                where.fed = anything;
+            }
+        }
+        const argument input_text = input ? value_of(*input, earlier) : argument{};
+        where.input = input ? &input_text : nullptr;
+
+        std::vector<argument> words;
+        words.reserve(simple.words.size());
+        for (const word& each : simple.words) {
+            const bool is_declared = !words.empty() && is_declaration(simple.words[0].source, each);
+            expand(each, earlier, !is_declared, words);
+        }
+        return walk_words(std::move(words), where);
+    }
+
+    /// Bash evaluates a variable's text as an expression, and a subscript in that runs code.
+    void walk_arithmetic(const word& expression, const outputs& earlier, const setting& where) {
+        const std::string_view text = expression.text;
+        const bool assigns = has(text, "=") || has(text, "++") || has(text, "--");
+        bool is_plain = !has_any(text, "[$`") &&
+                        std::ranges::all_of(expression.expansions, [&](const expansion& each) {
+                            return words_.is_numeric(each, earlier);
+                        });
+        for (std::size_t at = 0; at < text.size(); ++at) {
+            const std::string_view name = name_at(text, at);
+            at += name.size();
+            if (!is_name(name))
+                continue;
+            if (assigns)
+                assign(name, {.text = "0"}, false, where);
+            is_plain &= words_.is_numeric(name) && !text.substr(at).starts_with(mark::hole);
+        }
+        if (!is_plain)
+            add_opaque(where, "arithmetic on text that may not be a number can run code");
+    }
+
+    void assign(std::string_view name, const argument& value, bool is_exported,
+                const setting& where) {
+        if (!is_name(name))
+            return add_opaque(where, "a variable's name that is not plain can run code");
+        finding rating = rate_assignment(name, value, is_exported);
+        if (!is_exported)
+            rating.raise(rate_reading(value));
+        add(where.source, std::move(rating), where);
+        words_.assign(name, value.as_value());
+    }
+
+    void export_variable(const argument& word, const setting& where) {
+        const std::size_t equals = word.text.find('=');
+        if (word.may_split)
+            add_opaque(where, fmt::format("{} could be several words; quote it", word.source));
+        assign(std::string_view(word.text).substr(0, equals),
+               equals == npos ? unknown_argument(any_word, word.source) : word.from(equals + 1),
+               true, where);
+    }
+
+    printed walk_words(std::vector<argument> words, setting where) {
+        if (words.empty())
+            return {};
+        if (++where.depth > max_wrappers) {
+            add_opaque(where, fmt::format("it has over {} wrappers", max_wrappers));
+            return {};
+        }
+        if (where.is_fed_its_script && reads_part_of_input(words[0].text))
+            add_opaque(where, "it could read a part of the script; pass that as an argument");
+        const std::span<const argument> arguments = std::span(words).subspan(1);
+        invocation found = invoke(words[0], arguments, where.input);
+        const printed result = output_of(found.prints, arguments);
+        const std::size_t index = parts_.size();
+        const bool is_opaque = !words[0].is_literal();
+        if (words[0].text != "eval")
+            where.is_bash = program_name(words[0].text) == "bash";
+        parts_.push_back({excerpt(where.source), std::move(found.rating), std::move(words),
+                          std::move(found.roles), where.host, is_opaque, where.wrapper});
+        if (found.runs_elsewhere) {
+            where.host = index;
+            words_.enter(unknown_argument(anything, {}));
+        }
+        feeding fed;
+        for (embedded& inner : found.inner) {
+            const bool is_tail = inner.as == meaning::command || inner.as == meaning::environment;
+            where.wrapper = is_tail ? index : npos;
+            walk_embedded(std::move(inner), fed, where);
+        }
+        return result;
+    }
+
+    invocation invoke(const argument& program, std::span<const argument> arguments,
+                      const argument* input) const {
+        const std::string_view name = program_name(program.text);
+        if (const rule* known = program.is_literal() ? programs_.find(name) : nullptr)
+            return read_invocation(*known, arguments, input);
+        // A copy in some other folder may be anything, but is no better than what it is named for.
+        static const rule stranger;
+        const rule* namesake = programs_.find(name.substr(name.rfind('/') + 1));
+        if (!namesake)
+            namesake = programs_.find(name.substr(0, name.find('.'))); // As in mkfs.ext4.
+        invocation found = read_invocation(namesake ? *namesake : stranger, arguments, input);
+        if (found.rating.level <= risk::unknown)
+            found.rating = doubt(fmt::format(
+                "{} is not a program that is known{}", program.source,
+                namesake && has(name, "/") ? "; call the installed one by its name" : ""));
+        found.prints = printing::anything;
+        return found;
+    }
+
+    void walk_embedded(embedded inner, feeding& fed, setting where) {
+        std::vector<argument>& words = inner.arguments;
+        switch (inner.as) {
+        case meaning::folder:
+            return words_.enter(words[0]);
+        case meaning::variable:
+            return assign(words[0].text, unknown_argument(where.fed | any_word, {}), false, where);
+        case meaning::assignment:
+            return export_variable(words[0], where);
+        case meaning::placeholder:
+            if (!words[0].is_literal())
+                add_opaque(where, "what xargs replaces is not written out");
+            fed = {words[0].text, words[0].text.empty()};
+            return;
+        case meaning::batch:
+            fed.appends = true;
+            return;
+        case meaning::shell:
+        case meaning::shell_words:
+            where.is_fed_its_script |= inner.is_input && has(support::trim(words[0].text), "\n");
+            return walk_code(words, where);
+        case meaning::environment: {
+            auto word = words.begin();
+            for (; word != words.end() && has(word->text, "="); ++word)
+                export_variable(*word, where);
+            words.erase(words.begin(), word);
+            break;
+        }
+        case meaning::find_command:
+            for (argument& word : words)
+                fill_in(word, "{}", any_path);
+            if (!words.empty() && words.back().known == 0)
+                words.back().may_split = true;
+            where.input = nullptr;
+            break;
+        case meaning::fed_command:
+            if (!fed.placeholder.empty())
+                for (argument& word : words)
+                    fill_in(word, fed.placeholder, where.fed | any_word);
+            if (fed.appends)
+                words.push_back(unknown_argument(where.fed | any_word, "what xargs adds"));
+            where.input = nullptr;
+            break;
+        default:
+            break;
+        }
+        walk_words(std::move(words), where);
+    }
+
+    void walk_code(std::span<const argument> words, const setting& where) {
+        std::string code;
+        bool is_known = true;
+        for (const argument& word : words) {
+            is_known &= word.is_literal() || !word.holds.textual;
+            for (const char letter : word.text)
+                code += letter != mark::hole ? std::string_view(&letter, 1)
+                        : word.holds.textual ? "${1}"
+                                             : "1";
+            code += ' ';
+        }
+        code.pop_back();
+        if (!is_known)
+            add_opaque(where, "the code that it runs is not all written out; pass values as "
+                              "arguments, or use a loop");
+        if (where.is_fed_its_script && code.size() > smallest_buffer_bytes)
+            add_opaque(where,
+                       "a command could read a part of so long a script; pass it as an argument");
+
+        code_bytes_ += code.size();
+        if (code_bytes_ > max_command_bytes)
+            return add_opaque(where, "it nests too much code");
+        walk_script(code, where);
+    }
+
+    const program_table& programs_;
+    expander words_;
+    std::vector<part> parts_;
+    std::size_t spent_ = 0;      ///< Arguments so far.
+    std::size_t code_bytes_ = 0; ///< Given to nested shells.
+};
+
+} // namespace
+
+std::vector<part> rate_parts(std::string_view command_line, const program_table& programs,
+                             const folder_probe& probe) {
+    return walker(programs, probe).run(command_line);
+}
+
+} // namespace belay::shell_guard

@@ -1,0 +1,26 @@
+// Takes a command line apart, through wrappers and nested shells, and rates each part.
+#pragma once
+
+#include "analyze/expander.hpp"
+#include "analyze/invocation.hpp"
+
+namespace belay::shell_guard {
+
+inline constexpr int max_wrappers = 16;
+inline constexpr std::size_t max_arguments = 10'000;
+
+/// A command; or a redirection, an assignment or a piece of syntax that is not `read`.
+struct part {
+    std::string source{}; ///< Shortened.
+    finding rating{};
+    std::vector<argument> words{}; ///< Of a command. Their `source` is not valid.
+    std::vector<role> roles{};
+    std::size_t host = npos;    ///< The part, such as ssh or sudo, that runs this one elsewhere.
+    bool is_opaque = false;     ///< It could hide any command.
+    std::size_t wrapper = npos; ///< The part, such as timeout or npx, whose last words these are.
+};
+
+std::vector<part> rate_parts(std::string_view command_line, const program_table& programs,
+                             const folder_probe& probe);
+
+} // namespace belay::shell_guard

@@ -1,0 +1,155 @@
+#include "analyze/surroundings.hpp"
+
+#include "support/text/ascii.hpp"
+
+#include <belay/json.hpp>
+
+#include <fmt/core.h>
+
+#include <fnmatch.h>
+
+#include <filesystem>
+
+namespace belay::shell_guard {
+namespace {
+
+/// Each of the file's lists is an array of lines of patterns.
+class list {
+public:
+    explicit list(std::string_view name) {
+        static const json::value file = json::parse(
+#include "surroundings.json.inc"
+            , {}, {.allow_comments = true});
+        for (const json::value& line : file.at(name).as_array())
+            for (const std::string_view pattern : split_words(line.as_string()))
+                patterns_.push_back(pattern);
+    }
+
+    bool covers(std::string_view text) const {
+        return any([&](std::string_view pattern) {
+            // Most patterns are ruled out by their last letter.
+            return (pattern.back() == '*' || text.ends_with(pattern.back())) && fits(text, pattern);
+        });
+    }
+
+    template <class Test>
+    bool any(Test test) const {
+        return std::ranges::any_of(patterns_, test);
+    }
+
+private:
+    std::vector<std::string_view> patterns_;
+};
+
+std::string normal_path(const std::string& text) {
+    if (!has(text, "//") && !has(text, "./"))
+        return text;
+    return std::filesystem::path(text).lexically_normal();
+}
+
+/// Whether a glob such as `/etc/sha*` or `~/.a?s/cred*` picks one of the best-known secrets.
+bool globs_credentials(const std::string& glob) {
+    static const list samples("credential_samples");
+    const std::size_t hidden = glob.find("/.");
+    const std::string tail = hidden == npos ? glob : glob.substr(hidden + 1);
+    return samples.any([&](std::string_view sample) {
+        return fnmatch(tail.c_str(), std::string(sample).c_str(), FNM_PATHNAME | FNM_PERIOD) == 0;
+    });
+}
+
+finding rate_socket(const argument& path) {
+    static const list sockets("sockets");
+    return sockets.covers(path.text) ? doubt("it opens a network connection") : finding{};
+}
+
+} // namespace
+
+std::string_view program_name(std::string_view command_word) {
+    static const list folders("program_folders");
+    const std::size_t slash = command_word.rfind('/');
+    return slash != npos && folders.covers(command_word.substr(0, slash))
+               ? command_word.substr(slash + 1)
+               : command_word;
+}
+
+bool reads_part_of_input(std::string_view command_word) {
+    static const list names("unbuffered_readers");
+    return names.covers(program_name(command_word));
+}
+
+finding rate_reading(const argument& path) {
+    static const list credentials("credential_files");
+    static const list exceptions("public_files");
+    if (!has_any(path.text, "./_") && path.text != "shadow" && path.text != "credentials")
+        return {};
+    std::string text = normal_path(path.text);
+    const bool is_globbed = !path.is_literal() && has_any(text, "*?[") && globs_credentials(text);
+    if (!text.starts_with('/'))
+        text.insert(0, 1, '/');
+    if (is_globbed || (credentials.covers(text) && !exceptions.covers(text)))
+        return doubt(fmt::format("{} holds credentials", path.source));
+    return rate_socket(path);
+}
+
+finding rate_writing(const argument& path, bool replaces) {
+    static const list sinks("sinks");
+    static const list devices("devices");
+    if (path.is_literal() && sinks.covers(path.text))
+        return {};
+    if (devices.covers(normal_path(path.text)) || (replaces && is_vital(path)))
+        return {risk::destructive, fmt::format("it overwrites {}", path.source)};
+    finding result{risk::write,
+                   fmt::format("it writes to {}; print to standard output instead", path.source)};
+    result.raise(rate_socket(path));
+    return result;
+}
+
+bool is_vital(const argument& path) {
+    static const list vital("vital_paths");
+    std::string text =
+        path.source == "$HOME" || path.source == "\"$HOME\"" ? "~" : normal_path(path.text);
+    while (text.size() > 1 && is_one_of(text.back(), "/*"))
+        text.pop_back();
+    return vital.covers(text);
+}
+
+finding rate_assignment(std::string_view name, const argument& value, bool is_exported) {
+    static const list harmless("harmless_variables");
+    static const list harmless_settings("harmless_settings");
+    static const list steering("steering_variables");
+    if (harmless.covers(name))
+        return {};
+    if (value.is_literal() && !has(value.text, "..") &&
+        harmless_settings.covers(fmt::format("{}={}", name, value.text)))
+        return {};
+    // Programs take their settings from names in upper case, but for the few that are listed.
+    const bool is_private =
+        !is_exported || std::ranges::none_of(name, is_upper) || holds_operand(name);
+    if (is_private && !steering.covers(name))
+        return {};
+    return doubt(fmt::format("setting {} can change what a program runs; leave it out", name));
+}
+
+bool is_set_by_shell(std::string_view name) {
+    static const list names("shell_variables");
+    return names.covers(name);
+}
+
+bool holds_operand(std::string_view name) {
+    static const list names("operand_variables");
+    return names.covers(support::lower_case(name));
+}
+
+finding rate_printing(const argument& text) {
+    static const list credentials("credential_variables");
+    const std::string_view source = text.is_literal() ? "" : text.source;
+    for (std::size_t at = source.find('$'); at != npos; at = source.find('$', at + 1)) {
+        const std::string_view name =
+            name_at(source, at + (source.substr(at).starts_with("${") ? 2 : 1));
+        if (credentials.covers(name))
+            return doubt(fmt::format("it prints {}; test -n tells whether that is set", name));
+    }
+    return {};
+}
+
+} // namespace belay::shell_guard

@@ -1,0 +1,203 @@
+#include "policy/guard.hpp"
+
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::shell_guard {
+namespace {
+
+constexpr std::size_t max_reason_bytes = 400;
+constexpr std::size_t max_placeholder_bytes = 64;
+
+std::string quote(const part& offender) {
+    return fmt::format("`{}`", support::printable_line(offender.source));
+}
+
+std::vector<pattern> read_patterns(const json::object& config, std::string_view key,
+                                   std::vector<std::string>& problems) {
+    std::vector<pattern> patterns;
+    for (const json::value& item : array_field(config, key)) {
+        const std::string_view text = item.as_string();
+        if (result<pattern> parsed = pattern::parse(text))
+            patterns.push_back(std::move(*parsed));
+        else
+            problems.push_back(
+                fmt::format(R"({} pattern "{}": {})", key, text, parsed.error().message));
+    }
+    return patterns;
+}
+
+struct catch_result {
+    match how = match::no;
+    const part* offender = nullptr;
+    const pattern* by = nullptr;
+};
+
+catch_result surest_catch(const std::vector<pattern>& patterns, const std::vector<part>& parts) {
+    catch_result best;
+    for (const part& each : parts)
+        for (const pattern& candidate : patterns) {
+            match how = each.is_opaque ? match::maybe : match::no;
+            if (!each.words.empty())
+                how = candidate.catches(each.words, each.roles);
+            if (how > best.how)
+                best = {how, &each, &candidate};
+        }
+    return best;
+}
+
+/// Turns each `<pod-name>` into a variable, so that it is an unknown word and no redirection.
+std::string without_placeholders(std::string_view line) {
+    static const word_list for_options("*option* *flag* *arg* *opts*");
+    std::string result;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const std::string_view rest = line.substr(at + 1, max_placeholder_bytes);
+        const std::size_t end = line[at] == '<' ? rest.find('>') : npos;
+        const std::string_view name = end == npos ? "" : rest.substr(0, end);
+        const bool is_placeholder =
+            !name.empty() && !is_one_of(name.front(), " /.~") && name.back() != ' ' &&
+            !has_any(name, "<;&|$`()'\"\\\n") && !name.ends_with(" 2") && !result.ends_with('<') &&
+            name_at(rest, end + 1).size() <= 2; // A unit may follow, as in <size>Mi.
+        if (is_placeholder) {
+            result += for_options.covers(support::lower_case(name)) ? "${@}" : "${NAME}";
+            at += end + 1;
+        } else {
+            result += line[at];
+        }
+    }
+    return result;
+}
+
+/// Calls `visit` for each object in a value, the inner ones first.
+template <class Value, class Visit>
+void for_each_object(Value& value, const Visit& visit) {
+    if (auto* items = value.if_array()) {
+        for (auto& item : *items)
+            for_each_object(item, visit);
+    } else if (auto* object = value.if_object()) {
+        for (auto& member : *object)
+            for_each_object(member.value(), visit);
+        visit(*object);
+    }
+}
+
+/// Whether every part of the schema that lists all the object's keys is closed and lacks `risk`.
+bool forbids_label(const json::value& schema, const json::object& object) {
+    bool is_forbidden = false;
+    bool is_wanted = object.contains("risk");
+    for_each_object(schema, [&](const json::object& candidate) {
+        const json::object& properties = object_field(candidate, "properties");
+        if (!std::ranges::all_of(object,
+                                 [&](auto& member) { return properties.contains(member.key()); }))
+            return;
+        const auto is_false = [&](std::string_view key) {
+            return candidate.contains(key) && candidate.at(key) == false;
+        };
+        is_wanted |= properties.contains("risk");
+        is_forbidden |= is_false("additionalProperties") || is_false("unevaluatedProperties");
+    });
+    return is_forbidden && !is_wanted;
+}
+
+/// A pattern for a wrapper covers the command in it, as `npx tsc *` and `uv run *` do. But a
+/// wrapper that is `read` needs no pattern itself, so `timeout *` says nothing of its command.
+bool covers(const pattern& allowed, const part& command, const std::vector<part>& parts) {
+    for (std::size_t at = command.wrapper; at != npos; at = parts[at].wrapper) {
+        const part& wrapper = parts[at];
+        if (allowed.permits(wrapper.words, wrapper.roles) &&
+            (wrapper.rating.level != risk::read || allowed.spells_out(command.words[0].text)))
+            return true;
+    }
+    return allowed.permits(command.words, command.roles);
+}
+
+const part* worst_of(const std::vector<part>& parts) {
+    const auto found =
+        std::ranges::max_element(parts, {}, [](const part& each) { return each.rating.level; });
+    return found == parts.end() || found->rating.level == risk::read ? nullptr : &*found;
+}
+
+} // namespace
+
+result<guard> guard::create(const json::object& config) {
+    guard made;
+    std::vector<std::string> problems;
+    made.allow_ = read_patterns(config, "allow", problems);
+    made.ask_ = read_patterns(config, "ask", problems);
+    made.deny_ = read_patterns(config, "deny", problems);
+    if (auto programs = program_table::load(object_field(config, "programs")))
+        made.programs_ = std::move(*programs);
+    else
+        problems.push_back(programs.error().message);
+    if (!problems.empty())
+        return fail("{}", fmt::join(problems, "\n"));
+    return made;
+}
+
+verdict guard::judge(std::string_view command_line, const folder_probe& probe) const {
+    const std::vector<part> parts = rate_parts(command_line, *programs_, probe);
+    const part* worst = worst_of(parts);
+    verdict result = object_to(parts).value_or(verdict{});
+    result.risk = worst ? worst->rating.level : risk::read;
+    if (!worst || result.decision == decision::deny)
+        return result;
+    const std::string rating =
+        fmt::format("{} is rated {}: {}.", quote(*worst), name_of(*result.risk),
+                    support::printable_line(support::shorten(worst->rating.why, max_reason_bytes)));
+    result.reason += result.decision ? ' ' + rating : rating;
+    if (!result.decision && allows(parts)) {
+        result.decision = decision::allow;
+        result.reason = "An allow pattern covers each part that is not read. " + rating;
+    }
+    return result;
+}
+
+std::optional<verdict> guard::object_to(const std::vector<part>& parts) const {
+    const auto objection = [](decision action, std::string_view list, const catch_result& caught) {
+        return verdict{
+            .decision = action,
+            .reason = fmt::format(
+                R"({} {} the {} pattern "{}".)", quote(*caught.offender),
+                caught.how == match::yes ? "matches" : "is not all written out, and could match",
+                list, caught.by->text())};
+    };
+    if (const catch_result caught = surest_catch(deny_, parts); caught.how != match::no)
+        return objection(caught.how == match::yes ? decision::deny : decision::ask, "deny", caught);
+    if (const catch_result caught = surest_catch(ask_, parts); caught.how != match::no)
+        return objection(decision::ask, "ask", caught);
+    return std::nullopt;
+}
+
+bool guard::allows(const std::vector<part>& parts) const {
+    std::vector<bool> is_permitted;
+    for (const part& each : parts) {
+        // A pattern for `make test` says nothing of `ssh prod make test`: that takes its own.
+        const auto permits = [&](const pattern& one) { return covers(one, each, parts); };
+        is_permitted.push_back(each.host != npos
+                                   ? bool(is_permitted[each.host])
+                                   : !each.words.empty() && std::ranges::any_of(allow_, permits));
+        if (each.is_opaque || (each.rating.level != risk::read && !is_permitted.back()))
+            return false;
+    }
+    return true;
+}
+
+bool guard::label(json::value& output, const json::value& schema) const {
+    const folder_probe unseen = [](const std::string&) { return true; };
+    bool has_labelled = false;
+    for_each_object(output, [&](json::object& object) {
+        const json::value* command = object.if_contains("command");
+        if (!command || !command->is_string() || forbids_label(schema, object))
+            return;
+        const std::vector<part> parts =
+            rate_parts(without_placeholders(command->get_string()), *programs_, unseen);
+        const part* worst = worst_of(parts);
+        object["risk"] = name_of(worst ? worst->rating.level : risk::read);
+        has_labelled = true;
+    });
+    return has_labelled;
+}
+
+} // namespace belay::shell_guard

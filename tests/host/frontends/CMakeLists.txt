@@ -1,0 +1,5 @@
+add_library(belay_served_site STATIC served_site.cpp)
+target_link_libraries(belay_served_site PUBLIC belay_frontends belay_test_support)
+target_precompile_headers(belay_served_site REUSE_FROM belay_test_headers)
+
+belay_add_folders()

@@ -1,1 +1,0 @@
-belay_add_test(hook)

@@ -1,1 +1,0 @@
-belay_add_test(io LIBRARIES belay_io ${CMAKE_DL_LIBS})

@@ -1,1 +1,0 @@
-belay_add_test(isolation LIBRARIES belay_plugin)

@@ -1,1 +1,0 @@
-belay_add_test(on_call LIBRARIES runbooks_logic notify_logic)

@@ -1,0 +1,1 @@
+belay_add_test(runbooks LIBRARIES runbooks_logic)

@@ -1,0 +1,1 @@
+belay_add_test(workspace_guard LIBRARIES workspace_guard_logic)
