@@ -38,7 +38,7 @@ struct pod_summary {
 struct pod_list {
     std::vector<pod_summary> pods{};
     std::optional<read_error> error{};
-    bool sample = false;
+    bool partial = false;
 };
 
 inline constexpr std::array<std::string_view, 4> workload_kinds{"Deployment", "StatefulSet",

@@ -56,7 +56,7 @@ diagnosis diagnose_no_pods(const json::value& service, const pod_list& candidate
             }
         }
     }
-    if (has_endpoints(service, known).value_or(candidates.sample)) {
+    if (has_endpoints(service, known).value_or(candidates.partial)) {
         seen.emplace_back(title_of(service), "pods", "it may select some that were not read");
         return diagnosis::doubt(causes_between(cause::selector_mismatch, cause::healthy),
                                 std::move(seen));

@@ -9,7 +9,6 @@ namespace {
 constexpr std::size_t max_pages = 1000;
 constexpr std::size_t log_window = std::size_t{256} << 10;
 constexpr std::size_t max_line_bytes = 1000;
-constexpr std::size_t max_log_bytes = 12'000;
 
 } // namespace
 
@@ -21,8 +20,8 @@ reading<bool> for_each(cluster& source, list_query query,
             return found.error();
         std::ranges::for_each(found->items, std::cref(visit));
         if (found->next.empty())
-            return found->sample;
-        query.resume = found->next;
+            return found->partial;
+        query.continue_token = found->next;
     }
     return read_error{
         fmt::format("The list of {} has more than {} pages.", query.type.plural, max_pages)};
@@ -36,8 +35,11 @@ void log_tail::append(std::string_view bytes) {
     }
 }
 
-std::string log_tail::last_lines(std::size_t count) const {
-    const std::string text = scrub_text(support::valid_utf8(kept_));
+std::string log_tail::last_lines(const log_query& query) const {
+    std::string text = support::valid_utf8(kept_);
+    if (query.scrub)
+        text = scrub_text(text);
+    std::size_t count = query.lines;
     std::vector<std::string_view> lines = support::split_lines(text);
     // The start of this line is gone, and with it whatever marked the rest as a credential.
     if (cut_ && !lines.empty())
@@ -46,7 +48,7 @@ std::string log_tail::last_lines(std::size_t count) const {
     std::string tail;
     for (auto line = lines.rbegin(); line != lines.rend() && count > 0; ++line, --count) {
         const std::string shown = support::shorten(*line, max_line_bytes) + '\n';
-        if (tail.size() + shown.size() > max_log_bytes)
+        if (tail.size() + shown.size() > query.max_bytes)
             return "[earlier lines left out]\n" + tail;
         tail.insert(0, shown);
     }

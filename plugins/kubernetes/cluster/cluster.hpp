@@ -23,11 +23,11 @@ using reading = result<T, read_error>;
 
 struct list_query {
     resource_type type{};
-    std::string space{}; ///< The namespace; empty for all.
+    std::string ns{}; ///< The namespace; empty for all.
     std::string labels{};
-    std::string about{}; ///< For events: the name of their object.
+    std::string involved_name{}; ///< For events: the name of their object.
     std::size_t limit = 250;
-    std::string resume{}; ///< The `next` of the page before.
+    std::string continue_token{}; ///< The `next` of the page before.
 };
 
 struct page {
@@ -35,16 +35,20 @@ struct page {
     std::string next{};         ///< Empty on the last page.
     std::int64_t remaining = 0; ///< 0 if it is not known.
 
-    /// The items were saved one by one, so the cluster may have had others.
-    bool sample = false;
+    /// The cluster may have other items, so a missing one proves nothing.
+    bool partial = false;
 };
 
 struct log_query {
-    std::string space{};
+    std::string ns{};
     std::string pod{};
     std::string container{};
     bool previous = false;
     std::size_t lines = 0;
+    std::string pattern{};          ///< RE2, in any case. Only lines that match count.
+    std::chrono::seconds since{};   ///< Only lines as recent as this; 0 for all.
+    std::size_t max_bytes = 12'000; ///< Of the result.
+    bool scrub = true;              ///< If false, the caller must scrub whatever it quotes.
 };
 
 /// Objects come with their `kind`, and are not yet scrubbed.
@@ -58,15 +62,27 @@ public:
     virtual instant now() const = 0;
 
     virtual reading<resource_type> find_type(std::string_view word) = 0;
-    virtual reading<json::value> get(const resource_type& type, std::string_view space,
+    virtual reading<json::value> get(const resource_type& type, std::string_view ns,
                                      std::string_view name) = 0;
     virtual reading<page> list(const list_query& query) = 0;
 
     /// The end of the log, as a `log_tail` keeps it.
     virtual reading<std::string> log(const log_query& query) = 0;
+
+    /// Whether the call has ended. Every read then fails, and a long loop should stop.
+    virtual bool cancelled() const { return false; }
+
+    /// The kinds that a snapshot holds and that are not built in.
+    virtual std::vector<resource_type> custom_types() const { return {}; }
+
+    /// "FILE: why" for each file of a snapshot that could not be read.
+    virtual std::vector<std::string> skipped_files() const { return {}; }
+
+    /// Empty if any namespace may be read.
+    virtual std::vector<std::string> allowed_namespaces() const { return {}; }
 };
 
-/// Visits every item with one page in memory. Gives whether they are only a sample.
+/// Visits every item with one page in memory. Gives whether the list is partial.
 reading<bool> for_each(cluster& source, list_query query,
                        const std::function<void(const json::value&)>& visit);
 
@@ -76,7 +92,7 @@ public:
     void append(std::string_view bytes);
 
     /// The last lines, scrubbed, each cut to a readable length.
-    std::string last_lines(std::size_t count) const;
+    std::string last_lines(const log_query& query) const;
 
 private:
     std::string kept_;

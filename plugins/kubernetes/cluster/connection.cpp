@@ -116,9 +116,9 @@ reading<void> connection::get(const call& caller, const std::string& target,
     return send(caller, "GET", target, receive);
 }
 
-reading<void> connection::delete_pod(const call& caller, std::string_view space,
+reading<void> connection::delete_pod(const call& caller, std::string_view ns,
                                      std::string_view name) {
-    const auto path = object_path(built_in("Pod"), space, name);
+    const auto path = object_path(built_in("Pod"), ns, name);
     if (!path)
         return read_error{path.error().message};
     return send(caller, "DELETE", *path, [](std::string_view) { return true; });

@@ -27,7 +27,7 @@ public:
     reading<void> get(const call& caller, const std::string& target, const receiver& receive);
 
     /// The one request that changes anything. No `cluster` offers it.
-    reading<void> delete_pod(const call& caller, std::string_view space, std::string_view name);
+    reading<void> delete_pod(const call& caller, std::string_view ns, std::string_view name);
 
     /// The text with the bearer token masked, for servers and logs that echo it.
     std::string without_token(std::string text) const;

@@ -14,6 +14,8 @@ std::string_view resource_type::group() const {
 }
 
 std::span<const resource_type> built_in_types() {
+    constexpr const char* admission = "admissionregistration.k8s.io/v1";
+    constexpr const char* extensions = "apiextensions.k8s.io/v1";
     static const std::vector<resource_type> types{
         {"Pod", "v1", "pods", {"po"}},
         {"Service", "v1", "services", {"svc"}},
@@ -39,6 +41,24 @@ std::span<const resource_type> built_in_types() {
         {"Ingress", "networking.k8s.io/v1", "ingresses", {"ing"}},
         {"NetworkPolicy", "networking.k8s.io/v1", "networkpolicies", {"netpol"}},
         {"StorageClass", "storage.k8s.io/v1", "storageclasses", {"sc"}, false},
+        {"VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", {}, false},
+        {"CSINode", "storage.k8s.io/v1", "csinodes", {}, false},
+        {"CSIDriver", "storage.k8s.io/v1", "csidrivers", {}, false},
+        {"ReplicationController", "v1", "replicationcontrollers", {"rc"}},
+        {"ControllerRevision", "apps/v1", "controllerrevisions"},
+        {"PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", {"pdb"}},
+        {"Lease", "coordination.k8s.io/v1", "leases"},
+        {"IngressClass", "networking.k8s.io/v1", "ingressclasses", {}, false},
+        {"PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", {"pc"}, false},
+        {"RuntimeClass", "node.k8s.io/v1", "runtimeclasses", {}, false},
+        {"ValidatingWebhookConfiguration", admission, "validatingwebhookconfigurations", {}, false},
+        {"MutatingWebhookConfiguration", admission, "mutatingwebhookconfigurations", {}, false},
+        {"APIService", "apiregistration.k8s.io/v1", "apiservices", {}, false},
+        {"CustomResourceDefinition",
+         extensions,
+         "customresourcedefinitions",
+         {"crd", "crds"},
+         false},
     };
     return types;
 }
@@ -100,24 +120,24 @@ result<std::string> version_path(std::string_view api_version) {
     return fmt::format("/apis/{}", api_version);
 }
 
-result<std::string> collection_path(const resource_type& type, std::string_view space) {
+result<std::string> collection_path(const resource_type& type, std::string_view ns) {
     auto root = version_path(type.api_version);
     if (!root)
         return root;
-    if (!type.namespaced || space.empty())
+    if (!type.namespaced || ns.empty())
         return fmt::format("{}/{}", *root, type.plural);
-    if (const auto valid = check_name("namespace", space); !valid)
+    if (const auto valid = check_name("namespace", ns); !valid)
         return valid.error();
-    return fmt::format("{}/namespaces/{}/{}", *root, space, type.plural);
+    return fmt::format("{}/namespaces/{}/{}", *root, ns, type.plural);
 }
 
-result<std::string> object_path(const resource_type& type, std::string_view space,
+result<std::string> object_path(const resource_type& type, std::string_view ns,
                                 std::string_view name) {
     if (const auto valid = check_name("name", name); !valid)
         return valid.error();
-    if (const auto valid = check_name("namespace", space); !valid && type.namespaced)
+    if (const auto valid = check_name("namespace", ns); !valid && type.namespaced)
         return valid.error();
-    auto path = collection_path(type, space);
+    auto path = collection_path(type, ns);
     if (path)
         path->append("/").append(name);
     return path;

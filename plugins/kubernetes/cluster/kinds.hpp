@@ -40,8 +40,8 @@ result<void> check_name(std::string_view what, std::string_view name);
 result<std::string> version_path(std::string_view api_version);
 
 /// An empty namespace means all of them.
-result<std::string> collection_path(const resource_type& type, std::string_view space);
-result<std::string> object_path(const resource_type& type, std::string_view space,
+result<std::string> collection_path(const resource_type& type, std::string_view ns);
+result<std::string> object_path(const resource_type& type, std::string_view ns,
                                 std::string_view name);
 
 } // namespace belay::kubernetes

@@ -202,8 +202,8 @@ result<access> access_from_pod(const kubeconfig_search& search) {
     found.request.url = fmt::format(
         "https://{}:{}", mentions(host, {":"}) ? '[' + host + ']' : host, search.service_port);
     found.request.tls.ca_pem = std::move(*authority);
-    if (const auto space = support::read_file(search.service_account / "namespace", 1024))
-        found.default_namespace = support::trim(*space);
+    if (const auto ns = support::read_file(search.service_account / "namespace", 1024))
+        found.default_namespace = support::trim(*ns);
     return found;
 }
 

@@ -97,9 +97,9 @@ reading<resource_type> live_cluster::find_type(std::string_view word) {
                                   support::nearest_word(word, kinds))};
 }
 
-reading<json::value> live_cluster::get(const resource_type& type, std::string_view space,
+reading<json::value> live_cluster::get(const resource_type& type, std::string_view ns,
                                        std::string_view name) {
-    auto object = get_json(object_path(type, space, name));
+    auto object = get_json(object_path(type, ns, name));
     if (object)
         stamp(*object, type);
     return object;
@@ -109,10 +109,10 @@ reading<page> live_cluster::list(const list_query& query) {
     std::string parameters;
     add_parameter(parameters, "limit", std::to_string(query.limit));
     add_parameter(parameters, "labelSelector", query.labels);
-    add_parameter(parameters, "continue", query.resume);
-    if (!query.about.empty())
-        add_parameter(parameters, "fieldSelector", "involvedObject.name=" + query.about);
-    auto list = get_json(collection_path(query.type, query.space), parameters);
+    add_parameter(parameters, "continue", query.continue_token);
+    if (!query.involved_name.empty())
+        add_parameter(parameters, "fieldSelector", "involvedObject.name=" + query.involved_name);
+    auto list = get_json(collection_path(query.type, query.ns), parameters);
     if (!list)
         return list.error();
     json::value* items = list->get_object().if_contains("items");
@@ -129,7 +129,7 @@ reading<page> live_cluster::list(const list_query& query) {
 }
 
 reading<std::string> live_cluster::log(const log_query& query) {
-    const auto path = object_path(built_in("Pod"), query.space, query.pod);
+    const auto path = object_path(built_in("Pod"), query.ns, query.pod);
     if (!path)
         return read_error{path.error().message};
     // No limitBytes: it would keep the start of the tail, and a crash is at its end.
@@ -146,7 +146,7 @@ reading<std::string> live_cluster::log(const log_query& query) {
         });
     if (!read)
         return read.error();
-    std::string lines = server_.without_token(tail.last_lines(query.lines));
+    std::string lines = server_.without_token(tail.last_lines(query));
     // The kubelet says this with status 200 once the runtime has removed the container.
     if (lines.starts_with("unable to retrieve container logs for "))
         return read_error{"The node no longer has that log."};

@@ -19,7 +19,7 @@ public:
     std::string default_namespace() const override { return server_.default_namespace(); }
     instant now() const override { return server_.now(); }
     reading<resource_type> find_type(std::string_view word) override;
-    reading<json::value> get(const resource_type& type, std::string_view space,
+    reading<json::value> get(const resource_type& type, std::string_view ns,
                              std::string_view name) override;
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;

@@ -1,8 +1,8 @@
 #include "cluster/snapshot.hpp"
 
 #include "cluster/documents.hpp"
+#include "cluster/events.hpp"
 #include "cluster/selector.hpp"
-#include "engine/events.hpp"
 #include "support/fs/regular_file.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
@@ -23,9 +23,9 @@ std::string key_of(const resource_type& type) {
     return fmt::format("{}.{}", type.kind, type.group());
 }
 
-read_error not_held(std::string_view what, std::string_view space) {
+read_error not_held(std::string_view what, std::string_view ns) {
     return {fmt::format("The snapshot does not hold {}{}{}.", what,
-                        space.empty() ? "" : " in namespace ", space),
+                        ns.empty() ? "" : " in namespace ", ns),
             read_error::why::withheld};
 }
 
@@ -214,39 +214,39 @@ reading<resource_type> snapshot::find_type(std::string_view word) {
     return not_held(fmt::format("the kind \"{}\"", word), "");
 }
 
-reading<json::value> snapshot::get(const resource_type& type, std::string_view space,
+reading<json::value> snapshot::get(const resource_type& type, std::string_view ns,
                                    std::string_view name) {
     if (const auto valid = check_name("name", name); !valid)
         return read_error{valid.error().message};
     if (!type.namespaced)
-        space = "";
+        ns = "";
     if (const auto kind = shelves_.find(key_of(type)); kind != shelves_.end())
-        if (const auto place = kind->second.find(space); place != kind->second.end())
+        if (const auto place = kind->second.find(ns); place != kind->second.end())
             if (const auto held = place->second.objects.find(name);
                 held != place->second.objects.end())
                 return held->second;
-    return not_held(fmt::format("{} \"{}\"", type.kind, name), space);
+    return not_held(fmt::format("{} \"{}\"", type.kind, name), ns);
 }
 
 reading<page> snapshot::list(const list_query& query) {
     const auto selector = parse_selector(query.labels);
     if (!selector)
         return read_error{selector.error().message};
-    const std::string space = query.type.namespaced ? query.space : "";
+    const std::string ns = query.type.namespaced ? query.ns : "";
     const auto kind = shelves_.find(key_of(query.type));
-    if (kind == shelves_.end() || (!space.empty() && !kind->second.contains(space)))
-        return not_held(query.type.plural, space);
+    if (kind == shelves_.end() || (!ns.empty() && !kind->second.contains(ns)))
+        return not_held(query.type.plural, ns);
 
     page found;
-    const std::size_t first = std::strtoull(query.resume.c_str(), nullptr, 10);
+    const std::size_t first = std::strtoull(query.continue_token.c_str(), nullptr, 10);
     std::size_t matches = 0;
-    for (const auto& [held_space, place] : kind->second) {
-        if (!space.empty() && held_space != space)
+    for (const auto& [held_ns, place] : kind->second) {
+        if (!ns.empty() && held_ns != ns)
             continue;
-        found.sample |= !place.listed;
+        found.partial |= !place.listed;
         for (const auto& [name, object] : place.objects) {
             if (!selects(*selector, map_at(object, "metadata.labels")) ||
-                (!query.about.empty() && parse_event(object).name != query.about))
+                (!query.involved_name.empty() && parse_event(object).name != query.involved_name))
                 continue;
             if (matches++ >= first && found.items.size() < query.limit)
                 found.items.push_back(object);
@@ -260,7 +260,7 @@ reading<page> snapshot::list(const list_query& query) {
 }
 
 reading<std::string> snapshot::log(const log_query& query) {
-    const auto pod = get(built_in("Pod"), query.space, query.pod);
+    const auto pod = get(built_in("Pod"), query.ns, query.pod);
     if (!pod)
         return pod.error();
     // While a container waits to restart, the log that kubectl saves is that of its previous run.
@@ -273,7 +273,7 @@ reading<std::string> snapshot::log(const log_query& query) {
     log_tail tail;
     result<bool> held = false;
     const auto try_file = [&](const std::string& file, const std::string& part) {
-        const auto path = logs_.find(fmt::format("{}/{}/{}", query.space, query.pod, file));
+        const auto path = logs_.find(fmt::format("{}/{}/{}", query.ns, query.pod, file));
         if (held && !*held && path != logs_.end())
             held = read_log(path->second, part, tail);
     };
@@ -285,11 +285,11 @@ reading<std::string> snapshot::log(const log_query& query) {
     }
     if (!held)
         return read_error{held.error().message, read_error::why::withheld};
-    std::string lines = tail.last_lines(query.lines);
+    std::string lines = tail.last_lines(query);
     if (!*held || lines.starts_with("Request log error: "))
         return not_held(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
                                     query.previous ? "previous " : "", query.container, query.pod),
-                        query.space);
+                        query.ns);
     return lines;
 }
 

@@ -21,7 +21,7 @@ public:
     std::string default_namespace() const override;
     instant now() const override { return latest_; }
     reading<resource_type> find_type(std::string_view word) override;
-    reading<json::value> get(const resource_type& type, std::string_view space,
+    reading<json::value> get(const resource_type& type, std::string_view ns,
                              std::string_view name) override;
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;

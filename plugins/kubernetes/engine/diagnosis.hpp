@@ -1,7 +1,7 @@
 // Causes, the evidence for them, and the verdict on a claim.
 #pragma once
 
-#include "engine/events.hpp"
+#include "cluster/events.hpp"
 
 #include <array>
 #include <set>

@@ -33,12 +33,12 @@ const reading<json::value>& facts::get(std::string_view kind, std::string_view n
             kind, [&](const json::value& object) { known.emplace(name_of(object), slim(object)); });
     auto found = known.find(name);
     if (found == known.end())
-        found = known.emplace(name, source_.get(built_in(kind), space_, name)).first;
+        found = known.emplace(name, source_.get(built_in(kind), ns_, name)).first;
     return found->second;
 }
 
 reading<bool> facts::each(std::string_view kind, const visitor& visit) {
-    return for_each(source_, {.type = built_in(kind), .space = space_}, visit);
+    return for_each(source_, {.type = built_in(kind), .ns = ns_}, visit);
 }
 
 const reading<json::array>& facts::all(std::string_view kind) {
@@ -53,7 +53,7 @@ const reading<json::array>& facts::all(std::string_view kind) {
 reading<bool> facts::load_events(const std::string& about) {
     events_.clear();
     const list_query query{
-        .type = built_in("Event"), .space = space_, .about = about, .limit = 500};
+        .type = built_in("Event"), .ns = ns_, .involved_name = about, .limit = 500};
     return for_each(source_, query, [&](const json::value& object) {
         event happened = parse_event(object);
         happened.message = support::shorten(happened.message, max_message_bytes);
@@ -78,8 +78,8 @@ reading<std::string> facts::log(const json::value& pod, std::string_view contain
     if (++log_requests_ > max_log_requests || log_time_ > max_log_time)
         return read_error{"Enough logs were read for one call. Ask about this pod alone."};
     const auto start = std::chrono::steady_clock::now();
-    auto lines = source_.log(
-        {space_, std::string(name_of(pod)), std::string(container), previous, log_lines});
+    auto lines =
+        source_.log({ns_, std::string(name_of(pod)), std::string(container), previous, log_lines});
     log_time_ += std::chrono::steady_clock::now() - start;
     return lines;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/cluster.hpp"
-#include "engine/events.hpp"
+#include "cluster/events.hpp"
 
 #include <map>
 
@@ -14,7 +14,7 @@ class facts {
 public:
     using visitor = std::function<void(const json::value&)>;
 
-    facts(cluster& source, std::string space) : source_(source), space_(std::move(space)) {}
+    facts(cluster& source, std::string ns) : source_(source), ns_(std::move(ns)) {}
 
     instant now() const { return source_.now(); }
 
@@ -36,7 +36,7 @@ private:
     reading<bool> load_events(const std::string& about);
 
     cluster& source_;
-    std::string space_;
+    std::string ns_;
     std::map<std::string, std::map<std::string, reading<json::value>, std::less<>>, std::less<>>
         objects_;
     std::map<std::string, reading<json::array>, std::less<>> lists_;

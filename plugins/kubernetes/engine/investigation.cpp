@@ -26,7 +26,7 @@ pod_list read_pods(facts& known, const std::function<bool(const pod_summary&)>& 
     });
     if (!read)
         return {.error = read.error()};
-    list.sample = *read;
+    list.partial = *read;
     return list;
 }
 
@@ -152,27 +152,19 @@ private:
 
 } // namespace
 
-target target::from(const json::value& fields, const cluster& source) {
-    const std::string_view kind = text_at(fields, "kind");
-    const std::string_view space = text_at(fields, "namespace");
-    return {std::string(kind.empty() ? "Pod" : kind),
-            space.empty() ? source.default_namespace() : std::string(space),
-            std::string(text_at(fields, "name"))};
-}
-
 judgement validate(cluster& source, const target& subject, cause claimed) {
     const auto type = source.find_type(subject.kind);
-    const auto object = type ? source.get(*type, subject.space, subject.name) : type.error();
+    const auto object = type ? source.get(*type, subject.ns, subject.name) : type.error();
     if (!object)
         return {outcome::inconclusive,
                 "It could not be read. Check its kind, namespace and name.",
                 {{subject.kind + '/' + subject.name, "object", object.error().message}}};
-    facts known(source, subject.space);
+    facts known(source, subject.ns);
     return judge(diagnose(*type, *object, known), claimed);
 }
 
-reading<json::object> scan(cluster& source, const std::string& space, std::size_t offset) {
-    facts known(source, space);
+reading<json::object> scan(cluster& source, const std::string& ns, std::size_t offset) {
+    facts known(source, ns);
     const pod_list pods = read_pods(known, [](const pod_summary&) { return true; });
     if (pods.error && pods.error->reason != read_error::why::withheld)
         return *pods.error;
@@ -200,7 +192,7 @@ reading<json::object> scan(cluster& source, const std::string& space, std::size_
         report.add("Pod", pod.name, pod.found, text_at(pod.controller, "name"));
 
     json::object found = std::move(report).page(offset);
-    found["namespace"] = space;
+    found["namespace"] = ns;
     if (!unread.empty())
         found["unread"] = std::move(unread);
     return found;

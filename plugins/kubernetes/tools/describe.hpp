@@ -1,7 +1,7 @@
 // Objects as a few lines of scrubbed text, for a model with a small context.
 #pragma once
 
-#include "engine/events.hpp"
+#include "cluster/events.hpp"
 
 #include <vector>
 

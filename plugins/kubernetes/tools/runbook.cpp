@@ -81,8 +81,8 @@ std::string steps_section(std::string_view title, const json::array& steps) {
 }
 
 std::string markdown(const json::value& runbook, const target& subject, const evidence& seen) {
-    const std::string object = code_span(fmt::format(
-        "{} {}{}{}", subject.kind, subject.space, subject.space.empty() ? "" : "/", subject.name));
+    const std::string object = code_span(fmt::format("{} {}{}{}", subject.kind, subject.ns,
+                                                     subject.ns.empty() ? "" : "/", subject.name));
     std::string text;
     if (seen.empty())
         text = fmt::format(
@@ -138,8 +138,7 @@ bool is_runbook(const json::value& output) {
 
 json::value runbook_form(const target& subject, std::string_view cause) {
     json::value form = json::parse(blank_form);
-    form.at("target") = {
-        {"kind", subject.kind}, {"namespace", subject.space}, {"name", subject.name}};
+    form.at("target") = {{"kind", subject.kind}, {"namespace", subject.ns}, {"name", subject.name}};
     form.at("cause") = cause;
     return form;
 }
@@ -171,7 +170,7 @@ stop_answer check_runbook(json::value runbook,
     const judgement judged = validate(**source, subject, *claimed);
     if (judged.verdict == outcome::confirmed)
         return accept(std::move(runbook), subject, judged.seen);
-    return send_back(fmt::format("{} {}/{}: {} Evidence: {}", subject.kind, subject.space,
+    return send_back(fmt::format("{} {}/{}: {} Evidence: {}", subject.kind, subject.ns,
                                  subject.name, judged.reason,
                                  support::to_json_text(json::value(to_json(judged.seen)))));
 }

@@ -1,10 +1,8 @@
 #include "tools/tools.hpp"
 
 #include "cluster/documents.hpp"
-#include "engine/investigation.hpp"
-#include "support/json/json_text.hpp"
+#include "cluster/target.hpp"
 #include "tools/describe.hpp"
-#include "tools/runbook.hpp"
 #include "tools/scrub.hpp"
 
 #include <fmt/format.h>
@@ -17,15 +15,9 @@ constexpr std::size_t default_page_items = 50;
 constexpr std::size_t max_events = 30;
 constexpr std::size_t max_empty_pages = 100;
 
-/// The schema has checked its range. 5.0 is an integer too.
-std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback) {
-    const json::value& value = value_at(input, key);
-    return value.is_number() ? value.to_number<std::size_t>() : fallback;
-}
-
 /// People and models often give a workload's name for one of its pods.
 std::string pods_named_like(cluster& source, const target& subject) {
-    const auto listed = source.list({.type = built_in("Pod"), .space = subject.space});
+    const auto listed = source.list({.type = built_in("Pod"), .ns = subject.ns});
     std::vector<std::string_view> names;
     for (std::size_t index = 0; listed && index < listed->items.size() && names.size() < 5; ++index)
         if (name_of(listed->items[index]).starts_with(subject.name + '-'))
@@ -37,7 +29,7 @@ reading<json::value> fetch_object(cluster& source, const target& subject) {
     const auto type = source.find_type(subject.kind);
     if (!type)
         return type.error();
-    auto object = source.get(*type, subject.space, subject.name);
+    auto object = source.get(*type, subject.ns, subject.name);
     if (object || type->kind != "Pod" || object.error().reason == read_error::why::failed)
         return object;
     return read_error{object.error().message + pods_named_like(source, subject),
@@ -60,7 +52,7 @@ reading<std::string> get_resource(cluster& source, const json::value& input) {
 
 reading<std::string> get_pod_logs(cluster& source, const json::value& input) {
     const target subject = target::from(input, source);
-    log_query query{.space = subject.space,
+    log_query query{.ns = subject.ns,
                     .pod = subject.name,
                     .container = std::string(text_at(input, "container")),
                     .previous = true_at(input, "previous"),
@@ -110,7 +102,7 @@ private:
 reading<std::string> get_events(cluster& source, const json::value& input) {
     const target subject = target::from(input, source);
     list_query query{
-        .type = built_in("Event"), .space = subject.space, .about = subject.name, .limit = 500};
+        .type = built_in("Event"), .ns = subject.ns, .involved_name = subject.name, .limit = 500};
     std::optional<json::value> object;
     std::string kind;
     if (!subject.name.empty()) {
@@ -120,11 +112,11 @@ reading<std::string> get_events(cluster& source, const json::value& input) {
         if (!type)
             return type.error();
         if (!type->namespaced)
-            query.space.clear();
+            query.ns.clear();
         if (!text_at(input, "kind").empty())
             kind = type->kind;
         // The events of an object that is gone are still worth reading.
-        if (auto found = source.get(*type, subject.space, subject.name))
+        if (auto found = source.get(*type, subject.ns, subject.name))
             object = std::move(*found);
     }
     event_digest digest;
@@ -145,15 +137,15 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
         return type.error();
     const bool everywhere = true_at(input, "all_namespaces") && type->namespaced;
     list_query query{.type = *type,
-                     .space = everywhere ? "" : subject.space,
+                     .ns = everywhere ? "" : subject.ns,
                      .labels = std::string(text_at(input, "label_selector")),
                      .limit = count_in(input, "limit", default_page_items),
-                     .resume = std::string(text_at(input, "continue"))};
+                     .continue_token = std::string(text_at(input, "continue"))};
     auto found = source.list(query);
     for (std::size_t pages = 0;
          found && found->items.empty() && !found->next.empty() && pages < max_empty_pages;
          ++pages) {
-        query.resume = found->next;
+        query.continue_token = found->next;
         found = source.list(query);
     }
     if (!found)
@@ -162,7 +154,7 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
     const std::size_t shown = std::min(found->items.size(), query.limit);
     std::string text =
         fmt::format("{}{}: {} shown\n", type->plural,
-                    type->namespaced && !everywhere ? " in " + subject.space : "", shown);
+                    type->namespaced && !everywhere ? " in " + subject.ns : "", shown);
     for (const json::value& item : std::span(found->items.data(), shown))
         text += fmt::format("{}{}{}\n", everywhere ? text_at(item, "metadata.namespace") : "",
                             everywhere ? "/" : "", describe_briefly(item));
@@ -176,30 +168,12 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
     return text;
 }
 
-reading<std::string> scan_namespace(cluster& source, const json::value& input) {
-    const auto report =
-        scan(source, target::from(input, source).space, count_in(input, "offset", 0));
-    if (!report)
-        return report.error();
-    return support::to_json_text(*report);
-}
-
-reading<std::string> validate_diagnosis(cluster& source, const json::value& input) {
-    constexpr std::array verdicts{"confirmed", "refuted", "inconclusive"};
-    const target subject = target::from(input, source);
-    const std::string_view claimed = text_at(input, "cause");
-    const judgement judged = validate(source, subject, parse_cause(claimed).value());
-    json::object answer{{"verdict", verdicts[static_cast<std::size_t>(judged.verdict)]},
-                        {"reason", judged.reason},
-                        {"evidence", to_json(judged.seen)}};
-    if (judged.verdict == outcome::confirmed) {
-        answer["next"] = "Call final_answer with this runbook, and your own text for each <...>.";
-        answer["runbook"] = runbook_form(subject, claimed);
-    }
-    return support::to_json_text(answer);
-}
-
 } // namespace
+
+std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback) {
+    const json::value& value = value_at(input, key);
+    return value.is_number() ? value.to_number<std::size_t>() : fallback;
+}
 
 std::string input_schema(std::string_view properties, std::string_view required) {
     return fmt::format(R"({{"type": "object", "additionalProperties": false, "required": [{}],
@@ -213,24 +187,6 @@ std::vector<read_tool> read_tools() {
         "description": "Pod (default), Deployment, Service or any other kind"})";
     const std::string pod = input_schema(name, R"("name")");
     return {
-        {"scan_namespace",
-         "Find what is broken in a namespace, and why. Gives findings with kind, name, cause and "
-         "evidence. Start here.",
-         input_schema(R"("offset": {"type": "integer", "minimum": 0, "maximum": 1000000,
-             "description": "For the next page"})",
-                      ""),
-         scan_namespace},
-        {"validate_diagnosis",
-         "Check by code whether a cause is true of a Pod, Deployment, StatefulSet, DaemonSet, Job "
-         "or Service. "
-         "The verdict is confirmed, refuted or inconclusive.",
-         // Small models pass a finding of the scan on whole.
-         input_schema(fmt::format(R"({}, {}, "cause": {{"type": "string", "enum": ["{}"]}},
-            "evidence": {{"type": "array", "items": {{"type": "object"}},
-                         "description": "Leave it out. It is ignored."}})",
-                                  kind, name, fmt::join(cause_names, "\", \"")),
-                      R"("name", "cause")"),
-         validate_diagnosis},
         {"get_pod", "Summarize one pod: its state, containers, last exits, limits and probes.", pod,
          get_pod},
         {"get_pod_yaml", "The whole YAML of one pod. Long; try get_pod first.", pod, get_resource},

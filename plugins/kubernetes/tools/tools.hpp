@@ -9,10 +9,17 @@ struct read_tool {
     std::string name;
     std::string description;
     std::string input_schema;
-    reading<std::string> (*run)(cluster& source, const json::value& input);
+    std::function<reading<std::string>(cluster& source, const json::value& input)> run;
 };
 
+/// scan_namespace and validate_diagnosis.
+std::vector<read_tool> diagnosis_tools();
+
+/// The tools that show objects, events and logs.
 std::vector<read_tool> read_tools();
+
+/// An integer of the input, whose range the schema has checked.
+std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback);
 
 /// The schema of an input that has `namespace`, and these other properties.
 std::string input_schema(std::string_view properties, std::string_view required);

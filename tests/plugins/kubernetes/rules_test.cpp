@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(a_scan_finds_what_validation_confirms) {
     for (const json::key_value_pair& truth : all.as_object()) {
         BOOST_TEST_INFO_SCOPE(truth.key());
         const target subject = target::from(truth.value(), *source);
-        const json::value report = *scan(*source, subject.space, 0);
+        const json::value report = *scan(*source, subject.ns, 0);
         std::string_view found = "healthy";
         for (const json::value& finding : list_at(report, "findings")) {
             BOOST_TEST(text_at(finding, "cause") == text_at(truth.value(), "cause"));

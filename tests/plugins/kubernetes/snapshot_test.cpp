@@ -35,9 +35,9 @@ BOOST_AUTO_TEST_CASE(every_form_of_file_is_listed_selected_and_paged) {
         R"({"kind": "PodList", "apiVersion": "v1", "items": [{"metadata": {"name": "d", "namespace": "shop"}}]})");
     write("notes.json", "[1]");
     const auto source = load();
-    list_query query{.type = built_in("Pod"), .space = "shop", .limit = 3};
+    list_query query{.type = built_in("Pod"), .ns = "shop", .limit = 3};
     BOOST_TEST(names_in(*source->list(query)) == "abc");
-    query.resume = source->list(query)->next;
+    query.continue_token = source->list(query)->next;
     BOOST_TEST(names_in(*source->list(query)) == "d");
     for (const auto& [labels, names] : std::map<std::string, std::string>{
              {"tier=1", "b"}, {"tier!=1", "acd"}, {"tier in (1, 2),tier", "b"}, {"!tier", "acd"}})
@@ -72,10 +72,10 @@ BOOST_AUTO_TEST_CASE(what_it_lacks_is_withheld_and_never_absent) {
         return !read && read.error().reason == read_error::why::withheld;
     };
     BOOST_TEST(withheld(source->get(built_in("Pod"), "shop", "b")));
-    BOOST_TEST(withheld(source->list({.type = built_in("Pod"), .space = "other"})));
-    BOOST_TEST(withheld(source->list({.type = built_in("Secret"), .space = "shop"})));
-    BOOST_TEST(source->list({.type = built_in("Event"), .space = "shop"})->items.empty());
-    BOOST_TEST(source->list({.type = built_in("Pod"), .space = "shop"})->sample);
+    BOOST_TEST(withheld(source->list({.type = built_in("Pod"), .ns = "other"})));
+    BOOST_TEST(withheld(source->list({.type = built_in("Secret"), .ns = "shop"})));
+    BOOST_TEST(source->list({.type = built_in("Event"), .ns = "shop"})->items.empty());
+    BOOST_TEST(source->list({.type = built_in("Pod"), .ns = "shop"})->partial);
 }
 
 BOOST_AUTO_TEST_CASE(a_dump_holds_each_containers_current_log) {

@@ -1,4 +1,4 @@
-#include "engine/events.hpp"
+#include "cluster/events.hpp"
 
 namespace belay::kubernetes {
 namespace {
