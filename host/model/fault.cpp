@@ -4,11 +4,11 @@
 #include "support/json/json_text.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
+#include "support/wire/retry_after.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ctime>
 
 namespace belay::model {
 namespace {
@@ -108,12 +108,7 @@ json::object error_in(std::string_view body) {
 std::optional<seconds> requested_wait(const header_map& headers) {
     if (const auto milliseconds = leading_number(header(headers, "retry-after-ms")))
         return seconds(*milliseconds / 1000);
-    const std::string text = header(headers, "retry-after");
-    if (const auto number = leading_number(text))
-        return seconds(*number);
-    if (std::tm date{}; ::strptime(text.c_str(), "%a, %d %b %Y %T GMT", &date))
-        return seconds(std::max(0.0, std::difftime(::timegm(&date), std::time(nullptr))));
-    return std::nullopt;
+    return support::parse_retry_after(header(headers, "retry-after"));
 }
 
 } // namespace
