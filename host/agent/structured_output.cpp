@@ -26,6 +26,47 @@ bool admits_no_object(const json::value& schema) {
     return !type.empty() && type != "object";
 }
 
+constexpr std::string_view model_keyword = "x-model";
+
+enum class hidden_properties { keep, remove };
+
+/// The schema less its `readOnly` properties. Nor does it require a top-level property whose
+/// `x-model` is "optional" or "hidden": a Stop hook completes those.
+json::value part_for_model(const json::value& whole, hidden_properties hidden) {
+    json::value part = schema::without_read_only(whole);
+    json::object* keywords = part.if_object();
+    if (!keywords || object_field(*keywords, "properties").empty())
+        return part;
+    json::object properties;
+    for (auto& [name, rules] : keywords->at("properties").get_object()) {
+        const std::string role(rules.is_object() ? text_field(rules.get_object(), model_keyword)
+                                                 : "");
+        if (!role.empty())
+            rules.get_object().erase(model_keyword);
+        if (json::value* required = keywords->if_contains("required");
+            required && required->is_array() && !role.empty()) {
+            json::array& names = required->get_array();
+            names.erase(std::remove(names.begin(), names.end(), json::value(name)), names.end());
+        }
+        if (role != "hidden" || hidden == hidden_properties::keep)
+            properties[name] = std::move(rules);
+    }
+    (*keywords)["properties"] = std::move(properties);
+    return part;
+}
+
+result<void> check_model_keywords(const json::value& whole) {
+    if (!whole.is_object())
+        return {};
+    for (const auto& [name, rules] : object_field(whole.get_object(), "properties"))
+        if (const json::value* role =
+                rules.is_object() ? rules.get_object().if_contains(model_keyword) : nullptr;
+            role && *role != "optional" && *role != "hidden")
+            return fail(R"(#/properties/{}/{}: expected "optional" or "hidden")",
+                        std::string_view(name), model_keyword);
+    return {};
+}
+
 struct text_format {
     std::string_view name;
     std::string pattern;
@@ -94,35 +135,36 @@ std::string with_examples(std::vector<schema::violation> violations) {
 
 } // namespace
 
-structured_output::structured_output(schema::validator whole, schema::validator models_part)
+structured_output::structured_output(schema::validator whole, schema::validator models_part,
+                                     bool has_hook_fields)
     : whole_(std::move(whole)), models_part_(std::move(models_part)),
-      is_wrapped_(admits_no_object(whole_.source())) {}
+      has_hook_fields_(has_hook_fields), is_wrapped_(admits_no_object(whole_.source())) {}
 
 result<structured_output> structured_output::compile(const json::value& output_schema) {
     auto whole = schema::validator::compile(output_schema);
     if (!whole)
         return whole.error();
-    json::value part = schema::without_read_only(output_schema);
+    if (const auto valid = check_model_keywords(output_schema); !valid)
+        return valid.error();
+    json::value part = part_for_model(output_schema, hidden_properties::keep);
+    const bool has_hook_fields = part != output_schema;
     enforce_formats(part);
     auto models_part = schema::validator::compile(std::move(part));
     if (!models_part)
         return models_part.error();
-    return structured_output(std::move(*whole), std::move(*models_part));
+    return structured_output(std::move(*whole), std::move(*models_part), has_hook_fields);
 }
 
 std::vector<model::tool_offer> structured_output::offers() const {
-    const json::value part = schema::without_read_only(schema());
+    const json::value part = part_for_model(schema(), hidden_properties::remove);
     json::object answer_schema = part.is_object() ? part.get_object() : json::object();
     if (is_wrapped_)
         answer_schema = object_with("value", schema::inline_references(part));
     answer_schema["type"] = "object";
-    return {{std::string(answer_tool),
-             "Give your final answer and end the task. Call it once, alone, when you are done.",
-             std::move(answer_schema)},
-            {std::string(refuse_tool),
-             "Decline the task and end it. Call it if you are asked for something that you must "
-             "not or cannot do.",
-             object_with("reason", json::object{{"type", "string"}})}};
+    return {
+        {std::string(answer_tool), "Give your answer and end the task.", std::move(answer_schema)},
+        {std::string(refuse_tool), "Decline a task that you must not or cannot do.",
+         object_with("reason", json::object{{"type", "string"}})}};
 }
 
 bool structured_output::is_closing_tool(std::string_view name) {

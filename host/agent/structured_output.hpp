@@ -12,6 +12,9 @@ public:
 
     const json::value& schema() const { return whole_.source(); }
 
+    /// Whether the schema leaves some properties to the Stop hooks.
+    bool has_hook_fields() const { return has_hook_fields_; }
+
     /// `final_answer` and `refuse`.
     std::vector<model::tool_offer> offers() const;
     static bool is_closing_tool(std::string_view name);
@@ -25,11 +28,12 @@ public:
     result<void> check_whole(const json::value& output) const;
 
 private:
-    structured_output(schema::validator whole, schema::validator models_part);
+    structured_output(schema::validator whole, schema::validator models_part, bool has_hook_fields);
     result<gate::ending> accept(json::value output) const;
 
     schema::validator whole_;
     schema::validator models_part_;
+    bool has_hook_fields_;
     bool is_wrapped_; // A tool's input is an object, so any other output travels inside one.
 };
 

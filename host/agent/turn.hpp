@@ -9,7 +9,7 @@ namespace belay::agent {
 
 /// What a turn borrows from its deployment and its session.
 struct turn_parts {
-    model::chain& models;
+    model::chain* models; ///< Null if the chain is only `none`.
     model::conversation& history;
     gate::plugin_session& plugins;
     gate::tool_gate& gate;
@@ -17,6 +17,9 @@ struct turn_parts {
     const manifest::limits& limits;
     const model::spend& spent;
     bool takes_prose; ///< In place of an output, as in a conversation.
+
+    /// Set if the chain ends in `none`: the name of the model before it, if there is one.
+    std::optional<std::string> before_none;
 };
 
 /// One prompt, from its hooks to the Stop hooks.
@@ -33,13 +36,16 @@ private:
     using maybe_ending = std::optional<gate::ending>;
 
     task<gate::ending> loop(std::string prompt, std::string_view source, std::stop_token cancel);
+    task<maybe_ending> run_proposal(const gate::proposal& proposed);
     task<maybe_ending> step();
+    gate::ending after_model_failure(const std::string& reason);
     task<maybe_ending> run_calls(std::span<const model::tool_call> calls);
     maybe_ending read_closing_call(const model::tool_call& closing);
     maybe_ending read_closing_text(const model::reply& reply);
     maybe_ending send_back(const gate::added_context& reason);
     maybe_ending use_continuation(std::string_view reason);
     task<maybe_ending> conclude(gate::ending end, std::stop_token cancel);
+    gate::ending check_answer(gate::ending end) const;
     task<void> watch_clock(double seconds);
 
     /// Stops what is under way, and has the turn end in this way. The first one counts.

@@ -49,7 +49,7 @@ json::value describe(const runtime::deployment& deployed) {
     const manifest::manifest& described = deployed.manifest();
     json::array models;
     for (const manifest::model_entry& model : described.models)
-        models.emplace_back(model.provider + '/' + model.model);
+        models.emplace_back(model.is_none() ? model.provider : model.provider + '/' + model.model);
     json::array plugins;
     for (const auto& [entry, instance, listing] : deployed.plugins())
         plugins.emplace_back(json::object{{"name", entry->name},

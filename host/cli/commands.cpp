@@ -12,7 +12,7 @@ std::vector<option> common_options::after(std::vector<option> own) {
           .help = "A manifest file, or a bundled deployment: research, coding, kubernetes",
           .target = &selection.manifest,
           .variable = "BELAY_MANIFEST"},
-         {"--model", "PROVIDER/NAME", "Use only this model, such as ollama/qwen3:8b",
+         {"--model", "PROVIDER/NAME", "Use only this model, such as ollama/qwen3:8b, or none",
           &selection.model},
          {"--base-url", "URL", "The first model's server", &selection.base_url},
          {"--workspace", "DIR", "The folder that tools work in", &selection.workspace},

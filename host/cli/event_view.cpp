@@ -37,6 +37,17 @@ std::string first_lines_of(std::string_view content) {
     return support::shorten(joined, max_detail_bytes);
 }
 
+/// The next piece of a model's prose, under a label and with a margin. `before` is the text so far.
+std::string marked_as_prose(std::string_view text, std::string_view before = {}) {
+    std::string marked = before.empty() && !text.empty() ? "The model's words, unchecked:\n" : "";
+    bool at_line_start = before.empty() || before.ends_with('\n');
+    for (const char letter : text) {
+        marked.append(at_line_start ? "│ " : "").push_back(letter);
+        at_line_start = letter == '\n';
+    }
+    return marked;
+}
+
 } // namespace
 
 void event_view::show(const journal::event& event) {
@@ -59,6 +70,8 @@ void event_view::show(const journal::event& event) {
         wait_for("");
     } else if (event.type == "result") {
         show_result(fields);
+    } else if (event.type == "note") {
+        show_note(fields);
     } else {
         show_notice(event.type, fields);
     }
@@ -83,8 +96,11 @@ void event_view::show_text(std::string_view text) {
         streamed_.clear();
     if (streamed_.empty()) // Models often open with blank lines.
         text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
+    if (marks_prose_)
+        screen_.stream(marked_as_prose(text, streamed_));
+    else
+        screen_.stream(text);
     streamed_ += text;
-    screen_.stream(text);
 }
 
 void event_view::show_reply(const json::object& reply) {
@@ -123,7 +139,8 @@ void event_view::show_result(const json::object& result) {
     const json::object& refusal = object_field(result, "refusal");
     if (outcome == "answer") {
         if (!screen_.has_one_screen() || support::trim(text) != support::trim(streamed_))
-            screen_.put_text(text);
+            screen_.put_text(field_or(result, "unchecked", false) ? marked_as_prose(text)
+                                                                  : std::string(text));
     } else if (outcome == "refusal") {
         screen_.line({{style::yellow, fmt::format("Refused by {}: ", text_field(refusal, "by"))},
                       {style::plain, text_field(refusal, "reason")}});
@@ -136,12 +153,15 @@ void event_view::show_result(const json::object& result) {
     }
 }
 
+void event_view::show_note(const json::object& note) {
+    std::string label = fmt::format("{}: ", text_field(note, "plugin"));
+    for (const std::string_view line : support::split_lines(text_field(note, "text")))
+        screen_.line({{style::dim, std::exchange(label, "  ")}, {style::dim, line}});
+}
+
 void event_view::show_notice(std::string_view type, const json::object& fields) {
     const std::string reason = first_lines_of(text_field(fields, "reason"));
-    if (type == "note")
-        screen_.line({{style::dim, fmt::format("{}: {}", text_field(fields, "plugin"),
-                                               text_field(fields, "text"))}});
-    else if (type == "context" && field_or(fields, "sent_back", false))
+    if (type == "context" && field_or(fields, "sent_back", false))
         screen_.line({{style::yellow, fmt::format("↩ sent back by {}: ", text_field(fields, "by"))},
                       {style::plain, first_lines_of(text_field(fields, "text"))}});
     else if (type == "hook_failed")
@@ -150,6 +170,8 @@ void event_view::show_notice(std::string_view type, const json::object& fields) 
                                    text_field(fields, "plugin"), reason)}});
     else if (type == "model_retry")
         screen_.line({{style::yellow, "! trying the model again: "}, {style::plain, reason}});
+    else if (type == "model_fallback" && text_field(fields, "to") == "none")
+        screen_.line({{style::yellow, "! going on without a model: "}, {style::plain, reason}});
     else if (type == "model_fallback")
         screen_.line({{style::yellow, "! going on with the next model: "}, {style::plain, reason}});
     else if (type == "compaction")

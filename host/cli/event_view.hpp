@@ -9,7 +9,9 @@ namespace belay::cli {
 
 class event_view {
 public:
-    explicit event_view(console& screen) : screen_(screen) {}
+    /// With `marks_prose`, the model's text is quoted, so that it cannot pass for a checked answer.
+    explicit event_view(console& screen, bool marks_prose = false)
+        : screen_(screen), marks_prose_(marks_prose) {}
 
     void show(const journal::event& event);
 
@@ -21,10 +23,12 @@ private:
     void show_reply(const json::object& reply);
     void show_call(const json::object& result);
     void show_result(const json::object& result);
+    void show_note(const json::object& note);
     void show_notice(std::string_view type, const json::object& fields);
     void wait_for(std::string activity);
 
     console& screen_;
+    bool marks_prose_;
     std::map<std::string, json::object, std::less<>> decisions_; // Of calls with no result yet.
     std::string streamed_;                                       // Of the latest reply.
     bool reply_is_over_ = false;

@@ -142,6 +142,8 @@ std::vector<std::pair<std::string, json::object>> variants_for(const plugin::lis
         vary("source", {"new", "resumed"});
     } else if (event == "Stop") {
         vary("outcome", {"answer", "limit"});
+        if (hook.can_answer)
+            variants.emplace_back("no model", json::object{{"no_model", true}, {"text", ""}});
     } else if (event == "OnEvent") {
         vary("type", {"prompt", "tool_decision", "tool_result", "result", "session_end"});
         if (hook.types.empty()) // Only an observer that names it gets it.

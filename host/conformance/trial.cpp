@@ -4,6 +4,8 @@
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
+#include <algorithm>
+
 namespace belay::conformance {
 namespace {
 
@@ -73,6 +75,24 @@ result<json::object> read_completion(const plugin::completion& given, std::strin
         return fail(
             "it failed with no message; BELAY_FAILED must come with one that names the cause");
     return json::object{{"failed", given.bytes}};
+}
+
+result<void> check_proposed_call(const json::object& call, const plugin::listing& offered) {
+    const std::string_view name = text_field(call, "tool");
+    const auto tool = std::ranges::find_if(
+        offered.tools, [&](const plugin::listed_tool& own) { return own.entry.name == name; });
+    if (tool == offered.tools.end())
+        return fail("it proposed a call of {}, which is not one of its tools", name);
+    if (const auto rules = schema::validator::compile(tool->input_schema))
+        if (const auto violations = rules->validate(call.at("input")); !violations.empty())
+            return fail("it proposed a call that breaks the schema of {}: {}", name,
+                        schema::describe(violations));
+    return {};
+}
+
+bool lacks_promised_answer(const sample& asked, const json::object& answer) {
+    return field_or(asked.payload, "no_model", false) && !answer.contains("failed") &&
+           text_field(answer, "text").empty() && !answer.contains("output");
 }
 
 } // namespace
@@ -196,6 +216,13 @@ json::object trial::finish(const running_call& call, const sample& asked) {
                 fail("on {}, it rewrote the input to one that breaks the tool's schema, which a "
                      "rewrite must fit: {}",
                      call.label, schema::describe(violations)));
+    for (const json::value& proposed : array_field(answer, "calls"))
+        if (const auto valid = check_proposed_call(proposed.as_object(), offered_); !valid)
+            on_.found->breach(rule::answer, fail("on {}, {}", call.label, valid.error().message));
+    if (lacks_promised_answer(asked, answer))
+        on_.found->breach(rule::answer, fail("on {}, it gave neither text nor output, which a hook "
+                                             "that lists can_answer must",
+                                             call.label));
     return answer;
 }
 

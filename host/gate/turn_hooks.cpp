@@ -2,7 +2,42 @@
 
 #include "support/json/json_text.hpp"
 
+#include <algorithm>
+#include <random>
+
 namespace belay::gate {
+namespace {
+
+/// What a hook proposed, and the prompt on which it did.
+struct pending_calls {
+    const hook* asked;
+    std::string prompt;
+    json::array calls;
+};
+
+/// A hook can call only its own plugin's tools, less those that the manifest leaves out.
+proposal read_proposal(const pending_calls& pending, const registry& offered) {
+    proposal made{pending.asked->name()};
+    for (const json::value& item : pending.calls) {
+        const json::object& call = item.as_object();
+        const auto own = std::ranges::find_if(offered.tools(), [&](const tool& candidate) {
+            return candidate.owner == pending.asked->owner &&
+                   candidate.listed.entry.name == text_field(call, "tool");
+        });
+        if (own != offered.tools().end())
+            made.calls.push_back({fmt::format("hook_{:08x}", std::random_device()()), own->name,
+                                  object_field(call, "input")});
+    }
+    return made;
+}
+
+std::optional<refusal> prompt_refusal(const hook_answer& answer, const hook& asked) {
+    if (answer.blocking_failure)
+        return refusal{"", asked.name(), *answer.blocking_failure};
+    return refusal_in(answer.fields, asked);
+}
+
+} // namespace
 
 std::string_view name_of(outcome ended) {
     constexpr std::array names{"answer", "refusal", "limit", "error", "cancelled"};
@@ -21,23 +56,42 @@ json::object ending::to_json() const {
     if (refusal)
         fields["refusal"] = {
             {"tool", or_null(refusal->tool)}, {"by", refusal->by}, {"reason", refusal->reason}};
+    if (no_model)
+        fields["no_model"] = true;
+    if (unchecked)
+        fields["unchecked"] = true;
     return fields;
 }
 
 task<std::optional<refusal>> submit_prompt(plugin_session& session, const registry& offered,
                                            std::string prompt, std::string_view source,
-                                           std::stop_token stop) {
+                                           std::stop_token stop, std::vector<proposal>* proposals) {
     std::vector<added_context> contexts;
+    std::vector<pending_calls> proposed;
+    json::object event{{"prompt", prompt}, {"source", source}};
     for (const hook& asked : offered.hooks(hook_event::user_prompt_submit)) {
-        const std::string payload =
-            support::to_json_text(json::object{{"prompt", prompt}, {"source", source}});
+        const std::string payload = support::to_json_text(event);
         const hook_answer answer = co_await session.ask(asked, payload, stop);
-        if (answer.blocking_failure)
-            co_return refusal{"", asked.name(), *answer.blocking_failure};
-        if (auto its_refusal = refusal_in(answer.fields, asked))
+        if (auto its_refusal = prompt_refusal(answer, asked))
             co_return its_refusal;
-        prompt = field_or(answer.fields, "prompt", std::move(prompt));
+        event["prompt"] = prompt = field_or(answer.fields, "prompt", std::move(prompt));
         collect_context(contexts, answer.fields, asked);
+        if (const json::array& calls = array_field(answer.fields, "calls");
+            proposals && !calls.empty())
+            proposed.push_back({&asked, prompt, calls});
+    }
+    // A call may quote the prompt, and must not keep what a later hook has masked in it.
+    event["asked_before"] = true;
+    for (pending_calls& pending : proposed) {
+        if (pending.prompt != prompt) {
+            const std::string payload = support::to_json_text(event);
+            const hook_answer answer = co_await session.ask(*pending.asked, payload, stop);
+            if (auto its_refusal = prompt_refusal(answer, *pending.asked))
+                co_return its_refusal;
+            pending.calls = array_field(answer.fields, "calls");
+        }
+        if (proposal made = read_proposal(pending, offered); !made.calls.empty())
+            proposals->push_back(std::move(made));
     }
     // The prompt goes last: a small model answers whatever it has read last.
     for (const added_context& context : contexts)

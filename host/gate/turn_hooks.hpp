@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate/plugin_session.hpp"
+#include "model/reply.hpp"
 
 namespace belay::gate {
 
@@ -16,6 +17,8 @@ struct ending {
     json::value output;                   ///< Only of an answer.
     std::optional<gate::refusal> refusal; ///< Only of a refusal.
     std::string error;                    ///< Why, for an error or a limit.
+    bool no_model = false;                ///< The answer is the Stop hooks' alone.
+    bool unchecked = false; ///< The answer is prose, in place of an output that hooks complete.
 
     /// Its part of a `result` event.
     json::object to_json() const;
@@ -29,10 +32,18 @@ inline ending cut_short(outcome how, std::string why) {
     return {.outcome = how, .error = std::move(why)};
 }
 
+/// The calls that one UserPromptSubmit hook wants made before the model's first turn.
+struct proposal {
+    std::string by;
+    std::vector<model::tool_call> calls;
+};
+
 /// Emits the prompt as the hooks left it, and their context. A refused prompt is not stored.
+/// Their calls go to `proposals`, if the caller runs tools.
 task<std::optional<refusal>> submit_prompt(plugin_session& session, const registry& offered,
                                            std::string prompt, std::string_view source,
-                                           std::stop_token stop);
+                                           std::stop_token stop,
+                                           std::vector<proposal>* proposals = nullptr);
 
 /// Leaves in `end` what the hooks made of it. If one sends the model back, the chain ends there,
 /// and its reason is returned. `facts` are the payload's fields that no hook can change.

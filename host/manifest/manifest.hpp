@@ -39,6 +39,9 @@ struct model_entry {
     std::optional<std::chrono::milliseconds> connect_timeout;
     std::optional<manifest::price> price;
     json::object options;
+
+    /// The last link of a chain, at which a Stop hook answers in place of a model.
+    bool is_none() const { return provider == "none"; }
 };
 
 /// How a plugin's worker process is run.
@@ -53,6 +56,7 @@ struct plugin_entry {
     std::filesystem::path library;
     json::object config;
     std::optional<std::vector<std::string>> tools; ///< Without the prefix. All by default.
+    std::optional<json::object> offer; ///< What the model is told of: tool name to input fields.
     std::string tool_prefix;
     std::optional<std::string> matcher;
     bool ignore_failure = false;

@@ -77,8 +77,10 @@ result<model_entry> choose_model(std::string_view choice, const std::vector<mode
     const std::vector<std::string> providers{"ollama", "openai", "anthropic", "replay"};
     model_entry model;
     model.provider = choice.substr(0, choice.find('/'));
+    if (choice == "none")
+        return model;
     if (model.provider.size() + 1 >= choice.size())
-        return fail("expected PROVIDER/NAME, such as ollama/qwen3:8b, got \"{}\"", choice);
+        return fail("expected PROVIDER/NAME, such as ollama/qwen3:8b, or none, got \"{}\"", choice);
     if (std::ranges::count(providers, model.provider) == 0)
         return fail("there is no provider \"{}\"{}", model.provider,
                     suggest(model.provider, providers));
@@ -107,7 +109,7 @@ void fill_in_defaults(model_entry& model) {
         if (model.provider == api.provider && is_usual && model.api_key_env.empty())
             model.api_key_env = api.key_variable;
     }
-    if (model.provider == "ollama" && !model.price)
+    if ((model.provider == "ollama" || model.is_none()) && !model.price)
         model.price.emplace();
 }
 
@@ -127,7 +129,10 @@ void read_models(const fragment& merged, const selection& chosen, manifest& load
         model_entry model =
             read_model(merged.part(schema::child_pointer("/models", index)), problems);
         read_key(model, loaded); // It stays a secret even if `--model` drops the entry.
-        if (!model.provider.empty() && !model.model.empty())
+        if (model.is_none() && index + 1 < entries.size())
+            problems.add(merged.origin_of(schema::child_pointer("/models", index)),
+                         "no model after \"none\" would ever be asked; put it last");
+        if (model.is_none() || (!model.provider.empty() && !model.model.empty()))
             loaded.models.push_back(std::move(model));
     }
     if (!chosen.model.empty()) {

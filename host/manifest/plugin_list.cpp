@@ -185,6 +185,7 @@ void plugin_list::finish(manifest& loaded) {
             .library = *library,
             .config = object_field(fields, "config"),
             .tools = optional_field<std::vector<std::string>>(fields, "tools"),
+            .offer = optional_field<json::object>(fields, "offer"),
             .tool_prefix = std::string(text_field(fields, "tool_prefix")),
             .matcher = std::move(matcher),
             .ignore_failure = text_field(fields, "on_failure") == "ignore",

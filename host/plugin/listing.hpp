@@ -31,6 +31,7 @@ struct listed_tool {
 struct listed_hook {
     plugin::entry entry;
     std::vector<std::string> types; ///< The events that an observer wants; all if empty.
+    bool can_answer = false; ///< A Stop hook that supplies the answer when there is no model.
 };
 
 struct listing {

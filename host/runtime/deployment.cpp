@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace belay::runtime {
 namespace {
 
@@ -46,6 +48,24 @@ void leave_out_unenforceable(plugin::listing& offered, const manifest::plugin_en
                             tool.entry.name, input.error().message));
         return !input;
     });
+}
+
+/// The tool's input schema, cut down to the entry's `offer`. Nothing if the model is not told of
+/// it.
+std::optional<json::value> input_for_model(const gate::tool& tool,
+                                           const manifest::plugin_entry& entry) {
+    const json::value* fields =
+        entry.offer ? entry.offer->if_contains(tool.listed.entry.name) : nullptr;
+    if (!fields || !fields->is_array())
+        return entry.offer && !entry.tools ? std::nullopt : std::optional(tool.input.source());
+    json::object input = tool.input.source().as_object();
+    json::object shown;
+    for (const auto& [name, rules] : object_field(input, "properties"))
+        if (std::ranges::count(fields->get_array(), json::value(name)) > 0 ||
+            std::ranges::count(array_field(input, "required"), json::value(name)) > 0)
+            shown[name] = rules;
+    input["properties"] = std::move(shown);
+    return json::value(std::move(input));
 }
 
 } // namespace
@@ -89,7 +109,18 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
 }
 
 result<void> deployment::connect_models() {
-    auto models = model::chain::create(manifest_.models, http_);
+    std::vector<manifest::model_entry> entries = manifest_.models;
+    if (std::erase_if(entries, std::mem_fn(&manifest::model_entry::is_none)) > 0) {
+        if (std::ranges::any_of(offered_.hooks(gate::hook_event::stop),
+                                [](const gate::hook& hook) { return hook.listed.can_answer; }))
+            before_none_ = entries.empty() ? "" : entries.back().model;
+        if (entries.empty() && before_none_)
+            return {};
+        if (entries.empty())
+            return fail("this deployment cannot answer without a model: none of its plugins writes "
+                        "the whole answer; pass --model PROVIDER/NAME");
+    }
+    auto models = model::chain::create(entries, http_);
     if (!models)
         return failure{secrets_.masked(models.error().message)};
     models_ = std::move(*models);
@@ -121,7 +152,8 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
     if (!config || entry.lacks_variable)
         co_return;
 
-    const json::object settings = creation_settings(entry, std::move(*config), boundaries_);
+    json::object settings = creation_settings(entry, std::move(*config), boundaries_);
+    settings["output_schema"] = manifest_.output_schema.value_or(nullptr);
     auto listing = co_await loaded.instance->create(settings, entry.timeout, stop);
     if (!listing)
         co_return checks.report(entry.pointer, fmt::format("{} did not start: {}", entry.name,
@@ -144,9 +176,13 @@ void deployment::protect(const fs::path& path) {
 
 result<void> deployment::prepare_briefing() {
     briefing_.system_prompt = secrets_.masked(manifest_.system_prompt);
-    for (const gate::tool& offer : offered_.tools())
-        briefing_.tools.push_back(
-            {offer.name, secrets_.masked(offer.listed.description), offer.input.source()});
+    for (const gate::tool& tool : offered_.tools()) {
+        const auto entry =
+            std::ranges::find(manifest_.plugins, tool.owner->name(), &manifest::plugin_entry::name);
+        if (auto input = input_for_model(tool, *entry))
+            briefing_.tools.push_back(
+                {tool.name, secrets_.masked(tool.listed.description), std::move(*input)});
+    }
     if (!manifest_.output_schema)
         return {};
 

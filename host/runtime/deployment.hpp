@@ -35,7 +35,14 @@ public:
     gate::policy policy() const { return {offered_, manifest_.permissions, boundaries_, secrets_}; }
     const model::briefing& briefing() const { return briefing_; }
     const agent::structured_output* output() const { return output_ ? &*output_ : nullptr; }
-    model::chain& models() { return *models_; }
+
+    /// Null if the chain is only `none`.
+    model::chain* models() { return models_.get(); }
+
+    /// Set if the chain ends in `none` and a hook can answer there: the name of the model before
+    /// it.
+    const std::optional<std::string>& before_none() const { return before_none_; }
+
     const executor& loop() const { return loop_; }
 
     void log(log_level level, std::string_view source, std::string_view message) const;
@@ -59,6 +66,7 @@ private:
     std::optional<agent::structured_output> output_;
     model::briefing briefing_;
     std::unique_ptr<model::chain> models_;
+    std::optional<std::string> before_none_;
 };
 
 } // namespace belay::runtime

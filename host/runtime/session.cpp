@@ -78,7 +78,8 @@ session::session(deployment& deployed, storage stored, session_options options)
 task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
     const async::either_stop work(cancel, unrecorded_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
-                      deployment_.manifest().limits, spent_, takes_prose_});
+                      deployment_.manifest().limits, spent_, takes_prose_,
+                      deployment_.before_none()});
     observers_.report_failures_to({});
     prompt = deployment_.policy().secrets.masked(std::move(prompt));
     const std::string_view source = std::exchange(prompt_source_, "continued");
@@ -108,7 +109,9 @@ task<std::optional<gate::judged_call>> session::explain(const model::tool_call& 
 }
 
 task<result<void>> session::compact(std::stop_token cancel) {
-    model::provider& model = *deployment_.models().candidates(history_, clock::now()).front();
+    if (!deployment_.models())
+        co_return fail("there is no model, so there is nothing to compact");
+    model::provider& model = *deployment_.models()->candidates(history_, clock::now()).front();
     const std::size_t room = agent::movable_bytes(history_.messages()) / 4;
     const bool compacted =
         co_await agent::compact(model, history_, events_, room, "the user asked for it", cancel);

@@ -136,6 +136,23 @@ void wiring::add_tools(gate::registry& offered, const loaded_plugin& loaded) {
     for (std::size_t index = 0; entry.tools && index < entry.tools->size(); ++index)
         check_tool_name(fmt::format("{}/tools/{}", entry.pointer, index), (*entry.tools)[index],
                         own_names);
+    for (const auto& [name, fields] : entry.offer.value_or(json::object()))
+        check_offer(loaded, name, fields, own_names);
+}
+
+void wiring::check_offer(const loaded_plugin& loaded, std::string_view name,
+                         const json::value& fields, const std::vector<std::string>& own_names) {
+    const std::string pointer = fmt::format("{}/offer/{}", loaded.entry->pointer, name);
+    check_tool_name(pointer, name, own_names);
+    for (const plugin::listed_tool& tool : loaded.listing->tools) {
+        if (tool.entry.name != name || !fields.is_array())
+            continue;
+        for (const json::value& field : fields.get_array())
+            if (field.is_string() &&
+                !object_field(tool.input_schema, "properties").contains(field.get_string()))
+                report(pointer, fmt::format(R"({} has no input field "{}")", name,
+                                            field.get_string().c_str()));
+    }
 }
 
 std::set<std::string, std::less<>> wiring::match_tools(const manifest::plugin_entry& entry,

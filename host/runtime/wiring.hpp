@@ -37,6 +37,8 @@ private:
     void add_tools(gate::registry& offered, const loaded_plugin& loaded);
     std::set<std::string, std::less<>> match_tools(const manifest::plugin_entry& entry,
                                                    const std::vector<std::string>& names);
+    void check_offer(const loaded_plugin& loaded, std::string_view name, const json::value& fields,
+                     const std::vector<std::string>& own_names);
     void check_tool_name(const std::string& pointer, std::string_view name,
                          const std::vector<std::string>& names);
 

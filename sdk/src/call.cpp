@@ -48,4 +48,10 @@ std::vector<input_path> pre_tool_use::paths() const {
     return paths;
 }
 
+const json::value& stop::output_schema() const {
+    static const json::value none;
+    const json::value* schema = payload().if_contains("output_schema");
+    return schema ? *schema : none;
+}
+
 } // namespace belay

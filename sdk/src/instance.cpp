@@ -36,6 +36,11 @@ json::object to_json(const prompt_answer& given) {
     put(answer, "context", given.context);
     put_decision(answer, "refuse", given.refuse);
     put(answer, "note", given.note);
+    json::array calls;
+    for (const auto& [tool, input] : given.calls)
+        calls.emplace_back(json::object{{"tool", tool}, {"input", input}});
+    if (!calls.empty())
+        answer["calls"] = std::move(calls);
     return answer;
 }
 
@@ -183,6 +188,8 @@ void instance::add_hook(const std::string& event, const hook_options& options, e
     listed["event"] = event;
     if (!options.types.empty())
         listed["types"] = json::value_from(options.types);
+    if (options.can_answer)
+        listed["can_answer"] = true;
     listing_["hooks"].get_array().emplace_back(std::move(listed));
 }
 

@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace belay {
 
@@ -22,11 +23,20 @@ inline tool_result tool_error(std::string message) {
     return {.content = std::move(message), .is_error = true};
 }
 
+/// A call of one of the plugin's own tools, named without the manifest's `tool_prefix`.
+struct proposed_call {
+    std::string tool{};
+    json::object input{};
+};
+
 struct prompt_answer {
     std::optional<std::string> prompt{};
     std::string context{};
     std::optional<std::string> refuse{};
     std::string note{};
+
+    /// Up to 16. They pass the gate before the model's first turn, and it reads their results.
+    std::vector<proposed_call> calls{};
 };
 
 struct verdict {

@@ -109,6 +109,10 @@ public:
 
     /// "new" or "resumed" for the first prompt since the session was opened, then "continued".
     std::string_view source() const { return text_field(payload(), "source"); }
+
+    /// True if this hook proposed calls, and a later one has changed the prompt since. Only the
+    /// calls of this second answer are made.
+    bool asked_before() const { return field_or(payload(), "asked_before", false); }
 };
 
 class stop : public call {
@@ -121,6 +125,12 @@ public:
 
     /// The structured answer, or null.
     const json::value& output() const { return payload().at("output"); }
+
+    /// The manifest's `output_schema`, or null.
+    const json::value& output_schema() const;
+
+    /// True if no model answered: a hook that is listed with `can_answer` supplies text and output.
+    bool no_model() const { return field_or(payload(), "no_model", false); }
 
     /// steps, calls, denials, errors, usage and cost_usd.
     const json::object& totals() const { return object_field(payload(), "totals"); }

@@ -31,6 +31,7 @@ struct hook_options {
     std::optional<std::chrono::milliseconds> timeout{};
     bool non_blocking = false;        ///< As for a tool.
     std::vector<std::string> types{}; ///< For `observe`: only these events. All by default.
+    bool can_answer = false; ///< For `on_stop`: it supplies the answer when there is no model.
 };
 
 /// Handlers run side by side on the host's threads, and may block. One that throws fails its call
@@ -48,6 +49,9 @@ public:
     const json::object& config() const { return object_field(settings_, "config"); }
 
     std::filesystem::path workspace() const { return text_field(settings_, "workspace"); }
+
+    /// The manifest's `output_schema`, or null.
+    json::value output_schema() const { return field_or<json::value>(settings_, "output_schema"); }
 
     /// Credential files and folders, and the host's state: no tool should show what is in them.
     std::vector<std::filesystem::path> private_paths() const;

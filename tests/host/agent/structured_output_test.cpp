@@ -1,3 +1,4 @@
+#include "tests/support/model_server.hpp"
 #include "tests/support/probe_site.hpp"
 
 using namespace belay;
@@ -73,6 +74,45 @@ BOOST_AUTO_TEST_CASE(only_hooks_fill_in_read_only_properties_and_the_whole_is_va
     deploy({hook("filler", "Stop", R"({"answer": {"output": {"count": 2, "checked": 1}}})")},
            schema);
     BOOST_TEST(has_fields(run({claim}).event("result"), R"({"outcome": "error", "output": null})"));
+}
+
+BOOST_AUTO_TEST_CASE(x_model_shortens_the_offer_and_what_is_given_is_still_checked) {
+    const model_server server(
+        {calls("final_answer", R"({"b": "x"})"), calls("final_answer", "{}")});
+    deploy({hook("filler", "Stop", R"({"answer": {"output": {"a": 1, "b": 2}}})")},
+           R"("output_schema": {"type": "object", "required": ["a", "b"], "properties": {
+               "a": {"type": "integer", "x-model": "optional"},
+               "b": {"type": "integer", "x-model": "hidden"}}}, "models": [)" +
+               server.entry("openai") + "]",
+           R"("offer": {"look": []})");
+    const auto ran = belay({"run", "--json", "go"});
+    BOOST_TEST(has_fields(ran.event("result"), R"({"steps": 2, "output": {"a": 1, "b": 2}})"));
+    const json::array tools = server.body(0).at("tools").as_array();
+    BOOST_REQUIRE(tools.size() == 3);
+    BOOST_TEST(
+        !tools[0].at_pointer("/function/parameters/properties").as_object().contains("text"));
+    BOOST_TEST(
+        tools[1].at_pointer("/function/parameters") ==
+        json::parse(
+            R"({"type": "object", "required": [], "properties": {"a": {"type": "integer"}}})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_mistake_in_what_the_model_is_offered_stops_the_start) {
+    deploy({}, R"("output_schema": {"properties": {"a": {"x-model": "hiden"}}})");
+    BOOST_TEST(contains(belay({"check"}).err, R"(expected "optional" or "hidden")"));
+    deploy({}, {}, R"("offer": {"lok": [], "look": ["txt"]})");
+    const std::string problems = belay({"check"}).err;
+    BOOST_TEST(contains(problems, R"(did you mean "look")"));
+    BOOST_TEST(contains(problems, R"(look has no input field "txt")"));
+}
+
+BOOST_AUTO_TEST_CASE(prose_in_a_chat_is_marked_where_hooks_complete_the_output) {
+    auto options = belay_options({"chat", replay_option({says("# Confirmed\nAll is well.")})});
+    options.input = "hello";
+    const auto ran = program(options).wait();
+    const std::string marked = "The model's words, unchecked:\n│ # Confirmed\n│ All is well.\n";
+    BOOST_TEST(ran.out == marked);
+    BOOST_TEST(contains(ran.err, marked));
 }
 
 BOOST_AUTO_TEST_CASE(calls_before_the_answer_run_and_calls_after_it_do_not) {
