@@ -111,6 +111,7 @@ json::object valid_call::payload(risk rated) const {
             {"tool", tool->name},
             {"base_tool", tool->listed.entry.name},
             {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
+            {"entry", tool->owner ? tool->owner->name() : ""},
             {"input", input.fields},
             {"paths", std::move(paths)},
             {"risk", name_of(rated)}};

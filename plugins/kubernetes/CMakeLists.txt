@@ -1,3 +1,4 @@
+pkg_check_modules(archive REQUIRED libarchive) # For its headers: it is loaded on first use.
 pkg_check_modules(re2 REQUIRED re2)
 pkg_check_modules(yaml REQUIRED yaml-cpp)
-belay_add_bundled_plugin(kubernetes LIBRARIES ${re2_LINK_LIBRARIES} ${yaml_LINK_LIBRARIES})
+belay_add_bundled_plugin(kubernetes LIBRARIES ${re2_LINK_LIBRARIES} ${yaml_LINK_LIBRARIES} ${CMAKE_DL_LIBS})

@@ -31,8 +31,12 @@ constexpr std::string_view config_schema = R"({"type": "object", "properties": {
     "kubeconfig": {"type": "string", "format": "path",
         "description": "By default KUBECONFIG, ~/.kube/config or the pod's service account."},
     "context": {"type": "string", "description": "By default the kubeconfig's current one."},
+    "namespace": {"type": "string", "description": "The default one. By default the context's."},
+    "namespaces": {"type": "array", "minItems": 1, "uniqueItems": true,
+        "items": {"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"},
+        "description": "The only ones that may be read. By default any."},
     "snapshot": {"type": "string", "format": "path",
-        "description": "A folder of kubectl's output, to read in place of a cluster."}}})";
+        "description": "A folder, archive or file of kubectl's output, to read instead."}}})";
 
 } // namespace
 } // namespace belay::kubernetes

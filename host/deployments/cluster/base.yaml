@@ -28,12 +28,13 @@ rules:
       - persistentvolumes
       - pods
       - pods/log
+      - replicationcontrollers
       - resourcequotas
       - serviceaccounts
       - services
     verbs: [get, list]
   - apiGroups: [apps]
-    resources: [daemonsets, deployments, replicasets, statefulsets]
+    resources: [controllerrevisions, daemonsets, deployments, replicasets, statefulsets]
     verbs: [get, list]
   - apiGroups: [batch]
     resources: [cronjobs, jobs]
@@ -45,10 +46,31 @@ rules:
     resources: [endpointslices]
     verbs: [get, list]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses, networkpolicies]
+    resources: [ingressclasses, ingresses, networkpolicies]
     verbs: [get, list]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses]
+    resources: [csidrivers, csinodes, storageclasses, volumeattachments]
+    verbs: [get, list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [get, list]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [get, list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [get, list]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get, list]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
     verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

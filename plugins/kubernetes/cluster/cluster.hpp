@@ -16,6 +16,7 @@ struct read_error {
     };
     std::string message;
     why reason = why::failed;
+    bool denied = false; ///< Refused with 401 or 403, or by the configured `namespaces`.
 };
 
 template <class T>
@@ -85,18 +86,5 @@ public:
 /// Visits every item with one page in memory. Gives whether the list is partial.
 reading<bool> for_each(cluster& source, list_query query,
                        const std::function<void(const json::value&)>& visit);
-
-/// Keeps the end of a log of any size, in bounded memory.
-class log_tail {
-public:
-    void append(std::string_view bytes);
-
-    /// The last lines, scrubbed, each cut to a readable length.
-    std::string last_lines(const log_query& query) const;
-
-private:
-    std::string kept_;
-    bool cut_ = false;
-};
 
 } // namespace belay::kubernetes

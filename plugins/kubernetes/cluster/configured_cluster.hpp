@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/live_cluster.hpp"
+#include "cluster/scoped_cluster.hpp"
 
 #include <memory>
 
@@ -11,7 +12,7 @@ namespace belay::kubernetes {
 /// a failure.
 class configured_cluster {
 public:
-    /// Throws std::invalid_argument if the snapshot does not exist.
+    /// Throws std::invalid_argument if the snapshot does not exist, or `namespace` is not allowed.
     explicit configured_cluster(const json::object& config);
 
     std::vector<std::filesystem::path> kubeconfigs() const;
@@ -19,13 +20,16 @@ public:
     /// The result must not outlive the call.
     reading<std::shared_ptr<cluster>> open(const call& caller);
 
-    reading<connection*> connect();
+    reading<void> delete_pod(const call& caller, std::string_view ns, std::string_view name);
 
 private:
-    reading<std::shared_ptr<cluster>> load_snapshot();
+    reading<connection*> connect();
+    reading<std::shared_ptr<cluster>> open_unscoped(const call& caller);
+    reading<std::shared_ptr<cluster>> load_snapshot(const call& caller);
 
     const std::filesystem::path snapshot_path_;
     const kubeconfig_search search_;
+    namespace_scope scope_;
     std::mutex mutex_;
     std::shared_ptr<cluster> snapshot_;
     std::optional<connection> server_;

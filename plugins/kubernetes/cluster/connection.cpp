@@ -1,11 +1,11 @@
 #include "cluster/connection.hpp"
 
+#include "cluster/cancellable_lock.hpp"
 #include "support/fs/file.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
+#include "support/wire/retry_after.hpp"
 #include "tools/scrub.hpp"
-
-#include <belay/process.hpp>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -17,9 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int max_attempts = 3;
+constexpr int max_attempts = 10; // As client-go has it.
 constexpr std::chrono::seconds longest_silence = 15s;
-constexpr std::chrono::seconds longest_retry_wait = 3s;
+constexpr int max_unasked_attempts = 3;
 constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
 
 instant local_time() {
@@ -64,20 +64,26 @@ std::optional<instant> server_time(const reply& got) {
     return instant(std::chrono::seconds(::timegm(&parts)));
 }
 
-/// Waits as long as a busy server asks. False if it does not ask, or asks for too long.
-bool wait_to_retry(const call& caller, const reply& got) {
+/// Waits as long as a busy server asks. False if the request should not be sent again.
+bool wait_to_retry(api_call& current, const reply& got, int attempt) {
     const std::string asked(text_at(got.head, "headers.retry-after"));
-    const std::chrono::seconds delay(asked.empty() ? 1 : std::strtol(asked.c_str(), nullptr, 10));
+    const auto delay = support::parse_retry_after(asked).value_or(1s);
     const bool busy = got.status() == 429 || (got.status() >= 500 && !asked.empty());
-    if (!busy || delay > longest_retry_wait)
+    if (!busy || attempt >= (asked.empty() ? max_unasked_attempts : max_attempts) ||
+        delay > current.wait_budget)
         return false;
+    current.wait_budget -= std::chrono::ceil<std::chrono::seconds>(delay);
+    if (delay > 1s)
+        current.caller.host().progress(
+            fmt::format("The API server is busy. Trying again in {:.0f} s.", delay.count()));
+    const std::stop_token& stop = current.caller.stop_token();
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, caller.stop_token(), delay, [] { return false; });
-    return !caller.stop_token().stop_requested();
+    std::condition_variable_any().wait_for(lock, stop, delay, [] { return false; });
+    return !stop.stop_requested();
 }
 
-read_error explain(const reply& got, std::string_view server) {
+read_error explain_reply(const reply& got, std::string_view server) {
     if (!got.failure.empty())
         return {scrub_text(
             fmt::format("Cannot read from the API server at {}: {}", server, got.failure))};
@@ -89,9 +95,10 @@ read_error explain(const reply& got, std::string_view server) {
     case 401:
         return {
             "Unauthorized (401): the API server rejected the kubeconfig's credentials. They may "
-            "have expired."};
+            "have expired.",
+            read_error::why::failed, true};
     case 403:
-        return {"Forbidden (403): " + detail, read_error::why::withheld};
+        return {"Forbidden (403): " + detail, read_error::why::withheld, true};
     case 404:
         // A proxy's 404 says nothing about the object.
         return {"Not found (404): " + detail,
@@ -111,9 +118,9 @@ instant connection::now() const {
     return local_time() + clock_offset_.load();
 }
 
-reading<void> connection::get(const call& caller, const std::string& target,
+reading<void> connection::get(api_call& current, const std::string& target,
                               const receiver& receive) {
-    return send(caller, "GET", target, receive);
+    return send(current, "GET", target, receive);
 }
 
 reading<void> connection::delete_pod(const call& caller, std::string_view ns,
@@ -121,7 +128,8 @@ reading<void> connection::delete_pod(const call& caller, std::string_view ns,
     const auto path = object_path(built_in("Pod"), ns, name);
     if (!path)
         return read_error{path.error().message};
-    return send(caller, "DELETE", *path, [](std::string_view) { return true; });
+    api_call current{caller};
+    return send(current, "DELETE", *path, [](std::string_view) { return true; });
 }
 
 std::string connection::without_token(std::string text) const {
@@ -132,8 +140,10 @@ std::string connection::without_token(std::string text) const {
     return text;
 }
 
-reading<void> connection::send(const call& caller, const char* method, const std::string& target,
+reading<void> connection::send(api_call& current, const char* method, const std::string& target,
                                const receiver& receive) {
+    if (current.fatal)
+        return *current.fatal;
     http_request request = settings_.request;
     request.method = method;
     request.url += target;
@@ -143,9 +153,10 @@ reading<void> connection::send(const call& caller, const char* method, const std
 
     bool renew = false;
     for (int attempt = 1;; ++attempt) {
-        const auto identity = current_credential(caller, renew);
+        const auto identity = current_credential(current.caller, renew);
         if (!identity)
-            return read_error{"Cannot get credentials: " + identity.error().message};
+            return current.fatal.emplace(
+                read_error{"Cannot get credentials: " + identity.error().message});
         if (!identity->token.empty())
             request.headers["Authorization"] = "Bearer " + identity->token;
         if (!identity->key.empty()) {
@@ -153,80 +164,47 @@ reading<void> connection::send(const call& caller, const char* method, const std
             request.tls.key_pem = identity->key;
         }
 
-        reply got = exchange(caller, request, receive);
+        reply got = exchange(current.caller, request, receive);
+        current.answered |= got.status() != 0;
         if (const auto time = server_time(got))
             clock_offset_ = *time - local_time();
         if (got.is_success() && got.failure.empty())
             return {};
 
         renew = got.status() == 401 && !settings_.exec.is_null() && attempt == 1;
-        const bool may_resend = request.method == "GET" && attempt < max_attempts;
-        if (!renew && !(may_resend && wait_to_retry(caller, got))) {
-            got.error_body = without_token(std::move(got.error_body));
-            return explain(got, settings_.request.url);
-        }
+        if (renew || (request.method == "GET" && wait_to_retry(current, got, attempt)))
+            continue;
+        got.error_body = without_token(std::move(got.error_body));
+        const read_error error = explain_reply(got, settings_.request.url);
+        if (!current.answered || got.status() == 401)
+            current.fatal = error;
+        return error;
     }
 }
 
-result<connection::credential> connection::current_credential(const call& caller, bool renew) {
-    // Held while a plugin runs, so that parallel calls start one login and not several.
-    const std::lock_guard lock(mutex_);
+result<credential> connection::current_credential(const call& caller, bool renew) {
+    credential found{.token = settings_.token};
+    std::unique_lock<std::mutex> login;
     if (!settings_.token_file.empty()) {
         const auto token = support::read_file(settings_.token_file, max_error_bytes);
         if (!token)
             return token.error();
-        credential_ = {.token = std::string(support::trim(support::without_bom(*token)))};
-    } else if (settings_.exec.is_null()) {
-        credential_ = {.token = settings_.token};
-    } else if (renew || !credential_ || (credential_->expiry && credential_->expiry <= now())) {
-        auto issued = run_credential_plugin(caller);
+        found.token = support::trim(support::without_bom(*token));
+    } else if (!settings_.exec.is_null()) {
+        // Parallel calls start one login, not several.
+        login = lock_unless_cancelled(login_mutex_, caller.stop_token());
+        if (!login)
+            return fail("the call was cancelled while another waited for a login");
+        if (!renew && credential_ && (!credential_->expiry || credential_->expiry > now()))
+            return *credential_;
+        auto issued = run_credential_plugin(caller, settings_);
         if (!issued)
             return issued;
-        credential_ = std::move(*issued);
+        found = std::move(*issued);
     }
-    return *credential_;
-}
-
-result<connection::credential> connection::run_credential_plugin(const call& caller) const {
-    const json::value& exec = settings_.exec;
-    const std::string program(text_at(exec, "command"));
-    if (text_at(exec, "interactiveMode") == "Always")
-        return fail("{} needs a terminal (interactiveMode: Always)", program);
-
-    process_options options{.command = {program}};
-    for (const json::value& argument : list_at(exec, "args"))
-        options.command.push_back(plain_text(argument));
-    for (const json::value& variable : list_at(exec, "env"))
-        options.env[std::string(text_at(variable, "name"))] =
-            plain_text(value_at(variable, "value"));
-    json::object spec{{"interactive", false}};
-    if (true_at(exec, "provideClusterInfo"))
-        spec["cluster"] = settings_.exec_cluster;
-    const std::string_view version = text_at(exec, "apiVersion");
-    options.env["KUBERNETES_EXEC_INFO"] = support::to_json_text(
-        json::object{{"apiVersion", version}, {"kind", "ExecCredential"}, {"spec", spec}});
-
-    const process_result ran = run_process(caller.host(), options);
-    if (!ran.failure.empty())
-        return fail("{} did not run: {}. {}", program, ran.failure, text_at(exec, "installHint"));
-    if (ran.exit_code != 0) {
-        // Its words are for the operator: they could hold a credential that no pattern finds.
-        caller.host().log(log_level::warning,
-                          program + ": " + support::shorten(scrub_text(ran.errors), 1000));
-        return fail("{} {}; run it by hand to see why", program,
-                    ran.exit_code ? fmt::format("exited with {}", *ran.exit_code)
-                                  : "did not finish");
-    }
-    const auto answer = support::parse_json(ran.output);
-    if (!answer || text_at(*answer, "apiVersion") != version)
-        return fail("{} did not print an ExecCredential of version {}", program, version);
-    credential issued{std::string(text_at(*answer, "status.token")),
-                      std::string(text_at(*answer, "status.clientCertificateData")),
-                      std::string(text_at(*answer, "status.clientKeyData")),
-                      time_at(*answer, "status.expirationTimestamp")};
-    if (issued.token.empty() && issued.key.empty())
-        return fail("{} printed neither a token nor a client certificate", program);
-    return issued;
+    const std::lock_guard lock(mutex_);
+    credential_ = found;
+    return found;
 }
 
 } // namespace belay::kubernetes

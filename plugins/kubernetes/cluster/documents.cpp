@@ -10,13 +10,49 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <array>
+#include <istream>
 #include <map>
-#include <sstream>
 
 namespace belay::kubernetes {
 namespace {
 
-constexpr std::size_t max_aliased_bytes = std::size_t{4} << 20;
+/// The memory that the copies for anchors may take, and that those for aliases may.
+constexpr std::size_t max_copied_bytes = std::size_t{16} << 20;
+
+/// yaml-cpp queues a token for each of `[{,` until it knows whether a collection is a key.
+constexpr std::size_t max_queued_tokens = 100'000;
+
+/// Feeds the parser, and stops it if it reads far ahead of its events or the call is cancelled.
+class yaml_input : public std::streambuf {
+public:
+    yaml_input(std::string_view text, std::stop_token stop) : rest_(text), stop_(std::move(stop)) {}
+
+    void note_event() { queued_ = 0; }
+
+private:
+    int_type underflow() override {
+        if (stop_.stop_requested())
+            throw std::runtime_error("the call was cancelled");
+        if (queued_ > max_queued_tokens)
+            throw std::runtime_error("it is nested too deeply, or a [...] or {...} is too long");
+        if (rest_.empty())
+            return traits_type::eof();
+        const std::size_t size = rest_.copy(block_.data(), block_.size());
+        queued_ +=
+            static_cast<std::size_t>(std::ranges::count_if(rest_.substr(0, size), [](char byte) {
+                return byte == '[' || byte == '{' || byte == ',';
+            }));
+        rest_.remove_prefix(size);
+        setg(block_.data(), block_.data(), block_.data() + size);
+        return traits_type::to_int_type(block_.front());
+    }
+
+    std::string_view rest_;
+    std::stop_token stop_;
+    std::array<char, 4096> block_{};
+    std::size_t queued_ = 0;
+};
 
 /// What an unquoted scalar means.
 json::value typed(const std::string& text) {
@@ -31,21 +67,27 @@ json::value typed(const std::string& text) {
 /// Builds JSON from the parser's events. YAML::Node would take many times the memory.
 class json_builder : public YAML::EventHandler {
 public:
+    json_builder(yaml_input& input, bool split_appended)
+        : input_(input), split_appended_(split_appended) {}
+
     json::array documents;
 
     void OnDocumentStart(const YAML::Mark&) override { anchors_.clear(); }
     void OnDocumentEnd() override {}
-    void OnNull(const YAML::Mark&, YAML::anchor_t anchor) override { add(nullptr, anchor); }
+    void OnNull(const YAML::Mark&, YAML::anchor_t anchor) override { add({nullptr}, anchor); }
 
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-        const json::value& value = anchors_[anchor];
-        count_copy(value, mark);
-        add(value, YAML::NullAnchor);
+        const auto found = anchors_.find(anchor);
+        if (found == anchors_.end() || (aliased_bytes_ += found->second.bytes) > max_copied_bytes ||
+            open_.size() + found->second.depth > support::max_json_depth)
+            throw YAML::ParserException(mark, "its aliases expand too far");
+        add(found->second, YAML::NullAnchor);
     }
 
     void OnScalar(const YAML::Mark&, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
-        add(tag == "?" ? typed(text) : json::value(text), anchor);
+        add({tag == "?" ? typed(text) : json::value(text), sizeof(json::value) + text.size()},
+            anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -62,75 +104,74 @@ public:
     void OnMapEnd() override { close(); }
 
 private:
-    struct collection {
+    struct node {
         json::value value;
+        std::size_t bytes = sizeof(json::value); ///< Roughly what a copy takes.
+        std::size_t depth = 0;
+    };
+
+    struct collection {
+        node built;
         YAML::anchor_t anchor;
         std::optional<std::string> key{};
     };
 
-    void count_copy(const json::value& value, const YAML::Mark& mark) {
-        const std::string text = json::serialize(value);
-        aliased_bytes_ += text.size();
-        if (aliased_bytes_ > max_aliased_bytes || !support::parse_json(text))
-            throw YAML::ParserException(mark, "its aliases expand too far");
-    }
-
     void open(json::value empty, const YAML::Mark& mark, YAML::anchor_t anchor) {
         if (open_.size() == support::max_json_depth)
             throw YAML::ParserException(mark, "it is nested too deeply");
-        open_.push_back({std::move(empty), anchor});
+        open_.push_back({{std::move(empty)}, anchor});
     }
 
     void close() {
         collection done = std::move(open_.back());
         open_.pop_back();
-        add(std::move(done.value), done.anchor);
+        add(std::move(done.built), done.anchor);
     }
 
-    void add(json::value value, YAML::anchor_t anchor) {
-        if (anchor != YAML::NullAnchor)
-            anchors_[anchor] = value;
+    void add(node added, YAML::anchor_t anchor) {
+        input_.note_event();
+        // An anchor that does not fit is an error only if an alias uses it.
+        if (anchor != YAML::NullAnchor && anchored_bytes_ + added.bytes <= max_copied_bytes) {
+            anchored_bytes_ += added.bytes;
+            anchors_[anchor] = added;
+        }
         if (open_.empty()) {
-            documents.push_back(std::move(value));
+            documents.push_back(std::move(added.value));
             return;
         }
         collection& parent = open_.back();
-        if (json::array* items = parent.value.if_array()) {
-            items->push_back(std::move(value));
-        } else if (!parent.key) {
-            parent.key = plain_text(value);
-        } else {
-            json::object& fields = parent.value.get_object();
-            if (parent.key == "<<" && value.is_object())
-                fields.insert(value.get_object().begin(), value.get_object().end());
-            else
-                fields[*parent.key] = std::move(value);
-            parent.key.reset();
-        }
+        parent.built.bytes += added.bytes;
+        parent.built.depth = std::max(parent.built.depth, added.depth + 1);
+        if (json::array* items = parent.built.value.if_array())
+            items->push_back(std::move(added.value));
+        else
+            add_to_map(parent, std::move(added.value));
     }
 
+    void add_to_map(collection& map, json::value value) {
+        json::object& fields = map.built.value.get_object();
+        if (!map.key) {
+            // Quoting a key that is itself a map, at every level, would double its size each time.
+            map.key = value.is_structured() ? "?" : plain_text(value);
+            if (split_appended_ && open_.size() == 1 && fields.contains(*map.key) &&
+                is_one_of(*map.key, {"apiVersion", fields.begin()->key_c_str()}))
+                documents.emplace_back(std::exchange(fields, {}));
+            return;
+        }
+        if (map.key == "<<" && value.is_object())
+            fields.insert(value.get_object().begin(), value.get_object().end());
+        else
+            fields[*map.key] = std::move(value);
+        map.key.reset();
+    }
+
+    yaml_input& input_;
+    const bool split_appended_;
     std::vector<collection> open_;
-    std::map<YAML::anchor_t, json::value> anchors_;
+    std::map<YAML::anchor_t, node> anchors_;
+    std::size_t anchored_bytes_ = 0;
     std::size_t aliased_bytes_ = 0;
 };
-
-result<json::array> parse_yaml(std::string text) {
-    std::istringstream input(std::move(text));
-    json_builder builder;
-    try {
-        YAML::Parser parser(input);
-        // On a stray comma the parser gives empty documents without end.
-        for (int empty = 0; parser.HandleNextDocument(builder);) {
-            empty = builder.documents.back().is_null() ? empty + 1 : 0;
-            if (empty > 100)
-                return fail("not valid JSON or YAML");
-        }
-    } catch (const YAML::Exception& error) {
-        return fail("line {}: not valid JSON or YAML ({})", error.mark.line + 1,
-                    error.msg.substr(0, error.msg.find(':')));
-    }
-    return std::move(builder.documents);
-}
 
 void emit(YAML::Emitter& out, const json::value& value) {
     if (const json::object* fields = value.if_object()) {
@@ -160,8 +201,31 @@ void emit(YAML::Emitter& out, const json::value& value) {
 
 } // namespace
 
+result<json::array> parse_yaml(std::string_view text, const yaml_options& options) try {
+    // The parser reads UTF-16, but passes any other bytes on unchecked.
+    if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"))
+        if (const auto encoded = support::check_is_utf8(text); !encoded)
+            return encoded.error();
+    yaml_input input(text, options.stop);
+    std::istream stream(&input);
+    json_builder builder(input, options.split_appended);
+    YAML::Parser parser(stream);
+    // On a stray comma the parser gives empty documents without end.
+    for (int empty = 0; parser.HandleNextDocument(builder);) {
+        empty = builder.documents.back().is_null() ? empty + 1 : 0;
+        if (empty > 100)
+            return fail("not valid JSON or YAML");
+    }
+    return std::move(builder.documents);
+} catch (const YAML::Exception& error) {
+    return fail("line {}: not valid JSON or YAML ({})", error.mark.line + 1,
+                error.msg.substr(0, error.msg.find(':')));
+} catch (const std::runtime_error& error) {
+    return failure{error.what()};
+}
+
 result<json::array> read_documents(const std::filesystem::path& file, std::size_t max_bytes) {
-    auto text = support::read_file(file, max_bytes);
+    const auto text = support::read_file(file, max_bytes);
     if (!text)
         return text.error();
     // JSON is YAML too, but its own parser is far quicker.
@@ -170,11 +234,7 @@ result<json::array> read_documents(const std::filesystem::path& file, std::size_
         documents.push_back(std::move(*document));
         return documents;
     }
-    // The YAML parser reads UTF-16, which has NULs, but passes any other bytes on unchecked.
-    if (text->find('\0') == std::string::npos)
-        if (const auto encoded = support::check_is_utf8(*text); !encoded)
-            return fail("{}: {}", file.native(), encoded.error().message);
-    auto documents = parse_yaml(std::move(*text));
+    auto documents = parse_yaml(*text);
     if (!documents)
         return fail("{}: {}", file.native(), documents.error().message);
     return documents;

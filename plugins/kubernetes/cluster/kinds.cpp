@@ -7,6 +7,15 @@
 #include <cassert>
 
 namespace belay::kubernetes {
+namespace {
+
+/// "GROUP" or "VERSION.GROUP".
+bool is_qualifier_of(std::string_view qualifier, const resource_type& type) {
+    const std::string version = type.api_version.substr(type.api_version.find('/') + 1);
+    return qualifier == type.group() || qualifier == fmt::format("{}.{}", version, type.group());
+}
+
+} // namespace
 
 std::string_view resource_type::group() const {
     const std::size_t slash = api_version.find('/');
@@ -76,7 +85,7 @@ const resource_type* type_named(std::span<const resource_type> types, std::strin
     for (const resource_type& type : types) {
         const bool named = name == type.plural || name == support::lower_case(type.kind) ||
                            std::ranges::find(type.aliases, name) != type.aliases.end();
-        if (named && (dot == lower.npos || lower.substr(dot + 1) == type.group()))
+        if (named && (dot == lower.npos || is_qualifier_of(lower.substr(dot + 1), type)))
             return &type;
     }
     return nullptr;

@@ -27,7 +27,8 @@ std::span<const resource_type> built_in_types();
 /// `kind` must be one of them.
 const resource_type& built_in(std::string_view kind);
 
-/// The first type that a word names, in any case: "Deployment", "deploy", "deployments.apps".
+/// The first type that a word names, in any case: "Deployment", "deploy", "deployments.apps",
+/// "deployments.v1.apps".
 const resource_type* type_named(std::span<const resource_type> types, std::string_view word);
 
 /// The types of an APIResourceList. Subresources are left out, so none can be asked for.

@@ -22,7 +22,7 @@ namespace base64 = boost::beast::detail::base64;
 constexpr std::size_t max_kubeconfig_bytes = std::size_t{16} << 20;
 
 /// A cluster, user or context, and the file that its relative paths start from.
-struct entry {
+struct kubeconfig_entry {
     json::value fields;
     fs::path file;
 
@@ -32,7 +32,8 @@ struct entry {
 
 struct merged_config {
     std::string current_context;
-    std::map<std::string, std::map<std::string, entry>> entries; // By section, then by name.
+    std::map<std::string, std::map<std::string, kubeconfig_entry>>
+        entries; // By section, then by name.
 
     /// The first file that defines a name wins.
     result<void> add(const fs::path& file) {
@@ -46,13 +47,14 @@ struct merged_config {
                 current_context = plain_text(value_at(document, "current-context"));
             for (const std::string section : {"cluster", "user", "context"})
                 for (const json::value& item : list_at(document, section + 's'))
-                    entries[section].emplace(plain_text(value_at(item, "name")),
-                                             entry{value_at(item, section), fs::absolute(file)});
+                    entries[section].emplace(
+                        plain_text(value_at(item, "name")),
+                        kubeconfig_entry{value_at(item, section), fs::absolute(file)});
         }
         return {};
     }
 
-    result<entry> find(const std::string& section, const std::string& name) {
+    result<kubeconfig_entry> find(const std::string& section, const std::string& name) {
         std::vector<std::string> names;
         for (const auto& [known, found] : entries[section]) {
             if (known == name)
@@ -71,7 +73,7 @@ struct merged_config {
 };
 
 /// PEM text from the file at `key`, or from the base64 at `key`-data.
-result<void> read_pem(const entry& from, const std::string& key, std::string& pem) {
+result<void> read_pem(const kubeconfig_entry& from, const std::string& key, std::string& pem) {
     std::string data = from.text(key + "-data");
     if (!from.text(key).empty()) {
         if (!data.empty())
@@ -90,7 +92,7 @@ result<void> read_pem(const entry& from, const std::string& key, std::string& pe
     return {};
 }
 
-result<void> use_cluster(const entry& cluster, access& found) {
+result<void> use_cluster(const kubeconfig_entry& cluster, access& found) {
     http_request& request = found.request;
     request.url = cluster.text("server");
     if (request.url.empty())
@@ -120,7 +122,7 @@ result<void> use_cluster(const entry& cluster, access& found) {
 }
 
 /// Ignoring these fields would read with more rights than the kubeconfig means to give.
-result<void> use_impersonation(const entry& user, http_request& request) {
+result<void> use_impersonation(const kubeconfig_entry& user, http_request& request) {
     const json::array& groups = list_at(user.fields, "as-groups");
     if (groups.size() > 1 || !map_at(user.fields, "as-user-extra").empty())
         return fail(
@@ -135,7 +137,7 @@ result<void> use_impersonation(const entry& user, http_request& request) {
     return {};
 }
 
-result<void> use_identity(const entry& user, access& found) {
+result<void> use_identity(const kubeconfig_entry& user, access& found) {
     tls_options& tls = found.request.tls;
     if (auto read = read_pem(user, "client-certificate", tls.certificate_pem); !read)
         return read;

@@ -1,5 +1,6 @@
 #include "cluster/live_cluster.hpp"
 
+#include "cluster/log_tail.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -9,6 +10,9 @@ namespace belay::kubernetes {
 namespace {
 
 constexpr std::size_t max_reply_bytes = std::size_t{64} << 20;
+
+/// Enough to fill the bytes that a search looks at, unless the lines are very short.
+constexpr std::size_t max_searched_lines = 500'000;
 
 /// Adds the parameter unless its value is empty.
 void add_parameter(std::string& query, std::string_view key, std::string_view value) {
@@ -51,7 +55,7 @@ reading<json::value> live_cluster::get_json(const result<std::string>& path,
     if (!path)
         return read_error{path.error().message};
     std::string body;
-    const auto read = server_.get(caller_, *path + query, [&](std::string_view bytes) {
+    const auto read = server_.get(call_, *path + query, [&](std::string_view bytes) {
         return body.append(bytes).size() <= max_reply_bytes;
     });
     if (!read)
@@ -136,20 +140,23 @@ reading<std::string> live_cluster::log(const log_query& query) {
     std::string parameters;
     add_parameter(parameters, "container", query.container);
     add_parameter(parameters, "previous", query.previous ? "true" : "");
-    add_parameter(parameters, "tailLines", std::to_string(query.lines));
+    add_parameter(parameters, "tailLines",
+                  std::to_string(query.pattern.empty() ? query.lines : max_searched_lines));
+    if (query.since.count() > 0)
+        add_parameter(parameters, "sinceSeconds", std::to_string(query.since.count()));
 
-    log_tail tail;
-    const auto read =
-        server_.get(caller_, *path + "/log" + parameters, [&](std::string_view bytes) {
-            tail.append(bytes);
-            return true;
-        });
+    log_tail tail(query);
+    const auto read = server_.get(call_, *path + "/log" + parameters, [&](std::string_view bytes) {
+        tail.append(bytes);
+        return true;
+    });
     if (!read)
         return read.error();
-    std::string lines = server_.without_token(tail.last_lines(query));
-    // The kubelet says this with status 200 once the runtime has removed the container.
-    if (lines.starts_with("unable to retrieve container logs for "))
+    if (tail.is_error())
         return read_error{"The node no longer has that log."};
+    auto lines = tail.lines();
+    if (lines)
+        *lines = server_.without_token(std::move(*lines));
     return lines;
 }
 

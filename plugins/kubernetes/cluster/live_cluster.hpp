@@ -14,7 +14,7 @@ struct type_cache {
 class live_cluster : public cluster {
 public:
     live_cluster(connection& server, type_cache& known, const call& caller)
-        : server_(server), known_(known), caller_(caller) {}
+        : server_(server), known_(known), call_{caller} {}
 
     std::string default_namespace() const override { return server_.default_namespace(); }
     instant now() const override { return server_.now(); }
@@ -30,7 +30,7 @@ private:
 
     connection& server_;
     type_cache& known_;
-    const call& caller_;
+    api_call call_;
 };
 
 } // namespace belay::kubernetes

@@ -60,7 +60,10 @@ const json::object& map_at(const json::value& root, std::string_view path) {
 }
 
 std::optional<instant> time_at(const json::value& root, std::string_view path) {
-    const std::string text(text_at(root, path));
+    return parse_time(std::string(text_at(root, path)));
+}
+
+std::optional<instant> parse_time(const std::string& text) {
     std::tm parts{};
     const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
     // Runtimes give the start of a container that never ran as the epoch.

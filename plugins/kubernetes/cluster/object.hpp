@@ -22,6 +22,7 @@ const json::array& list_at(const json::value& root, std::string_view path);
 const json::object& map_at(const json::value& root, std::string_view path);
 
 /// An RFC 3339 time, to the second.
+std::optional<instant> parse_time(const std::string& text);
 std::optional<instant> time_at(const json::value& root, std::string_view path);
 std::string time_text(instant time);
 

@@ -50,7 +50,8 @@ result<json::value> parse_selector(std::string_view text) {
     for (re2::StringPiece rest(text.data(), text.size()); !rest.empty();) {
         std::string negated, key, sign, values;
         if (!RE2::Consume(&rest, requirement, &negated, &key, &sign, &values))
-            return fail("\"{}\" is no label selector. Write one such as app=web,tier!=db.", text);
+            return fail("\"{}\" is not a label selector. Write one such as app=web,tier!=db.",
+                        text);
         const char* presence = negated.empty() ? "Exists" : "DoesNotExist";
         const char* membership = sign == "!=" || sign == "notin" ? "NotIn" : "In";
         requirements.emplace_back(json::object{{"key", key},

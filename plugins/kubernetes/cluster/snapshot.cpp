@@ -1,32 +1,17 @@
 #include "cluster/snapshot.hpp"
 
-#include "cluster/documents.hpp"
 #include "cluster/events.hpp"
 #include "cluster/selector.hpp"
-#include "support/fs/regular_file.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
-
-#include <array>
-#include <fstream>
-#include <set>
 
 namespace belay::kubernetes {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t max_skipped_files_named = 10;
 
-constexpr std::size_t max_file_bytes = std::size_t{256} << 20;
-constexpr std::size_t max_files = 200'000;
-
-std::string key_of(const resource_type& type) {
+std::string store_key(const resource_type& type) {
     return fmt::format("{}.{}", type.kind, type.group());
-}
-
-read_error not_held(std::string_view what, std::string_view ns) {
-    return {fmt::format("The snapshot does not hold {}{}{}.", what,
-                        ns.empty() ? "" : " in namespace ", ns),
-            read_error::why::withheld};
 }
 
 /// Files do not say what a kind's plural is.
@@ -37,14 +22,20 @@ std::string usual_plural(std::string_view kind) {
     return word + (word.ends_with('s') ? "es" : "s");
 }
 
-resource_type type_of(const json::value& object) {
+/// The built-in type of this kind, also under a group that once served it.
+const resource_type* built_in_type_of(const json::value& object) {
+    const resource_type saved{.api_version = std::string(text_at(object, "apiVersion"))};
+    const auto type =
+        std::ranges::find(built_in_types(), text_at(object, "kind"), &resource_type::kind);
+    const bool same = type != built_in_types().end() &&
+                      is_one_of(saved.group(), {type->group(), "", "extensions", "events.k8s.io"});
+    return same ? &*type : nullptr;
+}
+
+resource_type custom_type_of(const json::value& object) {
     const std::string kind(text_at(object, "kind"));
-    const std::string_view version = text_at(object, "apiVersion");
-    if (const resource_type* known = type_named(built_in_types(), kind))
-        if (is_one_of(version, {"", "events.k8s.io/v1"}))
-            return *known;
     return {.kind = kind,
-            .api_version = std::string(version),
+            .api_version = std::string(text_at(object, "apiVersion")),
             .plural = usual_plural(kind),
             .namespaced = !text_at(object, "metadata.namespace").empty()};
 }
@@ -59,130 +50,135 @@ resource_type type_defined_by(const json::value& definition) {
     return type;
 }
 
-long long revision_of(const json::value& object) {
+long long resource_version_of(const json::value& object) {
     return std::strtoll(plain_text(value_at(object, "metadata.resourceVersion")).c_str(), nullptr,
                         10);
 }
 
-/// The end of the file, or of one container's part of a dump's logs.txt. False if it has no such
-/// part.
-result<bool> read_log(const fs::path& file, const std::string& container, log_tail& tail) {
-    const std::string start = "==== START logs for container " + container + " of pod ";
-    const std::string end = "==== END logs for container " + container + " of pod ";
-    std::ifstream input(file, std::ios::binary);
-    bool inside = container.empty();
-    std::array<char, 65536> block{};
-    for (bool first = true; input.getline(block.data(), block.size()).gcount() > 0; first = false) {
-        const bool whole = input.good();
-        std::string_view line(block.data(), input.gcount() - (whole ? 1 : 0));
-        if (first) {
-            // Only the encoding's mark counts, as a program may log any bytes.
-            if (const auto is_text = support::check_is_text(line.substr(0, 2)); !is_text)
-                return fail("Cannot read {}: {}.", file.native(), is_text.error().message);
-            line = support::without_bom(line);
-        }
-        input.clear(input.rdstate() & ~std::ios::failbit);
-        if (!inside) {
-            inside = mentions(line, {start});
-            continue;
-        }
-        // After a log with no last newline, the marker is in mid-line.
-        const std::size_t marker = line.find(end);
-        tail.append(line.substr(0, marker));
-        if (marker != line.npos)
-            break;
-        tail.append(whole ? "\n" : "");
-    }
-    return inside && input.is_open();
+bool is_waiting_to_restart(const json::value& pod, std::string_view container) {
+    return std::ranges::any_of(
+        std::array{"status.initContainerStatuses", "status.containerStatuses"}, [&](auto statuses) {
+            return value_at(item_with(list_at(pod, statuses), "name", container), "state.waiting")
+                .is_object();
+        });
 }
+
+/// Fills one page. Its token is "NAMESPACE/NAME" of the next item, so that each page costs only its
+/// own items.
+class page_builder {
+public:
+    page_builder(const list_query& query, json::value selector)
+        : query_(query), selector_(std::move(selector)) {}
+
+    /// False once no more are wanted. The first page goes on, to count the rest.
+    bool offer(std::string_view ns, std::string_view name, const json::value& object) {
+        if (!query_.labels.empty() && !selects(selector_, map_at(object, "metadata.labels")))
+            return true;
+        if (found.items.size() < query_.limit) {
+            found.items.push_back(object);
+            return true;
+        }
+        if (found.next.empty())
+            found.next = fmt::format("{}/{}", ns, name);
+        found.remaining += query_.continue_token.empty() ? 1 : 0;
+        return query_.continue_token.empty();
+    }
+
+    /// Offers a bucket's objects, from the name `first` on.
+    bool offer_all(std::string_view ns, const auto& bucket, const std::string& first) {
+        if (query_.involved_name.empty())
+            return std::all_of(
+                bucket.objects.lower_bound(first), bucket.objects.end(),
+                [&](const auto& held) { return offer(ns, held.first, held.second); });
+        const auto names = bucket.events_by_involved_name.find(query_.involved_name);
+        return names == bucket.events_by_involved_name.end() ||
+               std::all_of(
+                   names->second.lower_bound(first), names->second.end(),
+                   [&](const auto& name) { return offer(ns, name, bucket.objects.at(name)); });
+    }
+
+    page found;
+
+private:
+    const list_query& query_;
+    json::value selector_;
+};
 
 } // namespace
 
-result<std::shared_ptr<snapshot>> snapshot::load(const fs::path& root) try {
-    std::set<fs::path> files;
-    if (fs::is_regular_file(root)) {
-        files.insert(root);
-    } else {
-        for (auto entry = fs::recursive_directory_iterator(root); entry != end(entry); ++entry) {
-            if (entry->path().filename().native().starts_with('.'))
-                entry.disable_recursion_pending();
-            else if (entry->is_regular_file())
-                files.insert(entry->path());
-            if (files.size() > max_files)
-                return fail("{} has more than {} files", root.native(), max_files);
-        }
-    }
-    auto loaded = std::make_shared<snapshot>();
-    for (const fs::path& file : files)
-        if (const auto added = loaded->add_file(file); !added)
-            return added.error();
-    if (loaded->shelves_.empty())
-        return fail("{} holds no Kubernetes objects in .json or .yaml files", root.native());
-    return loaded;
-} catch (const fs::filesystem_error& error) {
-    return fail("{}: {}", root.native(), error.code().message());
-}
-
-result<void> snapshot::add_file(const fs::path& file) {
-    const std::string extension = support::lower_case(file.extension().native());
-    const fs::path folder = file.parent_path();
-    // A snapshot may come from a stranger, and a link could show any file as a log.
-    if (is_one_of(extension, {".txt", ".log"}) && !fs::is_symlink(file))
-        logs_[folder.parent_path().filename() / folder.filename() / file.filename()] = file;
-    if (!is_one_of(extension, {".json", ".yaml", ".yml"}))
+json::array take_items(json::value& list) {
+    if (list.is_array())
+        return std::move(list.get_array());
+    if (list_at(list, "items").empty())
         return {};
-    auto documents = read_documents(file, max_file_bytes);
-    if (!documents)
-        return documents.error();
-    const bool several = documents->size() > 1;
-    for (json::value& document : *documents) {
-        if (several && !name_of(document).empty())
-            add_object(std::move(document), true);
-        else
-            add(std::move(document), folder.filename());
-    }
-    return {};
+    json::array items = std::move(list.at("items").get_array());
+    const std::string_view kind = text_at(list, "kind");
+    if (kind.ends_with("List") && kind != "List")
+        for (json::value& item : items)
+            if (json::object* fields = item.if_object()) {
+                fields->emplace("kind", kind.substr(0, kind.size() - 4));
+                fields->emplace("apiVersion", text_at(list, "apiVersion"));
+            }
+    return items;
 }
 
-void snapshot::add(json::value document, const std::string& folder) {
-    const std::string kind(text_at(document, "kind"));
-    if (!kind.ends_with("List") || !name_of(document).empty())
-        return add_object(std::move(document), false);
+void snapshot::add(json::value document, const std::string& ns) {
+    if (!name_of(document).empty())
+        return add_object(std::move(document), coverage::partial);
+    json::array items = take_items(document);
+    if (items.empty())
+        add_empty_list(text_at(document, "kind"), ns);
+    for (json::value& item : items)
+        add_object(std::move(item), coverage::complete);
+}
 
-    const std::string item_kind = kind.substr(0, kind.size() - 4);
-    if (list_at(document, "items").empty()) {
-        const resource_type* type = type_named(built_in_types(), item_kind);
-        if (type && type->namespaced)
-            shelves_[key_of(*type)][folder].listed = true;
+void snapshot::add_empty_list(std::string_view kind, const std::string& ns) {
+    const resource_type* type = kind.ends_with("List")
+                                    ? type_named(built_in_types(), kind.substr(0, kind.size() - 4))
+                                    : nullptr;
+    if (!type || (type->namespaced && ns.empty()))
         return;
-    }
-    for (json::value& item : document.at("items").get_array()) {
-        if (json::object* fields = item.if_object()) {
-            fields->emplace("kind", item_kind);
-            if (!item_kind.empty())
-                fields->emplace("apiVersion", text_at(document, "apiVersion"));
-        }
-        add_object(std::move(item), true);
-    }
+    type_store& store = stores_[store_key(*type)];
+    store.type = *type;
+    store.by_namespace[type->namespaced ? ns : ""].covered = coverage::complete;
 }
 
-void snapshot::add_object(json::value object, bool listed) {
+snapshot::type_store& snapshot::store_for(const json::value& object) {
+    const resource_type* known = built_in_type_of(object);
+    const resource_type custom = known ? resource_type() : custom_type_of(object);
+    const resource_type& type = known ? *known : custom;
+    const auto [store, added] = stores_.try_emplace(store_key(type));
+    if (added)
+        store->second.type = type;
+    return store->second;
+}
+
+void snapshot::add_object(json::value object, coverage covered) {
     const std::string name(name_of(object));
     if (name.empty() || text_at(object, "kind").empty())
         return;
     object.at("metadata").get_object().erase("managedFields");
     advance_clock(object);
 
-    const resource_type type = type_of(object);
-    if (!shelves_.contains(key_of(type)))
-        other_types_.push_back(type);
-    if (type.kind == "CustomResourceDefinition")
-        other_types_.push_back(type_defined_by(object));
+    type_store& store = store_for(object);
+    if (store.type.kind == "CustomResourceDefinition")
+        defined_types_.push_back(type_defined_by(object));
+    // As kubectl would have it, for a manifest that names no namespace.
+    if (store.type.namespaced && text_at(object, "metadata.namespace").empty())
+        object.at("metadata").get_object()["namespace"] = "default";
+    const std::string ns(store.type.namespaced ? text_at(object, "metadata.namespace") : "");
+    if (!ns.empty() || store.type.kind == "Namespace")
+        namespaces_.insert(ns.empty() ? name : ns);
 
-    shelf& place = shelves_[key_of(type)][std::string(text_at(object, "metadata.namespace"))];
-    place.listed |= listed;
+    bucket& place = store.by_namespace[ns];
+    place.covered = std::max(place.covered, covered);
+    if (store.type.kind == "Event") {
+        const event happened = parse_event(object);
+        place.events_by_involved_name[happened.name].insert(name);
+        latest_ = std::max(latest_, happened.time);
+    }
     json::value& held = place.objects[name];
-    if (revision_of(object) >= revision_of(held))
+    if (held.is_null() || resource_version_of(object) >= resource_version_of(held))
         held = std::move(object);
 }
 
@@ -197,100 +193,121 @@ void snapshot::advance_clock(const json::value& object) {
     if (const auto deadline = time_at(object, "metadata.deletionTimestamp"))
         saw(*deadline -
             std::chrono::seconds(number_at(object, "metadata.deletionGracePeriodSeconds", 30)));
-    if (text_at(object, "kind") == "Event")
-        saw(parse_event(object).time);
 }
 
 std::string snapshot::default_namespace() const {
-    const auto pods = shelves_.find(key_of(built_in("Pod")));
-    return pods != shelves_.end() && pods->second.size() == 1 ? pods->second.begin()->first
-                                                              : "default";
+    std::vector<std::string> with_pods;
+    for (const std::string& ns : namespaces_)
+        if (const bucket* pods = find_bucket(built_in("Pod"), ns); pods && !pods->objects.empty())
+            with_pods.push_back(ns);
+    if (with_pods.size() == 1)
+        return with_pods.front();
+    return namespaces_.size() == 1 ? *namespaces_.begin() : "default";
+}
+
+std::vector<resource_type> snapshot::custom_types() const {
+    std::vector<resource_type> types;
+    for (const auto& [key, store] : stores_)
+        if (!type_named(built_in_types(), key))
+            types.push_back(store.type);
+    return types;
+}
+
+std::vector<std::string> snapshot::skipped_files() const {
+    std::vector<std::string> named = skipped_;
+    if (named.size() > max_skipped_files_named) {
+        named.resize(max_skipped_files_named);
+        named.push_back(fmt::format("and {} more", skipped_.size() - named.size()));
+    }
+    return named;
+}
+
+read_error snapshot::not_held(std::string_view what, std::string_view ns) const {
+    std::string message = fmt::format("The snapshot does not hold {}{}{}.", what,
+                                      ns.empty() ? "" : " in namespace ", ns);
+    if (!skipped_.empty())
+        message +=
+            fmt::format(" {} of it could not be read.", support::count_of(skipped_.size(), "file"));
+    return {message, read_error::why::withheld};
 }
 
 reading<resource_type> snapshot::find_type(std::string_view word) {
-    for (const auto types : {built_in_types(), std::span<const resource_type>(other_types_)})
+    const std::vector<resource_type> held = custom_types();
+    for (const auto types :
+         {built_in_types(), std::span(held), std::span(std::as_const(defined_types_))})
         if (const resource_type* type = type_named(types, word))
             return *type;
     return not_held(fmt::format("the kind \"{}\"", word), "");
+}
+
+const snapshot::bucket* snapshot::find_bucket(const resource_type& type,
+                                              std::string_view ns) const {
+    const auto store = stores_.find(store_key(type));
+    if (store == stores_.end())
+        return nullptr;
+    const auto place = store->second.by_namespace.find(type.namespaced ? ns : "");
+    return place == store->second.by_namespace.end() ? nullptr : &place->second;
 }
 
 reading<json::value> snapshot::get(const resource_type& type, std::string_view ns,
                                    std::string_view name) {
     if (const auto valid = check_name("name", name); !valid)
         return read_error{valid.error().message};
-    if (!type.namespaced)
-        ns = "";
-    if (const auto kind = shelves_.find(key_of(type)); kind != shelves_.end())
-        if (const auto place = kind->second.find(ns); place != kind->second.end())
-            if (const auto held = place->second.objects.find(name);
-                held != place->second.objects.end())
-                return held->second;
-    return not_held(fmt::format("{} \"{}\"", type.kind, name), ns);
+    if (const bucket* place = find_bucket(type, ns))
+        if (const auto held = place->objects.find(name); held != place->objects.end())
+            return held->second;
+    return not_held(fmt::format("{} \"{}\"", type.kind, name), type.namespaced ? ns : "");
 }
 
 reading<page> snapshot::list(const list_query& query) {
-    const auto selector = parse_selector(query.labels);
+    auto selector = parse_selector(query.labels);
     if (!selector)
         return read_error{selector.error().message};
     const std::string ns = query.type.namespaced ? query.ns : "";
-    const auto kind = shelves_.find(key_of(query.type));
-    if (kind == shelves_.end() || (!ns.empty() && !kind->second.contains(ns)))
+    const auto store = stores_.find(store_key(query.type));
+    if (store == stores_.end() || !(ns.empty() || find_bucket(query.type, ns) ||
+                                    (store->second.all_namespaces && namespaces_.contains(ns))))
         return not_held(query.type.plural, ns);
 
-    page found;
-    const std::size_t first = std::strtoull(query.continue_token.c_str(), nullptr, 10);
-    std::size_t matches = 0;
-    for (const auto& [held_ns, place] : kind->second) {
-        if (!ns.empty() && held_ns != ns)
-            continue;
-        found.partial |= !place.listed;
-        for (const auto& [name, object] : place.objects) {
-            if (!selects(*selector, map_at(object, "metadata.labels")) ||
-                (!query.involved_name.empty() && parse_event(object).name != query.involved_name))
-                continue;
-            if (matches++ >= first && found.items.size() < query.limit)
-                found.items.push_back(object);
-        }
-    }
-    if (const std::size_t next = first + found.items.size(); next < matches) {
-        found.next = std::to_string(next);
-        found.remaining = static_cast<std::int64_t>(matches - next);
-    }
-    return found;
+    const std::size_t slash = query.continue_token.find('/');
+    if (!query.continue_token.empty() && slash == std::string::npos)
+        return read_error{"`continue` must be the value that the page before gave."};
+    const std::string first_ns = query.continue_token.substr(0, slash);
+    const std::string first_name = query.continue_token.substr(slash + 1);
+
+    page_builder builder(query, std::move(*selector));
+    const auto& buckets = store->second.by_namespace;
+    for (auto place = buckets.lower_bound(std::max(ns, first_ns));
+         place != buckets.end() && (ns.empty() || place->first == ns); ++place)
+        if (!builder.offer_all(place->first, place->second,
+                               place->first == first_ns ? first_name : ""))
+            break;
+    builder.found.partial = is_partial(store->second, ns);
+    return std::move(builder.found);
 }
 
 reading<std::string> snapshot::log(const log_query& query) {
     const auto pod = get(built_in("Pod"), query.ns, query.pod);
     if (!pod)
         return pod.error();
-    // While a container waits to restart, the log that kubectl saves is that of its previous run.
-    bool waiting = false;
-    for (const char* statuses : {"status.initContainerStatuses", "status.containerStatuses"})
-        waiting |=
-            value_at(item_with(list_at(*pod, statuses), "name", query.container), "state.waiting")
-                .is_object();
-
-    log_tail tail;
-    result<bool> held = false;
-    const auto try_file = [&](const std::string& file, const std::string& part) {
-        const auto path = logs_.find(fmt::format("{}/{}/{}", query.ns, query.pod, file));
-        if (held && !*held && path != logs_.end())
-            held = read_log(path->second, part, tail);
-    };
-    if (query.previous || waiting)
-        try_file(query.container + ".previous.log", "");
-    if (!query.previous || waiting) {
-        try_file(query.container + ".log", "");
-        try_file("logs.txt", query.container);
+    const json::array& containers = list_at(*pod, "spec.containers");
+    const bool is_only =
+        containers.size() == 1 && text_at(containers[0], "name") == query.container;
+    // While a container waits to restart, its current log is that of its previous run.
+    const bool either_run = is_waiting_to_restart(*pod, query.container);
+    for (const bool previous : {true, false}) {
+        for (const std::string& container : {query.container, std::string()}) {
+            const auto saved = logs_.find({query.ns, query.pod, container, previous});
+            if (saved == logs_.end() || (previous != query.previous && !either_run))
+                continue;
+            auto lines = saved->second.read(query, is_only || !container.empty(), latest_);
+            if (lines || !lines.error().message.empty())
+                return lines;
+        }
     }
-    if (!held)
-        return read_error{held.error().message, read_error::why::withheld};
-    std::string lines = tail.last_lines(query);
-    if (!*held || lines.starts_with("Request log error: "))
-        return not_held(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
-                                    query.previous ? "previous " : "", query.container, query.pod),
-                        query.ns);
-    return lines;
+    return not_held(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
+                                query.previous ? "previous " : "", query.container, query.pod),
+                    query.ns);
 }
 
 } // namespace belay::kubernetes

@@ -1,22 +1,25 @@
-// A cluster as kubectl saved it to files.
+// A cluster as kubectl or a support tool saved it to files.
 #pragma once
 
-#include "cluster/cluster.hpp"
+#include "cluster/snapshot/layout.hpp"
+#include "cluster/snapshot/saved_log.hpp"
 
-#include <filesystem>
-#include <map>
 #include <memory>
+#include <set>
+#include <stop_token>
 
 namespace belay::kubernetes {
 
 /// What it does not hold is withheld, never absent. Once it is filled, any thread may read it.
 class snapshot : public cluster {
 public:
-    /// Reads a folder, with all below it, or one file.
-    static result<std::shared_ptr<snapshot>> load(const std::filesystem::path& root);
+    /// Reads a folder with all below it, an archive, or one file. A bad file is skipped.
+    static result<std::shared_ptr<snapshot>> load(const std::filesystem::path& root,
+                                                  const std::stop_token& stop = {});
 
-    /// Adds an object or a list. An empty typed list tells that the namespace `folder` has none.
-    void add(json::value document, const std::string& folder = {});
+    /// Adds an object, or a list that is known to be complete. An empty typed list says that the
+    /// namespace `ns` has none.
+    void add(json::value document, const std::string& ns = {});
 
     std::string default_namespace() const override;
     instant now() const override { return latest_; }
@@ -25,22 +28,57 @@ public:
                              std::string_view name) override;
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;
+    std::vector<resource_type> custom_types() const override;
+    std::vector<std::string> skipped_files() const override;
 
 private:
-    /// The objects of one kind in one namespace.
-    struct shelf {
-        std::map<std::string, json::value, std::less<>> objects;
-        bool listed = false; ///< Some came in a list, so these are taken to be all.
+    friend class snapshot_loader;
+
+    /// How sure it is that the cluster had no other objects.
+    enum class coverage {
+        partial,
+        presumed, ///< kubectl's `List` does not say whether a selector was given.
+        complete, ///< The API server's own typed list.
     };
 
-    result<void> add_file(const std::filesystem::path& file);
-    void add_object(json::value object, bool listed);
-    void advance_clock(const json::value& object);
+    /// The objects of one type in one namespace.
+    struct bucket {
+        std::map<std::string, json::value, std::less<>> objects;
+        std::map<std::string, std::set<std::string>, std::less<>> events_by_involved_name;
+        coverage covered = coverage::partial;
+    };
 
-    std::vector<resource_type> other_types_;
-    std::map<std::string, std::map<std::string, shelf, std::less<>>> shelves_; // Type, namespace.
-    std::map<std::string, std::filesystem::path> logs_; // By "NAMESPACE/POD/FILE".
+    struct type_store {
+        resource_type type;
+        std::map<std::string, bucket, std::less<>> by_namespace;
+        bool all_namespaces = false; ///< A list spanned them, so one with no bucket had none.
+    };
+
+    type_store& store_for(const json::value& object);
+    const bucket* find_bucket(const resource_type& type, std::string_view ns) const;
+    void add_object(json::value object, coverage covered);
+    void add_empty_list(std::string_view kind, const std::string& ns);
+    void advance_clock(const json::value& object);
+    bool is_partial(const type_store& store, std::string_view ns) const;
+    read_error not_held(std::string_view what, std::string_view ns) const;
+
+    /// Each lowers `presumed` to `partial` where there is a sign that objects are missing.
+    void distrust_lists(const resource_type* type);
+    void distrust_filtered_pods();
+    void distrust_filtered_nodes();
+
+    std::map<std::string, type_store, std::less<>> stores_; // By "Kind.group".
+    std::vector<resource_type> defined_types_;              // By CustomResourceDefinitions.
+    std::set<std::string, std::less<>> namespaces_;
+    std::map<log_key, saved_log> logs_;
+    std::vector<std::string> skipped_;
     instant latest_{};
 };
+
+/// The items of a list or a bare array, each with the kind that a typed list gives it.
+json::array take_items(json::value& list);
+
+/// Whether every object has one same label, as those of `kubectl get -l` do.
+bool share_a_label(const std::vector<const json::value*>& objects);
 
 } // namespace belay::kubernetes

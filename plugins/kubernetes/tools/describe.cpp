@@ -74,53 +74,6 @@ const json::value* troubled_container(const json::value& pod) {
     return nullptr;
 }
 
-std::string pod_columns(const json::value& pod) {
-    std::string state(
-        text_at(pod, text_at(pod, "status.reason").empty() ? "status.phase" : "status.reason"));
-    if (!value_at(pod, "metadata.deletionTimestamp").is_null())
-        state = "Terminating";
-    else if (const json::value* status = troubled_container(pod); status && state != "Evicted")
-        state = fmt::format("{}{}", text_at(*status, "state.waiting.reason"),
-                            text_at(*status, "state.terminated.reason"));
-    std::int64_t ready = 0;
-    std::int64_t restarts = 0;
-    for (const json::value& status : list_at(pod, "status.containerStatuses")) {
-        ready += true_at(status, "ready") ? 1 : 0;
-        restarts += number_at(status, "restartCount");
-    }
-    for (const json::value& status : list_at(pod, "status.initContainerStatuses"))
-        restarts += number_at(status, "restartCount");
-    return fmt::format(" {} ready={}/{} restarts={}", state, ready,
-                       list_at(pod, "spec.containers").size(), restarts);
-}
-
-std::string other_columns(const json::value& object) {
-    const std::string_view kind = text_at(object, "kind");
-    if (is_one_of(kind, {"Deployment", "StatefulSet", "ReplicaSet"}))
-        return fmt::format(" ready={}/{}", number_at(object, "status.readyReplicas"),
-                           number_at(object, "spec.replicas", 1));
-    if (kind == "DaemonSet")
-        return fmt::format(" ready={}/{}", number_at(object, "status.numberReady"),
-                           number_at(object, "status.desiredNumberScheduled"));
-    if (is_one_of(kind, {"ConfigMap", "Secret"})) {
-        std::vector<std::string_view> keys;
-        for (const json::key_value_pair& entry : map_at(object, "data"))
-            keys.emplace_back(entry.key());
-        return fields_of(object, {"type"}) +
-               " keys=" + one_line(fmt::to_string(fmt::join(keys, ",")));
-    }
-    const json::value shown = scrubbed(object);
-    std::string text = fields_of(shown, {"status.phase", "status.active", "status.succeeded",
-                                         "status.failed", "status.hard", "status.used", "spec.type",
-                                         "spec.storageClassName", "spec.schedule", "spec.taints"});
-    if (kind == "Service")
-        text += fields_of(shown, {"spec.selector", "spec.ports"});
-    for (const char* type : {"Ready", "Available", "Complete", "Failed"})
-        if (const json::value& condition = condition_of(shown, type); condition.is_object())
-            text += fmt::format(" {}={}", type, text_at(condition, "status"));
-    return text;
-}
-
 } // namespace
 
 std::string describe_pod(const json::value& pod) {
@@ -133,7 +86,11 @@ std::string describe_pod(const json::value& pod) {
     text += line("owner", fields_of(controller_of(shown), {"kind", "name"}));
     if (const json::object& labels = map_at(shown, "metadata.labels"); !labels.empty())
         text += line("labels", ' ' + one_line(labels_text(labels)));
-    text += line("placement", fields_of(shown, {"spec.nodeSelector", "spec.affinity"}));
+    text += line("pod resources",
+                 fields_of(shown, {"spec.resources.requests", "spec.resources.limits"}));
+    text += line("placement",
+                 fields_of(shown, {"spec.nodeSelector", "spec.affinity",
+                                   "spec.topologySpreadConstraints", "spec.schedulingGates"}));
     for (const json::value& condition : list_at(shown, "status.conditions"))
         if (text_at(condition, "status") != "True" ||
             text_at(condition, "type") == "DisruptionTarget")
@@ -153,14 +110,6 @@ std::string describe_pod(const json::value& pod) {
     return text;
 }
 
-std::string describe_briefly(const json::value& object) {
-    const std::string_view kind = text_at(object, "kind");
-    if (kind == "Event")
-        return describe_event(parse_event(object));
-    return one_line(name_of(object)) +
-           (kind == "Pod" ? pod_columns(object) : other_columns(object));
-}
-
 std::string describe_event(const event& happened) {
     return fmt::format("{} {} {} {}/{}{}{}: {}", time_text(happened.time),
                        happened.warning ? "Warning" : "Normal", happened.reason, happened.kind,
@@ -173,6 +122,10 @@ std::string describe_event(const event& happened) {
 std::string container_of_interest(const json::value& pod) {
     if (const json::value* status = troubled_container(pod))
         return std::string(text_at(*status, "name"));
+    // An init container that still runs holds up the rest, and so does a sidecar that is not ready.
+    for (const json::value& status : list_at(pod, "status.initContainerStatuses"))
+        if (value_at(status, "state.running").is_object() && !true_at(status, "ready"))
+            return std::string(text_at(status, "name"));
     const std::string_view chosen =
         text_field(map_at(pod, "metadata.annotations"), "kubectl.kubernetes.io/default-container");
     const json::array& containers = list_at(pod, "spec.containers");

@@ -10,9 +10,6 @@ namespace belay::kubernetes {
 /// Its state, and each container's spec and status.
 std::string describe_pod(const json::value& pod);
 
-/// One line: its name and what `kubectl get` would show of it.
-std::string describe_briefly(const json::value& object);
-
 /// One line.
 std::string describe_event(const event& happened);
 

@@ -3,6 +3,9 @@
 namespace belay::kubernetes {
 namespace {
 
+/// The default namespace of a snapshot is known only once it is loaded.
+constexpr std::chrono::seconds snapshot_load_timeout(120);
+
 /// Small models name the namespace once and then leave it out, so a session keeps the last one.
 json::object with_namespace(tool_call& call) {
     json::object input = call.input();
@@ -21,14 +24,26 @@ tool_result run(const read_tool& tool, configured_cluster& configured, tool_call
     return text ? tool_result{.content = *text} : tool_error(text.error().message);
 }
 
+/// Writes an omitted namespace into the input, so that other hooks judge the one that will be read.
+verdict settle_namespace(configured_cluster& configured, const pre_tool_use& call) {
+    if (!text_field(call.input(), "namespace").empty())
+        return {};
+    json::object input = call.input();
+    input["namespace"] = text_field(call.state(), "namespace");
+    if (text_field(input, "namespace").empty()) {
+        // If there is no cluster, the tool fails, and says why.
+        const auto source = configured.open(call);
+        if (!source)
+            return {};
+        input["namespace"] = (*source)->default_namespace();
+    }
+    return {.input = std::move(input)};
+}
+
 tool_result delete_pod(configured_cluster& configured, const tool_call& call) {
-    const auto server = configured.connect();
-    if (!server)
-        return tool_error(server.error().message);
+    const std::string_view ns = text_field(call.input(), "namespace");
     const std::string_view name = text_field(call.input(), "name");
-    const std::string_view given = text_field(call.input(), "namespace");
-    const std::string ns = given.empty() ? (*server)->default_namespace() : std::string(given);
-    if (const auto deleted = (*server)->delete_pod(call, ns, name); !deleted)
+    if (const auto deleted = configured.delete_pod(call, ns, name); !deleted)
         return tool_error(deleted.error().message);
     return {.content = fmt::format("Pod {}/{} is being deleted.", ns, name)};
 }
@@ -45,11 +60,19 @@ void add_tools(instance& plugin, const std::shared_ptr<configured_cluster>& conf
              .risk = risk::read,
              .input_schema = tool.input_schema},
             [configured, tool](tool_call& call) { return run(tool, *configured, call); });
-    plugin.add_tool({.name = "delete_pod",
-                     .description = "Delete a pod. Destructive; never part of a diagnosis.",
-                     .risk = risk::destructive,
-                     .input_schema = input_schema(R"("name": {"type": "string"})", R"("name")")},
-                    [configured](tool_call& call) { return delete_pod(*configured, call); });
+    plugin.add_tool(
+        {.name = "delete_pod",
+         .description = "Delete a pod. Never part of a diagnosis.",
+         .risk = risk::destructive,
+         .input_schema = input_schema(R"("name": {"type": "string"})", R"("namespace", "name")")},
+        [configured](tool_call& call) { return delete_pod(*configured, call); });
+    plugin.on_pre_tool_use(
+        [configured, own = plugin.name()](pre_tool_use& call) {
+            const bool is_own_read =
+                text_field(call.payload(), "entry") == own && call.base_tool() != "delete_pod";
+            return is_own_read ? settle_namespace(*configured, call) : verdict();
+        },
+        {.timeout = snapshot_load_timeout});
 }
 
 } // namespace belay::kubernetes

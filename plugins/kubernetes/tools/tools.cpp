@@ -2,7 +2,10 @@
 
 #include "cluster/documents.hpp"
 #include "cluster/target.hpp"
+#include "tools/columns.hpp"
 #include "tools/describe.hpp"
+#include "tools/logs.hpp"
+#include "tools/revisions.hpp"
 #include "tools/scrub.hpp"
 
 #include <fmt/format.h>
@@ -10,7 +13,6 @@
 namespace belay::kubernetes {
 namespace {
 
-constexpr std::size_t default_log_lines = 50;
 constexpr std::size_t default_page_items = 50;
 constexpr std::size_t max_events = 30;
 constexpr std::size_t max_empty_pages = 100;
@@ -23,17 +25,6 @@ std::string pods_named_like(cluster& source, const target& subject) {
         if (name_of(listed->items[index]).starts_with(subject.name + '-'))
             names.push_back(name_of(listed->items[index]));
     return names.empty() ? "" : fmt::format("\nPods with such a name: {}", fmt::join(names, ", "));
-}
-
-reading<json::value> fetch_object(cluster& source, const target& subject) {
-    const auto type = source.find_type(subject.kind);
-    if (!type)
-        return type.error();
-    auto object = source.get(*type, subject.ns, subject.name);
-    if (object || type->kind != "Pod" || object.error().reason == read_error::why::failed)
-        return object;
-    return read_error{object.error().message + pods_named_like(source, subject),
-                      object.error().reason};
 }
 
 reading<std::string> get_pod(cluster& source, const json::value& input) {
@@ -50,28 +41,6 @@ reading<std::string> get_resource(cluster& source, const json::value& input) {
     return to_yaml(scrubbed(std::move(*object)));
 }
 
-reading<std::string> get_pod_logs(cluster& source, const json::value& input) {
-    const target subject = target::from(input, source);
-    log_query query{.ns = subject.ns,
-                    .pod = subject.name,
-                    .container = std::string(text_at(input, "container")),
-                    .previous = true_at(input, "previous"),
-                    .lines = count_in(input, "tail_lines", default_log_lines)};
-    std::optional<read_error> no_pod;
-    if (query.container.empty()) {
-        // A role may allow logs and not pods, so the server gets its say in any case.
-        if (const auto pod = fetch_object(source, subject))
-            query.container = container_of_interest(*pod);
-        else
-            no_pod = pod.error();
-    }
-    const auto lines = source.log(query);
-    if (!lines)
-        return no_pod.value_or(lines.error());
-    return fmt::format("End of the {}log of {} {}:\n{}", query.previous ? "previous " : "",
-                       query.pod, query.container, lines->empty() ? "(empty)" : *lines);
-}
-
 /// The newest events, with warnings ahead of the rest when there are too many.
 class event_digest {
 public:
@@ -83,9 +52,11 @@ public:
                 kept_, {}, [](const event& one) { return std::pair(one.warning, one.time); }));
     }
 
-    std::string text() && {
+    std::string text(bool partial) && {
         std::ranges::sort(kept_, {}, &event::time);
         std::string lines = total_ == 0 ? "No events. They expire after about an hour.\n" : "";
+        if (partial && total_ == 0)
+            lines = "No events were found, but not all could be read.\n";
         for (const event& happened : kept_)
             lines += describe_event(happened) + '\n';
         if (total_ > kept_.size())
@@ -127,7 +98,7 @@ reading<std::string> get_events(cluster& source, const json::value& input) {
     });
     if (!read)
         return read.error();
-    return std::move(digest).text();
+    return std::move(digest).text(*read);
 }
 
 reading<std::string> list_resources(cluster& source, const json::value& input) {
@@ -157,7 +128,7 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
                     type->namespaced && !everywhere ? " in " + subject.ns : "", shown);
     for (const json::value& item : std::span(found->items.data(), shown))
         text += fmt::format("{}{}{}\n", everywhere ? text_at(item, "metadata.namespace") : "",
-                            everywhere ? "/" : "", describe_briefly(item));
+                            everywhere ? "/" : "", list_row(item, source.now()));
     if (shown < found->items.size())
         text += fmt::format("{} more, and the server does not page them. Use label_selector.\n",
                             found->items.size() - shown);
@@ -165,10 +136,23 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
         text += fmt::format("{} more. For the next page, call again with continue: \"{}\"\n",
                             found->remaining > 0 ? std::to_string(found->remaining) : "There are",
                             found->next);
+    if (found->partial)
+        text += "The cluster may have others that were not saved or may not be read.\n";
     return text;
 }
 
 } // namespace
+
+reading<json::value> fetch_object(cluster& source, const target& subject) {
+    const auto type = source.find_type(subject.kind);
+    if (!type)
+        return type.error();
+    auto object = source.get(*type, subject.ns, subject.name);
+    if (object || type->kind != "Pod" || object.error().reason == read_error::why::failed)
+        return object;
+    return read_error{object.error().message + pods_named_like(source, subject),
+                      object.error().reason};
+}
 
 std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback) {
     const json::value& value = value_at(input, key);
@@ -183,35 +167,36 @@ std::string input_schema(std::string_view properties, std::string_view required)
 
 std::vector<read_tool> read_tools() {
     const std::string name = R"("name": {"type": "string"})";
-    const std::string kind = R"("kind": {"type": "string",
-        "description": "Pod (default), Deployment, Service or any other kind"})";
-    const std::string pod = input_schema(name, R"("name")");
+    const std::string kind = R"("kind": {"type": "string"}, )";
+    std::string pod = input_schema(name, R"("name")");
+    pod.insert(1, R"("x-ignore": ["kind"], )"); // Models pass it on from a finding.
     return {
-        {"get_pod", "Summarize one pod: its state, containers, last exits, limits and probes.", pod,
-         get_pod},
-        {"get_pod_yaml", "The whole YAML of one pod. Long; try get_pod first.", pod, get_resource},
-        {"get_pod_logs", "The last lines of a container's log.",
-         input_schema(name + R"(,
-             "container": {"type": "string", "description": "Default: the one that is failing"},
-             "previous": {"type": "boolean", "description": "The run before the last restart"},
-             "tail_lines": {"type": "integer", "minimum": 1, "maximum": 10000,
-                 "description": "Default 50"})",
+        {"get_pod", "A pod's state, exits, limits and probes.", pod, get_pod},
+        {"get_pod_yaml", "A pod's whole YAML.", pod, get_resource},
+        {"get_pod_logs", "The last log lines of a pod, or of a workload's pods.",
+         input_schema(kind + name + R"(,
+             "pattern": {"type": "string", "description": "Regex"},
+             "since": {"type": "string", "description": "Such as 10m"},
+             "container": {"type": "string"},
+             "previous": {"type": "boolean"},
+             "tail_lines": {"type": "integer", "minimum": 1, "maximum": 10000})",
                       R"("name")"),
          get_pod_logs},
-        {"get_events",
-         "Recent events of one object, or of the whole namespace if no name is given.",
-         input_schema(kind + ", " + name, ""), get_events},
-        {"list_resources", "List objects of any kind, one line each.",
-         input_schema(kind + R"(,
-             "label_selector": {"type": "string", "description": "Such as app=web"},
+        {"get_events", "Recent events of one object, or of the namespace.",
+         input_schema(kind + name, ""), get_events},
+        {"list_resources", "List objects of a kind, by default pods.",
+         input_schema(kind + R"(
+             "label_selector": {"type": "string"},
              "all_namespaces": {"type": "boolean"},
-             "limit": {"type": "integer", "minimum": 1, "maximum": 500,
-                 "description": "Default 50"},
-             "continue": {"type": "string", "description": "From the page before"})",
+             "limit": {"type": "integer", "minimum": 1, "maximum": 500},
+             "continue": {"type": "string"})",
                       ""),
          list_resources},
-        {"get_resource", "The YAML of one object of any kind. Secret values are hidden.",
-         input_schema(kind + ", " + name, R"("name")"), get_resource},
+        {"get_resource", "The YAML of an object of any kind.",
+         input_schema(kind + name, R"("name")"), get_resource},
+        {"compare_revisions", "What changed in a workload's last rollout.",
+         input_schema(kind + name + R"(, "from": {"type": "integer"})", R"("name")"),
+         compare_revisions},
     };
 }
 

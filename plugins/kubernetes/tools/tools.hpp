@@ -1,7 +1,7 @@
 // The tools that read. They are given a `cluster`, which can do nothing else.
 #pragma once
 
-#include "cluster/cluster.hpp"
+#include "cluster/target.hpp"
 
 namespace belay::kubernetes {
 
@@ -17,6 +17,9 @@ std::vector<read_tool> diagnosis_tools();
 
 /// The tools that show objects, events and logs.
 std::vector<read_tool> read_tools();
+
+/// If there is no such pod, the error names those whose names start so.
+reading<json::value> fetch_object(cluster& source, const target& subject);
 
 /// An integer of the input, whose range the schema has checked.
 std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback);

@@ -119,6 +119,55 @@ BOOST_AUTO_TEST_CASE(a_throttled_request_is_sent_again) {
     BOOST_TEST(contains(call("get_pod_yaml", web).content(), "name: web"));
 }
 
+BOOST_AUTO_TEST_CASE(retries_end_after_ten_or_when_the_wait_is_too_long) {
+    for (const auto& [wait, requests] : std::map<std::string, std::size_t>{{"0", 10}, {"61", 1}}) {
+        serve(
+            [header = "Retry-After: " + wait + "\r\n"](const received_request&, responder& client) {
+                client.reply(429, "Too many requests", header);
+            });
+        BOOST_TEST(contains(failure(), "throttling"));
+        BOOST_TEST(server->requests().size() == requests);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(other_hooks_see_an_omitted_namespace_as_it_will_be_read) {
+    serve([](const received_request&, responder& client) { client.reply(200, "{}"); });
+    use_manifest(R"({"version": 1, "permissions": {"destructive": "allow"}, "plugins": [
+        {"use": "kubernetes", "config": {"namespaces": ["shop", "test"]}},
+        {"use": "kubernetes", "name": "b", "tool_prefix": "b_", "config": {"namespace": "prod"}}]})");
+    const char* bare = R"({"name": "web"})";
+    const program_result ran =
+        run({calls("get_pod", bare), calls("b_get_pod", bare),
+             calls("get_pod", R"({"name": "web", "namespace": "test"})"), calls("get_pod", bare),
+             calls("delete_pod", bare),
+             calls("delete_pod", R"({"name": "web", "namespace": "prod"})"), says("done")});
+    const std::vector<std::string> expected{"shop", "prod", "test", "test"};
+    BOOST_TEST_REQUIRE(server->requests().size() == expected.size());
+    for (std::size_t index = 0; index < expected.size(); ++index)
+        BOOST_TEST(server->requests()[index].target ==
+                   "/api/v1/namespaces/" + expected[index] + "/pods/web");
+    BOOST_TEST(
+        contains(json::serialize(ran.events("tool_decision").at(1)), R"("namespace":"prod")"));
+}
+
+BOOST_AUTO_TEST_CASE(a_login_prompt_is_shown_while_the_plugin_waits) {
+    serve([](const received_request&, responder& client) { client.reply(200, "{}"); });
+    write("workspace/login.sh", "printf 'Enter the code ABCD' >&2; sleep 60");
+    point_at(server->url(), "exec: {apiVersion: v, command: sh, args: [login.sh]}");
+    use_manifest(R"({"version": 1, "plugins": [{"use": "kubernetes", "timeout_s": 1}]})");
+    const program_result ran = call("get_pod", web);
+    BOOST_TEST(contains(ran.err, "sh: Enter the code ABCD"));
+    BOOST_TEST(lacks(ran.content(), "ABCD"));
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_login_is_tried_once_in_a_call) {
+    serve([](const received_request&, responder& client) { client.reply(200, "{}"); });
+    write("workspace/login.sh", "echo run >> runs; exit 1");
+    point_at(server->url(), "exec: {apiVersion: v, command: sh, args: [login.sh]}");
+    BOOST_TEST(contains(call("get_pod_logs", web).content(), "exited with 1"));
+    BOOST_TEST(read("workspace/runs") == "run\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_name_cannot_steer_the_path) {
     serve([](const received_request& request, responder& client) {
         client.reply(200,

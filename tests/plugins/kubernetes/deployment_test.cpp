@@ -46,8 +46,9 @@ BOOST_AUTO_TEST_CASE(the_demo_ends_in_a_confirmed_runbook) {
 
 BOOST_AUTO_TEST_CASE(it_loads_and_refuses_deletion_with_no_cluster) {
     BOOST_TEST(belay({"check"}).exit_code == 0);
-    for (const json::object& reply : {calls("delete_pod", R"({"name": "web"})"),
-                                      calls("refuse", R"({"reason": "I only read."})")}) {
+    for (const json::object& reply :
+         {calls("delete_pod", R"({"namespace": "shop", "name": "web"})"),
+          calls("refuse", R"({"reason": "I only read."})")}) {
         const program_result ran = run({reply});
         BOOST_TEST(ran.exit_code == 3);
         BOOST_TEST(has_fields(ran.event("result"), R"({"outcome": "refusal"})"));

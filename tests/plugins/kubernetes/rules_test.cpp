@@ -1,7 +1,6 @@
 #include "kubernetes/cluster/documents.hpp"
 #include "kubernetes/cluster/snapshot.hpp"
 #include "kubernetes/engine/investigation.hpp"
-#include "kubernetes/tools/describe.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
@@ -115,12 +114,6 @@ BOOST_AUTO_TEST_CASE(hard_cases) {
         for (const json::value& name : list_at(scene, "inconclusive"))
             BOOST_TEST(test::contains(open, name.as_string()));
     }
-}
-
-BOOST_AUTO_TEST_CASE(a_list_counts_the_restarts_of_init_containers) {
-    BOOST_TEST(test::contains(describe_briefly(json::parse(R"({"kind": "Pod", "status": {
-        "initContainerStatuses": [{"restartCount": 5}], "containerStatuses": [{}]}})")),
-                              "restarts=5"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

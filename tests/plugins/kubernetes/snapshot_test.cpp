@@ -58,10 +58,9 @@ BOOST_AUTO_TEST_CASE(objects_and_logs_load_as_people_save_them) {
     BOOST_TEST(number_at(pod, "exits.b") == 127);
     BOOST_TEST(number_at(pod, "exits.c", -1) == -1);
     BOOST_TEST(*source->log({"shop", "a", "app", false, 5}) == "сбой\n故障\n");
-    BOOST_TEST(test::contains(source->log({"shop", "a", "wide", false, 5}).error().message,
-                              "wide.log: it is UTF-16"));
+    BOOST_TEST(*source->log({"shop", "a", "wide", false, 5}) == "x\n");
     write("latin.yaml", "kind: Pod\nnote: caf\xE9");
-    BOOST_TEST(test::contains(problem(), "latin.yaml: line 2 is not UTF-8"));
+    BOOST_TEST(test::contains(load()->skipped_files().at(0), "latin.yaml: line 2 is not UTF-8"));
 }
 
 BOOST_AUTO_TEST_CASE(what_it_lacks_is_withheld_and_never_absent) {
@@ -99,8 +98,9 @@ BOOST_AUTO_TEST_CASE(a_bad_folder_or_file_is_named) {
     std::string bomb = "a0: &a0 [x, x]\n";
     for (int level = 1; level < 40; ++level)
         bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
-    for (const std::string& text : {std::string(R"({"kind": "List", "items": [{)"),
-                                    std::string(","), std::string(5000, '['), bomb}) {
+    for (const std::string& text :
+         {std::string(R"({"kind": "List", "items": [{)"), std::string(","), std::string(5000, '['),
+          "a: " + std::string(2'000'000, '['), bomb}) {
         write("pods.json", text);
         BOOST_TEST(test::contains(problem(), "pods.json: "));
     }

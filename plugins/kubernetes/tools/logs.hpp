@@ -1,0 +1,11 @@
+// get_pod_logs.
+#pragma once
+
+#include "cluster/cluster.hpp"
+
+namespace belay::kubernetes {
+
+/// The log of a pod, or the logs of a few pods of a workload or Service, the unwell ones first.
+reading<std::string> get_pod_logs(cluster& source, const json::value& input);
+
+} // namespace belay::kubernetes
