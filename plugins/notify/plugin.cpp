@@ -2,6 +2,7 @@
 #include "message.hpp"
 
 #include "support/json/json_text.hpp"
+#include "support/secrets/credentials.hpp"
 #include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
@@ -35,7 +36,7 @@ result<std::string> post(const call& owner, const channel_urls& channels, const 
                          std::string_view text) {
     if (owner.dry_run())
         return std::string("Nothing was posted: this is a dry run.");
-    const chat_text message = make_harmless(text);
+    const chat_text message = make_harmless(support::mask_credentials(text));
     // To unfurl a link is to fetch it, which would carry its query out with nobody clicking.
     const json::object body{
         {"text", message.text}, {"unfurl_links", false}, {"unfurl_media", false}};

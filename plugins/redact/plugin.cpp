@@ -53,6 +53,14 @@ void setup(instance& plugin) {
             answer.note = "A credential in the prompt was masked.";
         return answer;
     });
+    // The host masks what hooks add, but does not know the operator's patterns.
+    if (plugin.config().contains("patterns"))
+        plugin.on_stop([masker = *made](stop& event) {
+            stop_answer answer{.text = masker.masked_by_patterns(event.text())};
+            if (json::value output = event.output(); masker.mask_by_patterns(output))
+                answer.output = std::move(output);
+            return answer;
+        });
     plugin.on_pre_tool_use(keep_masks_out, {.non_blocking = true});
     plugin.on_post_tool_use(
         [masker = *made](post_tool_use& event) {

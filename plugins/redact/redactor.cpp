@@ -1,10 +1,7 @@
 #include "redactor.hpp"
 
-#include "assignment.hpp"
-#include "named_secrets.hpp"
-#include "private_keys.hpp"
+#include "support/secrets/private_keys.hpp"
 #include "support/text/text.hpp"
-#include "tokens.hpp"
 
 #include <re2/re2.h>
 
@@ -13,57 +10,12 @@
 namespace belay::redact {
 namespace {
 
-/// Where the word really starts: after the letter of a `\n`, or the digits of a `%3D`.
-std::size_t past_escape(std::string_view text, std::size_t begin) {
-    const char before = at(text, begin - 1);
-    if (before == '\\' && is_among("nrt", text[begin]))
-        return begin + 1;
-    if (before == '%' && is(chars::digit, text[begin]) && is(chars::hex, at(text, begin + 1)))
-        return begin + 2;
-    return begin;
-}
+using namespace support::credentials;
+using support::secret_spans;
 
-/// A quick test, which spares most words the rest.
-bool may_be_assigned(std::string_view text, std::size_t begin, std::size_t end) {
-    const char next = at(text, end);
-    if (next != ' ' && next != '\t')
-        return is_among("=:\"'\\>?", next);
-    // Only a few words take a value after nothing but a space.
-    const std::string_view word = text.substr(begin, end - begin);
-    return !is(chars::word, at(text, end + 1)) || word.ends_with("earer") ||
-           takes_value_after_space(text, begin, end);
-}
-
-void find_in_words(std::string_view text, findings& found) {
-    named_secret_finder named(text);
-    for (std::size_t position = 0; position < text.size();) {
-        if (!is(chars::word, text[position])) {
-            ++position;
-            continue;
-        }
-        const std::size_t end = skip(chars::word, text, position);
-        const std::size_t begin = past_escape(text, position);
-        position = end;
-
-        std::optional<finding> one;
-        if (end - begin >= shortest_token || (at(text, end) == '.' && end > begin))
-            one = find_token(text, text[begin] == '-' ? begin + 1 : begin, end);
-        if (one)
-            position = std::max(position, one->end);
-        else if (at(text, end) == ':' && text.substr(end, 3) == "://")
-            one = find_in_url(text, end + 3);
-        else if (end - begin >= 3 && may_be_assigned(text, begin, end))
-            one = named.after_word(begin, end);
-        if (!one && at(text, begin) == '-')
-            one = find_in_client_option(text, begin);
-        if (one)
-            found.push_back(*one);
-    }
-}
-
-/// `text` is a part of `whole`, from whose start findings are counted.
+/// `text` is a part of `whole`, from whose start spans are counted.
 void find_matches(const RE2& pattern, std::string_view text, std::string_view whole,
-                  findings& found) {
+                  secret_spans& found) {
     const auto named = pattern.NamedCapturingGroups().find("secret");
     const int group = named == pattern.NamedCapturingGroups().end() ? 0 : named->second;
     std::vector<re2::StringPiece> groups(group + 1);
@@ -80,7 +32,7 @@ void find_matches(const RE2& pattern, std::string_view text, std::string_view wh
 
 /// A pattern is written for a file's lines, but a tool may show them with a CR, and behind a line's
 /// number or a path. A path can hold what looks like such a number, so the first few are tried.
-void find_anchored_matches(const RE2& pattern, std::string_view text, findings& found) {
+void find_anchored_matches(const RE2& pattern, std::string_view text, secret_spans& found) {
     constexpr int max_prefixes = 8;
     static const RE2 line_number(R"(^ *\d+[\t:-]|:\d+:|-\d+-)");
     for (const std::string_view line : support::split_lines(text)) {
@@ -89,18 +41,6 @@ void find_anchored_matches(const RE2& pattern, std::string_view text, findings& 
         for (int tried = 0; tried < max_prefixes && RE2::FindAndConsume(&rest, line_number);
              ++tried)
             find_matches(pattern, {rest.data(), rest.size()}, text, found);
-    }
-}
-
-/// One mask for each line of the secret.
-void append_masks(std::string& out, std::string_view secret, std::string_view kind) {
-    for (auto next = secret.begin(); next != secret.end();) {
-        if (is_line_end(*next)) {
-            out += *next++;
-        } else {
-            out.append("[redacted:").append(kind).append("]");
-            next = std::find_if(next, secret.end(), is_line_end);
-        }
     }
 }
 
@@ -137,13 +77,35 @@ result<redactor> redactor::with_patterns(std::span<const std::string> patterns) 
 
 std::optional<std::string> redactor::masked(std::string_view text,
                                             std::span<const std::string> known) const {
-    findings found;
-    find_private_keys(text, found);
+    secret_spans found = support::find_credentials(text);
     for (const std::string& line : known)
         for (std::size_t begin = text.find(line); begin != std::string_view::npos;
              begin = text.find(line, begin + 1))
             found.push_back({begin, begin + line.size(), private_key_kind});
-    find_in_words(text, found);
+    return masked_with(text, std::move(found));
+}
+
+std::optional<std::string> redactor::masked_by_patterns(std::string_view text) const {
+    return masked_with(text, {});
+}
+
+bool redactor::mask_by_patterns(json::value& value) const {
+    bool changed = false;
+    if (json::array* items = value.if_array()) {
+        for (json::value& item : *items)
+            changed = mask_by_patterns(item) || changed;
+    } else if (json::object* members = value.if_object()) {
+        for (auto& member : *members)
+            changed = mask_by_patterns(member.value()) || changed;
+    } else if (const auto text =
+                   value.is_string() ? masked_by_patterns(value.get_string()) : std::nullopt) {
+        value = *text;
+        changed = true;
+    }
+    return changed;
+}
+
+std::optional<std::string> redactor::masked_with(std::string_view text, secret_spans found) const {
     for (const auto& pattern : patterns_) {
         find_matches(*pattern, text, text, found);
         if (pattern->pattern().find_first_of("^$") != std::string::npos)
@@ -152,28 +114,14 @@ std::optional<std::string> redactor::masked(std::string_view text,
     if (found.empty())
         return std::nullopt;
 
-    // Findings that overlap become one, with the kind of the first.
-    std::ranges::sort(found, {}, [](const finding& one) { return std::pair(one.begin, one.kind); });
-    std::string out;
-    out.reserve(text.size());
-    std::size_t done = 0;
-    for (auto next = found.begin(); next != found.end();) {
-        finding whole = *next;
-        for (++next; next != found.end() && next->begin < whole.end; ++next)
-            whole.end = std::max(whole.end, next->end);
-        out += text.substr(done, whole.begin - done);
-        append_masks(out, text.substr(whole.begin, whole.end - whole.begin), whole.kind);
-        done = whole.end;
-    }
-    out += text.substr(done);
-    return out;
+    return support::apply_masks(text, std::move(found));
 }
 
 std::vector<std::string> key_lines(std::string_view text) {
-    findings found;
+    secret_spans found;
     find_private_keys(text, found);
     std::vector<std::string> lines;
-    for (const finding& line : found)
+    for (const support::secret_span& line : found)
         if (line.end - line.begin >= 4)
             lines.emplace_back(text.substr(line.begin, line.end - line.begin));
     return lines;

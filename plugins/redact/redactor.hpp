@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/result.hpp"
+#include "support/secrets/credentials.hpp"
 
 #include <belay/json.hpp>
 
@@ -27,7 +28,16 @@ public:
     std::optional<std::string> masked(std::string_view text,
                                       std::span<const std::string> known = {}) const;
 
+    /// The same for the operator's patterns alone.
+    std::optional<std::string> masked_by_patterns(std::string_view text) const;
+
+    /// Does that to every string below. True if any has changed.
+    bool mask_by_patterns(json::value& value) const;
+
 private:
+    std::optional<std::string> masked_with(std::string_view text,
+                                           support::secret_spans found) const;
+
     std::vector<std::shared_ptr<const re2::RE2>> patterns_;
 };
 

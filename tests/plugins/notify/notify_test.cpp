@@ -110,3 +110,10 @@ BOOST_FIXTURE_TEST_CASE(no_failure_shows_the_url, chat) {
     BOOST_TEST(checked.exit_code == 2);
     BOOST_TEST(lacks(checked.err, "tokenofops"));
 }
+
+BOOST_FIXTURE_TEST_CASE(no_post_holds_a_credential, chat) {
+    run({calls("notify", R"({"channel": "ops", "text": "DB_PASSWORD=hunter2"})"),
+         says("postgres://app:hunter2@db")});
+    BOOST_TEST(posts_to("/hooks/tokenofops").at(0) == "DB_PASSWORD=[redacted:password]");
+    BOOST_TEST(lacks(posts_to("/results").at(0), "hunter2"));
+}

@@ -84,6 +84,45 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_urls_and_assignments) {
     check_masked("passphrase = \"@@\"", "correct horse \\\" battery", "password");
 }
 
+BOOST_AUTO_TEST_CASE(passwords_are_masked_in_everyday_formats) {
+    for (const char* form : {"db.example.com:5432:shop:app:@@",
+                             "3\t*:*:*:postgres:@@\r\n",
+                             "machine example.com login me password @@",
+                             "1\tmachine example.com\n2\t  login me\n3\t  password @@\n",
+                             "POSTGRES_PW=@@",
+                             "DB_PASSWORD_PROD=@@",
+                             "dbPasswordOld: '@@'",
+                             "SMTP_PASSWORD_EU_WEST=@@",
+                             "db:\n  password: >-\n    @@\n  port: 1",
+                             "9\t- password: |\n10\t    @@\n11\t- user: a",
+                             "a.yml:1:password: |\na.yml-2-  @@",
+                             "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-@@}",
+                             "password: \"${FROM_CI:-@@}\"",
+                             "run ${DB_PASSWORD:=@@}",
+                             "spring.password=${db.pw:@@}",
+                             "dsn: app:@@@tcp(db:3306)/shop",
+                             "jdbc:oracle:thin:app/@@@db:1521/shop",
+                             R"(<add key="SmtpPassword" value="@@" />)",
+                             "CREATE USER app IDENTIFIED BY '@@';",
+                             "alter user a identified with caching_sha2_password by '@@'",
+                             "redis-cli -h c -a @@ ping",
+                             "sshpass -p '@@' ssh db",
+                             "docker login -u me -p @@ registry",
+                             "mysql -h db -p@@",
+                             "\"db_password\": {\n  \"value\": \"@@\",\n  \"type\": \"string\"\n}",
+                             "\"out\": {\n  \"value\": \"@@\",\n  \"sensitive\": true\n}"})
+        for (const char* password : {"hunter2!", "Qm3Zr8Lk2Vb7"})
+            check_masked(form, password, "password");
+    for (const char* form : {"DB_PASSWORD=@@\nA=1", "2\t  password: @@ # old"})
+        check_masked(form, "walrus maple otter meadow", "password");
+    for (const char* form :
+         {"SENTRY_DSN=https://@@@o1.example.com/2", "Cookie: theme=dark; sessionid=@@",
+          "Set-Cookie: sid=@@; Domain=app1.example.com; HttpOnly"})
+        check_masked(form, "9f86d081884c7d659a2f", "token");
+    check_masked("AUTH_SALT='@@'", random_text(24), "key");
+    check_masked("define('NONCE_KEY', '@@');", random_text(64, "#(;<^ "), "key");
+}
+
 BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
     const std::string digest = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";
     const std::vector<std::string> texts{
@@ -119,6 +158,16 @@ BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
         "find /var/lib/mysql -print\ndocker run -u 1000:1000 a\nmysql -u root -p shop",
         "curl -u \"$USER:$TOKEN\" localhost\nENV API_TOKEN $TOKEN\nENV PASSWORD_FILE /run/a",
         "fields = (\"password\", \"email\")",
+        "user = login(name, password=password2)\n  secret: Uint8Array\n  token: OAuth2Token",
+        "\tPrivateKey: testRSA2048PrivateKey,\nexistingSecretKey: redis-password",
+        R"({"confirmPassword": "Kennwort wiederholen", "password": "Mot de passe"})",
+        "Error: failed to get secret: timeout\n    password: the one to log in with",
+        "PASSWORD_MIN_LENGTH=12\nTOKEN_URL_V2=a1b2c3d4\nSECRET_NAME_PROD=db-v1\nTOKEN_BUCKET=100",
+        "PASSWORD=${PASSWORD:-} ${TOKEN:?missing} ${SECRET:0:4} ${secret:DB_PASSWORD} ${A:-b}",
+        "root:x:0:0:root:/root:/bin/bash\na.cpp:1234:std::vector<int>\n0.0.0.0:8080:80",
+        "the machine asks for a login and password before it starts",
+        "fmt.Sprintf(\"%s:%s@tcp(%s)/db\", user, secret, host)\nls -a /data",
+        "Cookie: theme=dark; lang=en\ncookie = request.cookies.get(name)",
         "token: [secret:TOKEN]"};
     for (const std::string& text : texts)
         BOOST_TEST(masked(text) == text);
@@ -148,11 +197,20 @@ BOOST_AUTO_TEST_CASE(an_anchored_pattern_fits_a_line_as_tools_show_it) {
 
 BOOST_AUTO_TEST_CASE(any_mix_of_pieces_keeps_its_lines) {
     const auto key = test::key_file();
-    const std::vector<std::string> pieces{
-        key[0], key[1],  key[7], key[8], "\n", "\r\n",     "\\n",     "\\",     "\\t",
-        "\"",   "'",     " ",    "=",    ":",  "+",        "-",       ".",      "<",
-        ">",    "@",     "://",  "%3",   "é",  "password", "--token", "Bearer", "authorization",
-        "name", "value", "eyJ",  "sk-",  "a1"};
+    const std::vector<std::string> pieces{key[0],     key[1],    key[7],
+                                          key[8],     "\n",      "\r\n",
+                                          "\\n",      "\\",      "\\t",
+                                          "\"",       "'",       " ",
+                                          "=",        ":",       "+",
+                                          "-",        ".",       "<",
+                                          ">",        "@",       "://",
+                                          "%3",       "é",       "password",
+                                          "--token",  "Bearer",  "authorization",
+                                          "name",     "value",   "eyJ",
+                                          "sk-",      "a1",      "${",
+                                          "}",        "|",       "Cookie",
+                                          "machine ", "5432",    "*",
+                                          "@tcp(",    "PASSWORD"};
     std::mt19937 random(3);
     for (int round = 0; round < 50'000; ++round) {
         std::string text;

@@ -1,11 +1,11 @@
 // A name and the value that is given to it, in any of the usual notations.
 #pragma once
 
-#include "finding.hpp"
+#include "support/secrets/scanning.hpp"
 
 #include <optional>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 
 enum class notation {
     tight,  ///< `name=value`
@@ -18,7 +18,7 @@ enum class notation {
 struct assignment {
     std::size_t name_begin = 0;
     std::string_view name;
-    redact::notation notation = notation::tight;
+    credentials::notation notation = notation::tight;
     std::size_t begin = 0; ///< Of the value, inside its quotes.
     std::size_t end = 0;
     bool is_quoted = false;
@@ -26,7 +26,7 @@ struct assignment {
     std::string_view value(std::string_view text) const { return text.substr(begin, end - begin); }
 
     /// `NAME=value`, where any character may be a part of the value.
-    bool is_variable() const { return notation == notation::tight && is_shouted(name); }
+    bool is_variable() const { return notation == notation::tight && is_upper_snake(name); }
 };
 
 /// Whether this word is an option, or a setting that is written like one.
@@ -42,4 +42,4 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
 /// Finds where the value lies. This is the costly half, so it waits until the name is of interest.
 void read_value(std::string_view text, assignment& found);
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

@@ -1,8 +1,8 @@
-#include "values.hpp"
+#include "support/secrets/values.hpp"
 
 #include <algorithm>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 /// What a setting or a declaration has in the place of a value.
@@ -48,6 +48,35 @@ bool is_indented(std::string_view text, std::size_t position) {
            (at(text, position - 1) == '\t' && !is(chars::digit, at(text, position - 2)));
 }
 
+/// Such as `Uint8Array` or `OAuth2Token`.
+bool is_type_name(std::string_view value) {
+    const auto endings = {"Array", "Buffer", "Bytes",  "Credentials", "Hash",
+                          "Key",   "Str",    "String", "Token",       "Type"};
+    return is(chars::upper, value.front()) && has_only(chars::alphanumeric, value) &&
+           std::ranges::any_of(endings, [&](const char* end) { return value.ends_with(end); });
+}
+
+/// As in `failed to get secret: timeout`. After "password" even a plain word is masked.
+bool is_error_message(std::string_view text, const assignment& found) {
+    return is_plain_word(found.name) && is_plain_word(found.value(text)) &&
+           !found.name.starts_with("pass") && at(text, found.name_begin - 1) == ' ' &&
+           is(chars::letter, at(text, found.name_begin - 2));
+}
+
+/// Text for a user interface, in any language: words with no digit, the first not in lower case.
+bool is_label(const assignment& found, std::string_view value) {
+    const auto verbs = {"confirm", "forgot", "change",  "reset", "show",
+                        "hide",    "enter",  "invalid", "repeat"};
+    const auto is_in_word = [](char byte) {
+        return (byte & 0x80) != 0 || is(chars::letter | chars::blank, byte);
+    };
+    return !is_upper_snake(found.name) && !name_ends_with(found.name, "passphrase") &&
+           !is(chars::lower, value.front()) && std::ranges::all_of(value, is_in_word) &&
+           (contains(value, " ") || std::ranges::any_of(verbs, [&](const char* verb) {
+                return found.name.starts_with(verb);
+            }));
+}
+
 /// For a value that could be a variable's name: whether it is one, or a word of prose.
 bool is_name(std::string_view text, const assignment& found) {
     const std::string_view value = found.value(text);
@@ -56,8 +85,11 @@ bool is_name(std::string_view text, const assignment& found) {
         is_among(",)}", next) || (next == ';' && found.notation != notation::tight);
     if (is_generated(value) && !mentions_secret(value) && !contains(value, "."))
         return false;
+    if (found.notation == notation::colon && (is_type_name(value) || is_error_message(text, found)))
+        return true;
     if (has_digit(value) && found.notation != notation::spaced)
-        return ends_statement && (contains(value, ".") || value.starts_with("0x"));
+        return ends_statement && (contains(value, ".") || value.starts_with("0x") ||
+                                  (is(chars::lower, value.front()) && mentions_secret(value)));
     const bool is_compound = !is_plain_word(value);
     if (ends_statement || contains(value, ".") || name_ends_with(value, found.name))
         return true;
@@ -66,7 +98,7 @@ bool is_name(std::string_view text, const assignment& found) {
         return contains(value, "_") && mentions_secret(value) &&
                is_indented(text, found.name_begin);
     case notation::option:
-        return is_plain_word(value) || is_shouted(value);
+        return is_plain_word(value) || is_upper_snake(value);
     case notation::colon:
         return has_more_after(text, found);
     default:
@@ -99,7 +131,7 @@ bool is_placeholder(std::string_view value) {
         return true;
     if (value.front() == '$') {
         const std::string_view name = value.substr(1);
-        return is_among("{(", at(name, 0)) || is_shouted(name) ||
+        return is_among("{(", at(name, 0)) || is_upper_snake(name) ||
                has_only(chars::lower | chars::underscore | chars::dot, name) ||
                (has_only(chars::letter, name) && mentions_secret(name));
     }
@@ -142,12 +174,17 @@ bool is_credential(std::string_view text, const assignment& found, secrecy level
     const std::string_view value = found.value(text);
     if (level == secrecy::if_opaque && found.is_variable())
         level = secrecy::always;
+    // WordPress's keys and salts are random over all of ASCII.
+    if (found.is_quoted && is_upper_snake(found.name) && value.size() >= 48 &&
+        looks_random(value) && !contains(value, "://") && !value.starts_with("-----") &&
+        !value.starts_with("ssh-"))
+        return true;
     if (!fits_secrecy(value, level) || is_placeholder(value) || is_keyword(value) ||
         is_about_a_credential(value))
         return false;
     // `kPassword = "password"` names a field.
     if (found.is_quoted)
-        return !name_ends_with(found.name, value);
+        return !name_ends_with(found.name, value) && !is_label(found, value);
     // Without a space it is mostly `path:12:` or `arn:…:secret:name`.
     if (found.notation == notation::colon && text[found.begin - 1] == ':' &&
         is(chars::word, text[found.begin - 2]) &&
@@ -156,4 +193,4 @@ bool is_credential(std::string_view text, const assignment& found, secrecy level
     return !is_code(text, found);
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

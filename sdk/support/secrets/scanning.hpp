@@ -1,22 +1,13 @@
-// A credential in a text, and what the finders share to tell one.
+// Character classes and scanning helpers for the credential finder.
 #pragma once
+
+#include "support/secrets/credentials.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <string_view>
-#include <vector>
 
-namespace belay::redact {
-
-/// The bytes from `begin` up to `end`.
-struct finding {
-    std::size_t begin;
-    std::size_t end;
-    std::string_view kind; ///< A literal, which names the mask.
-};
-
-using findings = std::vector<finding>;
+namespace belay::support::credentials {
 
 /// Sets of ASCII characters, to be joined with `|`.
 namespace chars {
@@ -90,7 +81,19 @@ inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
-inline bool is_shouted(std::string_view name) {
+/// Whether the character ends a URL or an unquoted word of a command line.
+inline bool ends_argument(char character) {
+    return static_cast<unsigned char>(character) <= ' ' || is_among("\"'`<>\\", character);
+}
+
+/// The part of this position's line that comes before it, up to `reach` bytes.
+inline std::string_view line_up_to(std::string_view text, std::size_t position, std::size_t reach) {
+    reach = std::min(position, reach);
+    const std::string_view near = text.substr(position - reach, reach);
+    return near.substr(near.rfind('\n') + 1);
+}
+
+inline bool is_upper_snake(std::string_view name) {
     return has_only(chars::upper | chars::digit | chars::underscore, name);
 }
 
@@ -108,4 +111,4 @@ inline bool looks_random(std::string_view text) {
            !has_only(chars::hex, text);
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

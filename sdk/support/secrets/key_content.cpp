@@ -1,10 +1,10 @@
-#include "key_content.hpp"
+#include "support/secrets/key_content.hpp"
 
-#include "finding.hpp"
+#include "support/secrets/scanning.hpp"
 
 #include <algorithm>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 using namespace std::string_view_literals;
@@ -80,4 +80,4 @@ bool is_text(std::string_view bytes) {
     return std::ranges::count_if(bytes, is_printable) * 10 >= std::ssize(bytes) * 9;
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

@@ -1,11 +1,11 @@
-#include "private_keys.hpp"
+#include "support/secrets/private_keys.hpp"
 
-#include "base64_lines.hpp"
-#include "key_content.hpp"
+#include "support/secrets/base64_lines.hpp"
+#include "support/secrets/key_content.hpp"
 
 #include <algorithm>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 constexpr std::size_t narrowest_line = 60;
@@ -21,7 +21,7 @@ using block = std::vector<run>;
 
 class key_finder {
 public:
-    key_finder(std::string_view text, findings& found) : text_(text), found_(found) {}
+    key_finder(std::string_view text, secret_spans& found) : text_(text), found_(found) {}
 
     /// What follows a key's header, or comes before its footer, is the key.
     void follow_markers() {
@@ -171,7 +171,7 @@ private:
         // A kubeconfig or a Secret holds a key's whole file in base64 once more.
         const std::string bytes = decode_base64(digits, most_decoded);
         if (is_text(bytes)) {
-            findings inner;
+            secret_spans inner;
             find_private_keys(bytes, inner);
             return !inner.empty();
         }
@@ -194,15 +194,15 @@ private:
     }
 
     std::string_view text_;
-    findings& found_;
+    secret_spans& found_;
 };
 
 } // namespace
 
-void find_private_keys(std::string_view text, findings& found) {
+void find_private_keys(std::string_view text, secret_spans& found) {
     key_finder finder(text, found);
     finder.follow_markers();
     finder.judge_blocks();
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

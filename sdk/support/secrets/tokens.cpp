@@ -1,10 +1,10 @@
-#include "tokens.hpp"
+#include "support/secrets/tokens.hpp"
 
-#include "values.hpp"
+#include "support/secrets/values.hpp"
 
 #include <algorithm>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 struct token_form {
@@ -57,7 +57,7 @@ bool is_token_body(std::string_view body) {
     return longest_part >= 16 || looks_random(body) || count(chars::digit, body) >= 8;
 }
 
-std::optional<finding> find_jwt(std::string_view text, std::size_t begin, std::size_t end) {
+std::optional<secret_span> find_jwt(std::string_view text, std::size_t begin, std::size_t end) {
     std::size_t parts = 1;
     for (; parts < 5 && at(text, end) == '.'; ++parts) {
         // An encrypted one may have an empty second part, and an unsigned one has no third.
@@ -66,30 +66,27 @@ std::optional<finding> find_jwt(std::string_view text, std::size_t begin, std::s
             break;
         end = next;
     }
-    return parts > 1 && end - begin >= 30 ? std::optional(finding{begin, end, "jwt"})
+    return parts > 1 && end - begin >= 30 ? std::optional(secret_span{begin, end, "jwt"})
                                           : std::nullopt;
 }
 
-bool ends_url(char character) {
-    return static_cast<unsigned char>(character) <= ' ' || is_among("\"'`<>\\", character);
-}
-
-std::optional<finding> find_webhook(std::string_view text, std::size_t position) {
+std::optional<secret_span> find_webhook(std::string_view text, std::size_t position) {
     for (const std::string_view start :
-         {"hooks.slack.com/services/", "discord.com/api/webhooks/"}) {
+         {"hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/",
+          "discord.com/api/webhooks/"}) {
         if (!text.substr(position).starts_with(start))
             continue;
         const std::size_t begin = position + start.size();
         const std::size_t end = skip(chars::word | chars::slash, text, begin);
         if (end - begin >= 32)
-            return finding{begin, end, "token"};
+            return secret_span{begin, end, "token"};
     }
     return std::nullopt;
 }
 
 } // namespace
 
-std::optional<finding> find_token(std::string_view text, std::size_t begin, std::size_t end) {
+std::optional<secret_span> find_token(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view rest = text.substr(begin);
     if (rest.starts_with("eyJ"))
         return find_jwt(text, begin, end);
@@ -107,15 +104,20 @@ std::optional<finding> find_token(std::string_view text, std::size_t begin, std:
         while (text[last - 1] == '.')
             --last;
         if (!is(chars::base64 & ~chars::slash, at(text, last)))
-            return finding{begin, last, "token"};
+            return secret_span{begin, last, "token"};
     }
     return std::nullopt;
 }
 
-std::optional<finding> find_in_url(std::string_view text, std::size_t position) {
+std::optional<secret_span> find_in_url(std::string_view text, std::size_t position) {
     std::size_t colon = position;
-    while (!ends_url(at(text, colon)) && !is_among(":/?#[", text[colon]))
+    while (!ends_argument(at(text, colon)) && !is_among(":/?#[", text[colon]))
         ++colon;
+    // A Sentry DSN or a git remote has a key in the place of the user.
+    const std::size_t user_end = skip(chars::alphanumeric, text, position);
+    const std::string_view user = text.substr(position, user_end - position);
+    if (at(text, user_end) == '@' && user.size() >= 16 && count(chars::digit, user) >= 3)
+        return secret_span{position, user_end, "token"};
     if (at(text, colon) != ':')
         return find_webhook(text, position);
 
@@ -126,7 +128,7 @@ std::optional<finding> find_in_url(std::string_view text, std::size_t position) 
         return std::nullopt;
     std::size_t end = begin;
     bool has_host = false;
-    for (std::size_t next = begin; !ends_url(at(text, next)); ++next) {
+    for (std::size_t next = begin; !ends_argument(at(text, next)); ++next) {
         const char here = text[next];
         if (here == '@' && (end == begin || text[next - 1] != '/')) {
             end = next;
@@ -139,31 +141,7 @@ std::optional<finding> find_in_url(std::string_view text, std::size_t position) 
     const std::string_view password = text.substr(begin, end - begin);
     if (is_placeholder(password) || text.substr(end).starts_with("@sha256:"))
         return std::nullopt;
-    return finding{begin, end, "password"};
+    return secret_span{begin, end, "password"};
 }
 
-std::optional<finding> find_in_client_option(std::string_view text, std::size_t option) {
-    const bool has_user = at(text, option + 1) == 'u';
-    if (at(text, option - 1) != ' ' || (!has_user && at(text, option + 1) != 'p'))
-        return std::nullopt;
-    std::size_t begin = has_user ? skip(chars::blank, text, option + 2) : option + 2;
-    begin += is_among("\"'", at(text, begin)) ? 1 : 0;
-    std::size_t end = begin;
-    while (!ends_url(at(text, end)))
-        ++end;
-    if (has_user) {
-        const std::size_t colon = text.substr(begin, end - begin).find(':');
-        begin = colon == std::string_view::npos ? end : begin + colon + 1;
-    }
-    if (end - begin < 4 || is_placeholder(text.substr(begin, end - begin)))
-        return std::nullopt;
-
-    const std::size_t reach = std::min<std::size_t>(option, 200);
-    std::string_view line = text.substr(option - reach, reach);
-    line.remove_prefix(line.rfind('\n') + 1);
-    const bool is_client =
-        has_user ? contains(line, "curl ") : contains(line, "mysql") && contains(line, " -u");
-    return is_client ? std::optional(finding{begin, end, "password"}) : std::nullopt;
-}
-
-} // namespace belay::redact
+} // namespace belay::support::credentials

@@ -3,17 +3,18 @@
 
 #include <string_view>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 
 enum class secrecy {
     none,
     if_random, ///< `SESSION_KEY`, `auth`: only a value that looks like a generated one.
+    if_mixed,  ///< `PASSWORD_EU`: only a value with both letters and digits, or a generated one.
     if_opaque, ///< `token`: any value but a word or a number, which is what a lexer has.
     always,    ///< `password`, `client_secret`, `apiKey`.
 };
 
 struct name_rating {
-    redact::secrecy secrecy = secrecy::none;
+    credentials::secrecy secrecy = secrecy::none;
     std::string_view kind;
 };
 
@@ -26,4 +27,4 @@ bool mentions_secret(std::string_view text);
 /// Whether the name ends in these letters, whatever its case and its `_` and `-`.
 bool name_ends_with(std::string_view name, std::string_view letters);
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

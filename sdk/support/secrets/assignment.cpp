@@ -1,8 +1,8 @@
-#include "assignment.hpp"
+#include "support/secrets/assignment.hpp"
 
 #include <algorithm>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 bool is_quote(char character) {
@@ -80,7 +80,7 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
         found.begin = sign + 1;
     } else if (sign > end && closed == end &&
                (takes_value_after_space(text, begin, end) ||
-                (is_shouted(found.name) && is_quote(at(two, 0))))) {
+                (is_upper_snake(found.name) && is_quote(at(two, 0))))) {
         found.notation = notation::option;
         found.begin = sign;
     } else {
@@ -116,4 +116,4 @@ void read_value(std::string_view text, assignment& found) {
         found.end = found.begin;
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

@@ -2,11 +2,11 @@
 // diff's sign or a log's prefix. A line ends at a line end, or at `\n` in a quoted string.
 #pragma once
 
-#include "finding.hpp"
+#include "support/secrets/scanning.hpp"
 
 #include <optional>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 
 /// Base64 digits and their padding.
 struct run {
@@ -42,4 +42,4 @@ std::optional<run> last_run(std::string_view text, const line& within);
 /// none. Numbers and signs differ from line to line, and do not count.
 bool shares_gutter(std::string_view text, std::size_t inner, std::size_t outer);
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

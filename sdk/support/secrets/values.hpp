@@ -1,10 +1,10 @@
 // Whether the value of a secret's name is the secret, or only code or words about it.
 #pragma once
 
-#include "assignment.hpp"
-#include "names.hpp"
+#include "support/secrets/assignment.hpp"
+#include "support/secrets/names.hpp"
 
-namespace belay::redact {
+namespace belay::support::credentials {
 
 /// Nothing, a variable, a template's slot, or a mask.
 bool is_placeholder(std::string_view value);
@@ -17,4 +17,4 @@ bool fits_secrecy(std::string_view value, secrecy level);
 
 bool is_credential(std::string_view text, const assignment& found, secrecy level);
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 
 /// Up to `max_bytes` of the bytes. It passes over all that is no base64 digit.
 std::string decode_base64(std::string_view text, std::size_t max_bytes);
@@ -17,4 +17,4 @@ bool is_known_public(std::string_view bytes);
 
 bool is_text(std::string_view bytes);
 
-} // namespace belay::redact
+} // namespace belay::support::credentials

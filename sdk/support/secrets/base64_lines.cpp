@@ -1,8 +1,8 @@
-#include "base64_lines.hpp"
+#include "support/secrets/base64_lines.hpp"
 
 #include <string>
 
-namespace belay::redact {
+namespace belay::support::credentials {
 namespace {
 
 /// How far a line is followed. It keeps the work linear on text with no line ends.
@@ -153,4 +153,4 @@ bool shares_gutter(std::string_view text, std::size_t inner, std::size_t outer) 
     return words.empty() || words == gutter_words(text, outer);
 }
 
-} // namespace belay::redact
+} // namespace belay::support::credentials
