@@ -1,4 +1,5 @@
 // Reads, searches and changes text files.
+#include "read_history.hpp"
 #include "tools.hpp"
 
 #include <belay/plugin.hpp>
@@ -53,48 +54,44 @@ constexpr auto edit_schema = R"({"type": "object", "additionalProperties": false
     "new_string": {"type": "string"},
     "replace_all": {"type": "boolean", "description": "Replace every occurrence."}}})";
 
-void add_reader(instance& plugin, const scope& where, tool_options options,
-                decltype(read_file)* tool) {
+/// The version is taken first: a change during the read then fails the next write, and is not lost.
+tool_result read_and_record(const scope& where, tool_call& call) {
+    const auto file = where.admit(text_field(call.input(), "file_path"));
+    const file_version version = file ? version_on_disk(*file) : file_version();
+    tool_result page = read_file(where, call.input(), call.stop_token());
+    if (file && (!page.is_error || version == no_file))
+        read_history(where, call).record(*file, version);
+    return page;
+}
+
+void add_search(instance& plugin, const scope& where, tool_options options, decltype(grep)* tool) {
     options.risk = risk::read;
     plugin.add_tool(std::move(options), [where, tool](tool_call& call) {
         return tool(where, call.input(), call.stop_token());
     });
 }
 
-void add_writer(instance& plugin, const scope& where, tool_options options,
-                decltype(plan_write)* plan) {
-    const auto failed = [where](const tool_call& call, const failure& cause) {
-        return cannot("change", where.show(text_field(call.input(), "file_path")), cause);
-    };
+void add_writer(instance& plugin, const scope& where, tool_options options, change_planner* plan) {
     options.risk = risk::write;
-    options.preview = [where, plan, failed](tool_call& call) {
-        const auto change = plan(where, call.input());
-        return change ? describe(where, *change) : failed(call, change.error()).content;
-    };
-    plugin.add_tool(std::move(options), [where, plan, failed](tool_call& call) {
-        const auto change = plan(where, call.input());
-        if (!change)
-            return failed(call, change.error());
-        if (call.stop_token().stop_requested())
-            return failed(call, fail("the call was stopped"));
-        return carry_out(where, *change);
-    });
+    options.preview = [where, plan](tool_call& call) { return preview_change(where, *plan, call); };
+    plugin.add_tool(std::move(options),
+                    [where, plan](tool_call& call) { return apply_change(where, *plan, call); });
 }
 
 void setup(instance& plugin) {
     const scope where{plugin.workspace(), plugin.private_paths()};
-    add_reader(
-        plugin, where,
+    plugin.add_tool(
         {.name = "read_file",
          .description = "Read a text file. Each line comes as its number, a tab and the text.",
+         .risk = risk::read,
          .input_schema = read_schema},
-        read_file);
-    add_reader(plugin, where,
+        [where](tool_call& call) { return read_and_record(where, call); });
+    add_search(plugin, where,
                {.name = "glob",
                 .description = "Find files by name. Gives their paths.",
                 .input_schema = glob_schema},
                glob);
-    add_reader(plugin, where,
+    add_search(plugin, where,
                {.name = "grep",
                 .description = "Search the text inside files. Gives path:line:text for each match.",
                 .input_schema = grep_schema},

@@ -78,6 +78,9 @@ failure explain_no_match(string_view text, string_view from) {
         at != std::string_view::npos && !dense_from.empty())
         advice = fmt::format("The text at line {} differs only in white space: copy it exactly",
                              line_at(dense_text, at));
+    else if (from.find("[redacted:") != string_view::npos ||
+             from.find("[secret:") != string_view::npos)
+        advice = "It holds a mask, and the file has a credential there: match the text beside it";
     else if (digits > 0 && digits != std::string_view::npos && from[digits] == '\t')
         advice = "Leave out the line number and tab that read_file puts before each line";
     else if (from.find("\uFFFD") != std::string_view::npos)

@@ -3,6 +3,8 @@
 
 #include "scope.hpp"
 
+#include <belay/call.hpp>
+
 #include <stop_token>
 
 namespace belay::files {
@@ -26,7 +28,13 @@ result<file_change> plan_edit(const scope& where, const json::object& input);
 /// The change as a unified diff.
 std::string describe(const scope& where, const file_change& change);
 
-tool_result carry_out(const scope& where, const file_change& change);
+using change_planner = result<file_change>(const scope&, const json::object&);
+
+/// The diff for the person who approves the call, or why the call will fail.
+std::string preview_change(const scope& where, change_planner& plan, tool_call& call);
+
+/// Fails if the file has changed since the model saw it, or since the approved preview.
+tool_result apply_change(const scope& where, change_planner& plan, tool_call& call);
 
 /// A count from the input. The schema lets `3.0` pass, and numbers of any size.
 inline std::size_t count_field(const json::object& input, std::string_view key,

@@ -1,4 +1,6 @@
 // write_file and edit_file.
+#include "read_history.hpp"
+#include "save_file.hpp"
 #include "text_edit.hpp"
 #include "tools.hpp"
 #include "unified_diff.hpp"
@@ -7,11 +9,9 @@
 #include "support/text/encoding.hpp"
 #include "support/text/text.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <random>
+#include <algorithm>
 
 namespace belay::files {
 namespace {
@@ -34,52 +34,71 @@ result<file_change> load(const scope& where, const json::object& input) {
         return bytes.error();
     if (const auto is_text = support::check_is_text(*bytes); !is_text)
         return is_text.error();
+    // Writing through a hard link would change files that no guard has checked.
+    if (std::error_code error; fs::hard_link_count(*target, error) > 1 && !error)
+        return fail("it has other hard links, which a change would split from it. Ask the user "
+                    "to change it, or to replace it with a copy");
     return file_change{*target, std::move(*bytes)};
-}
-
-/// Only root can give a file away, but its group may still be one of ours.
-bool copy_owner(int file, const struct stat& original) {
-    return ::fchown(file, original.st_uid, original.st_gid) == 0 ||
-           ::fchown(file, static_cast<uid_t>(-1), original.st_gid) == 0;
-}
-
-result<void> fill(int file, std::string_view bytes, const struct stat* original) {
-    if (const auto written = support::write_all(file, bytes); !written)
-        return written;
-    if (original) {
-        copy_owner(file, *original); // Before the mode: a new owner clears set-user-ID.
-        if (::fchmod(file, original->st_mode & ALLPERMS) != 0)
-            return failure{support::last_error()};
-    }
-    if (::fsync(file) != 0)
-        return failure{support::last_error()};
-    return {};
-}
-
-/// Readers see the old file or the new one, also after a crash.
-result<void> replace_atomically(const fs::path& target, std::string_view bytes) {
-    std::error_code error;
-    fs::create_directories(target.parent_path(), error);
-    if (error)
-        return failure{error.message()};
-    struct stat original{};
-    const bool existed = ::stat(target.c_str(), &original) == 0;
-    const fs::path draft =
-        target.parent_path() / fmt::format(".belay-{:08x}.tmp", std::random_device()());
-    const support::descriptor file(
-        ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existed ? 0600 : 0666));
-    if (!file)
-        return failure{support::last_error()};
-    auto done = fill(file.get(), bytes, existed ? &original : nullptr);
-    if (done && ::rename(draft.c_str(), target.c_str()) != 0)
-        done = failure{support::last_error()};
-    if (!done)
-        ::unlink(draft.c_str());
-    return done;
 }
 
 std::string_view text_before(const file_change& change) {
     return change.before ? std::string_view(*change.before) : "";
+}
+
+/// Every legacy encoding that is read as text agrees with UTF-8 on ASCII, and on nothing else.
+result<void> check_encoding(const file_change& change, std::string_view new_text) {
+    if (std::ranges::all_of(new_text, [](unsigned char byte) { return byte < 0x80; }) ||
+        support::check_is_utf8(text_before(change)))
+        return {};
+    return fail("it is not UTF-8, so new text must be ASCII. Use edit_file with ASCII text, or "
+                "ask the user to convert the file");
+}
+
+/// The change that the call would make now, unless the model's view of the file is out of date.
+result<file_change> plan_checked(const scope& where, change_planner& plan, tool_call& call) {
+    const read_history history(where, call);
+    const auto target = where.admit(text_field(call.input(), "file_path"));
+    if (!target)
+        return target.error();
+    auto change = plan(where, call.input());
+    // A stale view is also the likeliest reason for an old_string that is not found.
+    const file_version current =
+        change && change->before ? version_of_content(*change->before) : version_on_disk(*target);
+    result<void> fresh =
+        current.empty() ? result<void>() : history.check_unchanged(*target, current);
+    if (fresh && change && change->before && change->replacements == 0)
+        fresh = history.check_may_overwrite(*target);
+    return fresh ? std::move(change) : fresh.error();
+}
+
+result<file_change> save_change(const scope& where, change_planner& plan, tool_call& call) {
+    const auto target = where.admit(text_field(call.input(), "file_path"));
+    if (!target)
+        return target.error();
+    const auto lock = lock_file(*target, call.stop_token());
+    if (!lock)
+        return lock.error();
+    auto change = plan_checked(where, plan, call);
+    if (!change)
+        return change;
+    if (const std::string_view approved = text_field(call.payload(), "approved_preview");
+        !approved.empty() && approved != describe(where, *change))
+        return fail("it has changed since the user was shown the diff. Read it again with "
+                    "read_file, then redo your change");
+
+    result<void> saved;
+    if (!change->before)
+        saved = create_file(change->target, change->after);
+    else if (*change->before != change->after)
+        saved = replace_file(change->target, *change->before, change->after);
+    if (!saved)
+        return saved.error();
+    read_history(where, call).record(change->target, version_of_content(change->after));
+    return change;
+}
+
+tool_result cannot_change(const scope& where, const tool_call& call, const failure& cause) {
+    return cannot("change", where.show(text_field(call.input(), "file_path")), cause);
 }
 
 } // namespace
@@ -89,10 +108,8 @@ result<file_change> plan_write(const scope& where, const json::object& input) {
     if (!change)
         return change;
     const std::string_view content = text_field(input, "content");
-    if (content.find("\uFFFD") != std::string_view::npos &&
-        !support::check_is_utf8(text_before(*change)))
-        return fail("it has bytes that are not UTF-8, and \uFFFD would replace them. Use edit_file "
-                    "on the text beside them");
+    if (const auto fits = check_encoding(*change, content); !fits)
+        return fits.error();
     change->after = in_style_of(text_before(*change), content);
     return change;
 }
@@ -103,6 +120,8 @@ result<file_change> plan_edit(const scope& where, const json::object& input) {
         return change;
     if (!change->before)
         return fail("it does not exist. To create it, use write_file");
+    if (const auto fits = check_encoding(*change, text_field(input, "new_string")); !fits)
+        return fits.error();
     auto edited =
         replace_text(*change->before, text_field(input, "old_string"),
                      text_field(input, "new_string"), field_or(input, "replace_all", false));
@@ -118,20 +137,27 @@ std::string describe(const scope& where, const file_change& change) {
     const bool inside = !path.starts_with('/');
     return fmt::format("--- {}\n+++ {}\n{}",
                        change.before ? (inside ? "a/" : "") + path : "/dev/null",
-                       (inside ? "b/" : "") + path, diff_hunks(text_before(change), change.after));
+                       (inside ? "b/" : "") + path,
+                       support::valid_utf8(diff_hunks(text_before(change), change.after)));
 }
 
-tool_result carry_out(const scope& where, const file_change& change) {
-    const std::string path = where.show(change.target.native());
-    if (change.before != change.after)
-        if (const auto done = replace_atomically(change.target, change.after); !done)
-            return cannot("write", path, done.error());
+std::string preview_change(const scope& where, change_planner& plan, tool_call& call) {
+    const auto change = plan_checked(where, plan, call);
+    return change ? describe(where, *change) : cannot_change(where, call, change.error()).content;
+}
 
+tool_result apply_change(const scope& where, change_planner& plan, tool_call& call) {
+    const auto saved = save_change(where, plan, call);
+    if (!saved)
+        return cannot_change(where, call, saved.error());
+
+    const file_change& change = *saved;
+    const std::string path = where.show(change.target.native());
     tool_result answer{.data = {{"file_path", change.target.native()},
                                 {"created", !change.before},
                                 {"bytes", change.after.size()}}};
     if (const std::string diff = describe(where, change); diff.size() <= max_diff_in_data)
-        answer.data["diff"] = support::valid_utf8(diff);
+        answer.data["diff"] = diff;
     if (change.replacements > 0) {
         answer.data["replacements"] = change.replacements;
         answer.content = fmt::format("Edited {}: {}.", path,

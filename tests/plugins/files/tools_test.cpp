@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <fstream>
+
 using namespace belay;
 using namespace belay::test;
 namespace fs = std::filesystem;
@@ -71,7 +73,7 @@ BOOST_AUTO_TEST_CASE(bytes_that_are_not_utf8_are_named_and_never_overwritten_by_
         contains(call("write_file", R"({"file_path": "old", "content": "caf\uFFFD!"})").content(),
                  "not UTF-8"));
     BOOST_TEST(read_text(file) == "caf\xE9\n");
-    BOOST_TEST(call("write_file", R"({"file_path": "old", "content": "café"})").exit_code == 0);
+    BOOST_TEST(call("write_file", R"({"file_path": "old", "content": "café"})").exit_code == 1);
 }
 
 BOOST_AUTO_TEST_CASE(read_file_stops_early_in_a_huge_file) {
@@ -143,7 +145,7 @@ BOOST_AUTO_TEST_CASE(a_write_keeps_what_the_file_was) {
     const uid_t owner = ::geteuid() == 0 ? 12345 : ::geteuid();
     BOOST_TEST_REQUIRE(::chown(script.c_str(), owner, ::getegid()) == 0);
     fs::permissions(script, fs::perms(0750));
-    fs::create_hard_link(script, path("as_it_was"));
+    std::ifstream reader(script);
     link("alias", "run.sh");
     BOOST_TEST(call("write_file", R"({"file_path": "alias", "content": "a\nb\n"})").exit_code == 0);
     BOOST_TEST(
@@ -155,7 +157,8 @@ BOOST_AUTO_TEST_CASE(a_write_keeps_what_the_file_was) {
     BOOST_TEST((status.st_mode & ALLPERMS) == 0750U);
     BOOST_TEST(status.st_uid == owner);
     BOOST_TEST(fs::is_symlink(path("workspace/alias")));
-    BOOST_TEST(read("as_it_was") == "\uFEFFold\r\n"); // It was never written in place.
+    BOOST_TEST(std::string(std::istreambuf_iterator(reader), {}) ==
+               "\uFEFFold\r\n"); // It was never written in place.
     BOOST_TEST(std::distance(fs::directory_iterator(path("workspace")), {}) == 2);
 }
 

@@ -1,0 +1,96 @@
+#include "read_history.hpp"
+
+#include "text_edit.hpp"
+
+#include "support/fs/regular_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace belay::files {
+namespace {
+
+constexpr std::size_t hashed_block_bytes = 65536;
+
+std::size_t add_to_hash(std::size_t hash, std::string_view block) {
+    return hash * 31 + std::hash<std::string_view>()(block);
+}
+
+std::optional<std::pair<std::int64_t, std::uint32_t>> timestamp(const std::filesystem::path& file,
+                                                                unsigned which) {
+    struct statx status{};
+    if (::statx(AT_FDCWD, file.c_str(), 0, which, &status) != 0 || (status.stx_mask & which) == 0)
+        return std::nullopt;
+    const statx_timestamp time = which == STATX_BTIME ? status.stx_btime : status.stx_ctime;
+    return std::pair<std::int64_t, std::uint32_t>(time.tv_sec, time.tv_nsec);
+}
+
+} // namespace
+
+file_version version_of_content(std::string_view content) {
+    std::size_t hash = 0;
+    for (std::size_t start = 0; start < content.size(); start += hashed_block_bytes)
+        hash = add_to_hash(hash, content.substr(start, hashed_block_bytes));
+    return fmt::format("{:016x}", hash);
+}
+
+file_version version_on_disk(const std::filesystem::path& file) {
+    struct stat status{};
+    if (::stat(file.c_str(), &status) != 0)
+        return file_version(errno == ENOENT ? no_file : "");
+    const auto opened = support::open_regular_file(file);
+    if (!opened || std::cmp_greater(status.st_size, max_file_bytes))
+        return {};
+    std::string block(hashed_block_bytes, '\0');
+    std::size_t hash = 0;
+    for (off_t start = 0; start < status.st_size; start += std::ssize(block)) {
+        const ssize_t size = ::pread(opened->get(), block.data(), block.size(), start);
+        if (size < 0)
+            return {};
+        hash = add_to_hash(hash, {block.data(), static_cast<std::size_t>(size)});
+    }
+    return fmt::format("{:016x}", hash);
+}
+
+// The state is {"seen": {PATH: {VERSION: true}}}. Unlike a string, a flag can be set by two
+// parallel reads of one file without a conflict.
+const json::object& read_history::versions_of(const std::filesystem::path& file) const {
+    return object_field(object_field(call_.state(), "seen"), where_.show(file.native()));
+}
+
+void read_history::record(const std::filesystem::path& file, const file_version& version) {
+    const json::object& known = versions_of(file);
+    if (version.empty() || (known.size() == 1 && known.contains(version)))
+        return;
+    json::object patch;
+    for (const auto& earlier : known)
+        patch[earlier.key()] = nullptr;
+    patch[version] = true;
+    json::object by_path;
+    by_path[where_.show(file.native())] = std::move(patch);
+    call_.update_state("seen", std::move(by_path));
+}
+
+result<void> read_history::check_unchanged(const std::filesystem::path& file,
+                                           std::string_view current) const {
+    const json::object& known = versions_of(file);
+    if (known.empty() || known.contains(current))
+        return {};
+    std::string_view event = known.contains(no_file) ? "been created" : "changed";
+    if (current == no_file)
+        event = "been deleted";
+    return fail("it has {} since you last saw it. Read it again with read_file, then redo your "
+                "change",
+                event);
+}
+
+result<void> read_history::check_may_overwrite(const std::filesystem::path& file) const {
+    const auto session_began = timestamp(call_.journal(), STATX_BTIME);
+    if (versions_of(file).empty() && session_began && timestamp(file, STATX_CTIME) > session_began)
+        return fail("it was created or changed during this session, and you have not read it. "
+                    "Read it with read_file first");
+    return {};
+}
+
+} // namespace belay::files

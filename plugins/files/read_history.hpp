@@ -1,0 +1,40 @@
+// Which version of each file the model has seen, so that a write cannot erase a later change.
+#pragma once
+
+#include "scope.hpp"
+
+#include <belay/call.hpp>
+
+namespace belay::files {
+
+/// A hash of the content, or `no_file`.
+using file_version = std::string;
+
+inline constexpr std::string_view no_file = "absent";
+
+file_version version_of_content(std::string_view content);
+
+/// Empty for a file that cannot be read, or is too large to be written.
+file_version version_on_disk(const std::filesystem::path& file);
+
+/// A view of the session's state, so it survives a resume. Paths are resolved.
+class read_history {
+public:
+    read_history(const scope& where, tool_call& call) : where_(where), call_(call) {}
+
+    void record(const std::filesystem::path& file, const file_version& version);
+
+    /// Fails, with the cause alone, if the model has seen the file in another version.
+    result<void> check_unchanged(const std::filesystem::path& file, std::string_view current) const;
+
+    /// Fails if the model has not read this file, and it was written during the session.
+    result<void> check_may_overwrite(const std::filesystem::path& file) const;
+
+private:
+    const json::object& versions_of(const std::filesystem::path& file) const;
+
+    const scope& where_;
+    tool_call& call_;
+};
+
+} // namespace belay::files
