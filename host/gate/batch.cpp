@@ -2,8 +2,21 @@
 
 #include "async/waiting.hpp"
 
+#include <algorithm>
+
 namespace belay::gate {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a call waits to learn whether an earlier one updates a plugin's state. It waits longer
+/// if that plugin also has a PreToolUse hook, which may enforce a limit from that state.
+constexpr clock::duration first_call_wait = 100ms;
+constexpr clock::duration guarded_first_call_wait = 1s;
+
+bool has_pre_tool_hook(const registry& offered, const plugin::instance* owner) {
+    return std::ranges::count(offered.hooks(hook_event::pre_tool_use), owner, &hook::owner) > 0;
+}
 
 class batch {
 public:
@@ -23,10 +36,11 @@ private:
     bool goes_on() const { return !refused_ && !stop_.stop_requested(); }
 
     task<void> start(std::size_t index) {
-        // It could not run beside the reads anyway, and whoever approves it should see them first.
+        // A write runs alone anyway, and whoever approves it should see the earlier results first.
         const tool* called = gate_.offered().find_tool(calls_[index].name);
         if (called && called->listed.risk == risk::write)
             co_await finish_before(index);
+        co_await wait_for_state(called);
 
         result<judged_call> judged = co_await gate_.judge(calls_[index], stop_);
         if (!judged) {
@@ -42,9 +56,42 @@ private:
             co_await finish_before(index);
         if (!goes_on())
             co_return;
+        started_.insert(called);
         running_.spawn(carry_out(index, std::move(*judged)));
         if (runs_alone)
             co_await finish_before(index + 1);
+    }
+
+    /// Lets the running calls end first if they update state that this call or its hooks may read.
+    task<void> wait_for_state(const tool* next) {
+        if (!next || started_.empty())
+            co_return;
+        const bool is_guarded = has_pre_tool_hook(gate_.offered(), next->owner);
+        if (state_use_before(*next) == state_use::unknown && !has_timed_out_) {
+            const auto deadline =
+                clock::now() + (is_guarded ? guarded_first_call_wait : first_call_wait);
+            const async::wait_end end = co_await running_.join(stop_, deadline);
+            has_timed_out_ = end == async::wait_end::timed_out;
+        }
+        if (state_use_before(*next) == state_use::updates)
+            co_await running_.join();
+    }
+
+    state_use state_use_before(const tool& next) const {
+        const plugin_session& plugins = gate_.plugins();
+        for (const hook& after : gate_.offered().hooks(hook_event::post_tool_use))
+            if (has_pre_tool_hook(gate_.offered(), after.owner) &&
+                plugins.use_of_state(*after.owner, after.listed.entry) == state_use::updates)
+                return state_use::updates;
+        state_use found = state_use::none;
+        for (const tool* earlier : started_) {
+            if (earlier->owner != next.owner)
+                continue;
+            const state_use use = plugins.use_of_state(*earlier->owner, earlier->listed.entry);
+            if (use != state_use::none && found != state_use::updates)
+                found = use;
+        }
+        return found;
     }
 
     task<void> carry_out(std::size_t index, judged_call judged) {
@@ -54,6 +101,7 @@ private:
 
     task<void> finish_before(std::size_t index) {
         co_await running_.join();
+        started_.clear();
         for (; reported_ < index; ++reported_)
             gate_.report(calls_[reported_], ends_[reported_]);
     }
@@ -64,6 +112,8 @@ private:
     async::task_group running_;
     std::vector<call_end> ends_;
     std::size_t reported_ = 0;
+    std::set<const tool*> started_; // The tools whose calls may still be running.
+    bool has_timed_out_ = false;    // One slow call must not delay each of the others.
     bool refused_ = false;
 };
 

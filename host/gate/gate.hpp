@@ -63,6 +63,7 @@ public:
               journal_sync sync = {});
 
     const registry& offered() const { return rules_.offered; }
+    const plugin_session& plugins() const { return session_; }
 
     /// Decides, and emits `tool_decision`. Fails with what to correct if the call is not valid.
     task<result<judged_call>> judge(const model::tool_call& proposed, std::stop_token stop);

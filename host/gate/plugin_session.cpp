@@ -1,5 +1,6 @@
 #include "gate/plugin_session.hpp"
 
+#include "gate/state_patch.hpp"
 #include "journal/writer.hpp"
 #include "support/json/json_text.hpp"
 
@@ -27,14 +28,16 @@ void plugin_session::apply(const json::object& event) {
     plugin_part& part = parts_[std::string(text_field(event, "plugin"))];
     support::merge_patch(part.state, object_field(event, "patch"));
     part.description.clear();
+    if (part.calls_running > 0)
+        part.recent_patches.push_back(object_field(event, "patch"));
 }
 
 std::string_view plugin_session::describe_to(const plugin::instance& owner) {
     plugin_part& part = parts_[owner.name()];
     if (part.description.empty()) {
         const std::filesystem::path directory = folder_ / owner.name();
-        // Few plugins use theirs, and to remove one can stall the loop for a millisecond. One that
-        // does reports its absence better than we could.
+        // Removing a folder can stall the loop for a millisecond, so none is made for a plugin
+        // that makes its own. A plugin that needs a missing folder reports that itself.
         part.has_folder = part.has_folder || owner.description().makes_directory ||
                           journal::make_private_folder(directory).has_value();
         part.description = support::to_json_text(json::object{{"session_id", events_.session_id()},
@@ -47,14 +50,67 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
     return part.description;
 }
 
+state_use plugin_session::use_of_state(const plugin::instance& owner,
+                                       const plugin::entry& called) const {
+    const auto part = parts_.find(owner.name());
+    if (part == parts_.end())
+        return state_use::unknown;
+    const auto use = part->second.uses.find({called.kind, called.name});
+    return use == part->second.uses.end() ? state_use::unknown : use->second;
+}
+
 task<plugin::call_result> plugin_session::call(plugin::instance& owner, const plugin::entry& called,
                                                std::string_view payload, std::stop_token stop,
                                                plugin::progress_reader on_progress) {
+    plugin_part& part = parts_[owner.name()];
+    // Hooks are quick, so one can afford to wait until it is known to leave the state alone.
+    const auto needs_lock = [&] {
+        const state_use use = use_of_state(owner, called);
+        return use == state_use::updates ||
+               (use == state_use::unknown && called.kind == BELAY_CALL_HOOK);
+    };
+    while (part.is_locked && needs_lock() && !stop.stop_requested()) {
+        part.unlocked.lower();
+        co_await part.unlocked.wait(stop);
+    }
+    const bool locks = !part.is_locked && needs_lock();
+    part.is_locked = part.is_locked || locks;
+    ++part.calls_running;
+    plugin::call_result answer =
+        co_await call_and_commit(owner, called, payload, stop, std::move(on_progress));
+    if (--part.calls_running == 0)
+        part.recent_patches.clear();
+    if (locks) {
+        part.is_locked = false;
+        part.unlocked.raise();
+    }
+    co_return answer;
+}
+
+task<plugin::call_result> plugin_session::call_and_commit(plugin::instance& owner,
+                                                          const plugin::entry& called,
+                                                          std::string_view payload,
+                                                          std::stop_token stop,
+                                                          plugin::progress_reader on_progress) {
+    plugin_part& part = parts_[owner.name()];
+    const std::size_t patches_seen = part.recent_patches.size();
     const plugin::request texts{describe_to(owner), payload, std::move(on_progress)};
     plugin::call_result answer = co_await owner.call(called, texts, stop);
     if (!answer)
         co_return answer;
-    // Before the state, which may say "told already": the model gets a context only later.
+    if (called.kind == BELAY_CALL_HOOK)
+        events_.secrets().mask_hook_answer(*answer, payload);
+
+    const json::object& patch = object_field(*answer, "state");
+    state_use& use = part.uses[{called.kind, called.name}];
+    use = std::max(use, sets_only_flags(patch) ? state_use::none : state_use::updates);
+    for (const json::object& missed : std::span(part.recent_patches).subspan(patches_seen))
+        if (patches_conflict(missed, patch))
+            co_return plugin::call_failure{
+                "a parallel call changed the same part of the plugin's state first, so this "
+                "call's change and result were dropped. Call it again"};
+
+    // Stored before the state, which may record that this context was given.
     if (const std::string_view text = text_field(*answer, "context"); !text.empty() && !dry_run_)
         events_.emit("context_held", {{"by", owner.name()}, {"text", text}});
     if (!object_field(*answer, "state").empty())
@@ -67,10 +123,11 @@ task<plugin::call_result> plugin_session::call(plugin::instance& owner, const pl
 task<hook_answer> plugin_session::ask(const hook& asked, std::string_view payload,
                                       std::stop_token stop) {
     plugin::call_result answer = co_await call(*asked.owner, asked.listed.entry, payload, stop);
-    if (!answer && stop.stop_requested()) // No fault of the hook's, and never to be ignored.
+    if (!answer && stop.stop_requested()) // Blocks even with "on_failure": "ignore".
         co_return hook_answer{{}, true, "the run was stopped before its hook had answered"};
     if (!answer)
-        co_return hook_failed(asked, answer.error().message);
+        co_return hook_failed(asked, events_.secrets().without_credentials(
+                                         events_.secrets().masked(answer.error().message)));
     if (const std::string_view note = text_field(*answer, "note"); !note.empty())
         events_.emit("note", {{"plugin", asked.name()}, {"text", note}});
     co_return hook_answer{std::move(*answer)};

@@ -1,6 +1,7 @@
 // Calls to plugins on behalf of one session, with the state and the folder that each has in it.
 #pragma once
 
+#include "async/waiting.hpp"
 #include "gate/registry.hpp"
 #include "journal/event_stream.hpp"
 
@@ -27,6 +28,13 @@ struct hook_answer {
     std::optional<std::string> blocking_failure;
 };
 
+/// What this session has seen a tool or hook do with its plugin's state.
+enum class state_use {
+    unknown, ///< No call of it has ended yet.
+    none,    ///< It has set flags at most, so its calls can overlap.
+    updates
+};
+
 class plugin_session {
 public:
     /// Each plugin's private folder is made in `folder`.
@@ -46,7 +54,10 @@ public:
     /// The `session` text for a call to this plugin. Valid until the next `state` event.
     std::string_view describe_to(const plugin::instance& owner);
 
-    /// Records the answer's change of state, if it has one.
+    state_use use_of_state(const plugin::instance& owner, const plugin::entry& called) const;
+
+    /// Records the answer's change of state. A plugin's calls that update its state run one at a
+    /// time. If two overlap before that is known and their changes conflict, the second fails.
     task<plugin::call_result> call(plugin::instance& owner, const plugin::entry& called,
                                    std::string_view payload, std::stop_token stop,
                                    plugin::progress_reader on_progress = {});
@@ -64,7 +75,17 @@ private:
         json::object state;
         std::string description; // Empty when it is out of date.
         bool has_folder = false;
+
+        std::map<std::pair<std::uint32_t, std::string>, state_use> uses; // By kind and name.
+        std::size_t calls_running = 0;
+        std::vector<json::object> recent_patches; // Those that a running call may not have seen.
+        bool is_locked = false;
+        async::flag unlocked;
     };
+
+    task<plugin::call_result> call_and_commit(plugin::instance& owner, const plugin::entry& called,
+                                              std::string_view payload, std::stop_token stop,
+                                              plugin::progress_reader on_progress);
 
     journal::event_stream& events_;
     std::filesystem::path workspace_;

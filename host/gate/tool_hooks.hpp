@@ -14,6 +14,7 @@ struct valid_call {
     checked_input input;
     std::vector<added_context> contexts;
     bool is_rewritten = false;
+    std::string approved_preview; ///< The tool's preview, if the call needed approval.
 
     /// What the tool and its hooks are told of the call.
     json::object payload(risk rated) const;

@@ -42,6 +42,7 @@ void event_stream::release_text(std::size_t size) {
 
 void event_stream::publish(std::string_view type, json::object fields, bool stored) {
     secrets_.apply(fields);
+    secrets_.mask_event(type, fields);
     json::object whole(fields.size() + 6);
     whole["type"] = type;
     whole["session_id"] = session_id_;

@@ -25,6 +25,7 @@ public:
     event_stream(std::string session_id, const secret_mask& secrets, chain_end after = {});
 
     const std::string& session_id() const { return session_id_; }
+    const secret_mask& secrets() const { return secrets_; }
 
     /// A reader must not emit.
     void subscribe(reader read) { readers_.push_back(std::move(read)); }
