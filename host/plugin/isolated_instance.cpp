@@ -2,6 +2,7 @@
 
 #include "plugin/worker.hpp"
 #include "plugin/worker_link.hpp"
+#include "support/fs/regular_file.hpp"
 #include "support/json/json_text.hpp"
 
 #include <algorithm>
@@ -13,8 +14,31 @@ constexpr clock::duration first_backoff = std::chrono::milliseconds(50);
 constexpr clock::duration longest_backoff = std::chrono::seconds(2);
 constexpr std::chrono::seconds healthy_lifetime{10};
 
+constexpr std::size_t max_library_bytes = std::size_t{250} << 20; // It must fit in a frame.
+
+/// The running program: by its path, unless an upgrade has replaced or removed that file.
+std::string worker_program() {
+    const std::filesystem::path running = "/proc/self/exe";
+    const std::filesystem::path installed = std::filesystem::read_symlink(running);
+    std::error_code missing;
+    return std::filesystem::equivalent(installed, running, missing) ? installed : running;
+}
+
+/// The gate keeps the first listing, and a library that the plugin links may have changed since.
+result<void> check_same_risks(const json::object& first, const json::object& again) {
+    std::map<std::string, risk> risks;
+    for (const listed_tool& tool : read_listing(first, std::nullopt).tools)
+        risks.emplace(tool.entry.name, tool.risk);
+    for (const listed_tool& tool : read_listing(again, std::nullopt).tools)
+        if (const auto old = risks.find(tool.entry.name);
+            old != risks.end() && old->second != tool.risk)
+            return fail("the risk of {} has changed from {} to {}; restart Belay", tool.entry.name,
+                        name_of(old->second), name_of(tool.risk));
+    return {};
+}
+
 process_options worker_command(const manifest::plugin_entry& entry) {
-    const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+    const std::string program = worker_program();
     process_options command{.command = {program, "worker"},
                             .env = entry.isolation->env,
                             .sandbox = entry.isolation->sandbox,
@@ -22,8 +46,11 @@ process_options worker_command(const manifest::plugin_entry& entry) {
     for (const char* name : {"PATH", "HOME"})
         if (const char* value = std::getenv(name))
             command.env.emplace(name, value);
-    if (command.sandbox) // They may lie under /tmp, which the sandbox hides.
-        command.sandbox->expose.insert(command.sandbox->expose.end(), {program, entry.library});
+    if (command.sandbox) { // They may lie in a folder that the sandbox hides.
+        command.sandbox->expose.push_back(entry.library);
+        if (!program.starts_with("/proc/"))
+            command.sandbox->expose.push_back(program);
+    }
     return command;
 }
 
@@ -35,7 +62,22 @@ isolated_instance::isolated_instance(manifest::plugin_entry entry, surroundings 
     settled_.raise();
 }
 
+bool isolated_instance::is_library_unchanged() const {
+    const auto bytes = support::read_regular_file(entry_.library, max_library_bytes);
+    return bytes && *bytes == library_bytes_;
+}
+
 task<result<void>> isolated_instance::load(std::stop_token stop) {
+    auto bytes = support::read_regular_file(entry_.library, max_library_bytes);
+    if (!bytes)
+        co_return fail("cannot load {}: {}; correct `use`, or build the plugin",
+                       entry_.library.native(), bytes.error().message);
+    library_bytes_ = std::move(*bytes);
+    co_return co_await start_worker(true, stop);
+}
+
+// The file is preferred to the copy: $ORIGIN and debuggers need its path.
+task<result<void>> isolated_instance::start_worker(bool from_file, std::stop_token stop) {
     worker_ = std::make_shared<worker_link>(around_.log);
     started_ = clock::now();
     protected_paths_at_start_ = around_.limits.protected_paths.size();
@@ -44,13 +86,16 @@ task<result<void>> isolated_instance::load(std::stop_token stop) {
     const std::string set_up =
         write_set_up({entry_.name, entry_.library, entry_.sha256, entry_.isolation->memory_mb,
                       entry_.isolation->sandbox.has_value(), around_.limits});
-    const frame question{frame_type::load, 0, {set_up}};
+    const std::string_view image = from_file ? std::string_view() : library_bytes_;
+    const frame question{frame_type::load, 0, {set_up, image}};
     const progress_reader none;
     auto reply = co_await worker_->ask(question, none, stop, clock::now() + creation_timeout);
     if (!reply)
         co_return fail("cannot load {}: it did not finish loading", entry_.library.native());
     if (!*reply)
         co_return failure{reply->error().message};
+    if (from_file && !is_library_unchanged())
+        co_return fail("cannot load {}: it changed while it was loading", entry_.library.native());
     auto described = read_description(std::move(**reply));
     if (!described)
         co_return described.error();
@@ -68,7 +113,10 @@ task<call_result> isolated_instance::call(const entry& called, const request& te
         running_.spawn(restart());
     }
     co_await settled_.wait(stop);
-    co_return co_await send(called, texts, stop);
+    call_result answer = co_await send(called, texts, stop);
+    if (answer && called.kind == BELAY_CALL_CREATE)
+        first_listing_ = *answer;
+    co_return answer;
 }
 
 task<void> isolated_instance::shut_down(std::stop_token stop) {
@@ -116,22 +164,22 @@ bool isolated_instance::needs_restart() const {
 task<void> isolated_instance::restart() {
     const std::stop_token stop = closing_.get_token();
     if (!worker_->is_alive()) {
-        const bool had_settled_in = clock::now() - started_ > healthy_lifetime + longest_backoff;
-        backoff_ = std::clamp(had_settled_in ? first_backoff : 2 * backoff_, first_backoff,
-                              longest_backoff);
+        const bool was_healthy = clock::now() - started_ > healthy_lifetime + longest_backoff;
+        backoff_ =
+            std::clamp(was_healthy ? first_backoff : 2 * backoff_, first_backoff, longest_backoff);
         co_await async::sleep(backoff_, stop);
     }
     worker_->kill("it was started anew");
 
-    result<void> revived = co_await load(stop);
-    if (revived) {
+    result<void> restarted = co_await start_worker(is_library_unchanged(), stop);
+    if (restarted) {
         const request texts{"{}", settings_};
         const call_result created = co_await send(creation_, texts, stop);
-        if (!created)
-            revived = failure{created.error().message};
+        restarted =
+            created ? check_same_risks(first_listing_, *created) : failure{created.error().message};
     }
-    if (!revived)
-        worker_->kill("its worker process did not start again: " + revived.error().message);
+    if (!restarted)
+        worker_->kill("its worker process did not start again: " + restarted.error().message);
     settled_.raise();
 }
 

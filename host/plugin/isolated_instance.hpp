@@ -1,4 +1,4 @@
-// A plugin in a worker process, which is started again when it has died.
+// A plugin in a worker process, which is restarted, with the same code, when it has died.
 #pragma once
 
 #include "async/waiting.hpp"
@@ -19,6 +19,8 @@ public:
     task<void> shut_down(std::stop_token stop) override;
 
 private:
+    bool is_library_unchanged() const;
+    task<result<void>> start_worker(bool from_file, std::stop_token stop);
     task<void> run_worker(std::shared_ptr<worker_link> link);
     task<call_result> send(const entry& called, const request& texts, std::stop_token stop);
     bool needs_restart() const;
@@ -33,6 +35,8 @@ private:
     clock::time_point started_;
     std::size_t protected_paths_at_start_ = 0;
 
+    std::string library_bytes_; // As they were at the first load.
+    json::object first_listing_;
     entry creation_;
     std::string settings_;
     clock::duration backoff_{};

@@ -54,14 +54,11 @@ result<const belay_plugin_v1*> find_functions(const belay_entry* entry) {
     return functions;
 }
 
-/// A path to the very bytes that were hashed, so that the file cannot change before it is loaded.
-result<std::filesystem::path> pinned_copy(const std::filesystem::path& file,
-                                          std::string_view sha256) {
-    const auto bytes = support::read_file(file, std::size_t{1} << 30);
-    if (!bytes)
-        return bytes.error();
-    const std::string actual = support::sha256_hex(*bytes);
-    if (::strcasecmp(actual.c_str(), std::string(sha256).c_str()) != 0)
+/// A path to a copy in memory, which cannot change between the check of its hash and the load.
+result<std::filesystem::path> copy_to_memory(const std::filesystem::path& file,
+                                             std::string_view bytes, std::string_view sha256) {
+    const std::string actual = support::sha256_hex(bytes);
+    if (!sha256.empty() && ::strcasecmp(actual.c_str(), std::string(sha256).c_str()) != 0)
         return fail("its sha256 is {}, and the manifest pins {}; restore the file, or pin the new "
                     "hash if you trust it",
                     actual, sha256);
@@ -70,17 +67,28 @@ result<std::filesystem::path> pinned_copy(const std::filesystem::path& file,
     static std::map<std::string, support::descriptor> copies;
     if (!copies.contains(actual)) {
         support::descriptor copy(::memfd_create(file.filename().c_str(), MFD_CLOEXEC));
-        if (!copy || !support::write_all(copy.get(), *bytes))
+        if (!copy || !support::write_all(copy.get(), bytes))
             return fail("it cannot be copied to memory: {}", support::last_error());
         copies.emplace(actual, std::move(copy));
     }
     return std::filesystem::path(fmt::format("/proc/self/fd/{}", copies.at(actual).get()));
 }
 
-result<library> open_library(const std::filesystem::path& file, std::string_view sha256) {
+result<std::filesystem::path> path_to_load(const std::filesystem::path& file,
+                                           std::string_view sha256, std::string_view image) {
+    if (!image.empty())
+        return copy_to_memory(file, image, sha256);
     if (std::error_code error; !std::filesystem::is_regular_file(file, error))
         return fail("there is no such file; correct `use`, or build the plugin");
-    const auto loaded_from = sha256.empty() ? file : pinned_copy(file, sha256);
+    if (sha256.empty())
+        return file;
+    const auto bytes = support::read_file(file, std::size_t{1} << 30);
+    return bytes ? copy_to_memory(file, *bytes, sha256) : bytes.error();
+}
+
+result<library> open_library(const std::filesystem::path& file, std::string_view sha256,
+                             std::string_view image) {
+    const auto loaded_from = path_to_load(file, sha256, image);
     if (!loaded_from)
         return loaded_from.error();
     const auto entry = find_entry(*loaded_from);
@@ -118,8 +126,9 @@ std::string write_description(const description& described) {
                                               {"makes_directory", described.makes_directory}});
 }
 
-result<library> load_library(const std::filesystem::path& file, std::string_view sha256) {
-    auto opened = open_library(file, sha256);
+result<library> load_library(const std::filesystem::path& file, std::string_view sha256,
+                             std::string_view image) {
+    auto opened = open_library(file, sha256, image);
     if (!opened)
         return fail("cannot load {}: {}", file.native(), opened.error().message);
     return opened;

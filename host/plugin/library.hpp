@@ -27,7 +27,9 @@ struct library {
     plugin::description description;
 };
 
-/// With a `sha256`, no code of the file runs unless it has that hash. Loop thread only.
-result<library> load_library(const std::filesystem::path& file, std::string_view sha256 = {});
+/// With a `sha256`, no code of the file runs unless it has that hash. An `image` is loaded in
+/// place of the file's present content. Loop thread only.
+result<library> load_library(const std::filesystem::path& file, std::string_view sha256 = {},
+                             std::string_view image = {});
 
 } // namespace belay::plugin

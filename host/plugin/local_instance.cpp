@@ -23,15 +23,16 @@ task<std::optional<completion>> await_completion(host_port::open_call& open, con
 } // namespace
 
 local_instance::local_instance(std::string name, std::filesystem::path file, std::string sha256,
-                               const surroundings& around)
+                               const surroundings& around, std::string image)
     : instance(std::move(name)), file_(std::move(file)), sha256_(std::move(sha256)),
+      image_(std::move(image)),
       port_(std::make_shared<host_port>(around.loop, around.http, around.limits, around.log)) {}
 
 task<result<void>> local_instance::load(std::stop_token) {
     // It has no name yet if it is loaded to be asked for one.
     const std::string label = name().empty() ? support::printable_line(file_.native()) : name();
     const crash_suspect loading(label);
-    auto code = load_library(file_, sha256_);
+    auto code = load_library(file_, sha256_, std::exchange(image_, {}));
     if (!code)
         co_return code.error();
     description_ = std::move(code->description);

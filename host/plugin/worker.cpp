@@ -106,7 +106,7 @@ private:
     void take(const frame& received) {
         const auto& [first, session, payload] = received.texts;
         if (received.type == frame_type::load) {
-            calls_.spawn(load(received.id, read_set_up(first)));
+            calls_.spawn(load(received.id, read_set_up(first), std::string(received.texts[1])));
         } else if (received.type == frame_type::call) {
             entry called{received.number, std::string(first),
                          (received.flags & frame_flag::non_blocking) != 0, never};
@@ -119,14 +119,14 @@ private:
         }
     }
 
-    task<void> load(std::uint64_t id, worker_set_up set_up) {
+    task<void> load(std::uint64_t id, worker_set_up set_up, std::string image) {
         set_up_ = std::move(set_up);
         cap_memory(set_up_.memory_mb);
         const log_sink log = [this](log_level level, std::string_view message) {
             send({frame_type::log, 0, {message}, static_cast<std::uint32_t>(level)});
         };
         plugin_.emplace(set_up_.name, set_up_.library, set_up_.sha256,
-                        surroundings{loop_, http_, set_up_.limits, log});
+                        surroundings{loop_, http_, set_up_.limits, log}, std::move(image));
         const result<void> loaded = co_await plugin_->load(std::stop_token());
         if (loaded)
             send({frame_type::answered, id, {write_description(plugin_->description())}});

@@ -15,7 +15,8 @@ struct worker_set_up {
     sandbox::boundaries limits;
 };
 
-/// The text of a `load` frame.
+/// The first text of a `load` frame. The second, if any, is the library to load in place of its
+/// file.
 std::string write_set_up(const worker_set_up& set_up);
 
 /// Serves until the input ends.

@@ -6,6 +6,7 @@
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -117,6 +118,12 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
         -1, -1, -1, launch.options_.get(), launch.filter_.get(), launch.status_.get()};
     outer.arguments = {"bwrap", "--args", "3", "--seccomp", "4", "--json-status-fd", "5", "--"};
     outer.arguments.insert(outer.arguments.end(), inner->arguments.begin(), inner->arguments.end());
+    if (inner->program == "/proc/self/exe") { // Inside, that path would lead to bubblewrap.
+        launch.program_ = support::descriptor(::open("/proc/self/exe", O_PATH | O_CLOEXEC));
+        outer.arguments[outer.arguments.size() - inner->arguments.size()] =
+            fmt::format("/proc/self/fd/{}", outer.descriptors.size());
+        outer.descriptors.push_back(launch.program_.get());
+    }
     return launch;
 }
 

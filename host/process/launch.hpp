@@ -33,6 +33,7 @@ private:
     support::descriptor options_;
     support::descriptor filter_;
     support::descriptor status_;
+    support::descriptor program_;
 };
 
 /// The failure for a sandbox that did not get as far as the command, with the mend.
