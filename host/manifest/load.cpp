@@ -49,11 +49,13 @@ public:
           libraries_(bundled.plugins, name_of_library, problems_), plugins_(libraries_, problems_) {
     }
 
-    std::optional<manifest> load(const selection& chosen) {
+    std::optional<manifest> load(const selection& chosen, const secrets_reader& on_secrets) {
         if (!merge_chain(chosen.manifest, {"--manifest", fs::current_path()}))
             return std::nullopt;
+        std::vector<plugin_setting> settings;
+        settings.reserve(chosen.settings.size());
         for (const std::string& setting : chosen.settings)
-            plugins_.set(setting, loaded_.secrets);
+            settings.push_back(read_plugin_setting(setting, loaded_.secrets, problems_));
         if (!chosen.workspace.empty()) {
             merged_.fields()["workspace"] = chosen.workspace;
             merged_.origins["/workspace"] = {"--workspace", fs::current_path()};
@@ -61,14 +63,21 @@ public:
         loaded_.foreign_tools = chosen.foreign_tools;
         problems_.use(merged_);
         loaded_.origins = merged_.origins;
-        plugins_.finish(loaded_);
         read_models(merged_, chosen, loaded_, problems_);
+        if (on_secrets)
+            on_secrets(loaded_.secrets);
+
+        for (const auto& [source, mistakes] : chain_)
+            plugins_.merge(source, mistakes);
+        for (const plugin_setting& setting : settings)
+            plugins_.set(setting);
+        plugins_.finish(loaded_);
         read_system_prompt();
         read_output_schema();
         loaded_.permissions = read_permissions(object_field(merged_.fields(), "permissions"));
         loaded_.limits = read_limits(object_field(merged_.fields(), "limits"));
         read_alerts();
-        if (!read_workspace(chosen.default_workspace))
+        if (!read_workspace(chosen.default_workspace, chosen.stored_workspace))
             return std::nullopt;
         return std::move(loaded_);
     }
@@ -139,7 +148,7 @@ private:
         if (std::ranges::count(*mistakes, "/extends") != 0 ||
             (!parent.empty() && !merge_chain(parent, source->origin_of("/extends"))))
             plugins_.mark_incomplete();
-        plugins_.merge(*source, *mistakes);
+        chain_.emplace_back(*source, *mistakes);
         merge_settings(std::move(*source));
         return true;
     }
@@ -212,7 +221,7 @@ private:
             problems_.add(merged_.origin_of("/alerts/prompt"), filled.error().message);
     }
 
-    bool read_workspace(const fs::path& agents_project) {
+    bool read_workspace(const fs::path& agents_project, const fs::path& stored) {
         const fs::path named = merged_.path_field("workspace");
         if (named.empty() && !agents_project.empty()) {
             // Guards can judge paths also if the agent has removed the folder that it was in.
@@ -223,10 +232,17 @@ private:
                 problems_.add({"the agent's project"}, resolved.error().message);
             return resolved.has_value();
         }
+        const fs::path unnamed = stored.empty() ? fs::path(".") : stored;
         std::error_code error;
-        loaded_.workspace = fs::canonical(named.empty() ? fs::path(".") : named, error);
+        loaded_.workspace = fs::canonical(named.empty() ? unnamed : named, error);
         if (!error && fs::is_directory(loaded_.workspace, error))
             return true;
+        if (named.empty() && !stored.empty()) {
+            problems_.add({"--resume"}, fmt::format("the session's workspace {} is gone; name "
+                                                    "another with --workspace",
+                                                    stored.native()));
+            return false;
+        }
         problems_.add(merged_.origin_of("/workspace"),
                       fmt::format("the workspace {} cannot be used: {}", named.string(),
                                   error ? error.message() : "it is not a folder"));
@@ -237,6 +253,8 @@ private:
     problem_list problems_;
     library_finder libraries_;
     plugin_list plugins_;
+    /// Each file and its mistakes, parents first. Merging their plugins can run a library's code.
+    std::vector<std::pair<fragment, std::vector<std::string>>> chain_;
     fragment merged_; // All but the plugins.
     std::vector<std::pair<std::string, origin>> appended_;
     manifest loaded_;
@@ -246,8 +264,8 @@ private:
 
 std::optional<manifest> load(const selection& chosen, const bundle& bundled,
                              const library_namer& name_of_library,
-                             std::vector<std::string>& problems) {
-    return loader(bundled, name_of_library, problems).load(chosen);
+                             std::vector<std::string>& problems, const secrets_reader& on_secrets) {
+    return loader(bundled, name_of_library, problems).load(chosen, on_secrets);
 }
 
 } // namespace belay::manifest

@@ -16,6 +16,8 @@ struct selection {
     std::string workspace;
     std::vector<std::string> settings; ///< PLUGIN.KEY=VALUE
 
+    std::string stored_workspace; ///< A resumed session's, in place of the working directory.
+
     // For a manifest that is put in front of another agent.
     std::string default_workspace; ///< In place of the working directory.
     std::vector<std::string> foreign_tools;
@@ -30,11 +32,16 @@ struct bundle {
 /// The name that a plugin gives itself. The entry has only its library, pin and isolation.
 using library_namer = std::function<result<std::string>(const plugin_entry&)>;
 
+/// Gets every secret that the manifest names, before any library is asked for its name. The loader
+/// reads no environment variable after that.
+using secrets_reader = std::function<void(const std::map<std::string, std::string>&)>;
+
 /// Adds a line to `problems` for each mistake, with its file, place and mend. Where it can, it
 /// still gives the manifest less the mistaken parts, so that the caller can find the mistakes that
 /// show only with the plugins loaded. Such a manifest must not be run.
 std::optional<manifest> load(const selection& chosen, const bundle& bundled,
                              const library_namer& name_of_library,
-                             std::vector<std::string>& problems);
+                             std::vector<std::string>& problems,
+                             const secrets_reader& on_secrets = {});
 
 } // namespace belay::manifest

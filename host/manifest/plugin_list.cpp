@@ -132,10 +132,24 @@ void plugin_list::place(std::vector<placement> waiting) {
                                                stuck.anchor));
 }
 
-void plugin_list::set(std::string_view setting, std::map<std::string, std::string>& secrets) {
+plugin_setting read_plugin_setting(const std::string& text,
+                                   std::map<std::string, std::string>& secrets,
+                                   problem_list& problems) {
     // The value stays out of the place, as it may be a credential.
+    const std::string target = text.substr(0, text.find('='));
+    const std::string value = text.substr(std::min(target.size() + 1, text.size()));
+    const result<json::value> parsed = support::parse_json(value, 64);
+    fragment given;
+    given.value = parsed ? *parsed : json::value(value);
+    given.origins[""] = {"--set " + target, fs::current_path()};
+    expand_variables(given, secrets, problems);
+    return {text, std::move(given.value), given.origins[""]};
+}
+
+void plugin_list::set(const plugin_setting& given) {
+    const std::string_view setting = given.text;
     const std::string_view target = setting.substr(0, setting.find('='));
-    const origin where{fmt::format("--set {}", target), fs::current_path()};
+    const origin& where = given.where;
     if (target == setting || target.find('.') == std::string_view::npos || target.ends_with('.') ||
         target.find("..") != std::string_view::npos || std::ranges::count(target, '.') > 32)
         return problems_.add(where, "expected PLUGIN.KEY=VALUE");
@@ -146,13 +160,6 @@ void plugin_list::set(std::string_view setting, std::map<std::string, std::strin
         name = name.substr(0, name.rfind('.'));
     if (find(name) == entries_.end())
         return report_unknown(where, name, "in the manifest");
-
-    const std::string_view text = setting.substr(target.size() + 1);
-    const result<json::value> parsed = support::parse_json(text, 64);
-    fragment given;
-    given.value = parsed ? *parsed : json::value(text);
-    given.origins[""] = where;
-    expand_variables(given, secrets, problems_);
 
     fragment& settings = find(name)->settings;
     const std::string pointer = set_nested(settings.fields()["config"], "/config",

@@ -5,6 +5,17 @@
 
 namespace belay::manifest {
 
+/// One `--set PLUGIN.KEY=VALUE`, with its variables replaced.
+struct plugin_setting {
+    std::string text;
+    json::value value;
+    origin where;
+};
+
+plugin_setting read_plugin_setting(const std::string& text,
+                                   std::map<std::string, std::string>& secrets,
+                                   problem_list& problems);
+
 class plugin_list {
 public:
     plugin_list(library_finder& libraries, problem_list& problems)
@@ -13,8 +24,7 @@ public:
     /// Applies the `plugins` of the next file. `mistakes` point to the keys that it has lost.
     void merge(const fragment& file, std::span<const std::string> mistakes);
 
-    /// Applies one PLUGIN.KEY=VALUE.
-    void set(std::string_view setting, std::map<std::string, std::string>& secrets);
+    void set(const plugin_setting& given);
 
     /// Says that entries are missing for a mistake, so that a name may be right and yet unknown.
     void mark_incomplete() { is_complete_ = false; }

@@ -81,9 +81,11 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
     const fs::path program = own_program();
     const manifest::bundle bundled = own_bundle();
     std::vector<std::string> problems;
-    if (auto loaded = manifest::load(chosen, bundled, name_of_library, problems)) {
+    const manifest::secrets_reader withdraw = [this](const auto& secrets) {
+        secrets_ = journal::secret_mask(withdraw_secrets(secrets));
+    };
+    if (auto loaded = manifest::load(chosen, bundled, name_of_library, problems, withdraw)) {
         manifest_ = std::move(*loaded);
-        secrets_ = journal::secret_mask(withdraw_secrets(manifest_.secrets));
         manifest_digest_ = digest_of(manifest_, secrets_);
         boundaries_ = sandbox::default_boundaries(manifest_.workspace, state_folder_);
         for (const fs::path& path : {program, bundled.deployments, bundled.plugins})
@@ -102,6 +104,10 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
         }
         co_await creating.join();
         offered_ = checks.connect(plugins_);
+        // `redact` sees prompts and results. With it, the host masks the rest of what leaves.
+        for (const loaded_plugin& created : plugins_)
+            if (created.listing && created.instance->description().name == "redact")
+                secrets_.enable_finder();
     }
     if (!problems.empty())
         co_return failure{secrets_.masked(fmt::to_string(fmt::join(problems, "\n")))};
@@ -136,7 +142,7 @@ task<void> deployment::shut_down(std::stop_token stop) {
 }
 
 void deployment::log(log_level level, std::string_view source, std::string_view message) const {
-    log_(level, source, secrets_.masked(std::string(message)));
+    log_(level, source, secrets_.without_credentials(secrets_.masked(std::string(message))));
 }
 
 task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std::stop_token stop) {

@@ -1,4 +1,5 @@
 #include "support/secrets/sha256.hpp"
+#include "tests/support/model_server.hpp"
 #include "tests/support/probe_site.hpp"
 #include "tests/support/sanitizers.hpp"
 
@@ -147,6 +148,46 @@ BOOST_AUTO_TEST_CASE(no_code_runs_in_the_host_past_a_typo_or_an_heirs_word) {
                      keys + "}]}");
         BOOST_TEST(belay({"check"}).exit_code == 2, keys);
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_restart_after_an_upgrade_runs_the_code_of_the_start) {
+    namespace fs = std::filesystem;
+    fs::create_directories(path("prefix/bin"));
+    for (const char* sandbox : {"", R"("sandbox": {})"}) {
+        const std::vector installed{path("prefix/bin/belay"), path("libcrasher.so")};
+        fs::copy_file(build_path("bin/belay"), installed[0], fs::copy_options::overwrite_existing);
+        fs::copy_file(fixture_plugin("crasher"), installed[1],
+                      fs::copy_options::overwrite_existing);
+        fs::permissions(installed[0], fs::perms::owner_all);
+        const std::vector replies{crash("segfault"), crash("no"), says("done")};
+        std::size_t next = 0;
+        const model_server model([&](const json::object&) {
+            if (next == 0)
+                for (const fs::path& file : installed)
+                    fs::rename(write("upgrade", "another release"), file);
+            return replies.at(next++);
+        });
+        use_manifest(fmt::format(R"({{"models": [{}], "plugins": [
+            {{"use": "./libcrasher.so", "isolation": "process", {}}}]}})",
+                                 model.entry("openai"), sandbox));
+        program_options options = belay_options({"run", "--json", "go"});
+        options.command.front() = installed[0];
+        BOOST_TEST(contains(program(options).wait().content(), " first"));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_library_that_is_asked_for_its_name_sees_no_secret) {
+    env.insert({{"IN_FILE", "yellow-1"},
+                {"IN_OPTION", "yellow-2"},
+                {"OF_MODEL", "yellow-3"},
+                {"SOME_API_KEY", "yellow-4"},
+                {"PLAIN", "green"}});
+    deploy({entry("prints_environment", "")},
+           R"("description": "${secret:IN_FILE}",
+              "models": [{"provider": "openai", "model": "m", "api_key_env": "OF_MODEL"}])");
+    const std::string seen = belay({"check", "--set", "probe.token=${secret:IN_OPTION}"}).err;
+    BOOST_TEST(contains(seen, "PLAIN=green"));
+    BOOST_TEST(lacks(seen, "yellow"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

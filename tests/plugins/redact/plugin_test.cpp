@@ -1,5 +1,5 @@
 #include "tests/plugins/redact/samples.hpp"
-#include "tests/support/site.hpp"
+#include "tests/support/probe_site.hpp"
 
 #include <fmt/format.h>
 
@@ -90,6 +90,39 @@ BOOST_AUTO_TEST_CASE(a_broken_pattern_stops_the_start) {
     const auto checked = belay({"check", "--set", R"(redact.patterns=["("])"});
     BOOST_TEST(checked.exit_code == 2);
     BOOST_TEST(contains(checked.err, "patterns[0]"));
+}
+
+BOOST_AUTO_TEST_CASE(what_hooks_add_and_what_the_model_repeats_is_masked) {
+    const std::string token = "ghp_" + test::random_text(36);
+    const auto hook = [](std::string_view event, std::string_view when, std::string_view answer) {
+        return test::hook(event, event,
+                          fmt::format(R"({{"when": "{}", "answer": {}}})", when, answer));
+    };
+    use_manifest(fmt::format(
+        R"({{"plugins": [{{"use": "files"}}, {}, {}, {}, {},
+        {{"use": "redact", "config": {{"patterns": ["acme-\\d+"]}}}}]}})",
+        hook("UserPromptSubmit", "",
+             R"({"context": "PASSWORD=yellow1", "note": "PASSWORD=yellow2"})"),
+        hook("PreToolUse", "", R"({"decision": "deny", "reason": "PASSWORD=yellow3"})"),
+        hook("Stop", "first", R"({"decision": "continue", "reason": "PASSWORD=yellow4"})"),
+        test::hook("writer", "Stop",
+                   R"({"answer": {"text": "PASSWORD=yellow5 acme-1 PASSWORD=example1"}})")));
+    const auto ran = run({test::calls("grep", R"({"pattern": ")" + token + "\"}"),
+                          test::says("first"), test::says("Set PASSWORD=example1")});
+    BOOST_TEST(ran.event("result").at("text") ==
+               "PASSWORD=[redacted:password] [redacted:custom] PASSWORD=example1");
+    const std::string journal = test::read_text(text_field(ran.event("session_start"), "journal"));
+    BOOST_TEST(lacks(journal, "yellow"));
+    BOOST_TEST(lacks(journal, token));
+}
+
+BOOST_AUTO_TEST_CASE(an_edit_that_quotes_a_mask_says_why_it_fails) {
+    write("workspace/a", "password = hunter2\n");
+    BOOST_TEST(contains(
+        call("edit_file",
+             R"({"file_path": "a", "old_string": "= [redacted:password]", "new_string": ""})")
+            .content(),
+        "It holds a mask"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
