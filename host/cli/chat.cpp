@@ -1,6 +1,7 @@
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
 #include "cli/line_editor.hpp"
+#include "cli/resume.hpp"
 #include "support/text/text.hpp"
 
 #include <unistd.h>
@@ -15,10 +16,6 @@ constexpr std::string_view help = R"(/cost     What this session has used
 /compact  Shorten the history that the model is shown
 /exit     Leave, as Ctrl-D does
 Ctrl-C ends a turn, and keeps the session. A \ at the end of a line continues the prompt.)";
-
-struct chat_options : common_options {
-    std::string resume;
-};
 
 std::string describe_spend(std::string_view whose, const json::object& totals) {
     const json::object& usage = object_field(totals, "usage");
@@ -118,7 +115,7 @@ private:
     std::stop_source interrupt_;
 };
 
-task<int> hold_chat(front_end& front, const chat_options& options) {
+task<int> run_chat(front_end& front, const resumable_options& options) {
     if (!connect_models(front))
         co_return exit_code::usage;
     chat held(front);
@@ -131,16 +128,19 @@ task<int> hold_chat(front_end& front, const chat_options& options) {
     co_return co_await with_session(front, std::move(session), action);
 }
 
+task<int> start_chat(resumable_options& options) {
+    if (const result<void> found = options.use_stored_workspace(); !found)
+        co_return refuse_usage(found.error());
+    const std::function action = [&](front_end& front) { return run_chat(front, options); };
+    co_return co_await with_deployment(options, action);
+}
+
 } // namespace
 
 command chat_command() {
-    const auto given = std::make_shared<chat_options>();
-    return {"chat", "Talk with the agent in the terminal",
-            given->after({{"--resume", "ID", "Continue this stored session", &given->resume}}),
-            [given] {
-                return with_deployment(
-                    *given, [given](front_end& front) { return hold_chat(front, *given); });
-            }};
+    const auto given = std::make_shared<resumable_options>();
+    return {"chat", "Talk with the agent in the terminal", given->after({}),
+            [given] { return start_chat(*given); }};
 }
 
 } // namespace belay::cli

@@ -1,5 +1,6 @@
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
+#include "cli/resume.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>
@@ -9,9 +10,8 @@
 namespace belay::cli {
 namespace {
 
-struct run_options : common_options {
+struct run_options : resumable_options {
     std::vector<std::string> words;
-    std::string resume;
 };
 
 bool takes_stdin(const run_options& options) {
@@ -55,7 +55,9 @@ task<int> run_turn(front_end& front, const run_options& options, const std::stri
     co_return co_await with_session(front, std::move(session), action);
 }
 
-task<int> run(const run_options& options) {
+task<int> run(run_options& options) {
+    if (const result<void> found = options.use_stored_workspace(); !found)
+        co_return refuse_usage(found.error());
     const result<std::string> prompt = read_prompt(options);
     if (!prompt)
         co_return refuse_usage(prompt.error());
@@ -71,8 +73,7 @@ command run_command() {
     const auto given = std::make_shared<run_options>();
     return {"run", "Run the agent on one task",
             given->after(
-                {{"PROMPT", "", "The task; else it is read from standard input", &given->words},
-                 {"--resume", "ID", "Continue this stored session", &given->resume}}),
+                {{"PROMPT", "", "The task; else it is read from standard input", &given->words}}),
             [given] { return run(*given); }};
 }
 

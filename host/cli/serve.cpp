@@ -13,6 +13,8 @@
 namespace belay::cli {
 namespace {
 
+constexpr std::size_t min_token_bytes = 16;
+
 struct serve_options : common_options {
     std::string listen = "127.0.0.1:8080";
     std::int64_t max_sessions = 3000;
@@ -61,6 +63,10 @@ result<std::string> read_token() {
                     "`openssl rand -hex 32`");
     if (support::printable_line(token) != token)
         return fail("BELAY_TOKEN must be one line of text");
+    if (token.size() < min_token_bytes)
+        return fail("BELAY_TOKEN is too short to be safe: it needs at least {} characters, such as "
+                    "the output of `openssl rand -hex 32`",
+                    min_token_bytes);
     return token;
 }
 
@@ -90,13 +96,12 @@ void announce(front_end& front, const std::string& address) {
         front.screen.put_text("Listening on " + url);
 }
 
-task<int> serve_until_signal(front_end& front, serve_options& options, frontends::listener& door) {
+task<int> serve_until_signal(front_end& front, serve_options& options,
+                             frontends::listener& listener) {
     if (!connect_models(front))
         co_return exit_code::usage;
     claim_descriptors(options, front.deployment);
     plugin::limit_children(static_cast<std::size_t>(options.max_children));
-    if (front.deployment.policy().secrets.masked(options.token) == options.token)
-        front.deployment.warn("BELAY_TOKEN is too short to be safe, or to be masked in events");
 
     const auto connections = static_cast<std::size_t>(options.max_connections);
     const frontends::client_limits limits{static_cast<std::size_t>(options.max_body_bytes),
@@ -120,8 +125,8 @@ task<int> serve_until_signal(front_end& front, serve_options& options, frontends
     std::stop_source drained;
     async::task_group serving(front.deployment.loop());
     alerts.recover();
-    serving.spawn(server.run(std::move(door.socket), drained.get_token()));
-    announce(front, door.address);
+    serving.spawn(server.run(std::move(listener.socket), drained.get_token()));
+    announce(front, listener.address);
 
     co_await signalled.wait();
     const std::string news = fmt::format("Draining {}; another signal cancels at once",
@@ -146,11 +151,11 @@ result<frontends::listener> prepare(serve_options& options) {
 }
 
 task<int> run(serve_options& options) {
-    result<frontends::listener> door = prepare(options);
-    if (!door)
-        co_return refuse_usage(door.error());
+    result<frontends::listener> listener = prepare(options);
+    if (!listener)
+        co_return refuse_usage(listener.error());
     const std::function action = [&](front_end& front) {
-        return serve_until_signal(front, options, *door);
+        return serve_until_signal(front, options, *listener);
     };
     co_return co_await with_deployment(options, action);
 }

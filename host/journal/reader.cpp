@@ -56,6 +56,8 @@ result<std::vector<fs::path>> list_journals() {
 
 result<std::string> read_journal(const fs::path& file) {
     constexpr std::size_t max_journal_bytes = std::size_t{2} << 30;
+    if (std::error_code unknown; fs::file_size(file, unknown) > max_journal_bytes && !unknown)
+        return fail("cannot read {}: it is larger than the limit of 2 GiB", file.native());
     return support::read_file(file, max_journal_bytes);
 }
 

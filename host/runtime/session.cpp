@@ -68,9 +68,11 @@ session::session(deployment& deployed, storage stored, session_options options)
             store(event);
     });
     events_.subscribe(std::move(options.watch));
-    events_.emit("session_start",
-                 describe_start(deployed, journal_ ? journal_->path().native() : "",
-                                !stored.found.events.empty(), gate_.offered().tool_names()));
+    json::object start = describe_start(deployed, journal_ ? journal_->path().native() : "",
+                                        !stored.found.events.empty(), gate_.offered().tool_names());
+    if (!options.origin.empty())
+        start["origin"] = options.origin;
+    events_.emit("session_start", std::move(start));
     if (!options.resume.empty())
         recover(stored.found);
 }

@@ -14,6 +14,7 @@ struct session_options {
     bool dry_run = false;     ///< Only decisions are wanted, and nothing is stored.
     gate::approver ask_person;
     journal::event_stream::reader watch;
+    std::string_view origin; ///< For `session_start`. Only the server sets it.
 };
 
 /// Await `close` before it is destroyed.

@@ -1,5 +1,6 @@
 #include "frontends/http/live_session.hpp"
 
+#include "journal/session_info.hpp"
 #include "support/text/text.hpp"
 
 namespace belay::frontends {
@@ -8,7 +9,8 @@ result<void> live_session::open(runtime::deployment& deployed, const std::string
     auto opened = runtime::session::open(
         deployed, {.resume = resume,
                    .ask_person = std::bind_front(&live_session::ask_person, this),
-                   .watch = std::bind_front(&live_session::on_event, this)});
+                   .watch = std::bind_front(&live_session::on_event, this),
+                   .origin = journal::server_origin});
     if (!opened)
         return opened.error();
     session_ = std::move(*opened);
@@ -95,6 +97,7 @@ void live_session::on_event(const journal::event& event) {
 task<gate::consent> live_session::ask_person(const gate::approval_request& request,
                                              std::stop_token stop) {
     const std::shared_ptr<approval> asked = std::move(last_asked_);
+    asked->request["input"] = request.input; // The event's may have masks.
     asked->request["preview"] = request.preview;
     co_await asked->answered.wait(stop, clock::now() + approval_timeout_);
     asked->is_open = false;

@@ -2,20 +2,36 @@
 
 #include "async/watched.hpp"
 #include "journal/reader.hpp"
+#include "journal/session_info.hpp"
 
 namespace belay::frontends {
 namespace {
 
 /// Newest first.
-result<std::vector<std::string>> ids_before(const std::string& before, std::size_t limit) {
+result<std::vector<std::string>> ids_before(const session_owner& owner, const std::string& before,
+                                            std::size_t limit) {
     const auto files = journal::list_journals();
     if (!files)
         return files.error();
     std::vector<std::string> ids;
     for (auto file = files->rbegin(); file != files->rend() && ids.size() < limit; ++file)
-        if (std::string id = file->stem(); is_session_id(id) && (before.empty() || id < before))
+        if (std::string id = file->stem();
+            is_session_id(id) && (before.empty() || id < before) && owner.is_server(*file))
             ids.push_back(std::move(id));
     return ids;
+}
+
+/// All sessions share the server's workspace, which by default is wherever it was started.
+result<void> check_workspace(const manifest::manifest& deployed,
+                             const std::filesystem::path& file) {
+    if (deployed.origins.contains("/workspace"))
+        return {};
+    const std::filesystem::path stored = text_field(journal::read_first_start(file), "workspace");
+    if (stored.empty() || stored == deployed.workspace)
+        return {};
+    return fail("the session began in {} and this server works in {}; start the server with "
+                "--workspace to say where its sessions go on",
+                stored.native(), deployed.workspace.native());
 }
 
 json::object description(std::string_view id, std::string_view state, json::object ending = {},
@@ -32,7 +48,7 @@ json::object description(std::string_view id, std::string_view state, json::obje
 session_table::session_table(runtime::deployment& deployed, std::size_t max_in_flight,
                              clock::duration approval_timeout, metrics& counted)
     : deployment_(deployed), max_in_flight_(max_in_flight), approval_timeout_(approval_timeout),
-      metrics_(counted), running_(deployed.loop()) {}
+      metrics_(counted), owner_(deployed.state_folder()), running_(deployed.loop()) {}
 
 api_result<std::shared_ptr<live_session>> session_table::start(std::string prompt,
                                                                const std::string& id) {
@@ -44,6 +60,9 @@ api_result<std::shared_ptr<live_session>> session_table::start(std::string promp
             return stored.error();
         if (live_.contains(id) || stored->is_being_written())
             return problem{409, "the session is running; wait for its result, or cancel it"};
+        if (const result<void> usable = check_workspace(deployment_.manifest(), stored->path());
+            !usable)
+            return problem{409, usable.error().message};
     }
     // One that has its result makes room at once, but slow observers must not pile them up.
     if (in_flight_ >= max_in_flight_ || live_.size() >= 2 * max_in_flight_)
@@ -73,7 +92,7 @@ std::shared_ptr<live_session> session_table::find(std::string_view id) const {
 }
 
 api_result<stored_session> session_table::open_stored(std::string_view id) const {
-    return stored_session::open(deployment_.state_folder(), id);
+    return stored_session::open(deployment_.state_folder(), id, owner_);
 }
 
 api_result<json::object> session_table::describe(std::string_view id) const {
@@ -94,8 +113,8 @@ api_result<json::object> session_table::describe(std::string_view id) const {
 
 task<api_result<json::object>> session_table::list(std::string before, std::size_t limit) const {
     const auto found = std::make_shared<result<std::vector<std::string>>>();
-    const std::function<void()> look = [found, before, limit] {
-        *found = ids_before(before, limit + 1);
+    const std::function<void()> look = [this, found, before, limit] {
+        *found = ids_before(owner_, before, limit + 1);
     };
     co_await async::run_aside(look);
     if (!*found)

@@ -3,6 +3,7 @@
 
 #include "frontends/http/live_session.hpp"
 #include "frontends/http/metrics.hpp"
+#include "frontends/http/session_owner.hpp"
 #include "frontends/http/stored_session.hpp"
 
 namespace belay::frontends {
@@ -20,6 +21,7 @@ public:
     /// Null unless it is in memory.
     std::shared_ptr<live_session> find(std::string_view id) const;
 
+    /// A session that no server began does not exist here.
     api_result<stored_session> open_stored(std::string_view id) const;
 
     /// Its `id`, `state`, `result` and `approvals`.
@@ -45,6 +47,7 @@ private:
     std::size_t max_in_flight_;
     clock::duration approval_timeout_;
     metrics& metrics_;
+    session_owner owner_;
     std::map<std::string, std::shared_ptr<live_session>, std::less<>> live_;
     std::size_t in_flight_ = 0; // Those of `live_` that have no result yet.
     async::task_group running_;

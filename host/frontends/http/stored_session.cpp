@@ -22,13 +22,16 @@ bool is_session_id(std::string_view text) {
 }
 
 api_result<stored_session> stored_session::open(const std::filesystem::path& state_folder,
-                                                std::string_view id) {
+                                                std::string_view id, const session_owner& owner) {
     std::filesystem::path path = state_folder / "sessions" / fmt::format("{}.jsonl", id);
+    const problem unknown{404, fmt::format("there is no session {}", support::shorten(id, 100))};
     if (std::error_code ignored; !is_session_id(id) || !std::filesystem::exists(path, ignored))
-        return problem{404, fmt::format("there is no session {}", support::shorten(id, 100))};
+        return unknown;
     auto file = support::open_regular_file(path);
     if (!file)
         return problem{503, fmt::format("cannot open {}: {}", path.native(), file.error().message)};
+    if (!owner.is_server(path))
+        return unknown;
     return stored_session(std::move(path), std::move(*file));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontends/http/problem.hpp"
+#include "frontends/http/session_owner.hpp"
 #include "support/fs/file.hpp"
 
 #include <belay/json.hpp>
@@ -15,7 +16,7 @@ class stored_session {
 public:
     /// Takes any text for the id.
     static api_result<stored_session> open(const std::filesystem::path& state_folder,
-                                           std::string_view id);
+                                           std::string_view id, const session_owner& owner);
 
     /// The next whole lines, with their line ends. None if there are no more for now.
     std::string next_lines();
@@ -24,6 +25,7 @@ public:
     json::object last_event() const;
 
     bool is_being_written() const;
+    const std::filesystem::path& path() const { return path_; }
 
 private:
     stored_session(std::filesystem::path path, support::descriptor file)

@@ -120,4 +120,22 @@ BOOST_AUTO_TEST_CASE(more_syncs_than_run_at_once_all_end) {
     BOOST_TEST(synced == 100);
 }
 
+BOOST_AUTO_TEST_CASE(a_session_resumes_in_its_own_workspace) {
+    const std::string id = journal_of(run({says("one")})).stem();
+    const auto resume_from_home = [&](const std::vector<std::string>& more) {
+        program_options options =
+            belay_options({"run", "--json", "--resume", id, replay_option({says("two")})});
+        options.command.insert(options.command.end(), more.begin(), more.end());
+        options.directory = path("home");
+        return program(options).wait();
+    };
+    BOOST_TEST(text_field(resume_from_home({}).event("session_start"), "workspace") ==
+               path("workspace").native());
+    fs::rename(path("workspace"), path("moved"));
+    BOOST_TEST(contains(resume_from_home({}).err, "is gone; name another with --workspace"));
+    resume_from_home({"--workspace", path("moved")});
+    BOOST_TEST(text_field(resume_from_home({}).event("session_start"), "workspace") ==
+               path("moved").native());
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -37,6 +37,8 @@ BOOST_AUTO_TEST_CASE(it_does_not_start_without_what_it_needs) {
     }
     env["BELAY_TOKEN"] = " \n";
     BOOST_TEST(contains(belay({"serve"}).err, "set BELAY_TOKEN"));
+    env["BELAY_TOKEN"] = "fifteen-letters";
+    BOOST_TEST(contains(belay({"serve"}).err, "at least 16 characters"));
     env.erase("BELAY_TOKEN");
     BOOST_TEST(belay({"serve"}).exit_code == 2);
 }

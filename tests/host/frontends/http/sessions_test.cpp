@@ -258,6 +258,23 @@ BOOST_AUTO_TEST_CASE(the_list_is_paged_and_all_answers_fit_the_openapi_file) {
         "Receipts");
 }
 
+BOOST_AUTO_TEST_CASE(the_terminals_sessions_are_not_offered_but_an_old_alerts_are) {
+    const auto stored_id = [&] {
+        return field_or<std::string>(run({says("one")}).event("result"), "session_id");
+    };
+    const std::string of_terminal = stored_id();
+    const std::string of_alert = stored_id(); // Like any journal of release 0.1, it has no origin.
+    write("state/belay/alerts/2020-01-01.jsonl",
+          R"({"type":"started","session_id":")" + of_alert + "\"}\n");
+    serve({says("done")});
+    const std::string route = "/v1/sessions/" + of_terminal;
+    BOOST_TEST(get(route).status == 404);
+    BOOST_TEST(get(route + "/events").status == 404);
+    BOOST_TEST(post(route + "/prompts", R"({"prompt": "more"})").status == 404);
+    BOOST_TEST(lacks(get("/v1/sessions").body, of_terminal));
+    BOOST_TEST(contains(get("/v1/sessions").body, of_alert));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace belay::test
