@@ -9,11 +9,60 @@ namespace {
 using model::fault;
 using cause = fault::cause;
 
+void record_reply(journal::event_stream& events, model::answer& given) {
+    for (auto& field : given.charge)
+        given.content[field.key()] = std::move(field.value());
+    events.emit("assistant", std::move(given.content));
+}
+
 struct question {
     model::conversation& history;
     journal::event_stream& events;
     std::stop_token stop;
     std::function<bool()> over_budget;
+
+    /// Asks one model. If native tool calling fails, the session turns to constrained calling, and
+    /// back if the server refuses that. Each happens at most once.
+    task<result<model::answer, fault>> ask_in_working_style(model::provider& model) const {
+        while (true) {
+            auto outcome = co_await put_to(model);
+            if (!switch_tool_calling(model, outcome))
+                co_return outcome;
+            if (over_budget && over_budget())
+                co_return fault{cause::stopped, "stopped before the model answered"};
+        }
+    }
+
+    bool switch_tool_calling(const model::provider& model,
+                             result<model::answer, fault>& outcome) const {
+        const auto switch_to = [&](std::string_view mode, std::string_view reason) {
+            events.emit("model_tool_calling", {{"provider", model.about().kind},
+                                               {"model", model.about().model},
+                                               {"mode", mode},
+                                               {"reason", reason}});
+            return true;
+        };
+        if (outcome) {
+            const std::string_view reason = model.can_try_constrained(history)
+                                                ? native_calling_failure(outcome->said, history)
+                                                : "";
+            if (reason.empty())
+                return false;
+            // It is paid for, but stays out of the history: a model imitates its own replies.
+            outcome->content["discarded"] = true;
+            record_reply(events, *outcome);
+            return switch_to("constrained", reason);
+        }
+        const cause kind = outcome.error().kind;
+        if (kind == cause::no_tools && model.can_try_constrained(history))
+            return switch_to("constrained", "the server has no native tool calls for this model");
+        if (kind == cause::unparsable_call && model.can_try_constrained(history))
+            return switch_to("constrained", "the server could not parse the model's tool call");
+        if (kind == cause::rejected && model.about().tool_calling == "auto" &&
+            model.call_style_for(history) != model::call_style::native)
+            return switch_to("native", outcome.error().message);
+        return false;
+    }
 
     /// Asks one model, and compacts the history before, or when the server says it must.
     task<result<model::answer, fault>> put_to(model::provider& model) const {
@@ -54,12 +103,6 @@ struct question {
     }
 };
 
-void record(journal::event_stream& events, model::answer& given) {
-    for (auto& field : given.charge)
-        given.content[field.key()] = std::move(field.value());
-    events.emit("assistant", std::move(given.content));
-}
-
 std::string reason_for(const fault& problem) {
     if (problem.kind == cause::overflow)
         return problem.message + ". The prompt and the tools do not fit even with the history "
@@ -89,9 +132,9 @@ task<result<model::reply>> next_reply(model::chain& models, model::conversation&
     std::string failures = candidates.size() > 1 ? "every model failed:" : "";
     for (std::size_t index = 0; index < candidates.size(); ++index) {
         model::provider& model = *candidates[index];
-        auto outcome = co_await asked.put_to(model);
+        auto outcome = co_await asked.ask_in_working_style(model);
         if (outcome) {
-            record(events, *outcome);
+            record_reply(events, *outcome);
             if (outcome->filled_context)
                 co_await asked.make_room(model);
             co_return std::move(outcome->said);

@@ -16,6 +16,14 @@ constexpr std::size_t calls_remembered = 32;
 tally::tally(const manifest::limits& limits, const model::spend& spent)
     : limits_(limits), spent_(spent) {}
 
+void tally::count_step(const model::reply& reply) {
+    ++steps_;
+    if (reply.correction.empty())
+        continuations_ -= std::exchange(malformed_in_a_row_, 0);
+    else
+        ++malformed_in_a_row_;
+}
+
 std::optional<std::string> tally::count_call(const model::tool_call& call,
                                              const gate::call_end& end) {
     const bool denied = end.ruling && end.ruling->decision != decision::allow;

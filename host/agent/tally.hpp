@@ -11,7 +11,8 @@ public:
     /// Tokens and cost are the session's, so that resuming does not lift a cap.
     tally(const manifest::limits& limits, const model::spend& spent);
 
-    void count_step() { ++steps_; }
+    /// A well-formed reply gives back the continuations that the malformed ones before it used.
+    void count_step(const model::reply& reply);
 
     /// What to tell the model, if it keeps making this call in vain.
     std::optional<std::string> count_call(const model::tool_call& call, const gate::call_end& end);
@@ -41,6 +42,7 @@ private:
     const model::spend& spent_;
     std::int64_t steps_ = 0;
     std::int64_t continuations_ = 0;
+    std::int64_t malformed_in_a_row_ = 0;
     std::int64_t calls_ = 0;
     std::int64_t denials_ = 0;
     std::int64_t errors_ = 0;

@@ -24,7 +24,9 @@ std::optional<ending> first_refusal(const std::vector<gate::call_end>& ends) {
 
 } // namespace
 
-turn::turn(const turn_parts& parts) : parts_(parts), tally_(parts.limits, parts.spent) {}
+turn::turn(const turn_parts& parts) : parts_(parts), tally_(parts.limits, parts.spent) {
+    parts.history.set_call_required(parts.output && !parts.takes_prose);
+}
 
 task<ending> turn::run(std::string prompt, std::string_view source, std::stop_token cancel) {
     const std::stop_callback on_cancel(cancel, [this] { interrupt({outcome::cancelled}); });
@@ -105,7 +107,7 @@ task<turn::maybe_ending> turn::step() {
         co_return cut_short(outcome::limit, *tally_.exceeded_limit());
     if (!reply)
         co_return after_model_failure(reply.error().message);
-    tally_.count_step();
+    tally_.count_step(*reply);
 
     if (reply->tool_calls.empty())
         co_return read_closing_text(*reply);

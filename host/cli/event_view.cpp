@@ -174,6 +174,10 @@ void event_view::show_notice(std::string_view type, const json::object& fields) 
         screen_.line({{style::yellow, "! going on without a model: "}, {style::plain, reason}});
     else if (type == "model_fallback")
         screen_.line({{style::yellow, "! going on with the next model: "}, {style::plain, reason}});
+    else if (type == "model_tool_calling")
+        screen_.line({{style::yellow,
+                       fmt::format("! turning to {} tool calls: ", text_field(fields, "mode"))},
+                      {style::plain, reason}});
     else if (type == "compaction")
         screen_.line({{style::dim, "history compacted: "}, {style::dim, reason}});
     if (type.starts_with("model_"))

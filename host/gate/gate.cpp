@@ -164,7 +164,9 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
         return unknown_tool(proposed.name, rules_.offered.tool_names());
     if (!proposed.defect.empty())
         return fail("Invalid input for {}: {}", called->name, proposed.defect);
-    auto input = check_input(called->input, proposed.input, rules_.boundaries.workspace);
+    // Another agent runs its tool with the input as it is, so that is what hooks must judge.
+    json::value sent = called->owner ? called->input.coerced(proposed.input) : proposed.input;
+    auto input = check_input(called->input, std::move(sent), rules_.boundaries.workspace);
     if (!input)
         return fail("Invalid input for {}:\n{}", called->name, input.error().message);
     return valid_call{proposed.id, called, std::move(*input)};

@@ -8,6 +8,7 @@ result<checked_input> check_input(const schema::validator& schema, json::value i
                                   const std::filesystem::path& workspace) {
     if (const auto violations = schema.validate(input); !violations.empty())
         return failure{schema::describe(violations)};
+    input = schema.with_defaults(std::move(input));
 
     std::vector<marked_path> paths;
     for (const std::string& pointer : schema.find_format(input, "path")) {

@@ -17,7 +17,7 @@ struct checked_input {
     std::vector<marked_path> paths;
 };
 
-/// Validates the input, and makes each `"format": "path"` in it absolute.
+/// Validates the input, fills in its defaults, and makes each `"format": "path"` in it absolute.
 /// A failure says what to correct.
 result<checked_input> check_input(const schema::validator& schema, json::value input,
                                   const std::filesystem::path& workspace);

@@ -34,6 +34,8 @@ struct model_entry {
 
     std::string ca_file;
     std::optional<std::int64_t> context_tokens;
+    std::string tool_calling = "auto"; ///< Or "native" or "constrained".
+    std::string api;                   ///< For `openai`: "chat", "responses", or empty to detect.
     int max_retries = 2;
     std::optional<std::chrono::milliseconds> timeout; ///< The longest silence.
     std::optional<std::chrono::milliseconds> connect_timeout;

@@ -64,6 +64,7 @@ model_entry read_model(const fragment& entry, problem_list& problems) {
     }
     model.ca_file = entry.path_field("ca_file");
     model.context_tokens = optional_field<std::int64_t>(fields, "context_tokens");
+    model.tool_calling = field_or(fields, "tool_calling", model.tool_calling);
     model.max_retries = field_or(fields, "max_retries", model.max_retries);
     model.timeout = entry.duration_field("timeout_s");
     model.connect_timeout = entry.duration_field("connect_timeout_s");

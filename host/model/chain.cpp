@@ -88,6 +88,9 @@ task<result<answer, fault>> ask_with_retries(provider& model, conversation& hist
         auto outcome = co_await model.ask(history, hearer, stop);
         if (outcome || stop.stop_requested() || attempt > model.about().max_retries)
             co_return outcome;
+        if (outcome.error().kind == fault::cause::unparsable_call &&
+            model.can_try_constrained(history))
+            co_return outcome;
         const auto delay = retry_delay(outcome.error(), attempt, random_fraction());
         if (!delay)
             co_return outcome;

@@ -19,6 +19,10 @@ std::size_t size_of(const json::object& fields) {
     return fields.empty() ? 0 : support::to_json_text(fields).size();
 }
 
+std::string model_named_in(const json::object& event) {
+    return fmt::format("{}/{}", text_field(event, "provider"), text_field(event, "model"));
+}
+
 /// Claude's signatures vouch for all that came before them, so they die with any change to it.
 void drop_signed_reasoning(message& reply) {
     reply.opaque.erase("blocks");
@@ -47,12 +51,14 @@ void conversation::apply(const json::object& event) {
     if (type == "prompt" || type == "context")
         add({.from = type == "prompt" ? role::prompt : role::context,
              .text = std::string(text_field(event, "text"))});
-    else if (type == "assistant")
+    else if (type == "assistant" && !flag_field(event, "discarded"))
         add_reply(event);
     else if (type == "tool_result")
         add_result(event);
     else if (type == "compaction")
         compact(event);
+    else if (type == "model_tool_calling")
+        tool_calling_[model_named_in(event)] = text_field(event, "mode");
 }
 
 std::size_t conversation::bytes() const {
@@ -102,11 +108,11 @@ void conversation::add_reply(const json::object& event) {
     if (const json::object& mark = object_field(event, "replay"); !mark.empty())
         replay_marks_[text_field(mark, "source")] = mark;
 
-    message reply{
-        .from = role::assistant,
-        .text = std::string(text_field(event, "text")),
-        .author = fmt::format("{}/{}", text_field(event, "provider"), text_field(event, "model")),
-        .opaque = object_field(event, "opaque")};
+    message reply{.from = role::assistant,
+                  .text = std::string(text_field(event, "text")),
+                  .author = model_named_in(event),
+                  .opaque = object_field(event, "opaque"),
+                  .is_error = event.contains("correction")};
     for (const json::value& item : array_field(event, "tool_calls")) {
         if (const json::object* call = item.if_object()) {
             reply.calls.push_back({std::string(text_field(*call, "id")),

@@ -23,7 +23,11 @@ struct tool_offer {
 struct briefing {
     std::string system_prompt;
     std::vector<tool_offer> tools;
+    json::object reply_schema; ///< If not empty, the server is to hold each reply to it.
 };
+
+/// How a request offers the tools.
+enum class call_style { native, constrained, constrained_or_prose };
 
 /// A conversation in one model's wire format. Each step appends its new messages.
 struct transcript {
@@ -31,6 +35,8 @@ struct transcript {
     std::string text;
     std::size_t messages = 0;
     std::size_t last_reply = 0; ///< Where in `text` the last reply begins.
+    std::optional<role> last_role;
+    call_style style = call_style::native;
 };
 
 /// Serves one chain of models.
@@ -39,13 +45,23 @@ public:
     /// `opening` must outlive the conversation.
     explicit conversation(const briefing& opening) : opening_(&opening) {}
 
-    /// Reads `prompt`, `context`, `assistant`, `tool_result` and `compaction`, and skips the rest.
+    /// Reads `prompt`, `context`, `assistant`, `tool_result`, `compaction` and
+    /// `model_tool_calling`, and skips the rest.
     void apply(const json::object& event);
 
     const briefing& opening() const { return *opening_; }
     std::span<const message> messages() const { return messages_; }
     bool has_call(const std::string& id) const { return call_ids_.contains(id); }
     std::size_t call_count() const { return call_ids_.size(); }
+
+    /// Whether only a call can end the turn, as when the answer must fit an output schema.
+    void set_call_required(bool required) { call_required_ = required; }
+    bool call_required() const { return call_required_; }
+
+    /// The `mode` that this session last switched a "PROVIDER/MODEL" to; empty if it never has.
+    std::string_view tool_calling_of(std::string_view model) const {
+        return text_field(tool_calling_, model);
+    }
 
     /// About the size of a request.
     std::size_t bytes() const;
@@ -85,6 +101,8 @@ private:
     std::map<const provider*, transcript> transcripts_;
     std::vector<const provider*> outgrown_;
     json::object replay_marks_;
+    json::object tool_calling_;
+    bool call_required_ = false;
 };
 
 } // namespace belay::model

@@ -1,5 +1,6 @@
 #include "model/draft.hpp"
 
+#include "model/call_markup.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -7,6 +8,13 @@
 
 namespace belay::model {
 namespace {
+
+constexpr std::string_view cut_short_reply =
+    "Your reply was cut short at the length limit, so it was not used and no tool ran. Reply "
+    "again, more briefly, or do the work in smaller calls.";
+constexpr std::string_view call_as_text =
+    "You wrote a tool call as text, so it was not run. Make it as a real tool call, or give your "
+    "answer without it.";
 
 struct arguments {
     json::object input;
@@ -38,6 +46,15 @@ arguments read_arguments(std::string_view text) {
     return {.input = std::move(input)};
 }
 
+/// Some models write a tool's name with the namespace that their chat template puts it in.
+std::string offered_name(const std::string& name, std::span<const tool_offer> tools) {
+    for (const std::string_view prefix : {"functions.", "tools.", "default_api.", "default_api:"})
+        if (name.starts_with(prefix) &&
+            std::ranges::count(tools, name.substr(prefix.size()), &tool_offer::name) != 0)
+            return name.substr(prefix.size());
+    return name;
+}
+
 std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
                                   const conversation& history) {
     constexpr std::size_t quoted_bytes = 1000;
@@ -49,7 +66,8 @@ std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
     bool ends_unfinished = false;
     for (const draft_call& raw : sent) {
         arguments read = read_arguments(raw.arguments);
-        tool_call call{raw.id, raw.name, std::move(read.input), raw.defect};
+        tool_call call{raw.id, offered_name(raw.name, history.opening().tools),
+                       std::move(read.input), raw.defect};
         for (auto number = history.call_count() + calls.size() + 1; is_taken(call.id); ++number)
             call.id = fmt::format("call_{}", number);
         if (!read.problem.empty())
@@ -64,26 +82,6 @@ std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
             call.defect = "This call was not run, as the reply was cut short in a later call. "
                           "Make it again.";
     return calls;
-}
-
-/// Whether the text begins or ends with a call in a chat template's markup or in JSON. One in the
-/// middle of prose is an example.
-bool is_call_in_prose(std::string_view text, const briefing& opening) {
-    std::string packed;
-    std::ranges::copy_if(text, std::back_inserter(packed),
-                         [](unsigned char byte) { return byte > ' ' && byte != '`'; });
-    const auto holds = [&](std::string_view part) { return packed.find(part) != packed.npos; };
-    const bool at_an_end = packed.starts_with('<') || packed.starts_with('{') ||
-                           packed.starts_with("json{") || packed.ends_with('>') ||
-                           packed.ends_with('}') || packed.ends_with("}]");
-    if (!at_an_end || opening.tools.empty())
-        return false;
-    if (holds("<function=") || holds("<tool_call>") || holds("<invokename="))
-        return true;
-    return (holds(R"("arguments":)") || holds(R"("parameters":)")) &&
-           std::ranges::any_of(opening.tools, [&](const tool_offer& tool) {
-               return holds(fmt::format(R"("name":"{}")", tool.name));
-           });
 }
 
 json::object describe(const tool_call& call, json::object opaque) {
@@ -103,16 +101,27 @@ std::string correction_for(const draft& sent, const briefing& opening, std::int6
     // Some servers report a call that the limit cut as finished.
     const bool at_limit = output_limit > 0 && sent.used && sent.used->output_tokens >= output_limit;
     if (sent.cut_short || (at_limit && !sent.calls.empty()))
-        return "Your reply was cut short at the length limit, so it was not used and no tool ran. "
-               "Reply again, more briefly, or do the work in smaller calls.";
-    if (!sent.calls.empty())
-        return {};
+        return std::string(cut_short_reply);
+    if (!sent.calls.empty() || !sent.correction.empty())
+        return sent.correction;
     if (support::trim(sent.text).empty())
         return "Your reply was empty. Call a tool, or give your answer.";
-    if (is_call_in_prose(sent.text, opening))
-        return "You wrote a tool call as text, so it was not run. Make it as a real tool call, or "
-               "give your answer without it.";
+    if (has_call_markup(sent.text, opening.tools))
+        return std::string(call_as_text);
     return {};
+}
+
+std::string_view native_calling_failure(const reply& said, const conversation& history) {
+    if (!said.tool_calls.empty() || said.refusal)
+        return {};
+    if (has_call_markup(said.text, history.opening().tools))
+        return "the model wrote a tool call as text";
+    // An answer in JSON is accepted in place of the call, and a long call may have been cut off.
+    const bool is_prose = said.correction == cut_short_reply
+                              ? !support::trim(said.text).empty()
+                              : !support::parse_json(support::trim(said.text));
+    return history.call_required() && is_prose ? "the model called no tool, and the task needs one"
+                                               : "";
 }
 
 answer settle(draft sent, const conversation& history) {

@@ -40,6 +40,9 @@ struct answer {
 /// other reply. `output_limit` is the request's, in tokens, or 0.
 std::string correction_for(const draft& sent, const briefing& opening, std::int64_t output_limit);
 
+/// How the reply shows that its model cannot make native tool calls; empty if it does not.
+std::string_view native_calling_failure(const reply& said, const conversation& history);
+
 /// Reads the arguments and gives each call an id of its own. A refusal or a correction leaves no
 /// call.
 answer settle(draft sent, const conversation& history);

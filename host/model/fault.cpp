@@ -23,7 +23,7 @@ struct wording {
 };
 
 constexpr std::array wordings{
-    wording{cause::passing, "error parsing tool call"}, // It goes on to quote the model.
+    wording{cause::unparsable_call, "error parsing tool call"}, // It goes on to quote the model.
     wording{cause::overflow, "prompt is too long"},
     wording{cause::overflow, "input is too long"},
     wording{cause::overflow, "prompt too long"},
@@ -51,6 +51,7 @@ constexpr std::array wordings{
     wording{cause::no_tools, "does not support tools"},
     wording{cause::no_tools, "--enable-auto-tool-choice"},
     wording{cause::no_tools, "--jinja"},
+    wording{cause::no_tools, "no endpoints found that support tool"},
     wording{cause::stale_reasoning, "signature", "thinking"},
     wording{cause::stale_reasoning, "thinking", "cannot be modified"},
     wording{cause::unknown_model, "model_not_found"},
@@ -143,7 +144,8 @@ std::optional<seconds> retry_delay(const fault& problem, int attempt, double jit
     constexpr seconds first_backoff{0.5};
     constexpr seconds longest_backoff{8};
     constexpr seconds longest_wait{60};
-    if (problem.kind != cause::passing && problem.kind != cause::unreachable)
+    if (problem.kind != cause::passing && problem.kind != cause::unreachable &&
+        problem.kind != cause::unparsable_call)
         return std::nullopt;
     if (problem.retry_after)
         return *problem.retry_after <= longest_wait

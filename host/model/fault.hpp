@@ -13,7 +13,8 @@ using seconds = std::chrono::duration<double>;
 
 struct fault {
     enum class cause {
-        passing, ///< Worth another try, as is the next.
+        passing, ///< Worth another try, as are the next two.
+        unparsable_call,
         unreachable,
         overflow,        ///< Mended by a shorter history.
         stale_reasoning, ///< Mended by a history without reasoning.

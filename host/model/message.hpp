@@ -11,6 +11,10 @@ namespace belay::model {
 /// A model reads the first three as the user's words.
 enum class role { prompt, context, summary, assistant, tool };
 
+constexpr bool is_user(role from) {
+    return from != role::assistant && from != role::tool;
+}
+
 struct past_call {
     std::string id;
     std::string name;
@@ -28,9 +32,9 @@ struct message {
 
     std::vector<past_call> calls; ///< A reply's calls, or the one that a result answers.
     json::object opaque;          ///< A reply's reasoning and signatures, as they came.
-    bool is_error = false;
+    bool is_error = false;        ///< A failed call's result, or a reply that had to be corrected.
 
-    bool from_user() const { return from != role::assistant && from != role::tool; }
+    bool from_user() const { return is_user(from); }
 
     /// About what it takes in a request.
     std::size_t bytes() const;

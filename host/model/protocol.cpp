@@ -1,7 +1,6 @@
 #include "model/protocol.hpp"
 
 #include "model/fields.hpp"
-#include "schema/transform.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/names.hpp"
 
@@ -11,8 +10,8 @@ namespace belay::model {
 namespace {
 
 /// Extends the last message if that is the user's too: some chat templates refuse two in a row.
-void append_user_text(std::string& out, const message& next, const message* previous) {
-    if (previous && previous->from_user()) {
+void append_user_text(std::string& out, const message& next, std::optional<role> previous) {
+    if (previous && is_user(*previous)) {
         const std::size_t seam = out.size() - 2;
         support::append_json_string(out, next.text);
         out.replace(seam, std::string_view(R"("}")").size(), R"(\n\n)");
@@ -25,7 +24,7 @@ void append_user_text(std::string& out, const message& next, const message* prev
 
 } // namespace
 
-void chat_protocol::append(std::string& out, const message& next, const message* previous,
+void chat_protocol::append(std::string& out, const message& next, std::optional<role> previous,
                            bool own) const {
     if (next.from_user())
         return append_user_text(out, next, previous);
@@ -57,14 +56,6 @@ std::string join_url(std::string_view base, std::string_view path) {
         if (base.substr(host_end).ends_with(path.substr(0, shared)))
             return fmt::format("{}{}{}", base, path.substr(shared), query);
     return fmt::format("{}{}{}", base, path, query);
-}
-
-json::object offered_schema(const tool_offer& tool) {
-    json::value inlined = schema::inline_references(tool.input_schema);
-    json::object shown = inlined.is_object() ? std::move(inlined.get_object()) : json::object();
-    shown["type"] = "object";
-    shown.emplace("properties", json::object());
-    return shown;
 }
 
 json::object function_offer(const tool_offer& tool, json::object schema) {

@@ -21,13 +21,16 @@ public:
 
     virtual route route_for(const manifest::model_entry& entry) const = 0;
 
+    /// Whether `opening` passes a `reply_schema` on.
+    virtual bool can_constrain() const { return false; }
+
     /// A request's body, up to the first message of the history.
     virtual std::string opening(const manifest::model_entry& entry,
                                 const briefing& brief) const = 0;
 
-    /// Adds a message after `previous`, which is null for the first. `own` says that its author is
+    /// Adds a message after one from `previous`, if there is any. `own` says that its author is
     /// the model that will read it.
-    virtual void append(std::string& out, const message& next, const message* previous,
+    virtual void append(std::string& out, const message& next, std::optional<role> previous,
                         bool own) const = 0;
 
     /// The whole body, in pieces that point into the transcript.
@@ -40,7 +43,9 @@ public:
 
 /// A protocol with one message for each reply and each result, as OpenAI's and Ollama's are.
 class chat_protocol : public protocol {
-    void append(std::string& out, const message& next, const message* previous,
+    bool can_constrain() const final { return true; }
+
+    void append(std::string& out, const message& next, std::optional<role> previous,
                 bool own) const final;
 
     /// Appends one item of `tool_calls`.
@@ -62,9 +67,6 @@ std::string ollama_url(std::string_view host);
 /// `base` with `path` at its end, before any query. Leading parts of `path` that already end
 /// `base` are not repeated.
 std::string join_url(std::string_view base, std::string_view path);
-
-/// The tool's input schema with references inlined, which many servers cannot follow.
-json::object offered_schema(const tool_offer& tool);
 
 json::object function_offer(const tool_offer& tool, json::object schema);
 

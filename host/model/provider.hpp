@@ -18,6 +18,7 @@ public:
         std::optional<std::int64_t> context_tokens;
         int max_retries = 0;
         bool can_summarize = true;
+        std::string tool_calling = "native"; ///< As in the manifest.
     };
 
     explicit provider(traits about) : about_(std::move(about)) {}
@@ -27,6 +28,21 @@ public:
 
     /// "PROVIDER/MODEL".
     std::string name() const { return about_.kind + "/" + about_.model; }
+
+    call_style call_style_for(const conversation& history) const {
+        const bool is_constrained =
+            about_.tool_calling == "constrained" ||
+            (about_.tool_calling == "auto" && history.tool_calling_of(name()) == "constrained");
+        if (!is_constrained || history.opening().tools.empty())
+            return call_style::native;
+        return history.call_required() ? call_style::constrained : call_style::constrained_or_prose;
+    }
+
+    /// Whether constrained tool calling is left to try in this session.
+    bool can_try_constrained(const conversation& history) const {
+        return about_.tool_calling == "auto" && history.tool_calling_of(name()).empty() &&
+               !history.opening().tools.empty();
+    }
 
     /// One request, with no retry. The history must not be empty. A fault says how to mend it, and
     /// holds no key.

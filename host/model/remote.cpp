@@ -1,6 +1,7 @@
 // A model behind HTTP, in any protocol.
 #include "journal/secret_mask.hpp"
 #include "model/provider.hpp"
+#include "model/transcript.hpp"
 #include "net/http_client.hpp"
 #include "support/fs/file.hpp"
 #include "support/text/text.hpp"
@@ -59,7 +60,7 @@ std::string mend_for(cause kind, const manifest::model_entry& entry) {
         return is_ollama ? fmt::format("Get the model with `ollama pull {}`", entry.model)
                          : "Check the model's name against those that the server offers";
     case cause::no_tools:
-        return "Choose a model that can call tools, with --model or in the manifest";
+        return "Choose a model that can call tools, or set its tool_calling to \"constrained\"";
     case cause::wrong_route:
         return entry.provider == "openai" ? "Check the model's base_url, which usually ends in /v1"
                                           : "Check the model's base_url, which usually has no path";
@@ -106,28 +107,42 @@ class remote final : public provider {
 public:
     remote(manifest::model_entry entry, route way, std::string ca_pem, const protocol& format,
            net::http_client& http)
-        : provider({entry.provider, entry.model, way.context_tokens, entry.max_retries}),
+        : provider({.kind = entry.provider,
+                    .model = entry.model,
+                    .context_tokens = way.context_tokens,
+                    .max_retries = entry.max_retries,
+                    .tool_calling = format.can_constrain() ? entry.tool_calling : "native"}),
           entry_(std::move(entry)), route_(std::move(way)), ca_pem_(std::move(ca_pem)),
           format_(format), http_(http) {}
 
     task<result<answer, fault>> ask(conversation& history, const listener& hearer,
                                     std::stop_token stop) override {
-        const net::http_request request = request_for(history);
+        const constrained_calling calling(history.opening(), history.call_required());
+        const constrained_calling* constrained =
+            call_style_for(history) == call_style::native ? nullptr : &calling;
+        const net::http_request request = request_for(transcribe(history, constrained));
         auto response = co_await http_.send(request, stop);
         if (!response)
             co_return explained(fault_of(response.error()));
-        auto sent = co_await receive(*response, hearer, stop);
+        listener live = hearer;
+        if (constrained)
+            live.on_text = nullptr; // The text is JSON, so it is shown once it has been decoded.
+        auto sent = co_await receive(*response, live, stop);
         if (!sent)
             co_return explained(sent.error());
+        if (constrained)
+            constrained->decode(*sent);
+        if (constrained && hearer.on_text && !sent->text.empty())
+            hearer.on_text(sent->text);
         co_return accept(std::move(*sent), response->headers(), history);
     }
 
 private:
-    net::http_request request_for(conversation& history) {
+    net::http_request request_for(const transcript& history) const {
         net::http_request request{.method = "POST",
                                   .url = route_.url,
                                   .headers = route_.headers,
-                                  .body = format_.body(transcribe(history))};
+                                  .body = format_.body(history)};
         request.headers["Content-Type"] = "application/json";
         request.repeatable = true;
         request.tls.ca_pem = ca_pem_;
@@ -137,29 +152,24 @@ private:
         return request;
     }
 
-    const transcript& transcribe(conversation& history) {
+    const transcript& transcribe(conversation& history, const constrained_calling* constrained) {
+        const call_style style = call_style_for(history);
         transcript& out = history.transcript_for(*this);
-        if (!out.opening)
-            out.opening = opening_for(history.opening());
-        const std::string self = name();
-        const std::span<const message> messages = history.messages();
-        for (; out.messages < messages.size(); ++out.messages) {
-            const message& next = messages[out.messages];
-            const message* previous = out.messages > 0 ? &next - 1 : nullptr;
-            if (next.from == role::assistant && previous && previous->from != role::assistant)
-                out.last_reply = out.text.size();
-            format_.append(out.text, next, previous, next.author == self);
-        }
+        if (!out.opening || out.style != style)
+            out = {.opening = opening_for(history.opening(), style, constrained), .style = style};
+        extend_transcript(out, history, format_, name(), constrained);
         return out;
     }
 
     /// Conversations that are alive together share one copy.
-    std::shared_ptr<const std::string> opening_for(const briefing& brief) {
+    std::shared_ptr<const std::string> opening_for(const briefing& brief, call_style style,
+                                                   const constrained_calling* constrained) {
         std::erase_if(openings_, [](const auto& known) { return known.second.expired(); });
-        auto opening = openings_[&brief].lock();
+        std::weak_ptr<const std::string>& shared = openings_[{&brief, style}];
+        auto opening = shared.lock();
         if (!opening)
-            openings_[&brief] = opening =
-                std::make_shared<const std::string>(format_.opening(entry_, brief));
+            shared = opening = std::make_shared<const std::string>(
+                format_.opening(entry_, constrained ? constrained->prefix() : brief));
         return opening;
     }
 
@@ -232,7 +242,7 @@ private:
     std::string ca_pem_;
     const protocol& format_;
     net::http_client& http_;
-    std::map<const briefing*, std::weak_ptr<const std::string>> openings_;
+    std::map<std::pair<const briefing*, call_style>, std::weak_ptr<const std::string>> openings_;
 };
 
 } // namespace
@@ -244,6 +254,9 @@ result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry
     cleaned.api_key = key.empty() ? std::nullopt : std::optional(key);
     if (key.empty() && !entry.api_key_env.empty())
         return fail("there is no API key: set {}", entry.api_key_env);
+
+    if (entry.tool_calling == "constrained" && !format.can_constrain())
+        return fail("this API has no constrained tool calling: remove the model's tool_calling");
 
     route way = format.route_for(cleaned);
     if (!way.url.starts_with("http://") && !way.url.starts_with("https://"))

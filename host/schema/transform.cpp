@@ -63,7 +63,8 @@ private:
     static constexpr std::size_t max_depth = 40;
 
     static bool is_bookkeeping(std::string_view keyword) {
-        return keyword.starts_with('$') || keyword == "definitions" || keyword == "discriminator";
+        return keyword.starts_with('$') || keyword == "definitions" || keyword == "discriminator" ||
+               keyword == "x-ignore";
     }
 
     /// Pydantic 1 wraps a described reference in `allOf`, which some model servers drop.

@@ -1,5 +1,6 @@
 #include "schema/validator.hpp"
 
+#include "schema/coerce.hpp"
 #include "schema/evaluation.hpp"
 #include "support/text/text.hpp"
 
@@ -30,6 +31,19 @@ std::vector<violation> validator::validate(const json::value& instance) const {
     if (evaluation(*compiled_->nodes).fits(instance))
         return {};
     return evaluation(*compiled_->nodes).explain(instance);
+}
+
+json::value validator::coerced(json::value instance) const {
+    coerce(compiled_->nodes->nodes.front(), instance);
+    return instance;
+}
+
+json::value validator::with_defaults(json::value instance) const {
+    json::value filled = instance;
+    if (add_defaults(compiled_->nodes->nodes.front(), filled) &&
+        evaluation(*compiled_->nodes).fits(filled))
+        return filled;
+    return instance;
 }
 
 std::vector<std::string> validator::find_format(const json::value& instance,

@@ -31,6 +31,12 @@ public:
     /// quotes a string whole or not at all, so that masking can find a secret in it.
     std::vector<violation> validate(const json::value& instance) const;
 
+    /// The instance with the slips mended that have only one reading. It may still be invalid.
+    json::value coerced(json::value instance) const;
+
+    /// A valid instance with its defaults filled in, unless they would make it invalid.
+    json::value with_defaults(json::value instance) const;
+
     /// JSON Pointers to the strings of a valid instance that the schema gives this `format`.
     std::vector<std::string> find_format(const json::value& instance,
                                          std::string_view format) const;

@@ -5,15 +5,13 @@
 
 namespace belay::fuzz {
 
-void check_next_request(const model::protocol& format, const model::conversation& history) {
+void check_next_request(const model::protocol& format, const model::conversation& history,
+                        const model::constrained_calling* constrained) {
     model::transcript out{std::make_shared<std::string>(format.opening({}, history.opening()))};
-    const model::message* previous = nullptr;
-    for (const model::message& next : history.messages()) {
-        if (next.from == model::role::assistant && previous && previous->from != next.from)
-            out.last_reply = out.text.size();
-        format.append(out.text, next, previous, true);
-        previous = &next;
-    }
+    const auto reply =
+        std::ranges::find(history.messages(), model::role::assistant, &model::message::from);
+    extend_transcript(out, history, format, reply == history.messages().end() ? "" : reply->author,
+                      constrained);
     std::string body;
     for (const std::string_view piece : format.body(out))
         body += piece;

@@ -1,4 +1,4 @@
-// The input is the body of a model server's reply, in any of the three protocols.
+// The input is the body of a model server's reply, in any protocol, native or constrained.
 #include "journal/reader.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
@@ -27,7 +27,7 @@ std::string server_sent_events(const pieces& body) {
 
 /// The `assistant` event, or the fault.
 result<std::string> reply_to(const model::conversation& history, const model::protocol& format,
-                             const pieces& body) {
+                             const pieces& body, const model::constrained_calling* constrained) {
     std::string heard;
     const auto parser = format.parser();
     parser->listen({.on_text = [&](std::string_view text) { heard += text; }});
@@ -37,9 +37,11 @@ result<std::string> reply_to(const model::conversation& history, const model::pr
     if (!sent)
         return failure{sent.error().message};
 
+    require(heard == sent->text, "the streamed text is the reply's", heard);
+    if (constrained)
+        constrained->decode(*sent);
     sent->correction = model::correction_for(*sent, history.opening(), 50);
     model::answer settled = settle(std::move(*sent), history);
-    require(heard == settled.said.text, "the streamed text is the reply's", heard);
     support::merge_patch(settled.content, settled.charge);
     settled.content["type"] = "assistant";
     return support::to_json_text(settled.content);
@@ -49,20 +51,23 @@ std::string text_of(const result<std::string>& reply) {
     return reply ? *reply : reply.error().message;
 }
 
-void check_reply(const model::protocol& format, std::string_view body, const pieces& split) {
+void check_reply(const model::protocol& format, std::string_view body, const pieces& split,
+                 bool is_constrained) {
     static const model::briefing opening{"", {{"f", "", json::object()}}};
+    static const model::constrained_calling calling(opening, false);
+    const model::constrained_calling* constrained = is_constrained ? &calling : nullptr;
     model::conversation history(opening);
     history.apply({{"type", "prompt"}, {"text", "go"}});
-    const auto whole = reply_to(history, format, {body});
-    require(text_of(whole) == text_of(reply_to(history, format, split)), "no split changes a reply",
-            text_of(whole));
+    const auto whole = reply_to(history, format, {body}, constrained);
+    require(text_of(whole) == text_of(reply_to(history, format, split, constrained)),
+            "no split changes a reply", text_of(whole));
     if (!whole)
         return;
 
     const auto stored = journal::read_event(*whole);
     require(stored.has_value(), "a reply can be read back from a journal", *whole);
     history.apply(*stored);
-    check_next_request(format, history);
+    check_next_request(format, history, constrained);
 }
 
 } // namespace
@@ -70,9 +75,11 @@ void check_reply(const model::protocol& format, std::string_view body, const pie
 void check(std::string_view input) {
     const pieces split = pieces_of(input);
     require(server_sent_events({input}) == server_sent_events(split), "no split changes an event");
-    check_reply(model::ollama_protocol(), input, split);
-    check_reply(model::openai_protocol(), input, split);
-    check_reply(model::anthropic_protocol(), input, split);
+    for (const bool is_constrained : {false, true}) {
+        check_reply(model::ollama_protocol(), input, split, is_constrained);
+        check_reply(model::openai_protocol(), input, split, is_constrained);
+    }
+    check_reply(model::anthropic_protocol(), input, split, false);
 }
 
 } // namespace belay::fuzz

@@ -1,6 +1,7 @@
 // Anthropic's Messages API.
 #include "model/fields.hpp"
 #include "model/protocol.hpp"
+#include "model/tool_schema.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -195,7 +196,7 @@ class anthropic final : public protocol {
         for (const tool_offer& tool : brief.tools)
             tools.emplace_back(json::object{{"name", tool.name},
                                             {"description", tool.description},
-                                            {"input_schema", offered_schema(tool)}});
+                                            {"input_schema", object_schema(tool)}});
         if (tools.empty())
             fields.erase("tool_choice");
         else
@@ -211,10 +212,10 @@ class anthropic final : public protocol {
     }
 
     /// Results and the user's words that follow each other are blocks of one message.
-    void append(std::string& out, const message& next, const message* previous,
+    void append(std::string& out, const message& next, std::optional<role> previous,
                 bool own) const override {
         const bool is_reply = next.from == role::assistant;
-        if (previous && (previous->from == role::assistant) == is_reply)
+        if (previous && (previous == role::assistant) == is_reply)
             out.replace(out.size() - 2, 2, ",");
         else
             out += fmt::format(R"({}{{"role":"{}","content":[)", previous ? "," : "",

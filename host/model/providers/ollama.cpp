@@ -1,6 +1,7 @@
 // Ollama's native API, the only one in which it can be told not to cut a prompt.
 #include "model/fields.hpp"
 #include "model/protocol.hpp"
+#include "model/tool_schema.hpp"
 #include "support/fs/variable.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -110,9 +111,11 @@ class ollama final : public chat_protocol {
         json::object fields{
             {"model", entry.model}, {"stream", true}, {"truncate", false}, {"shift", false}};
         support::merge_patch(fields, request_options(entry));
+        if (!brief.reply_schema.empty())
+            fields["format"] = brief.reply_schema;
         json::array tools;
         for (const tool_offer& tool : brief.tools) {
-            json::value schema = offered_schema(tool);
+            json::value schema = object_schema(tool);
             simplify(schema);
             tools.emplace_back(function_offer(tool, std::move(schema.get_object())));
         }

@@ -1,6 +1,7 @@
 // Chat Completions, as OpenAI and the many servers that imitate it speak it.
 #include "model/fields.hpp"
 #include "model/protocol.hpp"
+#include "model/tool_schema.hpp"
 #include "support/json/json_text.hpp"
 
 #include <algorithm>
@@ -193,9 +194,13 @@ class openai final : public chat_protocol {
         support::merge_patch(fields, entry.options);
         if (!flag_field(fields, "stream"))
             fields.erase("stream_options");
+        if (!brief.reply_schema.empty())
+            fields["response_format"] = {
+                {"type", "json_schema"},
+                {"json_schema", {{"name", "tool_call"}, {"schema", brief.reply_schema}}}};
         json::array tools;
         for (const tool_offer& tool : brief.tools)
-            tools.emplace_back(function_offer(tool, offered_schema(tool)));
+            tools.emplace_back(function_offer(tool, object_schema(tool)));
         if (tools.empty()) {
             fields.erase("tool_choice");
             fields.erase("parallel_tool_calls");

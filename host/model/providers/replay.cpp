@@ -38,7 +38,7 @@ public:
           source_(fingerprint(entry.model)) {
         std::string digest;
         for (const json::object& event : events) {
-            if (text_field(event, "type") != "assistant")
+            if (text_field(event, "type") != "assistant" || flag_field(event, "discarded"))
                 continue;
             digest = fingerprint(digest.append(support::to_json_text(event)));
             replies_.push_back({draft_of(event), digest});

@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(errors_are_classed_by_body_before_status) {
              {422, R"({"error":{"type":"budget_exceeded"}})", cause::no_credit},
              {500, "Context size has been exceeded.", cause::overflow},
              {400, R"([{"error":{"message":"The input token count exceeds"}}])", cause::overflow},
-             {500, "error parsing tool call: raw='prompt is too long'", cause::passing},
+             {500, "error parsing tool call: raw='prompt is too long'", cause::unparsable_call},
              {529, "", cause::passing},
              {404, "404 page not found", cause::wrong_route},
              {400, "bad parameter", cause::rejected}})

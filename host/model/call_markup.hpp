@@ -1,0 +1,13 @@
+// Recognizes a tool call that a model wrote as text. Such a call is never run: the text could be
+// quoting a file or a log.
+#pragma once
+
+#include "model/conversation.hpp"
+
+namespace belay::model {
+
+/// Whether the text holds a call in a chat template's markup, or ends with one in JSON or Python.
+/// What is quoted as code in the middle of prose is an example, and does not count.
+bool has_call_markup(std::string_view text, std::span<const tool_offer> tools);
+
+} // namespace belay::model

@@ -1,0 +1,29 @@
+// Constrained tool calling. The tools are listed in the system prompt, and the server holds the
+// reply to a schema of `{"tool": NAME, "input": {…}}`. The model needs no tool template.
+#pragma once
+
+#include "model/draft.hpp"
+
+namespace belay::model {
+
+class constrained_calling {
+public:
+    /// Unless a call is required, one more tool is listed, whose input is an answer in prose.
+    constrained_calling(const briefing& prefix, bool call_required);
+
+    /// What stands for the prefix: a longer system prompt, a reply schema and no tools.
+    briefing prefix() const;
+
+    /// The message as plain text: a call as the JSON that makes it, a result as the user's words.
+    message as_text(const message& entry) const;
+
+    /// Turns the reply's JSON into a call or an answer. Other text is left as it is, as a server
+    /// may ignore the schema.
+    void decode(draft& reply) const;
+
+private:
+    const briefing* native_;
+    std::string answer_tool_; // Empty if a call is required.
+};
+
+} // namespace belay::model

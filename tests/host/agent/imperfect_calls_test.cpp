@@ -1,0 +1,42 @@
+// Calls as models really send them, through the built program.
+#include "tests/support/model_server.hpp"
+#include "tests/support/site.hpp"
+
+using namespace belay;
+using namespace belay::test;
+
+BOOST_FIXTURE_TEST_SUITE(imperfect_calls, site)
+
+BOOST_AUTO_TEST_CASE(the_gate_judges_and_records_the_mended_call) {
+    write("workspace/a.txt", "one\ntwo\n");
+    use_manifest(R"({"version": 1, "plugins": [{"use": "files"}]})");
+    const auto ran = run(
+        {calls("functions.read_file", R"({"file_path": "a.txt", "offset": "2", "limit": null})"),
+         says("done")});
+    BOOST_TEST(
+        has_fields(ran.event("tool_decision"), R"({"tool": "read_file", "input": {"offset": 2}})"));
+    BOOST_TEST(contains(ran.content(), "two"));
+}
+
+BOOST_AUTO_TEST_CASE(a_final_answer_is_not_mended) {
+    use_manifest(R"({"version": 1, "output_schema": {"properties": {"n": {"type": "integer"}}}})");
+    const auto ran =
+        run({calls("final_answer", R"({"n": "1"})"), calls("final_answer", R"({"n": 2})")});
+    BOOST_TEST(has_fields(ran.event("result"), R"({"output": {"n": 2}})"));
+}
+
+BOOST_AUTO_TEST_CASE(only_malformed_replies_in_a_row_add_up_to_the_limit) {
+    const auto outcome_of = [this](const std::vector<json::object>& replies) {
+        const model_server server(replies);
+        use_manifest(R"({"version": 1, "plugins": [{"use": "files"}],
+            "limits": {"max_continuations": 1}, "models": [)" +
+                     server.entry("openai", "m", R"(,"tool_calling": "native")") + "]}");
+        return belay({"run", "--json", "go"}).event("result").at("outcome");
+    };
+    const json::object slip = says("<function=glob></function>");
+    const json::object call = calls("glob", R"({"pattern": "*"})");
+    BOOST_TEST(outcome_of({slip, call, slip, call, slip, says("done")}) == "answer");
+    BOOST_TEST(outcome_of({call, slip, slip, says("done")}) == "limit");
+}
+
+BOOST_AUTO_TEST_SUITE_END()

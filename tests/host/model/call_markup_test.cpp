@@ -1,0 +1,52 @@
+#include "model/call_markup.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+namespace belay::test {
+namespace {
+
+bool is_call(std::string_view text) {
+    static const std::vector<model::tool_offer> tools{
+        {"grep", "", json::parse(R"({"properties": {"pattern": {}}})")}};
+    return model::has_call_markup(text, tools);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(call_markup)
+
+BOOST_AUTO_TEST_CASE(is_found_in_each_templates_form) {
+    for (const char* text : {
+             R"(<|tool_call|>[{"name": "grep", "arguments": {"pattern": "x"}}])",
+             R"(<tool_call>{"name": "grep", "arguments": {}}</tool_call> I will wait for that.)",
+             R"(First: <tool_call>{"name": "grep", "arguments": {}}</tool_call> Then I answer.)",
+             R"(<｜DSML｜invoke name="grep"></｜DSML｜invoke>)",
+             R"(<｜tool▁call▁begin｜>grep<｜tool▁sep｜>{}<｜tool▁call▁end｜>)",
+             R"([TOOL_CALLS]grep[ARGS]{"pattern": "x"})",
+             R"(I will look.TOOL_CALLSgrep{"pattern": "x"})",
+             R"(<|channel|>commentary to=functions.grep <|message|>{}<|call|>)",
+             R"(<|python_tag|>grep.call(pattern="x"))",
+             R"([grep(pattern="x")])",
+             R"(grep(pattern="x"))",
+             "Looking.\n```tool_code\nprint(grep(pattern='x'))\n```",
+             "Looking.\n<grep>\n<pattern>x</pattern>\n</grep>",
+             R"({"action": "grep", "action_input": {"pattern": "x"}})",
+             R"(`{"tool": "grep", "input": {}}`)",
+         })
+        BOOST_TEST(is_call(text), text);
+}
+
+BOOST_AUTO_TEST_CASE(is_not_found_in_an_answer_that_mentions_it) {
+    for (const char* text : {
+             "grep found <tool_call> in parser.py (line 3)",
+             "The tags are `<tool_call>` and `</tool_call>`",
+             "It sends:\n```\n<tool_call>{\"name\": \"grep\", \"arguments\": {}}\n```\nas text.",
+             "Use it so:\n```python\nlines = grep(pattern='x')\n```",
+             R"({"name": "grep", "version": "3.8"})",
+         })
+        BOOST_TEST(!is_call(text), text);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace belay::test

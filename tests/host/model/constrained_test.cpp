@@ -1,0 +1,161 @@
+// Constrained tool calling, and the switch to it.
+#include "model/tool_schema.hpp"
+#include "rig.hpp"
+#include "schema/validator.hpp"
+
+namespace belay::test {
+namespace {
+
+const json::object call_as_text = says(R"(<tool_call>{"name": "look", "arguments": {}})");
+const json::object look = says(R"({"tool": "look", "input": {"path": "a"}})");
+const json::object done = says(R"({"tool": "answer", "input": {"text": "Done."}})");
+
+/// Null if the request has none.
+json::value reply_schema(const json::value& request) {
+    json::error_code absent;
+    for (const char* pointer : {"/format", "/response_format/json_schema/schema"})
+        if (const json::value* schema = request.find_pointer(pointer, absent))
+            return *schema;
+    return nullptr;
+}
+
+bool admits(const json::value& schema, std::string_view text) {
+    return schema::validator::compile(schema)->validate(json::parse(text)).empty();
+}
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(constrained, rig)
+
+BOOST_AUTO_TEST_CASE(the_first_native_failure_switches_and_a_resume_keeps_that) {
+    for (const char* provider : {"ollama", "openai"}) {
+        for (const json::object& failure :
+             {call_as_text, recording("ollama-no-tools-support").step(),
+              fails(500, R"({"error": "error parsing tool call: raw='{'"})")}) {
+            const model_server server({failure, look, done});
+            rig session;
+            session.models = {entry_for(provider, server.url())};
+            session.models[0].max_retries = 2;
+            BOOST_TEST(session.ask()->text == "Done.");
+            session.prompt("Again.");
+            BOOST_TEST(session.ask()->text == "Done.");
+
+            BOOST_REQUIRE(session.events("model_tool_calling").size() == 1U);
+            BOOST_TEST(session.events("model_retry").empty());
+            BOOST_TEST(session.events("text_delta").back().at("text") == "Done.");
+            BOOST_TEST(reply_schema(server.body(0)).is_null());
+            const json::object last = server.body(3);
+            BOOST_TEST((!last.contains("tools") && !reply_schema(last).is_null()));
+
+            json::array messages = last.at("messages").as_array();
+            BOOST_TEST(messages.front() == server.body(1).at("messages").at(0));
+            messages.erase(messages.begin());
+            BOOST_TEST(messages == json::parse(R"([
+                {"role": "user", "content": "Find the hooks."},
+                {"role": "assistant", "content": "{\"tool\": \"look\", \"input\": {\"path\":\"a\"}}"},
+                {"role": "user", "content": "Result of look:\nok"},
+                {"role": "assistant",
+                 "content": "{\"tool\": \"answer\", \"input\": {\"text\":\"Done.\"}}"},
+                {"role": "user", "content": "Again."}])"));
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_discarded_reply_is_paid_for_and_the_budget_is_checked_after_it) {
+    const model_server server({call_as_text, done});
+    models = {entry_for("ollama", server.url())};
+    over_budget = [this] { return spent().tokens() >= 15; };
+    BOOST_TEST(contains(error_of(ask()), "stopped"));
+    BOOST_TEST(server.requests().size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(an_entry_forces_it_on_or_off) {
+    const model_server on({done});
+    models = {entry_for("openai", on.url())};
+    models[0].tool_calling = "constrained";
+    BOOST_TEST(ask()->text == "Done.");
+
+    const model_server off({call_as_text});
+    models = {entry_for("openai", off.url())};
+    models[0].tool_calling = "native";
+    BOOST_TEST(contains(ask()->correction, "as text"));
+    models = {entry_for("anthropic", off.url())};
+    BOOST_TEST(contains(ask()->correction, "as text"));
+    BOOST_TEST(events("model_tool_calling").empty());
+
+    models[0].tool_calling = "constrained";
+    BOOST_TEST(contains(error_of(ask()), "has no constrained tool calling"));
+}
+
+BOOST_AUTO_TEST_CASE(a_server_that_refuses_the_schema_goes_back_to_native_for_good) {
+    const model_server server({call_as_text, fails(400, "Invalid schema"), call_as_text});
+    models = {entry_for("openai", server.url())};
+    BOOST_TEST(contains(ask()->correction, "as text"));
+    BOOST_TEST(has_fields(events("model_tool_calling").at(1), R"({"mode": "native"})"));
+    BOOST_TEST(server.body(2) == server.body(0));
+    BOOST_TEST(server.requests().size() == 3U);
+}
+
+BOOST_AUTO_TEST_CASE(a_server_that_ignores_the_schema_gets_nothing_malformed_run) {
+    for (const auto& [text, is_corrected] : std::vector<std::pair<std::string, bool>>{
+             {"Plain prose.", false},
+             {R"({"tool": "look", "input": {"path": "a")", true},
+             {R"({"tool": "look", "arguments": {"path": "a"}})", true},
+             {R"(The log says {"tool": "look", "input": {}})", true},
+             {R"({"tool": "answer", "input": {"text": "<tool_call>look</tool_call>"}})", true},
+             {R"({"tool": "answer", "input": {}})", true}}) {
+        const model_server server({says(text)});
+        models = {entry_for("openai", server.url())};
+        models[0].tool_calling = "constrained";
+        const auto reply = ask();
+        BOOST_TEST((reply->tool_calls.empty() && reply->correction.empty() != is_corrected), text);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_prompt_shows_required_fields_and_only_names_the_others) {
+    briefing.tools[0].input_schema = json::parse(R"({"required": ["paths"], "properties": {
+        "limit": {"type": "integer", "description": "Default 50"},
+        "paths": {"type": "array", "items": {"enum": ["a", "b"]}, "description": "Where."}}})");
+    const model_server server({done});
+    models = {entry_for("ollama", server.url())};
+    models[0].tool_calling = "constrained";
+    BOOST_REQUIRE(ask());
+    BOOST_TEST(contains(server.body(0).at("messages").at(0).at("content").as_string(),
+                        "\n- look {\"paths\": [\"a\"|\"b\"]}: Looks.\n  paths: Where.\n"
+                        "  Optional: limit (integer)\n- answer {\"text\": string}: "));
+    const json::value schema = reply_schema(server.body(0));
+    BOOST_TEST(admits(schema, R"({"tool": "look", "input": {"paths": ["a"], "limit": 1}})"));
+    BOOST_TEST(!admits(schema, R"({"tool": "look", "input": {"text": "x"}})"));
+    BOOST_TEST(!admits(schema, R"({"tool": "other", "input": {"paths": []}})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_grammar_gets_only_keywords_that_it_can_compile) {
+    const model::tool_offer tool{"t", "", json::parse(R"({
+        "$defs": {"n": {"type": "integer", "minimum": 1, "maximum": 9007199254740991}},
+        "properties": {"never": false, "n": {"$ref": "#/$defs/n"},
+            "tags": {"type": "array", "items": {"const": 1}, "maxItems": 5000},
+            "id": {"type": "string", "pattern": "(?=a)\\w", "maxLength": 9999, "format": "path"}},
+        "required": ["id"], "oneOf": [{"required": ["n"]}, {"required": ["tags"]}]})")};
+    BOOST_TEST(support::to_json_text(model::grammar_schema(tool)) ==
+               R"({"type":"object","required":["id"],"additionalProperties":false,"properties":{)"
+               R"("id":{"type":"string"},"n":{"type":"integer","minimum":1},)"
+               R"("tags":{"type":"array","items":{"enum":[1]}}}})");
+}
+
+BOOST_FIXTURE_TEST_CASE(prose_in_place_of_an_output_switches_and_calls_pass_the_gate, site) {
+    const model_server server({says("1. I will read the file."), says(R"({"tool": "write_file",
+                                        "input": {"file_path": "n", "content": ""}})"),
+                               says(R"({"tool": "final_answer", "input": {"n": 1}})")});
+    use_manifest(R"({"version": 1, "plugins": [{"use": "files"}], "permissions": {"write": "deny"},
+        "limits": {"max_continuations": 0}, "output_schema": {"required": ["n"]}, "models": [)" +
+                 server.entry("ollama") + "]}");
+    const auto ran = belay({"run", "--json", "go"});
+    BOOST_TEST(has_fields(ran.event("result"), R"({"output": {"n": 1}, "steps": 2})"));
+    BOOST_TEST(has_fields(ran.event("tool_decision"), R"({"decision": "deny"})"));
+    BOOST_TEST(lacks(server.requests().at(2).body, "I will read"));
+    BOOST_TEST(!admits(reply_schema(server.body(1)), text_field(done, "text")));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace belay::test
