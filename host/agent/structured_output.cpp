@@ -10,7 +10,6 @@
 namespace belay::agent {
 namespace {
 
-constexpr std::string_view answer_tool = "final_answer";
 constexpr std::string_view refuse_tool = "refuse";
 
 json::object object_with(std::string_view property, json::value schema) {

@@ -6,6 +6,8 @@
 
 namespace belay::agent {
 
+inline constexpr std::string_view answer_tool = "final_answer";
+
 class structured_output {
 public:
     static result<structured_output> compile(const json::value& output_schema);

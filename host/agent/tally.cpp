@@ -52,6 +52,7 @@ std::optional<std::string> tally::count_call(const model::tool_call& call,
     if (std::exchange(known->last_step, steps_) == steps_ || ++known->times < times_to_warn)
         return std::nullopt;
 
+    repeated_at_step_ = steps_;
     const std::string tool = support::shorten(call.name, 100);
     if (end.is_error && known->times == failures_to_stop)
         stuck_on_ = tool;

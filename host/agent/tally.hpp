@@ -23,6 +23,11 @@ public:
     /// Why the model may not be asked again.
     std::optional<std::string> exceeded_limit() const;
 
+    /// True on the last step, and while the model keeps repeating a call.
+    bool is_answer_due() const {
+        return steps_ + 1 >= limits_.max_steps || repeated_at_step_ == steps_;
+    }
+
     std::int64_t steps() const { return steps_; }
     std::int64_t continuations() const { return continuations_; }
 
@@ -43,6 +48,7 @@ private:
     std::int64_t steps_ = 0;
     std::int64_t continuations_ = 0;
     std::int64_t malformed_in_a_row_ = 0;
+    std::optional<std::int64_t> repeated_at_step_;
     std::int64_t calls_ = 0;
     std::int64_t denials_ = 0;
     std::int64_t errors_ = 0;

@@ -100,6 +100,8 @@ task<turn::maybe_ending> turn::step() {
     if (auto limit = tally_.exceeded_limit())
         co_return cut_short(outcome::limit, std::move(*limit));
 
+    const bool must_answer = parts_.history.call_required() && tally_.is_answer_due();
+    parts_.history.set_required_tool(must_answer ? answer_tool : std::string_view());
     const std::function over_limit = [this] { return tally_.exceeded_limit().has_value(); };
     const result<model::reply> reply = co_await next_reply(
         *parts_.models, parts_.history, parts_.plugins.events(), work_.get_token(), over_limit);

@@ -102,8 +102,9 @@ std::string_view without_fence(std::string_view text) {
 
 } // namespace
 
-constrained_calling::constrained_calling(const briefing& prefix, bool call_required)
-    : native_(&prefix) {
+constrained_calling::constrained_calling(const briefing& prefix, bool call_required,
+                                         std::string_view only_tool)
+    : native_(&prefix), only_tool_(only_tool) {
     const auto is_taken = [&] {
         return std::ranges::count(prefix.tools, answer_tool_, &tool_offer::name) != 0;
     };
@@ -130,7 +131,8 @@ briefing constrained_calling::prefix() const {
     for (const tool_offer& tool : tools) {
         json::object grammar = grammar_schema(tool);
         held.system_prompt += tool_text(tool, grammar);
-        calls.emplace_back(call_schema(tool.name, std::move(grammar)));
+        if (only_tool_.empty() || only_tool_ == tool.name)
+            calls.emplace_back(call_schema(tool.name, std::move(grammar)));
     }
     return held;
 }

@@ -9,7 +9,9 @@ namespace belay::model {
 class constrained_calling {
 public:
     /// Unless a call is required, one more tool is listed, whose input is an answer in prose.
-    constrained_calling(const briefing& prefix, bool call_required);
+    /// `only_tool` narrows the reply schema, and leaves the prompt as the server has cached it.
+    constrained_calling(const briefing& prefix, bool call_required,
+                        std::string_view only_tool = {});
 
     /// What stands for the prefix: a longer system prompt, a reply schema and no tools.
     briefing prefix() const;
@@ -23,6 +25,7 @@ public:
 
 private:
     const briefing* native_;
+    std::string_view only_tool_;
     std::string answer_tool_; // Empty if a call is required.
 };
 

@@ -27,7 +27,7 @@ struct briefing {
 };
 
 /// How a request offers the tools.
-enum class call_style { native, constrained, constrained_or_prose };
+enum class call_style { native, constrained, constrained_or_prose, constrained_to_one };
 
 /// A conversation in one model's wire format. Each step appends its new messages.
 struct transcript {
@@ -57,6 +57,11 @@ public:
     /// Whether only a call can end the turn, as when the answer must fit an output schema.
     void set_call_required(bool required) { call_required_ = required; }
     bool call_required() const { return call_required_; }
+
+    /// The one tool that a constrained reply may call; empty for any. The text must outlive its
+    /// use.
+    void set_required_tool(std::string_view name) { required_tool_ = name; }
+    std::string_view required_tool() const { return required_tool_; }
 
     /// The `mode` that this session last switched a "PROVIDER/MODEL" to; empty if it never has.
     std::string_view tool_calling_of(std::string_view model) const {
@@ -103,6 +108,7 @@ private:
     json::object replay_marks_;
     json::object tool_calling_;
     bool call_required_ = false;
+    std::string_view required_tool_;
 };
 
 } // namespace belay::model

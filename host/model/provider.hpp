@@ -35,6 +35,8 @@ public:
             (about_.tool_calling == "auto" && history.tool_calling_of(name()) == "constrained");
         if (!is_constrained || history.opening().tools.empty())
             return call_style::native;
+        if (!history.required_tool().empty())
+            return call_style::constrained_to_one;
         return history.call_required() ? call_style::constrained : call_style::constrained_or_prose;
     }
 

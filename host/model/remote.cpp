@@ -117,7 +117,8 @@ public:
 
     task<result<answer, fault>> ask(conversation& history, const listener& hearer,
                                     std::stop_token stop) override {
-        const constrained_calling calling(history.opening(), history.call_required());
+        const constrained_calling calling(history.opening(), history.call_required(),
+                                          history.required_tool());
         const constrained_calling* constrained =
             call_style_for(history) == call_style::native ? nullptr : &calling;
         const net::http_request request = request_for(transcribe(history, constrained));

@@ -1,6 +1,8 @@
 #include "tests/support/model_server.hpp"
 #include "tests/support/probe_site.hpp"
 
+#include <fmt/format.h>
+
 using namespace belay;
 using namespace belay::test;
 
@@ -95,6 +97,24 @@ BOOST_AUTO_TEST_CASE(x_model_shortens_the_offer_and_what_is_given_is_still_check
         tools[1].at_pointer("/function/parameters") ==
         json::parse(
             R"({"type": "object", "required": [], "properties": {"a": {"type": "integer"}}})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_constrained_model_that_loops_or_runs_out_of_steps_is_held_to_its_answer) {
+    for (const auto& [max_steps, expected_steps] : {std::pair(9, 4), {2, 2}}) {
+        const model_server server([](const json::object& request) {
+            const bool has_choice = request.at("format").at("anyOf").as_array().size() > 1;
+            return says(has_choice ? R"({"tool": "look", "input": {"text": "a"}})"
+                                   : R"({"tool": "final_answer", "input": {"count": 2}})");
+        });
+        deploy({}, fmt::format(R"({}, "limits": {{"max_steps": {}}}, "models": [{}])", schema,
+                               max_steps,
+                               server.entry("ollama", "m", R"(, "tool_calling": "constrained")")));
+        const json::object result = belay({"run", "--json", "go"}).event("result");
+        BOOST_TEST((result.at("outcome") == "answer" && result.at("steps") == expected_steps),
+                   result);
+        BOOST_TEST(server.body(0).at("messages").at(0) ==
+                   server.body(expected_steps - 1).at("messages").at(0));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_mistake_in_what_the_model_is_offered_stops_the_start) {
