@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(a_constrained_model_that_loops_or_runs_out_of_steps_is_held
     for (const auto& [max_steps, expected_steps] : {std::pair(9, 4), {2, 2}}) {
         const model_server server([](const json::object& request) {
             const bool has_choice = request.at("format").at("anyOf").as_array().size() > 1;
-            return says(has_choice ? R"({"tool": "look", "input": {"text": "a"}})"
+            return says(has_choice ? R"({"tool": "look", "input": {"act": "data"}})"
                                    : R"({"tool": "final_answer", "input": {"count": 2}})");
         });
         deploy({}, fmt::format(R"({}, "limits": {{"max_steps": {}}}, "models": [{}])", schema,
