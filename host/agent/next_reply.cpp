@@ -143,10 +143,7 @@ task<result<model::reply>> next_reply(model::chain& models, model::conversation&
         const fault& problem = outcome.error();
         if (stop.stop_requested() || problem.kind == cause::stopped)
             co_return fail("stopped before the model answered");
-        if (problem.kind == cause::overflow)
-            history.outgrow(model);
-        else
-            models.rest(model, problem, clock::now());
+        models.start_cooldown(model, problem, history, clock::now());
         const std::string reason = reason_for(problem);
         failures += fmt::format("{}{}: {}", failures.empty() ? "" : "\n", model.name(), reason);
         if (index + 1 < candidates.size())

@@ -46,6 +46,8 @@ moment moment_of(std::string_view type, const json::object& event) {
         return {.title = "retry of " + field("model"), .text = field("reason")};
     if (type == "model_fallback")
         return {.title = "fallback to " + field("to"), .text = field("reason")};
+    if (type == "model_tool_calling")
+        return {.title = "switch to " + field("mode") + " tool calls", .text = field("reason")};
     if (type == "compaction")
         return {.title = "history compacted", .text = field("reason")};
     return type == "result" ? ending_of(event) : moment();

@@ -1,5 +1,6 @@
 #include "manifest/models.hpp"
 
+#include "manifest/source.hpp"
 #include "manifest/variables.hpp"
 #include "schema/pointer.hpp"
 #include "support/fs/paths.hpp"
@@ -65,6 +66,7 @@ model_entry read_model(const fragment& entry, problem_list& problems) {
     model.ca_file = entry.path_field("ca_file");
     model.context_tokens = optional_field<std::int64_t>(fields, "context_tokens");
     model.tool_calling = field_or(fields, "tool_calling", model.tool_calling);
+    model.api = text_field(fields, "api");
     model.max_retries = field_or(fields, "max_retries", model.max_retries);
     model.timeout = entry.duration_field("timeout_s");
     model.connect_timeout = entry.duration_field("connect_timeout_s");
@@ -75,10 +77,10 @@ model_entry read_model(const fragment& entry, problem_list& problems) {
 
 /// The model that `--model` names, with what the manifest knows of it or of its server.
 result<model_entry> choose_model(std::string_view choice, const std::vector<model_entry>& listed) {
-    const std::vector<std::string> providers{"ollama", "openai", "anthropic", "replay"};
+    const std::vector<std::string> providers = provider_names();
     model_entry model;
     model.provider = choice.substr(0, choice.find('/'));
-    if (choice == "none")
+    if (model.is_none())
         return model;
     if (model.provider.size() + 1 >= choice.size())
         return fail("expected PROVIDER/NAME, such as ollama/qwen3:8b, or none, got \"{}\"", choice);
@@ -96,6 +98,7 @@ result<model_entry> choose_model(std::string_view choice, const std::vector<mode
         sibling != listed.end()) {
         model.base_url = sibling->base_url;
         model.api_key_env = sibling->api_key_env;
+        model.api = sibling->api;
         model.ca_file = sibling->ca_file;
         model.context_tokens = sibling->context_tokens;
     }

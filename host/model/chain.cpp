@@ -1,6 +1,7 @@
 #include "model/chain.hpp"
 
 #include "async/waiting.hpp"
+#include "model/providers/table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,19 +9,6 @@
 
 namespace belay::model {
 namespace {
-
-result<std::unique_ptr<provider>> make_provider(const manifest::model_entry& entry,
-                                                net::http_client& http) {
-    if (entry.provider == "ollama")
-        return make_remote(entry, ollama_protocol(), http);
-    if (entry.provider == "openai")
-        return make_remote(entry, openai_protocol(), http);
-    if (entry.provider == "anthropic")
-        return make_remote(entry, anthropic_protocol(), http);
-    if (entry.provider == "replay")
-        return make_replay(entry);
-    return fail("the provider must be ollama, openai, anthropic or replay");
-}
 
 double random_fraction() {
     std::random_device source;
@@ -67,18 +55,23 @@ std::vector<provider*> chain::candidates(const conversation& history, clock::tim
     std::vector<provider*> ready;
     std::vector<provider*> last_resort;
     for (const auto& model : models_) {
-        const auto rest = resting_until_.find(model.get());
-        const bool rests = rest != resting_until_.end() && now < rest->second;
-        (rests || history.has_outgrown(*model) ? last_resort : ready).push_back(model.get());
+        const bool is_cooling =
+            cooldowns_.is_cooling(*model, now) || history.cooldowns().is_cooling(*model, now);
+        (is_cooling ? last_resort : ready).push_back(model.get());
     }
     ready.insert(ready.end(), last_resort.begin(), last_resort.end());
     return ready;
 }
 
-void chain::rest(const provider& model, const fault& problem, clock::time_point now) {
+void chain::start_cooldown(const provider& model, const fault& problem, conversation& history,
+                           clock::time_point now) {
     const seconds length = std::clamp<seconds>(problem.retry_after.value_or(seconds()),
                                                std::chrono::minutes(1), std::chrono::hours(1));
-    resting_until_[&model] = now + std::chrono::ceil<clock::duration>(length);
+    // A history that did not fit even when compacted never will.
+    const clock::time_point end = problem.kind == fault::cause::overflow
+                                      ? clock::time_point::max()
+                                      : now + std::chrono::ceil<clock::duration>(length);
+    (problem.is_specific_to_request() ? history.cooldowns() : cooldowns_).until[&model] = end;
 }
 
 task<result<answer, fault>> ask_with_retries(provider& model, conversation& history,

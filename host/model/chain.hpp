@@ -20,16 +20,17 @@ public:
     static result<std::unique_ptr<chain>> create(const std::vector<manifest::model_entry>& models,
                                                  net::http_client& http);
 
-    /// Every model, in the order to try them. Those that rest, or that this history has outgrown,
-    /// are the last resort.
+    /// Every model, in the order to try them. Those in a cooldown come last.
     std::vector<provider*> candidates(const conversation& history, clock::time_point now) const;
 
-    /// A model that failed rests for a minute, or for as long as its server asked.
-    void rest(const provider& model, const fault& problem, clock::time_point now);
+    /// A model that failed is avoided for a minute, or for as long as its server asked. If the
+    /// request was at fault, only its own session avoids it.
+    void start_cooldown(const provider& model, const fault& problem, conversation& history,
+                        clock::time_point now);
 
 private:
     std::vector<std::unique_ptr<provider>> models_;
-    std::map<const provider*, clock::time_point> resting_until_;
+    cooldown_list cooldowns_;
 };
 
 /// Asks one model, and again while that may help. Streams the reply, and emits `model_retry`.

@@ -91,10 +91,6 @@ const json::object& conversation::replay_mark(std::string_view source) const {
     return object_field(replay_marks_, source);
 }
 
-bool conversation::has_outgrown(const provider& model) const {
-    return std::ranges::find(outgrown_, &model) != outgrown_.end();
-}
-
 void conversation::add(message next) {
     message_bytes_ += next.bytes();
     messages_.push_back(std::move(next));

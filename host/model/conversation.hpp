@@ -4,6 +4,7 @@
 #include "model/message.hpp"
 #include "model/reply.hpp"
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <span>
@@ -37,6 +38,16 @@ struct transcript {
     std::size_t last_reply = 0; ///< Where in `text` the last reply begins.
     std::optional<role> last_role;
     call_style style = call_style::native;
+};
+
+/// The models to try last, and until when.
+struct cooldown_list {
+    std::map<const provider*, std::chrono::steady_clock::time_point> until;
+
+    bool is_cooling(const provider& model, std::chrono::steady_clock::time_point now) const {
+        const auto end = until.find(&model);
+        return end != until.end() && now < end->second;
+    }
 };
 
 /// Serves one chain of models.
@@ -83,9 +94,9 @@ public:
     /// The `replay` field of the last reply that came from this source.
     const json::object& replay_mark(std::string_view source) const;
 
-    /// Notes that not even a compacted history fits this model.
-    void outgrow(const provider& model) { outgrown_.push_back(&model); }
-    bool has_outgrown(const provider& model) const;
+    /// The models that failed for this session alone.
+    cooldown_list& cooldowns() { return cooldowns_; }
+    const cooldown_list& cooldowns() const { return cooldowns_; }
 
 private:
     void add(message next);
@@ -104,7 +115,7 @@ private:
     double counted_tokens_ = 0;
     double counted_bytes_ = 0;
     std::map<const provider*, transcript> transcripts_;
-    std::vector<const provider*> outgrown_;
+    cooldown_list cooldowns_;
     json::object replay_marks_;
     json::object tool_calling_;
     bool call_required_ = false;

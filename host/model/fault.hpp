@@ -23,6 +23,7 @@ struct fault {
         no_credit,
         unknown_model,
         no_tools,
+        needs_responses_api,
         wrong_route,
         rejected,
         stopped,
@@ -31,6 +32,12 @@ struct fault {
     cause kind = cause::passing;
     std::string message;
     std::optional<seconds> retry_after;
+
+    /// Whether the same model may well answer another session's request.
+    bool is_specific_to_request() const {
+        return kind == cause::rejected || kind == cause::overflow ||
+               kind == cause::stale_reasoning || kind == cause::unparsable_call;
+    }
 };
 
 /// Classes an error by its body, and failing that by its status. An error inside a stream has

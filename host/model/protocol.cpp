@@ -41,7 +41,7 @@ void chat_protocol::append(std::string& out, const message& next, std::optional<
         }
         out.back() = ']';
     }
-    if (own)
+    if (own && !next.opaque.contains(responses_items_key))
         append_fields(out, next.opaque);
     out += '}';
 }
@@ -58,17 +58,30 @@ std::string join_url(std::string_view base, std::string_view path) {
     return fmt::format("{}{}{}", base, path, query);
 }
 
-json::object function_offer(const tool_offer& tool, json::object schema) {
+json::object function_offer(const tool_offer& tool) {
     json::object function{{"name", tool.name}, {"description", tool.description}};
-    function["parameters"] = std::move(schema);
+    function["parameters"] = tool.input_schema;
     return {{"type", "function"}, {"function", std::move(function)}};
 }
 
-std::string open_messages(json::object fields, std::string_view system_prompt) {
-    fields.erase("messages");
+void set_tools(json::object& fields, json::array tools) {
+    if (tools.empty()) {
+        fields.erase("tool_choice");
+        fields.erase("parallel_tool_calls");
+    } else {
+        fields["tools"] = std::move(tools);
+    }
+}
+
+std::string open_list(json::object fields, std::string_view key) {
+    fields.erase(key);
     std::string out = support::to_json_text(fields);
     out.back() = ',';
-    out += R"("messages":[)";
+    return out + fmt::format(R"("{}":[)", key);
+}
+
+std::string open_messages(json::object fields, std::string_view system_prompt) {
+    std::string out = open_list(std::move(fields), "messages");
     if (!system_prompt.empty()) {
         out += R"({"role":"system")";
         append_field(out, "content", system_prompt);

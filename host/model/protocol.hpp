@@ -11,7 +11,8 @@ struct route {
     std::string url;
     header_map headers;
     std::optional<std::int64_t> context_tokens;
-    std::int64_t output_tokens = 0; ///< 0 if the request sets no limit.
+    std::int64_t output_tokens = 0;       ///< 0 if the request sets no limit.
+    bool has_default_output_limit = true; ///< Whether the server may then set one of its own.
     std::chrono::seconds usual_silence{300};
 };
 
@@ -20,6 +21,9 @@ public:
     virtual ~protocol() = default;
 
     virtual route route_for(const manifest::model_entry& entry) const = 0;
+
+    /// How a user can fix this fault, if this protocol has more to say than any other.
+    virtual std::string advice(fault::cause, const manifest::model_entry&) const { return {}; }
 
     /// Whether `opening` passes a `reply_schema` on.
     virtual bool can_constrain() const { return false; }
@@ -55,20 +59,25 @@ class chat_protocol : public protocol {
     virtual void append_reference(std::string& out, const past_call& call, bool own) const = 0;
 };
 
-const protocol& ollama_protocol();
-const protocol& openai_protocol();
-const protocol& anthropic_protocol();
-
-/// The URL that a value of OLLAMA_HOST stands for, by Ollama's own rules.
-std::string ollama_url(std::string_view host);
-
 // What the formats have in common.
 
 /// `base` with `path` at its end, before any query. Leading parts of `path` that already end
 /// `base` are not repeated.
 std::string join_url(std::string_view base, std::string_view path);
 
-json::object function_offer(const tool_offer& tool, json::object schema);
+/// Makes LiteLLM put the cost in a streamed reply.
+inline constexpr const char* litellm_cost_header = "x-litellm-include-cost-in-streaming-usage";
+
+/// The field of a reply's `opaque` that only the Responses API may be sent.
+inline constexpr std::string_view responses_items_key = "output_items";
+
+json::object function_offer(const tool_offer& tool);
+
+/// Sets `tools`. With none, it removes the options that servers refuse without tools.
+void set_tools(json::object& fields, json::array tools);
+
+/// The fields, then `key` and the start of its list.
+std::string open_list(json::object fields, std::string_view key);
 
 /// The fields, then an open list of messages that starts with the system prompt, if there is one.
 std::string open_messages(json::object fields, std::string_view system_prompt);

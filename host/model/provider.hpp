@@ -51,13 +51,12 @@ public:
     virtual task<result<answer, fault>> ask(conversation& history, const listener& hearer,
                                             std::stop_token stop) = 0;
 
-private:
+protected:
     traits about_;
 };
 
+/// A model behind HTTP, in this wire format.
 result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry,
                                               const protocol& format, net::http_client& http);
-
-result<std::unique_ptr<provider>> make_replay(const manifest::model_entry& entry);
 
 } // namespace belay::model

@@ -40,13 +40,10 @@ fault fault_of(const net::http_failure& failed) {
     }
 }
 
-std::string mend_for(cause kind, const manifest::model_entry& entry) {
-    const bool is_ollama = entry.provider == "ollama";
+std::string general_advice(cause kind, const manifest::model_entry& entry) {
     switch (kind) {
     case cause::unreachable:
-        return is_ollama
-                   ? "Start Ollama with `ollama serve`, or point OLLAMA_HOST or --base-url at it"
-                   : "Start the server, or correct the model's base_url";
+        return "Start the server, or correct the model's base_url";
     case cause::untrusted:
         return "If a private authority signed the certificate, name its PEM file in the model's "
                "ca_file";
@@ -57,13 +54,13 @@ std::string mend_for(cause kind, const manifest::model_entry& entry) {
     case cause::no_credit:
         return "The key's credit or budget is used up: raise it, or use another model";
     case cause::unknown_model:
-        return is_ollama ? fmt::format("Get the model with `ollama pull {}`", entry.model)
-                         : "Check the model's name against those that the server offers";
+        return "Check the model's name against those that the server offers";
     case cause::no_tools:
         return "Choose a model that can call tools, or set its tool_calling to \"constrained\"";
     case cause::wrong_route:
-        return entry.provider == "openai" ? "Check the model's base_url, which usually ends in /v1"
-                                          : "Check the model's base_url, which usually has no path";
+        return "Check the model's base_url, which usually has no path";
+    case cause::needs_responses_api:
+        return R"(Set the model's api to "responses")";
     default:
         return {};
     }
@@ -198,6 +195,7 @@ private:
 
     answer accept(draft sent, const header_map& headers, const conversation& history) const {
         sent.correction = correction_for(sent, history.opening(), route_.output_tokens);
+        sent.filled_context = sent.filled_context || (sent.cut_short && reached_context_end(sent));
         if (!sent.cost_usd)
             sent.cost_usd = cost_in_header(headers);
         if (!sent.cost_usd)
@@ -217,6 +215,17 @@ private:
         return settled;
     }
 
+    /// Most servers report the end of the context and the output limit alike, as "length".
+    bool reached_context_end(const draft& sent) const {
+        constexpr std::int64_t slack_tokens = 16;
+        const usage used = sent.used.value_or(usage());
+        if (route_.output_tokens > 0 && used.output_tokens >= route_.output_tokens)
+            return false;
+        return !route_.has_default_output_limit ||
+               (route_.context_tokens &&
+                used.input_tokens + used.output_tokens + slack_tokens >= *route_.context_tokens);
+    }
+
     std::optional<double> cost_by_price(const std::optional<usage>& used) const {
         const auto& price = entry_.price;
         if (price && used)
@@ -232,9 +241,12 @@ private:
         std::string text = support::valid_utf8(mask.masked(std::move(problem.message)));
         std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
         problem.message = support::shorten(support::trim(text), max_quoted_bytes);
-        if (const std::string mend = mend_for(problem.kind, entry_); !mend.empty())
+        std::string advice = format_.advice(problem.kind, entry_);
+        if (advice.empty())
+            advice = general_advice(problem.kind, entry_);
+        if (!advice.empty())
             problem.message +=
-                fmt::format("{} {}.", problem.message.ends_with('.') ? "" : ".", mend);
+                fmt::format("{} {}.", problem.message.ends_with('.') ? "" : ".", advice);
         return problem;
     }
 
@@ -258,6 +270,9 @@ result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry
 
     if (entry.tool_calling == "constrained" && !format.can_constrain())
         return fail("this API has no constrained tool calling: remove the model's tool_calling");
+
+    if (!entry.api.empty() && entry.provider != "openai")
+        return fail("only the provider openai has a choice of api");
 
     route way = format.route_for(cleaned);
     if (!way.url.starts_with("http://") && !way.url.starts_with("https://"))

@@ -19,13 +19,6 @@ bool is_listed(const json::array& list, const json::value& item) {
     return std::ranges::find(list, item) != list.end();
 }
 
-void add_note(json::object& schema, std::string_view note) {
-    const std::string_view said = text_field(schema, "description");
-    schema["description"] = fmt::format("{}{}{}", said, said.empty() ? "" : " ", note);
-}
-
-void merge_branches(json::object& schema);
-
 /// Adds the keywords of a schema that applies as well. Where both have one, the first stays.
 void merge_base(json::object& schema, const json::object& base) {
     json::object properties = object_field(schema, "properties");
@@ -72,25 +65,6 @@ json::object merged_union(const json::array& branches) {
     if (sets.size() > 1)
         add_note(merged, "Give one of these sets of fields: " + support::to_json_text(sets));
     return merged;
-}
-
-/// Folds `allOf`, `anyOf` and `oneOf` into an object's own keywords.
-void merge_branches(json::object& schema) {
-    for (const json::value& item : json::array(array_field(schema, "allOf"))) {
-        json::object base = keywords_in(item);
-        merge_branches(base);
-        merge_base(schema, base);
-    }
-    schema.erase("allOf");
-    for (const char* keyword : {"anyOf", "oneOf"}) {
-        if (!array_field(schema, keyword).empty()) {
-            const json::object merged = merged_union(array_field(schema, keyword));
-            if (merged.contains("description"))
-                add_note(schema, text_field(merged, "description"));
-            merge_base(schema, merged);
-        }
-        schema.erase(keyword);
-    }
 }
 
 json::object for_grammar(const json::value& given);
@@ -169,6 +143,29 @@ json::object for_grammar(const json::value& given) {
 }
 
 } // namespace
+
+void add_note(json::object& schema, std::string_view note) {
+    const std::string_view said = text_field(schema, "description");
+    schema["description"] = fmt::format("{}{}{}", said, said.empty() ? "" : " ", note);
+}
+
+void merge_branches(json::object& schema) {
+    for (const json::value& item : json::array(array_field(schema, "allOf"))) {
+        json::object base = keywords_in(item);
+        merge_branches(base);
+        merge_base(schema, base);
+    }
+    schema.erase("allOf");
+    for (const char* keyword : {"anyOf", "oneOf"}) {
+        if (!array_field(schema, keyword).empty()) {
+            const json::object merged = merged_union(array_field(schema, keyword));
+            if (merged.contains("description"))
+                add_note(schema, text_field(merged, "description"));
+            merge_base(schema, merged);
+        }
+        schema.erase(keyword);
+    }
+}
 
 json::object object_schema(const tool_offer& tool) {
     json::object schema = keywords_in(schema::inline_references(tool.input_schema));

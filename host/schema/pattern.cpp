@@ -36,6 +36,30 @@ unsigned code_unit(std::string_view text) {
     return unit;
 }
 
+/// ECMAScript's long names of the general categories, each before the name that PCRE2 knows.
+constexpr std::string_view category_names =
+    " Letter=L Cased_Letter=L& LC=L& Uppercase_Letter=Lu Lowercase_Letter=Ll Titlecase_Letter=Lt"
+    " Modifier_Letter=Lm Other_Letter=Lo Mark=M Combining_Mark=M Nonspacing_Mark=Mn"
+    " Spacing_Mark=Mc Enclosing_Mark=Me Number=N Decimal_Number=Nd digit=Nd Letter_Number=Nl"
+    " Other_Number=No Punctuation=P punct=P Connector_Punctuation=Pc Dash_Punctuation=Pd"
+    " Open_Punctuation=Ps Close_Punctuation=Pe Initial_Punctuation=Pi Final_Punctuation=Pf"
+    " Other_Punctuation=Po Symbol=S Math_Symbol=Sm Currency_Symbol=Sc Modifier_Symbol=Sk"
+    " Other_Symbol=So Separator=Z Space_Separator=Zs Line_Separator=Zl Paragraph_Separator=Zp"
+    " Other=C Control=Cc cntrl=Cc Format=Cf Surrogate=Cs Private_Use=Co Unassigned=Cn"
+    " Assigned=^Cn ";
+
+/// PCRE2's name for what stands between the braces of `\p{…}`.
+std::string_view translate_property(std::string_view name) {
+    for (const std::string_view prefix : {"General_Category=", "gc="})
+        if (name.starts_with(prefix))
+            name.remove_prefix(prefix.size());
+    const std::size_t found = category_names.find(fmt::format(" {}=", name));
+    if (found == category_names.npos)
+        return name;
+    const std::string_view rest = category_names.substr(found + name.size() + 2);
+    return rest.substr(0, rest.find(' '));
+}
+
 /// Takes the escape at the start of `rest`, and gives PCRE2's way to say it.
 std::string translate_escape(std::string_view& rest, bool in_class) {
     if (const unsigned high = code_unit(rest); high >> 10 == 0xD800 >> 10) {
@@ -46,6 +70,12 @@ std::string translate_escape(std::string_view& rest, bool in_class) {
     }
     const std::string_view escape = rest.substr(0, 2);
     rest.remove_prefix(escape.size());
+
+    if ((escape == "\\p" || escape == "\\P") && rest.starts_with('{')) {
+        const std::string_view name = rest.substr(1, rest.find('}') - 1);
+        rest.remove_prefix(1 + name.size());
+        return fmt::format("{}{{{}", escape, translate_property(name));
+    }
 
     const std::string spaces = R"(\s\p{Z}\ufeff\t)";
     std::string text(escape);

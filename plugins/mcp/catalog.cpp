@@ -60,10 +60,38 @@ risk annotated_risk(const json::object& hints) {
     return read_only == false || destructive == true ? risk::destructive : risk::unknown;
 }
 
+/// Servers in PHP write an empty object as `[]`, and those in Go an unset keyword as null.
+void fix_empty_values(json::value& schema) {
+    if (schema == json::array())
+        schema.emplace_object();
+    if (!schema.is_object())
+        return;
+    json::object fixed;
+    for (auto& member : schema.get_object()) {
+        const std::string_view keyword = member.key();
+        json::value& value = member.value();
+        const bool is_map = keyword == "properties" || keyword == "patternProperties" ||
+                            keyword == "$defs" || keyword == "definitions";
+        if (value.is_null() && keyword != "const" && keyword != "default")
+            continue;
+        if (is_map && value.is_object())
+            for (auto& named : value.get_object())
+                fix_empty_values(named.value());
+        else if (is_map || keyword == "items" || keyword == "additionalProperties")
+            fix_empty_values(value);
+        else if (keyword.ends_with("Of") && value.is_array())
+            std::ranges::for_each(value.get_array(), fix_empty_values);
+        fixed.emplace(keyword, std::move(value));
+    }
+    schema = std::move(fixed);
+}
+
 remote_tool read_tool(const json::object& listed, bool trust_annotations) {
+    json::value schema = object_field(listed, "inputSchema");
+    fix_empty_values(schema);
     remote_tool tool{.own_name = std::string(text_field(listed, "name")),
                      .description = std::string(text_field(listed, "description")),
-                     .input_schema = object_field(listed, "inputSchema")};
+                     .input_schema = std::move(schema.get_object())};
     if (tool.description.empty())
         tool.description = text_field(listed, "title");
     tool.input_schema.emplace("type", "object"); // Providers demand it.

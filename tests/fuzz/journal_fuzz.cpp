@@ -2,6 +2,7 @@
 #include "journal/chain.hpp"
 #include "journal/reader.hpp"
 #include "journal/verify.hpp"
+#include "model/providers/table.hpp"
 #include "support/fs/file.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
@@ -69,6 +70,7 @@ void check_replay(const events& stored) {
         return;
     check_next_request(model::ollama_protocol(), history);
     check_next_request(model::openai_protocol(), history);
+    check_next_request(model::openai_responses_protocol(), history);
     check_next_request(model::anthropic_protocol(), history);
 }
 

@@ -48,6 +48,9 @@ def streams() -> Iterator[str]:
     end = {"type": "message_stop", "choices": [{"finish_reason": "stop"}], "done": True}
     for run in runs(chunks, 6):
         yield "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in [*run, end])
+    for chunk in chunks:
+        if isinstance(chunk, dict) and "tool" in chunk:  # A constrained reply.
+            yield json.dumps({"message": {"content": json.dumps(chunk)}, "done": True})
 
 
 def shell() -> Iterator[str]:

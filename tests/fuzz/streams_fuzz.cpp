@@ -1,5 +1,6 @@
 // The input is the body of a model server's reply, in any protocol, native or constrained.
 #include "journal/reader.hpp"
+#include "model/providers/table.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/fuzz/next_request.hpp"
@@ -79,6 +80,7 @@ void check(std::string_view input) {
         check_reply(model::ollama_protocol(), input, split, is_constrained);
         check_reply(model::openai_protocol(), input, split, is_constrained);
     }
+    check_reply(model::openai_responses_protocol(), input, split, false);
     check_reply(model::anthropic_protocol(), input, split, false);
 }
 

@@ -1,4 +1,4 @@
-"""A real LiteLLM proxy in front of real Ollama, through its OpenAI and Anthropic routes."""
+"""A real LiteLLM proxy in front of real Ollama, through each of its three routes."""
 
 import json
 import shutil
@@ -13,7 +13,7 @@ from pydantic import BaseModel  # type: ignore[import-not-found]
 KEY = "sk-integration-4f9c2a7e51b8d3606c1e"
 ANSWER = "The note says to tie in first."
 PRICE = {"input": 3.0, "output": 15.0}
-ROUTES = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+ROUTES = pytest.mark.parametrize("provider", ["openai", "responses", "anthropic"])
 
 
 class Place(BaseModel):
@@ -35,6 +35,8 @@ class Proxy:
     doomed_port: int
 
     def model(self, provider, name, **more):
+        if provider == "responses":
+            return self.model("openai", name, api="responses", **more)
         base_url = self.url + ("/v1" if provider == "openai" else "")
         entry = {"provider": provider, "model": name, "base_url": base_url}
         return {**entry, "api_key_env": "LITELLM_KEY", **more}

@@ -1,5 +1,7 @@
 """The main job, through a real Ollama server."""
 
+import json
+
 import pytest
 from harness import REPOSITORY, get_json
 
@@ -11,7 +13,8 @@ SEARCH = {"pattern": "^project\\(", "path": "CMakeLists.txt"}
 def models(ollama):
     ollama.create("searcher", "grep", SEARCH, ANSWER)
     ollama.create("narrow", "read_file", {"file_path": "long.txt"}, ANSWER, context_tokens=8192)
-    ollama.create("toolless", "grep", SEARCH, ANSWER, template="{{ .Prompt }}")
+    as_json = json.dumps({"tool": "answer", "input": {"text": ANSWER}})
+    ollama.create("toolless", "grep", SEARCH, as_json, template="{{ .Prompt }}<|say|>")
 
 
 @pytest.fixture(autouse=True)
@@ -74,10 +77,15 @@ def test_a_prompt_larger_than_the_context_is_refused_and_never_cut(belay):
     assert "context_tokens" in run.result["error"]
 
 
-@pytest.mark.parametrize(
-    ("model", "mend"), [("absent", "ollama pull absent"), ("toolless", "can call tools")]
-)
-def test_a_model_that_cannot_serve_is_not_retried(belay, model, mend):
-    run = research(belay, f"ollama/{model}", "--json")
+def test_a_missing_model_is_not_retried(belay):
+    run = research(belay, "ollama/absent", "--json")
     assert (run.exit_code, run.events("model_retry")) == (1, [])
-    assert mend in run.result["error"]
+    assert "ollama pull absent" in run.result["error"]
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_a_model_with_no_tool_template_is_constrained(belay, ollama, provider):
+    route = ["--base-url", f"{ollama.url}/v1"] if provider == "openai" else []
+    run = research(belay, f"{provider}/toolless", "--json", *route)
+    assert [event["mode"] for event in run.events("model_tool_calling")] == ["constrained"]
+    assert (run.exit_code, run.result["text"]) == (0, ANSWER), run.result

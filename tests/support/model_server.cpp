@@ -64,6 +64,19 @@ std::string openai_stream(const parts& reply) {
     return body + "data: [DONE]\n\n";
 }
 
+std::string responses_stream(const parts& reply) {
+    std::string body = R"(data: {"type":"response.output_text.delta","delta":)" + reply.text + "}";
+    body += "\n\n";
+    body += R"(data: {"type":"response.completed","response":{"output":[)";
+    body += R"({"type":"message","content":[{"text":)" + reply.text + "}]}";
+    for (const parts::call& call : reply.calls)
+        body += fmt::format(R"(,{{"type":"function_call","call_id":{},"name":{},"arguments":{}}})",
+                            call.id, call.name, call.quoted_input);
+    body += fmt::format(R"(],"usage":{{"input_tokens":{},"output_tokens":{}{}}}}}}})",
+                        reply.input_tokens, reply.output_tokens, reply.cost);
+    return body + "\n\n";
+}
+
 std::string anthropic_stream(const parts& reply) {
     std::string body;
     const auto send = [&](std::string_view type, const std::string& fields) {
@@ -105,6 +118,8 @@ void play(const json::object& step, const received_request& request, responder& 
 std::string model_stream(std::string_view path, const json::object& reply) {
     if (path.ends_with("/api/chat"))
         return ollama_stream(parts(reply));
+    if (path.ends_with("/responses"))
+        return responses_stream(parts(reply));
     return path.ends_with("/messages") ? anthropic_stream(parts(reply))
                                        : openai_stream(parts(reply));
 }

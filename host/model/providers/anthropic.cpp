@@ -1,7 +1,7 @@
 // Anthropic's Messages API.
 #include "model/fields.hpp"
-#include "model/protocol.hpp"
-#include "model/tool_schema.hpp"
+#include "model/providers/table.hpp"
+#include "model/schema_dialect.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -101,6 +101,9 @@ private:
             draft_.refusal = "the model declined to answer";
         else if (reason == "max_tokens" || reason == "pause_turn")
             draft_.cut_short = true;
+        else if (reason == "schema_enforcement_failed")
+            draft_.correction = "Your reply did not fit its schema, so it was discarded and no "
+                                "tool ran. Reply again.";
     }
 
     /// Later figures replace earlier ones. `input_tokens` leaves the cached ones out.
@@ -183,6 +186,8 @@ class anthropic final : public protocol {
             .context_tokens = entry.context_tokens,
             .output_tokens = output_limit(entry)};
         way.headers["anthropic-version"] = "2023-06-01";
+        if (!entry.base_url.empty())
+            way.headers[litellm_cost_header] = "true";
         if (entry.api_key)
             way.headers["x-api-key"] = *entry.api_key;
         return way;
@@ -193,14 +198,13 @@ class anthropic final : public protocol {
             {"model", entry.model}, {"stream", true}, {"max_tokens", output_limit(entry)}};
         support::merge_patch(fields, entry.options);
         json::array tools;
-        for (const tool_offer& tool : brief.tools)
-            tools.emplace_back(json::object{{"name", tool.name},
-                                            {"description", tool.description},
-                                            {"input_schema", object_schema(tool)}});
-        if (tools.empty())
-            fields.erase("tool_choice");
-        else
-            fields["tools"] = std::move(tools);
+        for (const tool_offer& tool : brief.tools) {
+            const tool_offer offer = in_dialect(tool, schema_dialect::anthropic);
+            tools.emplace_back(json::object{{"name", offer.name},
+                                            {"description", offer.description},
+                                            {"input_schema", offer.input_schema}});
+        }
+        set_tools(fields, std::move(tools));
 
         // This breakpoint covers the tools too, and all sessions share it.
         if (!support::trim(brief.system_prompt).empty()) {

@@ -1,7 +1,7 @@
 // Ollama's native API, the only one in which it can be told not to cut a prompt.
 #include "model/fields.hpp"
-#include "model/protocol.hpp"
-#include "model/tool_schema.hpp"
+#include "model/providers/table.hpp"
+#include "model/schema_dialect.hpp"
 #include "support/fs/variable.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -29,27 +29,6 @@ json::object request_options(const manifest::model_entry& entry) {
     support::merge_patch(sampling, object_field(fields, "options"));
     fields["options"] = std::move(sampling);
     return fields;
-}
-
-/// Says the same in the few keywords that Ollama passes on. It refuses a schema that is `true`.
-void simplify(json::value& schema) {
-    json::object& keywords = schema.is_object() ? schema.get_object() : schema.emplace_object();
-    if (const json::value* only = keywords.if_contains("const"))
-        keywords.emplace("enum", json::array(1, *only));
-    if (json::array choices = array_field(keywords, "oneOf");
-        !choices.empty() && keywords.emplace("anyOf", std::move(choices)).second)
-        keywords.erase("oneOf");
-
-    for (auto& keyword : keywords) {
-        json::value& value = keyword.value();
-        if (keyword.key() == "items" && value.is_object())
-            simplify(value);
-        else if (keyword.key() == "anyOf" && value.is_array())
-            std::ranges::for_each(value.get_array(), simplify);
-        else if (keyword.key() == "properties" && value.is_object())
-            for (auto& property : value.get_object())
-                simplify(property.value());
-    }
 }
 
 class ollama_parser final : public stream_parser {
@@ -100,11 +79,20 @@ class ollama final : public chat_protocol {
         route way{.url = join_url(base, "/api/chat"),
                   .context_tokens = std::min(window, entry.context_tokens.value_or(window)),
                   .output_tokens = count_field(sampling, "num_predict"),
+                  .has_default_output_limit = false,
                   // It is silent while it loads, reads the prompt and writes a call.
                   .usual_silence = std::chrono::minutes(10)};
         if (entry.api_key)
             way.headers["Authorization"] = "Bearer " + *entry.api_key;
         return way;
+    }
+
+    std::string advice(fault::cause kind, const manifest::model_entry& entry) const override {
+        if (kind == fault::cause::unreachable)
+            return "Start Ollama with `ollama serve`, or point OLLAMA_HOST or --base-url at it";
+        if (kind == fault::cause::unknown_model)
+            return fmt::format("Get the model with `ollama pull {}`", entry.model);
+        return {};
     }
 
     std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
@@ -114,13 +102,9 @@ class ollama final : public chat_protocol {
         if (!brief.reply_schema.empty())
             fields["format"] = brief.reply_schema;
         json::array tools;
-        for (const tool_offer& tool : brief.tools) {
-            json::value schema = object_schema(tool);
-            simplify(schema);
-            tools.emplace_back(function_offer(tool, std::move(schema.get_object())));
-        }
-        if (!tools.empty())
-            fields["tools"] = std::move(tools);
+        for (const tool_offer& tool : brief.tools)
+            tools.emplace_back(function_offer(in_dialect(tool, schema_dialect::ollama)));
+        set_tools(fields, std::move(tools));
         return open_messages(std::move(fields), brief.system_prompt);
     }
 

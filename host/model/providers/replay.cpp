@@ -1,7 +1,7 @@
 // Stored replies, given again in their order.
 #include "journal/reader.hpp"
 #include "model/fields.hpp"
-#include "model/provider.hpp"
+#include "model/providers/table.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -86,7 +86,8 @@ private:
 
 } // namespace
 
-result<std::unique_ptr<provider>> make_replay(const manifest::model_entry& entry) {
+result<std::unique_ptr<provider>> make_replay(const manifest::model_entry& entry,
+                                              net::http_client&) {
     const auto events = journal::read_events(entry.model);
     if (!events)
         return events.error();

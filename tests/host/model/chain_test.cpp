@@ -1,5 +1,4 @@
 // Errors, retries, fallback and cost.
-#include "async/waiting.hpp"
 #include "model/chain.hpp"
 #include "net/http_client.hpp"
 #include "rig.hpp"
@@ -51,6 +50,9 @@ BOOST_AUTO_TEST_CASE(errors_are_classed_by_body_before_status) {
              {500, "Context size has been exceeded.", cause::overflow},
              {400, R"([{"error":{"message":"The input token count exceeds"}}])", cause::overflow},
              {500, "error parsing tool call: raw='prompt is too long'", cause::unparsable_call},
+             {400, "the model's context length is only 8192 tokens", cause::overflow},
+             {400, "The input is longer than the model's context length", cause::overflow},
+             {422, "`inputs` tokens + `max_new_tokens` must be <= 8192", cause::overflow},
              {529, "", cause::passing},
              {404, "404 page not found", cause::wrong_route},
              {400, "bad parameter", cause::rejected}})
@@ -73,7 +75,7 @@ BOOST_AUTO_TEST_CASE(delays_back_off_and_honour_the_server) {
     BOOST_TEST(delay_for({{"retry-after", date}}) > 8);
 }
 
-BOOST_AUTO_TEST_CASE(a_passing_error_is_retried_a_bounded_number_of_times) {
+BOOST_AUTO_TEST_CASE(a_transient_error_is_retried_a_bounded_number_of_times) {
     const model_server server(
         {fails(503, "busy", at_once), says("Done."), fails(500, "down", at_once)});
     models = {entry_for("openai", server.url())};
@@ -95,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_stop_ends_the_wait_for_a_retry) {
     BOOST_TEST(server.requests().size() == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(the_next_model_takes_over_in_mid_task_while_the_first_rests) {
+BOOST_AUTO_TEST_CASE(the_next_model_takes_over_in_mid_task_while_the_first_cools_down) {
     for (const char* from : providers) {
         for (const char* to : providers) {
             const model_server first({calls("look", R"({"n":1})"), fails(500, "died")});
@@ -113,21 +115,26 @@ BOOST_AUTO_TEST_CASE(the_next_model_takes_over_in_mid_task_while_the_first_rests
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_rest_ends) {
+BOOST_AUTO_TEST_CASE(a_cooldown_ends_and_a_bad_request_starts_one_only_for_its_session) {
     models = {entry_for("openai", refusing_url(), "a"), entry_for("openai", refusing_url(), "b")};
-    std::string order;
-    async::run_loop([&]() -> task<void> {
-        net::http_client http;
+    net::http_client http;
+    for (const auto& [status, expected] : {std::pair(503, "ba ba ab ab "), {400, "ba ab ab ab "}}) {
         const auto chain = std::move(*model::chain::create(models, http));
-        const model::conversation history(briefing);
+        model::conversation failed(briefing);
+        model::conversation other(briefing);
         const clock::time_point start = clock::now();
-        chain->rest(*chain->candidates(history, start)[0], {}, start);
-        for (const auto later : {59s, 61s})
-            for (const model::provider* next : chain->candidates(history, start + later))
-                order += next->about().model;
-        co_return;
-    });
-    BOOST_TEST(order == "baab");
+        chain->start_cooldown(*chain->candidates(failed, start)[0], classify_error(status, ""),
+                              failed, start);
+        std::string order;
+        for (const auto later : {59s, 61s}) {
+            for (const model::conversation* history : {&failed, &other}) {
+                for (const model::provider* next : chain->candidates(*history, start + later))
+                    order += next->about().model;
+                order += ' ';
+            }
+        }
+        BOOST_TEST(order == expected);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_connection_that_dies_anywhere_ends_in_a_fallback) {
@@ -161,7 +168,7 @@ BOOST_AUTO_TEST_CASE(a_finished_reply_does_not_wait_for_its_connection) {
     BOOST_TEST(ask()->text == "Done.");
 }
 
-BOOST_AUTO_TEST_CASE(when_all_fail_the_error_gives_each_cause_and_mend) {
+BOOST_AUTO_TEST_CASE(when_all_fail_the_error_gives_each_cause_and_fix) {
     const std::string key = "sk-0123456789abcdef";
     const model_server unpulled({recording("ollama-unknown-model").step()});
     const model_server locked({fails(401, std::string(580, '.') + key)});
@@ -202,7 +209,7 @@ BOOST_AUTO_TEST_CASE(a_private_authority_is_trusted_only_when_named) {
     BOOST_TEST(error_of(ask()) == "(no error)");
 }
 
-BOOST_AUTO_TEST_CASE(mistakes_that_no_request_could_mend_are_listed_at_once) {
+BOOST_AUTO_TEST_CASE(mistakes_that_no_request_could_fix_are_listed_at_once) {
     BOOST_TEST(contains(error_of(ask()), "there is no model"));
     models = {entry_for("openai", refusing_url()), entry_for("openai", "localhost:4000"),
               entry_for("replay", "", "/absent/replies.jsonl")};

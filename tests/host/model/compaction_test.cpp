@@ -109,6 +109,20 @@ BOOST_AUTO_TEST_CASE(what_hooks_added_to_the_prompt_outlasts_a_summary) {
     BOOST_TEST(contains(server.requests().back().body, R"(FOLDER\n\nBRANCH\n\nAll of them.)"));
 }
 
+BOOST_AUTO_TEST_CASE(ollamas_length_is_a_full_context_unless_the_output_limit_was_reached) {
+    for (const auto& [limit, expected] : {std::pair(-1, 1U), {900, 1U}, {500, 0U}}) {
+        const model_server server(
+            {calls("look", "{}"),
+             fails(200, R"({"done": true, "done_reason": "length", "eval_count": 500})")});
+        rig session;
+        session.models = {entry_for("ollama", server.url())};
+        session.models[0].options["num_predict"] = limit;
+        session.tool_output = std::string(9000, 'x');
+        BOOST_TEST(contains(session.ask()->correction, "cut short"));
+        BOOST_TEST(session.events("compaction").size() == expected);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_reply_that_fills_the_context_is_paid_for_and_makes_room) {
     const model_server server({calls("look", "{}"), fails(200, R"({"type": "message",
         "content": [{"type": "text", "text": "Half a"}],

@@ -1,5 +1,5 @@
 // From a reply's bytes to what the loop acts on, with no socket.
-#include "model/protocol.hpp"
+#include "model/providers/table.hpp"
 #include "rig.hpp"
 
 #include <random>
@@ -201,6 +201,20 @@ BOOST_AUTO_TEST_CASE(send_back_an_empty_reply_and_a_call_in_prose) {
     for (const char* text : {"Qwen wraps a call in `<tool_call>` tags.", R"({"name": "f"})",
                              R"({"name": "ls", "arguments": ["-l"]})"})
         BOOST_TEST(!parse_text(text).contains("correction"));
+}
+
+BOOST_AUTO_TEST_CASE(run_no_call_of_a_reply_that_anthropic_says_to_discard) {
+    const json::object reply = outcome(anthropic_protocol(), {R"({"type": "message", "content": [
+        {"type": "tool_use", "id": "a", "name": "f"}], "stop_reason": "schema_enforcement_failed"})"});
+    BOOST_TEST(calls_in(reply).empty());
+    BOOST_TEST(contains(text_field(reply, "correction"), "discarded"));
+}
+
+BOOST_AUTO_TEST_CASE(count_thinking_that_is_only_in_the_total_as_output) {
+    const std::string usage =
+        R"({"usage":{"prompt_tokens":9,"completion_tokens":3,"total_tokens":40}})";
+    BOOST_TEST(has_fields(parse(openai_protocol(), events({finish("stop"), usage})),
+                          R"({"usage":{"input_tokens":9,"output_tokens":31}})"));
 }
 
 BOOST_AUTO_TEST_CASE(take_any_framing_of_events) {

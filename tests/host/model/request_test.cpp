@@ -1,5 +1,5 @@
 // What each server is sent.
-#include "model/protocol.hpp"
+#include "model/providers/table.hpp"
 #include "rig.hpp"
 
 namespace belay::test {
@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(ollama_is_told_its_context_and_never_to_cut) {
         {"role":"assistant","content":"","tool_calls":[
             {"function":{"arguments":{"a":1},"name":"look"},"id":"id_0"}]},
         {"role":"tool","content":"ok","tool_name":"look","tool_call_id":"id_0"}]})"));
-    BOOST_TEST(contains(to_json_text(sent.at("tools")), R"("a":{"const":1,"enum":[1]},"b":{})"));
+    BOOST_TEST(contains(to_json_text(sent.at("tools")), R"("a":{"enum":[1]},"b":{})"));
 }
 
 BOOST_AUTO_TEST_CASE(openai_gets_a_history_that_it_accepts) {
@@ -201,6 +201,27 @@ BOOST_AUTO_TEST_CASE(signatures_on_the_openai_route_go_back_as_they_came) {
     BOOST_TEST(lacks(to_json_text(sent), "thought"));
     BOOST_TEST(message_at(sent, 1).at_pointer("/content/0/id") ==
                message_at(sent, 2).at_pointer("/content/0/tool_use_id"));
+}
+
+BOOST_AUTO_TEST_CASE(gemini_gets_a_stand_in_signature_for_another_models_call) {
+    const model_server first({calls("look", "{}"), fails(500, "died")});
+    const model_server gemini({says("Done.")});
+    models = {entry_for("openai", first.url()), entry_for("openai", gemini.url(), "gemini-3-pro")};
+    BOOST_REQUIRE(ask());
+    BOOST_TEST(lacks(first.requests().at(1).body, "thought_signature"));
+    BOOST_TEST(message_at(gemini.body(0), 2)
+                   .at_pointer("/tool_calls/0/extra_content/google/thought_signature") ==
+               "skip_thought_signature_validator");
+}
+
+BOOST_AUTO_TEST_CASE(litellm_is_asked_for_the_cost_of_a_stream) {
+    for (const char* provider : {"openai", "anthropic"}) {
+        const model_server server({says("Done.")});
+        models = {entry_for(provider, server.url())};
+        BOOST_REQUIRE(ask());
+        BOOST_TEST(server.requests().at(0).headers.at(
+                       "x-litellm-include-cost-in-streaming-usage") == "true");
+    }
 }
 
 BOOST_AUTO_TEST_CASE(figures_with_huge_exponents_leave_the_spend_a_number) {

@@ -151,6 +151,9 @@ BOOST_AUTO_TEST_CASE(patterns_follow_ecmascript) {
     BOOST_TEST(matches(R"(^\s[\s]\S$)", "\u00a0\u2003x"));
     BOOST_TEST(matches(R"(^[\w-.]+[^]$)", "a-b.c\n"));
     BOOST_TEST(matches(R"(^(?!^[-+.]*$)[+-]?0*\d*\.?\d*$)", "-1.5"));
+    BOOST_TEST(matches(R"(^\p{Letter}[\p{gc=Decimal_Number}]\P{Uppercase_Letter}$)", "é٣a"));
+    BOOST_TEST(matches(R"(^\p{Script=Greek}\p{General_Category=Lu}\p{Assigned}$)", "πA-"));
+    BOOST_TEST(!matches(R"(\p{Cased_Letter}|\P{Assigned})", "世1"));
     BOOST_TEST(matches("bash|bash_2", "bash_2", schema::pattern::anchoring::whole_text));
     BOOST_TEST(!matches("bash|grep", "egrep", schema::pattern::anchoring::whole_text));
 }

@@ -47,6 +47,14 @@ BOOST_AUTO_TEST_CASE(a_name_is_changed_only_as_far_as_it_must_be) {
     BOOST_TEST(names["c.d"].starts_with("mcp__s__c_d_"));
 }
 
+BOOST_AUTO_TEST_CASE(an_empty_list_or_null_in_a_schema_is_read_as_its_server_meant_it) {
+    const json::value listed = json::parse(R"([{"name": "t", "inputSchema": {"required": null,
+        "properties": {"a": [], "b": {"properties": [], "required": [], "default": null}}}}])");
+    BOOST_TEST(make_catalog(listed.as_array(), {.server = "s"})->tools.at(0).input_schema ==
+               object_of(R"({"type": "object", "properties": {
+                   "a": {}, "b": {"properties": {}, "required": [], "default": null}}})"));
+}
+
 BOOST_AUTO_TEST_CASE(any_names_come_out_plain_short_distinct_and_the_same_in_any_order) {
     std::mt19937 random(7);
     const std::array<std::string, 7> pieces{"a", "_", ".", "/", " ", "é", std::string(30, 'x')};
