@@ -2,3 +2,4 @@ pkg_check_modules(archive REQUIRED libarchive) # For its headers: it is loaded o
 pkg_check_modules(re2 REQUIRED re2)
 pkg_check_modules(yaml REQUIRED yaml-cpp)
 belay_add_bundled_plugin(kubernetes LIBRARIES ${re2_LINK_LIBRARIES} ${yaml_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+belay_embed_text(kubernetes_logic engine/log_signatures.txt)

@@ -6,6 +6,8 @@
 
 #include <belay/plugin.hpp>
 
+#include <stdexcept>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -17,7 +19,11 @@ void setup(instance& plugin) {
     for (const std::filesystem::path& file : configured->kubeconfigs())
         plugin.protect(std::filesystem::absolute(file));
 
-    add_tools(plugin, configured, diagnosis_tools());
+    const auto options = engine_options::from(plugin.config());
+    if (!options)
+        throw std::invalid_argument(options.error().message);
+
+    add_tools(plugin, configured, diagnosis_tools(*options));
     plugin.on_stop(
         [configured](stop& end) -> stop_answer {
             if (end.outcome() != "answer" || !is_runbook(end.output()))
@@ -35,6 +41,15 @@ constexpr std::string_view config_schema = R"({"type": "object", "properties": {
     "namespaces": {"type": "array", "minItems": 1, "uniqueItems": true,
         "items": {"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"},
         "description": "The only ones that may be read. By default any."},
+    "mute": {"type": "array", "description": "Findings that a scan leaves out. * matches any text.",
+        "items": {"type": "object", "additionalProperties": false, "minProperties": 1,
+            "properties": {"kind": {"type": "string", "minLength": 1},
+                "namespace": {"type": "string", "minLength": 1},
+                "name": {"type": "string", "minLength": 1},
+                "cause": {"type": "string", "minLength": 1},
+                "subcause": {"type": "string", "minLength": 1}}}},
+    "log_signatures": {"type": "string", "format": "path",
+        "description": "A file of log patterns, tried before the built-in ones."},
     "snapshot": {"type": "string", "format": "path",
         "description": "A folder, archive or file of kubectl's output, to read instead."}}})";
 

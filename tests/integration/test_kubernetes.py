@@ -139,10 +139,8 @@ def test_full_cycle_diagnoses_validates_and_writes_the_runbook(agent, truths):
         runbook(truth),
     )
     findings = json.loads(run.events("tool_result")[0]["content"])["findings"]
-    assert [(one["name"], one["cause"]) for one in findings] == [
-        ("checkout", "app_crash"),
-        ("checkout-0", "app_crash"),
-    ]
+    assert [(one["name"], one["cause"]) for one in findings] == [("checkout", "app_crash")]
+    assert "checkout-0" in [one["name"] for one in findings[0]["affects"]]
     output = run.result["output"]
     assert (run.exit_code, output["cause"], output["steps"][0]["risk"]) == (0, "app_crash", "read")
     assert "relation orders is missing" in output["evidence"][-1]["value"]

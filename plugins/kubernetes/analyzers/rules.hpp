@@ -1,55 +1,171 @@
-// The rules that find the cause behind a symptom. docs/kubernetes-causes.md states each in words.
+// The parts that analyzers are made of. docs/kubernetes-causes.md states the rules in words.
 #pragma once
 
-#include "engine/diagnosis.hpp"
-#include "engine/facts.hpp"
+#include "analyzers/analyzers.hpp"
+#include "engine/container.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
 
 namespace belay::kubernetes {
 
-/// Every container of a pod that is on a node. It says nothing if none has a problem.
-diagnosis diagnose_containers(const json::value& pod, facts& known);
+using namespace std::chrono_literals;
 
-/// A pod that has no node.
-diagnosis diagnose_scheduling(const json::value& pod, facts& known);
+// What can be wrong with a pod, by the stage of its life.
+inline constexpr cause_set scheduling_causes{cause::not_scheduled, cause::insufficient_resources,
+                                             cause::placement_mismatch};
+inline constexpr cause_set placement_causes =
+    scheduling_causes | cause_set{cause::volume_unbound, cause::node_not_ready};
+inline constexpr cause_set start_causes{cause::volume_unbound, cause::volume_mount_failed,
+                                        cause::image_pull_failed, cause::missing_config,
+                                        cause::start_blocked};
+inline constexpr cause_set run_causes{cause::bad_command, cause::oom_killed,
+                                      cause::liveness_probe_failing, cause::app_crash,
+                                      cause::readiness_probe_failing};
+inline constexpr cause_set container_causes = start_causes | run_causes;
+inline constexpr cause_set removal_causes{cause::evicted, cause::stuck_terminating};
+inline constexpr cause_set admission_causes{cause::quota_exceeded, cause::creation_refused};
+inline constexpr cause_set pod_causes = scheduling_causes | container_causes | removal_causes |
+                                        admission_causes | cause_set{cause::node_not_ready};
 
-/// The pod's claims that are missing or not bound, and the latest warning about each.
-evidence unbound_claims(const json::value& pod, facts& known);
+/// A name for each group of words. The first row with a word in the text decides.
+struct wording {
+    std::string_view subcause;
+    std::vector<std::string_view> words;
+};
 
-diagnosis diagnose_pod(const json::value& pod, facts& known);
+inline std::string_view subcause_in(std::string_view text, std::span<const wording> rows) {
+    for (const wording& row : rows)
+        for (const std::string_view word : row.words)
+            if (text.find(word) != text.npos)
+                return row.subcause;
+    return {};
+}
+
+inline std::chrono::seconds age_of(const json::value& object, const object_cache& cache) {
+    return cache.now() - time_at(object, "metadata.creationTimestamp").value_or(cache.now());
+}
+
+// Pods
 
 bool is_ready(const json::value& pod);
+bool has_finished(const json::value& pod);
+bool is_terminating(const json::value& object);
 
-/// What the rules for workloads and Services need of a pod. Thousands are kept at a time.
-struct pod_summary {
-    explicit pod_summary(const json::value& pod);
+/// A pod that has no node.
+diagnosis diagnose_scheduling(const json::value& pod, object_cache& cache);
 
-    std::string name;
-    json::object labels;
-    json::value controller;
-    std::optional<instant> created;
-    bool ready;
-    bool finished;
-    bool terminating;
-    json::array ports;       ///< Of all its containers.
-    bool ports_known = true; ///< False if a container declares none, and so may listen on any.
-    diagnosis found;         ///< Filled in by whoever needs it.
+/// A pod that the scheduler has refused with this objection.
+diagnosis diagnose_placement(const json::value& pod, observation objection, object_cache& cache);
+
+/// The pod's claims that are missing or have no volume.
+diagnosis diagnose_claims(const json::value& pod, object_cache& cache);
+
+/// A pod on a node, none of whose containers has begun or says why.
+diagnosis diagnose_setup(const json::value& pod, object_cache& cache);
+
+// Containers
+
+diagnosis diagnose_container(container& one);
+diagnosis diagnose_image(container& one, evidence seen);
+diagnosis diagnose_failed_start(container& one, std::string_view message, evidence seen);
+
+/// A run that ended by itself.
+diagnosis diagnose_exit(container& one, const std::string& run, evidence seen);
+
+/// A container that runs and is not ready, or an init container that does not end.
+diagnosis diagnose_unready(container& one);
+diagnosis diagnose_waiting_init(container& one);
+
+/// The event that shows that a liveness or startup probe ended this run, or null.
+const event* probe_kill(container& one, const std::string& run);
+diagnosis diagnose_probe_kill(container& one, const event& kill, evidence seen);
+
+// Calls from one workload to another
+
+/// What the failures in a log say of the pod's dependencies. `is_failing` tells that the container
+/// is unwell, so that one line is enough.
+diagnosis diagnose_calls(const json::value& pod, std::string_view container, const log_digest& log,
+                         bool is_failing, object_cache& cache);
+
+/// Adds a finding on a failing container, as a symptom if its log shows a cause behind it.
+diagnosis with_calls(container& one, finding symptom, const reading<log_digest>& log);
+
+/// A database's refusal in a client's log.
+finding database_finding(const json::value& pod, const log_match& refusal, const objects& named,
+                         evidence seen, object_cache& cache);
+
+/// Addresses in the pod's variables that lead nowhere.
+diagnosis diagnose_addresses(const json::value& pod, object_cache& cache);
+
+struct address;
+
+/// For an address whose Service is absent, or lacks the port. Nothing if it may be right.
+std::optional<finding> check_address(const json::value& pod, const address& used,
+                                     object_cache& cache);
+
+/// Sets the pod's DNS policy back to the cluster's.
+void offer_dns_fix(finding& found, const json::value& pod, object_cache& cache);
+
+/// The policy that keeps the caller from every pod of the Service.
+std::optional<finding> check_policies(const json::value& caller, const json::value& service,
+                                      object_cache& cache);
+
+/// The policies that restrict what reaches the pod.
+objects ingress_policies(const json::value& pod, object_cache& cache);
+
+struct route {
+    std::string path;
+    std::string service;
 };
 
-struct pod_list {
-    std::vector<pod_summary> pods{};
-    std::optional<read_error> error{};
-    bool partial = false;
+/// A route that breaks the naming that the others follow. `source` is where they stand.
+std::optional<finding> check_routes(const json::value& subject, const std::vector<route>& routes,
+                                    const observation& source, object_cache& cache);
+diagnosis diagnose_gateway_config(const json::value& pod, object_cache& cache);
+
+// Workloads
+
+inline constexpr std::array<std::string_view, 3> serving_kinds{"Deployment", "StatefulSet",
+                                                               "DaemonSet"};
+
+/// What the pods of a workload add up to.
+struct pod_tally {
+    diagnosis problems{.ruled_out = pod_causes};
+    std::int64_t live = 0;
+    std::int64_t ready = 0;
+    const json::value* sample = nullptr; ///< A ready one.
+    objects failed{};                    ///< Oldest first.
 };
 
-inline constexpr std::array<std::string_view, 4> workload_kinds{"Deployment", "StatefulSet",
-                                                                "DaemonSet", "Job"};
+pod_tally tally_pods(const json::value& workload, bool may_adopt, object_cache& cache);
 
-/// By owner references, through the ReplicaSets for a Deployment.
-bool owns(const json::value& workload, const pod_summary& pod, facts& known);
+/// Why a controller that lacks pods may not create them.
+diagnosis diagnose_admission(const json::value& workload, object_cache& cache);
 
-/// The pods that the workload owns or selects must have their diagnosis.
-diagnosis diagnose_workload(const json::value& workload, const pod_list& candidates, facts& known);
+/// A quota that has no room for more of one of these, or null.
+const json::value* full_quota(std::string_view ns,
+                              std::initializer_list<std::string_view> resources,
+                              object_cache& cache);
 
-diagnosis diagnose_service(const json::value& service, const pod_list& candidates, facts& known);
+/// Adds what changed in the failing revision, and whether the one before still serves.
+void add_rollout(finding& found, const json::value& deployment, object_cache& cache);
+
+// Services
+
+diagnosis diagnose_selector(const json::value& service, object_cache& cache);
+diagnosis diagnose_ports(const json::value& service, const objects& pods, object_cache& cache);
+
+enum class endpoints : std::uint8_t { unread, none, unready, ready };
+
+/// The best that the control plane has for it.
+endpoints endpoints_of(const json::value& service, object_cache& cache);
+
+/// The workloads whose pods it selects, or would.
+objects workloads_behind(const json::value& service, object_cache& cache);
+
+/// The number of a port that is given by number or by name; 0 for a name that is not declared.
+std::int64_t port_number(const json::value& port, const json::value& container_spec);
 
 } // namespace belay::kubernetes

@@ -8,10 +8,11 @@ namespace belay::kubernetes {
 
 using std::chrono::seconds;
 
-container::container(const json::value& pod, const json::value& status, bool init, facts& known)
-    : pod_(pod), status_(status), name_(text_at(status, "name")), init_(init), known_(known),
-      spec_(item_with(list_at(pod, init ? "spec.initContainers" : "spec.containers"), "name",
-                      name_)) {}
+container::container(const json::value& pod, const json::value& status, bool init,
+                     object_cache& cache)
+    : pod(pod), status(status), name(text_at(status, "name")), init(init), cache(cache),
+      spec(item_with(list_at(pod, init ? "spec.initContainers" : "spec.containers"), "name",
+                     name)) {}
 
 bool container::was_signalled(const std::string& run) const {
     return is_one_of(exit_code(run), {128 + SIGKILL, 128 + SIGTERM});
@@ -20,29 +21,27 @@ bool container::was_signalled(const std::string& run) const {
 bool container::outlived_probe(const std::string& run) const {
     const auto lasted = run_time(run);
     return std::ranges::any_of(std::array{"livenessProbe", "startupProbe"}, [&](const char* kind) {
-        const json::value& probe = value_at(spec_, kind);
-        const auto retries = number_at(probe, "failureThreshold", 3) - 1;
-        const seconds soonest(number_at(probe, "initialDelaySeconds") +
-                              retries * number_at(probe, "periodSeconds", 10));
+        const json::value& probe = value_at(spec, kind);
+        const seconds soonest = probe_window(probe);
         return probe.is_object() && lasted.value_or(soonest) >= soonest;
     });
 }
 
 std::optional<seconds> container::run_time(const std::string& run) const {
-    const auto started = time_at(status_, run + ".startedAt");
-    const auto finished = time_at(status_, run + ".finishedAt");
+    const auto started = time_at(status, run + ".startedAt");
+    const auto finished = time_at(status, run + ".finishedAt");
     return started && finished ? std::optional(*finished - *started) : std::nullopt;
 }
 
 std::optional<seconds> container::uptime() const {
-    const auto started = time_at(status_, "state.running.startedAt");
-    const instant now = known_.now();
+    const auto started = time_at(status, "state.running.startedAt");
+    const instant now = cache.now();
     return started && *started <= now ? std::optional(now - *started) : std::nullopt;
 }
 
 const reading<std::vector<event>>& container::events() {
     if (!events_)
-        events_ = known_.events_of(pod_);
+        events_ = cache.events_of(pod);
     return *events_;
 }
 
@@ -50,9 +49,9 @@ const event* container::own_event(std::string_view reason,
                                   std::initializer_list<std::string_view> words) {
     const auto is_own = [&](const event& happened) {
         if (!happened.container.empty())
-            return happened.container == name_;
+            return happened.container == name;
         return !happened.message.starts_with("Container ") ||
-               happened.message.starts_with("Container " + name_ + ' ');
+               happened.message.starts_with("Container " + name + ' ');
     };
     return last_event(events(), [&](const event& happened) {
         return happened.reason == reason && is_own(happened) && mentions(happened.message, words);
@@ -60,23 +59,50 @@ const event* container::own_event(std::string_view reason,
 }
 
 observation container::unread_events() {
-    return {title_of(pod_), "events", events().error().message};
+    return {title_of(pod), "events", events().error().message};
 }
 
 observation container::status_field(const std::string& path) const {
-    const char* list = init_ ? "initContainerStatuses" : "containerStatuses";
-    return {title_of(pod_), fmt::format("status.{}[{}].{}", list, name_, path),
-            plain_text(value_at(status_, path))};
+    const char* list = init ? "initContainerStatuses" : "containerStatuses";
+    return {title_of(pod), fmt::format("status.{}[{}].{}", list, name, path),
+            plain_text(value_at(status, path))};
 }
 
 observation container::spec_field(const std::string& path) const {
-    const char* list = init_ ? "initContainers" : "containers";
+    const char* list = init ? "initContainers" : "containers";
     // Scrubbing goes by keys, so the value keeps its own; and in `args` it goes by the program.
     json::object field;
-    field["command"] = value_at(spec_, "command");
-    field[path] = value_at(spec_, path);
-    return {title_of(pod_), fmt::format("spec.{}[{}].{}", list, name_, path),
+    field["command"] = value_at(spec, "command");
+    field[path] = value_at(spec, path);
+    return {title_of(pod), fmt::format("spec.{}[{}].{}", list, name, path),
             plain_text(scrubbed(std::move(field)).at(path))};
+}
+
+observation container::memory_limit() const {
+    if (value_at(spec, "resources.limits.memory").is_null())
+        return observe(pod, "spec.resources.limits.memory");
+    return spec_field("resources.limits.memory");
+}
+
+finding container::found(cause which, std::string_view subcause, evidence seen) const {
+    finding made = pod_finding(pod, cache, which, subcause, std::move(seen));
+    made.detail = "container " + name;
+    return made;
+}
+
+seconds probe_window(const json::value& probe) {
+    const auto bounded = [&](std::string_view field, std::int64_t fallback) {
+        return std::clamp<std::int64_t>(number_at(probe, field, fallback), 0, 1'000'000);
+    };
+    return seconds(bounded("initialDelaySeconds", 0) +
+                   (bounded("failureThreshold", 3) - 1) * bounded("periodSeconds", 10));
+}
+
+finding pod_finding(const json::value& pod, object_cache& cache, cause which,
+                    std::string_view subcause, evidence seen) {
+    finding made = make_finding(cache.top_owner(pod), which, subcause, std::move(seen));
+    made.affects.push_back(target_of(pod));
+    return made;
 }
 
 } // namespace belay::kubernetes

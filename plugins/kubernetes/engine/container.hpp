@@ -1,23 +1,25 @@
 // One container of a pod, as the rules read it: its spec, its status and its events.
 #pragma once
 
-#include "engine/diagnosis.hpp"
-#include "engine/facts.hpp"
+#include "engine/object_cache.hpp"
 
 namespace belay::kubernetes {
 
-/// A `run` is the path of a finished run in the status: "state.terminated" or
-/// "lastState.terminated".
+/// A `run` is the path of a finished run in the status: one of these two.
+inline const std::string current_run = "state.terminated";
+inline const std::string previous_run = "lastState.terminated";
+
 class container {
 public:
-    container(const json::value& pod, const json::value& status, bool init, facts& known);
+    container(const json::value& pod, const json::value& status, bool init, object_cache& cache);
 
-protected:
-    bool has(const char* probe) const { return value_at(spec_, probe).is_object(); }
-    bool has_run() const { return value_at(status_, "lastState.terminated").is_object(); }
+    bool has(const char* probe) const { return value_at(spec, probe).is_object(); }
+    bool has_run() const { return value_at(status, previous_run).is_object(); }
+    bool is_ready() const { return true_at(status, "ready"); }
+    std::int64_t restarts() const { return number_at(status, "restartCount"); }
 
     std::int64_t exit_code(const std::string& run) const {
-        return number_at(status_, run + ".exitCode");
+        return number_at(status, run + ".exitCode");
     }
 
     /// By SIGKILL or SIGTERM.
@@ -41,15 +43,28 @@ protected:
     observation status_field(const std::string& path) const;
     observation spec_field(const std::string& path) const;
 
-    const json::value& pod_;
-    const json::value& status_;
-    const std::string name_;
-    const bool init_;
-    facts& known_;
-    const json::value& spec_;
+    /// Its own, or else the pod's.
+    observation memory_limit() const;
+
+    /// A finding on the pod's workload.
+    finding found(cause which, std::string_view subcause, evidence seen) const;
+
+    const json::value& pod;
+    const json::value& status;
+    const std::string name;
+    const bool init;
+    object_cache& cache;
+    const json::value& spec;
 
 private:
     std::optional<reading<std::vector<event>>> events_;
 };
+
+/// The least time for which a probe must fail before it counts as failed.
+std::chrono::seconds probe_window(const json::value& probe);
+
+/// A finding on the pod's workload, which affects the pod.
+finding pod_finding(const json::value& pod, object_cache& cache, cause which,
+                    std::string_view subcause, evidence seen);
 
 } // namespace belay::kubernetes

@@ -1,201 +1,198 @@
 #include "engine/investigation.hpp"
 
 #include "analyzers/rules.hpp"
-#include "cluster/selector.hpp"
-#include "support/json/json_text.hpp"
-#include "support/text/text.hpp"
-
-#include <span>
 
 namespace belay::kubernetes {
 namespace {
 
-constexpr std::size_t max_page_bytes = 18'000;
-constexpr std::size_t max_brief_value_bytes = 160;
-constexpr std::size_t pods_per_owner = 2;
-constexpr std::size_t pods_per_cause = 20;
-constexpr std::size_t max_unexplained_objects = 8;
+constexpr std::size_t max_contrary_findings = 3;
 
-/// Reads the namespace's pods a page at a time, and diagnoses those that are wanted.
-pod_list read_pods(facts& known, const std::function<bool(const pod_summary&)>& wanted) {
-    pod_list list;
-    const auto read = known.each("Pod", [&](const json::value& pod) {
-        pod_summary& summary = list.pods.emplace_back(pod);
-        if (wanted(summary))
-            summary.found = diagnose_pod(pod, known);
+/// These show in the logs and addresses of other workloads, so only a scan finds them all.
+constexpr cause_set causes_seen_by_callers{cause::dependency_failing, cause::bad_address,
+                                           cause::traffic_blocked};
+
+reading<json::value> read_subject(cluster& source, const target& subject) {
+    const auto type = source.find_type(subject.kind);
+    if (!type)
+        return type.error();
+    // Every namespace can be asked about, whether or not its own object can be read.
+    if (type->kind == "Namespace")
+        return json::value(json::object{{"kind", "Namespace"},
+                                        {"metadata", json::object{{"name", subject.name}}}});
+    return source.get(*type, subject.ns, subject.name);
+}
+
+bool has_no_rules_but_scan(const json::value& object) {
+    return is_one_of(kind_of(object), {"Namespace", "ResourceQuota"});
+}
+
+/// The findings of a scan that concern the object. For a namespace that is all of them.
+std::vector<finding> findings_of_scan(cluster& source, const json::value& object,
+                                      const engine_options& options) {
+    const bool whole = kind_of(object) == "Namespace";
+    auto scanned =
+        scan(source, std::string(whole ? name_of(object) : namespace_of(object)), options);
+    if (!scanned)
+        return {};
+    const target own = target_of(object);
+    std::erase_if(scanned->findings, [&](const finding& found) {
+        const auto quotes_it = [&](const observation& one) {
+            return one.object == title_of(object);
+        };
+        return !whole && found.subject != own &&
+               std::ranges::find(found.affects, own) == found.affects.end() &&
+               !(has_no_rules_but_scan(object) && std::ranges::any_of(found.seen, quotes_it));
     });
-    if (!read)
-        return {.error = read.error()};
-    list.partial = *read;
-    return list;
+    return std::move(scanned->findings);
 }
 
-/// For kinds that have no rules of their own.
-diagnosis diagnose_by_status(const json::value& object) {
-    const auto conclude = [](bool well, observation seen) {
-        return well ? diagnosis::found(cause::healthy, {std::move(seen)})
-                    : diagnosis::doubt({}, {std::move(seen)});
-    };
-    for (const char* type : {"Ready", "Available"})
-        if (condition_of(object, type).is_object())
-            return conclude(condition_holds(object, type), observe_condition(object, type));
-    const std::string_view phase = text_at(object, "status.phase");
-    if (is_one_of(phase, {"Bound", "Active", "Pending", "Lost", "Failed"}))
-        return conclude(is_one_of(phase, {"Bound", "Active"}), observe(object, "status.phase"));
-    return diagnosis::doubt({cause::healthy},
-                            {{title_of(object), "status", "tells nothing of its health"}});
+evidence signs_of_health(const json::value& object, object_cache& cache) {
+    evidence seen{observe(object, "status.phase"), observe(object, "status.readyReplicas"),
+                  observe(object, "status.numberReady"),
+                  observe(object, "status.lastSuccessfulTime")};
+    for (const char* type :
+         {"Ready", "Available", "Complete", "ScalingActive", "DisruptionAllowed"})
+        if (condition_holds(object, type))
+            seen.push_back(observe_condition(object, type));
+    for (const json::value& status : list_at(object, "status.containerStatuses"))
+        if (const auto restarts = number_at(status, "restartCount"); restarts > 0)
+            seen.emplace_back(title_of(object),
+                              fmt::format("status.containerStatuses[{}]", text_at(status, "name")),
+                              fmt::format("restartCount {}, running since {}", restarts,
+                                          text_at(status, "state.running.startedAt")));
+    if (const json::object& selector = map_at(object, "spec.selector");
+        kind_of(object) == "Service" && !selector.empty()) {
+        const objects pods = cache.with_labels("Pod", namespace_of(object), selector);
+        const auto ready =
+            std::ranges::count_if(pods, [](const json::value* pod) { return is_ready(*pod); });
+        seen.emplace_back(title_of(object), "selected pods",
+                          fmt::format("{} ready of {}", ready, pods.size()));
+    }
+    seen.emplace_back(title_of(object), "not checked",
+                      cache.events_of(object)
+                          ? "latency, and errors inside the application"
+                          : "events, latency, and errors inside the application");
+    return seen;
 }
 
-diagnosis diagnose(const resource_type& type, const json::value& object, facts& known) {
-    const std::string_view kind =
-        is_one_of(type.group(), {"", "apps", "batch"}) ? std::string_view(type.kind) : "";
-    if (kind == "Pod")
-        return diagnose_pod(object, known);
-    if (kind == "Service")
-        return diagnose_service(object, read_pods(known, [](const pod_summary&) { return false; }),
-                                known);
-    if (kind != "ReplicaSet" && std::ranges::find(workload_kinds, kind) == workload_kinds.end())
-        return diagnose_by_status(object);
-    const pod_list pods = read_pods(known, [&](const pod_summary& pod) {
-        return pod.controller.is_null() ? selects(value_at(object, "spec.selector"), pod.labels)
-                                        : owns(object, pod, known);
+std::string claim_text(cause which, std::string_view subcause) {
+    return subcause.empty() ? std::string(cause_name(which))
+                            : fmt::format("{} ({})", cause_name(which), subcause);
+}
+
+/// For a claim that no finding bears out.
+judgement reject(const diagnosis& found, cause claimed, std::string_view subcause) {
+    std::vector<std::string> shown;
+    evidence seen;
+    for (const finding& other : found.findings) {
+        if (shown.size() == max_contrary_findings)
+            break;
+        shown.push_back(claim_text(other.cause, other.subcause));
+        seen.insert(seen.end(), other.seen.begin(), other.seen.end());
+    }
+    seen.insert(seen.end(), found.unexplained.begin(), found.unexplained.end());
+    seen.insert(seen.end(), found.gaps.begin(), found.gaps.end());
+
+    bool refuted = found.ruled_out.contains(claimed);
+    if (const finding* sibling = found.find(claimed))
+        refuted = !sibling->subcause.empty();
+    if (claimed == cause::healthy)
+        refuted = found.unwell || std::ranges::any_of(found.findings, [](const finding& one) {
+                      return one.harm >= harm::degraded;
+                  });
+    const std::string claim = claim_text(claimed, subcause);
+    const std::string instead =
+        shown.empty() ? "" : fmt::format(" It shows {}.", fmt::join(shown, " and "));
+    if (refuted)
+        return {outcome::refuted, fmt::format("The evidence does not show {}.{}", claim, instead),
+                seen};
+    return {outcome::inconclusive,
+            fmt::format("What could be read neither shows {} nor rules it out.{}", claim, instead),
+            seen};
+}
+
+judgement confirm(finding found, std::string_view subcause) {
+    return {outcome::confirmed,
+            fmt::format("The evidence shows {}.", claim_text(found.cause, subcause)), found.seen,
+            std::move(found)};
+}
+
+std::vector<finding> root_causes(const json::value& object, object_cache& cache) {
+    tracer traced(cache);
+    traced.trace(object);
+    std::vector<finding> roots = std::move(traced).ranked_findings();
+    // A dependency's own warnings are nothing to this object.
+    const target own = target_of(object);
+    std::erase_if(roots, [&](const finding& one) {
+        return one.subject != own && std::ranges::find(one.affects, own) == one.affects.end();
     });
-    return diagnose_workload(object, pods, known);
+    return roots;
 }
-
-/// A scan's results, ordered so that its first page shows every kind of trouble.
-class scan_report {
-public:
-    void add(std::string_view kind, std::string_view name, const diagnosis& found,
-             std::string_view owner = {}) {
-        ++checked_;
-        for (const finding& one : found.findings) {
-            if (one.cause == cause::healthy)
-                continue;
-            const bool repeat =
-                kind == "Pod" && ((!owner.empty() &&
-                                   ++by_owner_[{std::string(owner), one.cause}] > pods_per_owner) ||
-                                  ++by_cause_[one.cause] > pods_per_cause);
-            (repeat ? repeats_ : firsts_).push_back({std::string(kind), std::string(name), one});
-        }
-        if (found.findings.empty() && !found.unexplained.empty() &&
-            unexplained_count_++ < max_unexplained_objects)
-            unexplained_.emplace_back(
-                json::object{{"kind", kind},
-                             {"name", name},
-                             {"evidence", to_json(brief({found.unexplained.back()}))}});
-    }
-
-    json::object page(std::size_t offset) && {
-        const std::size_t distinct = firsts_.size();
-        std::ranges::move(repeats_, std::back_inserter(firsts_));
-        offset = std::min(offset, firsts_.size());
-        const std::size_t end = offset < distinct ? distinct : firsts_.size();
-        const std::span<const entry> due = std::span(firsts_).subspan(offset, end - offset);
-
-        json::array findings = fitting(due, false);
-        if (findings.size() < due.size())
-            findings = fitting(due, true);
-        const std::size_t next = offset + findings.size();
-        json::object report{{"objects_checked", checked_}, {"findings", std::move(findings)}};
-        if (checked_ == 0)
-            report["note"] = "Nothing runs in this namespace. Is its name right?";
-        if (next < firsts_.size())
-            report["more"] = {{"findings", firsts_.size() - next}, {"offset", next}};
-        if (unexplained_count_ > 0 && offset == 0)
-            report["unexplained"] = std::move(unexplained_);
-        if (unexplained_count_ > max_unexplained_objects)
-            report["unexplained_count"] = unexplained_count_;
-        if (next > offset) // A small model goes by the last result more than by its prompt.
-            report["next"] = "Call validate_diagnosis with the kind, name and cause of a finding.";
-        return report;
-    }
-
-private:
-    struct entry {
-        std::string kind;
-        std::string name;
-        finding found;
-    };
-
-    static evidence brief(const evidence& seen) {
-        observation first = seen.front();
-        first.value = support::shorten(first.value, max_brief_value_bytes);
-        return {first};
-    }
-
-    static json::array fitting(std::span<const entry> entries, bool briefly) {
-        json::array findings;
-        std::size_t bytes = 0;
-        for (const entry& one : entries) {
-            json::object item{
-                {"kind", one.kind},
-                {"name", one.name},
-                {"cause", cause_name(one.found.cause)},
-                {"evidence", to_json(briefly ? brief(one.found.seen) : one.found.seen)}};
-            bytes += support::to_json_text(item).size();
-            if (bytes > max_page_bytes)
-                break;
-            findings.emplace_back(std::move(item));
-        }
-        return findings;
-    }
-
-    std::vector<entry> firsts_;
-    std::vector<entry> repeats_;
-    std::map<std::pair<std::string, cause>, std::size_t> by_owner_;
-    std::map<cause, std::size_t> by_cause_;
-    json::array unexplained_;
-    std::size_t unexplained_count_ = 0;
-    std::size_t checked_ = 0;
-};
 
 } // namespace
 
-judgement validate(cluster& source, const target& subject, cause claimed) {
-    const auto type = source.find_type(subject.kind);
-    const auto object = type ? source.get(*type, subject.ns, subject.name) : type.error();
-    if (!object)
+judgement validate(cluster& source, const target& subject, cause claimed, std::string_view subcause,
+                   const engine_options& options) {
+    const auto read = read_subject(source, subject);
+    if (!read)
         return {outcome::inconclusive,
                 "It could not be read. Check its kind, namespace and name.",
-                {{subject.kind + '/' + subject.name, "object", object.error().message}}};
-    facts known(source, subject.ns);
-    return judge(diagnose(*type, *object, known), claimed);
+                {{subject.kind + '/' + subject.name, "object", read.error().message}}};
+    object_cache cache(source, options);
+    const json::value& object = cache.keep(*read);
+    diagnosis found = diagnose(object, cache);
+    if (source.cancelled())
+        return {outcome::inconclusive, "The check was cancelled."};
+    const auto is_claimed = [&](const finding& one) {
+        return one.cause == claimed && is_one_of(subcause, {"", one.subcause});
+    };
+
+    if (claimed == cause::healthy && subcause.empty() && found.is_healthy()) {
+        finding well = make_finding(object, cause::healthy, "", signs_of_health(object, cache));
+        tracer(cache).finish(well);
+        return confirm(std::move(well), "");
+    }
+    if (const auto held = std::ranges::find_if(found.findings, is_claimed);
+        held != found.findings.end()) {
+        held->affects.push_back(target_of(object));
+        tracer(cache).finish(*held);
+        judgement confirmed = confirm(*held, subcause);
+        std::vector<finding> roots = root_causes(object, cache);
+        const bool is_root = std::ranges::any_of(
+            roots, [&](const finding& root) { return is_same_fault(root, *held); });
+        if (!is_root && !roots.empty())
+            confirmed.root = std::move(roots.front());
+        else if (is_root && held->subject != target_of(cache.top_owner(object)))
+            confirmed.root = *held;
+        return confirmed;
+    }
+    if (has_no_rules_but_scan(object) ||
+        (causes_seen_by_callers.contains(claimed) && !namespace_of(object).empty())) {
+        std::vector<finding> scanned = findings_of_scan(source, object, options);
+        if (const auto held = std::ranges::find_if(scanned, is_claimed); held != scanned.end())
+            return confirm(std::move(*held), subcause);
+        if (has_no_rules_but_scan(object))
+            found.findings = std::move(scanned);
+    }
+    return reject(found, claimed, subcause);
 }
 
-reading<json::object> scan(cluster& source, const std::string& ns, std::size_t offset) {
-    facts known(source, ns);
-    const pod_list pods = read_pods(known, [](const pod_summary&) { return true; });
-    if (pods.error && pods.error->reason != read_error::why::withheld)
-        return *pods.error;
-
-    scan_report report;
-    json::array unread;
-    if (pods.error)
-        unread.emplace_back("Pod");
-    std::vector<std::string_view> kinds(workload_kinds.begin(), workload_kinds.end());
-    kinds.emplace_back("Service");
-    for (const std::string_view kind : kinds) {
-        const auto& objects = known.all(kind);
-        if (!objects) {
-            unread.emplace_back(kind);
-            continue;
-        }
-        for (const json::value& object : *objects)
-            report.add(
-                kind, name_of(object),
-                (kind == "Service" ? diagnose_service : diagnose_workload)(object, pods, known));
-    }
-    if (unread.size() > kinds.size())
-        return *pods.error;
-    for (const pod_summary& pod : pods.pods)
-        report.add("Pod", pod.name, pod.found, text_at(pod.controller, "name"));
-
-    json::object found = std::move(report).page(offset);
-    found["namespace"] = ns;
-    if (!unread.empty())
-        found["unread"] = std::move(unread);
-    return found;
+std::vector<finding> explain(cluster& source, const target& subject,
+                             const engine_options& options) {
+    const auto read = read_subject(source, subject);
+    if (!read)
+        return {};
+    object_cache cache(source, options);
+    const json::value& object = cache.keep(*read);
+    std::vector<finding> roots = root_causes(object, cache);
+    // Someone asks about this very object, so a flaw of its own that disables it is an answer.
+    const bool unwell = diagnose(object, cache).unwell;
+    std::erase_if(roots, [&](const finding& one) {
+        return options.mutes(one) || (one.harm < harm::degraded && !unwell);
+    });
+    if (roots.empty() && (has_no_rules_but_scan(object) || !namespace_of(object).empty()))
+        return findings_of_scan(source, object, options);
+    return roots;
 }
 
 } // namespace belay::kubernetes

@@ -161,7 +161,7 @@ stop_answer check_runbook(json::value runbook,
     const auto claimed = parse_cause(text_at(runbook, "cause"));
     if (!claimed)
         return send_back(fmt::format("A confirmed runbook needs one of these as its cause: {}.",
-                                     fmt::join(cause_names, ", ")));
+                                     fmt::join(cause_names(), ", ")));
     const auto source = open();
     if (!source)
         return send_back(source.error().message);

@@ -12,8 +12,10 @@ struct read_tool {
     std::function<reading<std::string>(cluster& source, const json::value& input)> run;
 };
 
+struct engine_options;
+
 /// scan_namespace and validate_diagnosis.
-std::vector<read_tool> diagnosis_tools();
+std::vector<read_tool> diagnosis_tools(const engine_options& options);
 
 /// The tools that show objects, events and logs.
 std::vector<read_tool> read_tools();

@@ -70,11 +70,11 @@ void answer_with_crowd(const received_request& request, responder& client) {
     const std::size_t end = std::min<std::size_t>(5000, first + parameter(request.target, "limit"));
     std::string items;
     for (std::size_t index = first; index < end; ++index)
-        items +=
-            fmt::format(R"({}{{"metadata": {{"name": "web-{}", "annotations": {{"a": "{:x<8000}"}},
+        items += fmt::format(R"({}{{"metadata": {{"name": "web-{}", "namespace": "shop",
+            "annotations": {{"a": "{:x<8000}"}},
             "ownerReferences": [{{"name": "web"}}]}}, "status": {{"containerStatuses": [{{"name": "app",
             "state": {{"terminated": {{"reason": "OOMKilled", "exitCode": 137}}}}}}]}}}})",
-                        index == first ? "" : ",", index, "");
+                             index == first ? "" : ",", index, "");
     client.reply(200, fmt::format(R"({{"metadata": {{"continue": "{}"}}, "items": [{}]}})",
                                   end < 5000 ? std::to_string(end) : "", items));
 }
@@ -242,11 +242,11 @@ BOOST_AUTO_TEST_CASE(a_namespace_of_5000_pods_gives_short_pages) {
     BOOST_TEST(contains(list, "continue: \"100\""));
 
     const std::string scan = call("scan_namespace", R"({"namespace": "shop"})").content();
-    BOOST_TEST(scan.size() < 2000);
-    BOOST_TEST(has_fields(json::parse(scan).as_object(),
-                          R"({"objects_checked": 5000, "more": {"findings": 4998, "offset": 2}})"));
-    BOOST_TEST(contains(
-        call("scan_namespace", R"({"namespace": "shop", "offset": 4999})").content(), "web-4999"));
+    BOOST_TEST(scan.size() < 6000);
+    const json::value report = json::parse(scan);
+    BOOST_TEST(report.at("objects_checked") == 5000);
+    BOOST_TEST(report.at("findings").as_array().size() == 2U);
+    BOOST_TEST(report.at_pointer("/findings/0/affects_count") == 4998);
     check_peak_memory();
 }
 

@@ -25,7 +25,7 @@ defaults:
   Job: {<<: *workload, kind: Job}
   ReplicaSet:
     kind: ReplicaSet
-    metadata: {name: web-5f6, namespace: shop, uid: r1, ownerReferences: [{uid: w1}]}
+    metadata: {name: web-5f6, namespace: shop, uid: r1, ownerReferences: [{kind: Deployment, name: web, uid: w1}]}
   Service:
     kind: Service
     metadata: {name: web, namespace: shop}
@@ -167,6 +167,7 @@ cases:
           containerStatuses:
           - <<: *loop
             lastState: {terminated: {exitCode: 128, reason: StartError, message: "error mounting /data: no such file or directory"}}
+    confirmed: start_blocked
   a config error that is about the user id:
     objects:
     - Pod:
@@ -174,6 +175,7 @@ cases:
           containerStatuses:
           - name: app
             state: {waiting: {reason: CreateContainerConfigError, message: container has runAsNonRoot and image will run as root}}
+    confirmed: start_blocked
   a volume that was missing until the pull began:
     objects:
     - Pod: {status: *creating}
@@ -237,13 +239,14 @@ cases:
   a refusal that is not about quota:
     objects:
     - Deployment: {status: {conditions: [{type: ReplicaFailure, status: "True", message: violates PodSecurity}]}}
+    confirmed: creation_refused
   a quota that has since been raised:
-    objects: [StatefulSet: {}, Event: *refused, Pod: {metadata: {ownerReferences: [{uid: w1}]}}]
+    objects: [StatefulSet: {}, Event: *refused, Pod: {metadata: {ownerReferences: [{kind: StatefulSet, name: web, uid: w1}]}}]
     confirmed: healthy
   a Job that succeeded at its second try:
     objects:
     - Job: {status: {conditions: [{type: Complete, status: "True"}]}}
-    - Pod: {metadata: {ownerReferences: [{uid: w1}]}, status: {<<: *crashed, phase: Failed}}
+    - Pod: {metadata: {ownerReferences: [{kind: Job, name: web, uid: w1}]}, status: {<<: *crashed, phase: Failed}}
     confirmed: healthy
 
   a Service of a workload that is scaled to zero:

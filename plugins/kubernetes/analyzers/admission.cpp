@@ -1,0 +1,103 @@
+// Why the API server refuses a controller's pods.
+#include "analyzers/rules.hpp"
+
+#include "engine/quantity.hpp"
+
+#include <re2/re2.h>
+
+namespace belay::kubernetes {
+namespace {
+
+diagnosis refusal_of(const json::value& controller, const observation& refused,
+                     object_cache& cache) {
+    const json::value& workload = cache.top_owner(controller);
+    const std::string_view ns = namespace_of(controller);
+    // The message lists only the resources that are exceeded.
+    static const RE2 exceeded(R"(exceeded quota: ([\w.-]+)(?:, requested: ([^=]+)=)?)");
+    if (std::string name, resource; RE2::PartialMatch(refused.value, exceeded, &name, &resource)) {
+        static const wording resources[]{{"storage_quota", {"storage", "persistentvolumeclaims"}},
+                                         {"cpu_quota", {"cpu"}},
+                                         {"memory_quota", {"memory"}},
+                                         {"pod_quota", {"pods"}}};
+        evidence seen{refused};
+        if (const json::value* quota = cache.find("ResourceQuota", ns, name))
+            seen.push_back(observe(*quota, "status"));
+        finding found = make_finding(workload, cause::quota_exceeded,
+                                     subcause_in(resource, resources), std::move(seen));
+        found.detail = "ResourceQuota " + name;
+        return diagnosis::of(std::move(found), admission_causes);
+    }
+    static const wording refusals[]{
+        {"service_account_missing", {"error looking up service account"}},
+        {"limits_required", {"must specify"}},
+        {"limit_range", {"usage per Container", "usage per Pod", "limit to request ratio"}},
+        {"pod_security", {"violates PodSecurity", "security context constraint"}},
+        {"webhook_unavailable", {"failed calling webhook"}},
+        {"webhook_denied", {"denied the request", "denied request"}}};
+    const std::string_view subcause = subcause_in(refused.value, refusals);
+    if (subcause.empty() && !mentions(refused.value, {"is forbidden", "is invalid"}))
+        return diagnosis::inconclusive({refused});
+    finding found = make_finding(workload, cause::creation_refused, subcause, {refused});
+
+    static const RE2 webhook(R"(https://([a-z0-9-]+)\.([a-z0-9-]+)\.svc)");
+    if (target service{"Service", "", ""};
+        RE2::PartialMatch(refused.value, webhook, &service.name, &service.ns))
+        found.depends_on.push_back(std::move(service));
+    if (subcause == "service_account_missing")
+        found.detail = text_at(pod_spec(controller), "serviceAccountName");
+    return diagnosis::of(std::move(found), admission_causes);
+}
+
+/// A ReplicaSet's condition keeps the first refusal, so an event is the better witness.
+diagnosis diagnose_creation(const json::value& controller, object_cache& cache) {
+    // Applying a whole folder often makes a workload a moment before its service account.
+    const std::string_view account = text_at(pod_spec(controller), "serviceAccountName");
+    const auto is_outdated = [&](std::string_view message) {
+        return mentions(message, {"error looking up service account"}) && !account.empty() &&
+               cache.find("ServiceAccount", namespace_of(controller), account);
+    };
+    const auto events = cache.events_of(controller);
+    const event* failed = last_event(events, [&](const event& one) {
+        return one.reason == "FailedCreate" && !is_outdated(one.message);
+    });
+    const event* created = last_event(events, "SuccessfulCreate");
+    const bool failing = condition_holds(controller, "ReplicaFailure");
+    if (failed && (failing || !created || created->time <= failed->time))
+        return refusal_of(controller, observe(*failed), cache);
+    if (failing) {
+        const observation refused = observe_condition(controller, "ReplicaFailure");
+        return is_outdated(refused.value) ? diagnosis::inconclusive({refused})
+                                          : refusal_of(controller, refused, cache);
+    }
+    if (!events)
+        return {.gaps = {{title_of(controller), "events", events.error().message}}};
+    return {};
+}
+
+} // namespace
+
+diagnosis diagnose_admission(const json::value& workload, object_cache& cache) {
+    if (kind_of(workload) == "Deployment")
+        for (const json::value* set : cache.owned_by(workload, "ReplicaSet"))
+            if (number_at(*set, "status.replicas") < number_at(*set, "spec.replicas", 1))
+                if (diagnosis found = diagnose_creation(*set, cache); !found.findings.empty())
+                    return found;
+    return diagnose_creation(workload, cache);
+}
+
+const json::value* full_quota(std::string_view ns,
+                              std::initializer_list<std::string_view> resources,
+                              object_cache& cache) {
+    for (const json::value* quota : cache.list("ResourceQuota", ns).items) {
+        for (const std::string_view resource : resources) {
+            const json::value* hard = map_at(*quota, "status.hard").if_contains(resource);
+            const json::value* used = map_at(*quota, "status.used").if_contains(resource);
+            if (hard && used && parse_quantity(*hard) &&
+                parse_quantity(*used) >= parse_quantity(*hard))
+                return quota;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace belay::kubernetes

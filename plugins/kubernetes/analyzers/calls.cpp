@@ -1,0 +1,191 @@
+// From the failed calls in a log to the Services that they were meant for.
+#include "analyzers/rules.hpp"
+
+#include "engine/addresses.hpp"
+
+#include <re2/re2.h>
+
+namespace belay::kubernetes {
+namespace {
+
+/// In the log of a container that looks well, a failure counts if it repeats. What the API cannot
+/// bear out must also be among the last lines.
+constexpr std::ptrdiff_t least_repeats = 3;
+constexpr std::size_t recent_lines = 40;
+constexpr std::size_t max_distinct_failures = 12;
+
+struct failed_call {
+    const log_match* last = nullptr;
+    std::ptrdiff_t count = 0;
+    address called{};
+    bool is_configured = false; ///< The pod's own configuration has the address.
+};
+
+class call_rules {
+public:
+    call_rules(const json::value& pod, std::string_view container, bool is_failing,
+               object_cache& cache)
+        : pod_(pod), ns_(namespace_of(pod)), field_(fmt::format("log[{}]", container)),
+          is_failing_(is_failing), cache_(cache), configured_(addresses_of(pod, cache)) {}
+
+    diagnosis judge(const log_digest& log) && {
+        std::map<std::pair<std::string, std::string>, failed_call> calls;
+        for (const log_match& match : log.failures) {
+            const bool is_call = match.server_port != 0 ||
+                                 is_one_of(match.name, {"unknown_host", "dependency_unreachable",
+                                                        "connection_timed_out"});
+            if (!is_call || (is_failing_ && match.from_end >= recent_lines) ||
+                calls.size() == max_distinct_failures)
+                continue;
+            failed_call one = call_in(match);
+            ++calls.try_emplace({match.name, one.called.text()}, one).first->second.count;
+        }
+        for (const auto& [key, call] : calls)
+            if (is_failing_ || call.count >= least_repeats)
+                explain(call);
+        return std::move(found_);
+    }
+
+private:
+    failed_call call_in(const log_match& match) {
+        address logged{match.host, 0, title_of(pod_), field_};
+        // Go and Node give the address that the name resolved to.
+        static const RE2 numeric(R"((\d+\.\d+\.\d+\.\d+):(\d{2,5})\b)");
+        std::string ip;
+        if (match.name != "unknown_host" &&
+            RE2::PartialMatch(match.line, numeric, &ip, &logged.port))
+            if (const json::value* service = service_at(ip))
+                logged.host = name_of(*service);
+
+        for (const address& one : configured_) {
+            const bool named = logged.host.empty() ? has_word(match.line, one.host)
+                                                   : is_same_host(one.host, logged.host);
+            if (named && (logged.port == 0 || is_one_of(one.port, {0, logged.port})))
+                return {&match, 0, one, true};
+        }
+        if (logged.host.empty())
+            return call_by_port(match, std::move(logged));
+        return {&match, 0, std::move(logged)};
+    }
+
+    /// With no name on the line, the one configured Service that has the port is meant.
+    failed_call call_by_port(const log_match& match, address logged) {
+        std::map<const json::value*, const address*> having;
+        for (const address& one : configured_)
+            if (const json::value* service = service_of(one);
+                service && logged.port != 0 && has_service_port(*service, logged.port))
+                having.emplace(service, &one);
+        if (having.size() == 1 && !mentions(match.line, {"127.0.0.1"}))
+            return {&match, 0, *having.begin()->second, true};
+        for (const address& one : addresses_in("", match.line))
+            if (service_of(one))
+                return {&match, 0, {one.host, one.port, logged.object, logged.field}};
+        return {&match, 0, std::move(logged)};
+    }
+
+    bool is_same_host(const std::string& left, const std::string& right) const {
+        const auto service = service_named(left, ns_);
+        return left == right || (service && service == service_named(right, ns_));
+    }
+
+    const json::value* service_at(const std::string& ip) {
+        const auto& by_ip = cache_.memoize(fmt::format("cluster ips {}", ns_), [&] {
+            std::map<std::string_view, const json::value*> services;
+            for (const json::value* service : cache_.list("Service", ns_).items)
+                services.emplace(text_at(*service, "spec.clusterIP"), service);
+            return services;
+        });
+        const auto found = by_ip.find(ip);
+        return found == by_ip.end() ? nullptr : found->second;
+    }
+
+    /// "db.other" is a Service only if there is one: it could as well be a public name.
+    const json::value* service_of(const address& used) {
+        auto named = service_named(used.host, ns_);
+        if (!named && std::ranges::count(used.host, '.') == 1)
+            named = service_named(used.host + ".svc", ns_);
+        return named ? cache_.find("Service", named->ns, named->name) : nullptr;
+    }
+
+    void explain(const failed_call& call) {
+        const log_match& match = *call.last;
+        const observation line(title_of(pod_), fmt::format("{} (x{})", field_, call.count),
+                               match.line);
+        const bool recent = match.from_end < recent_lines;
+        if (match.server_port != 0) {
+            if (recent)
+                add(database_finding(pod_, match, configured_services(), {}, cache_), line);
+            return;
+        }
+        const json::value* service = service_of(call.called);
+        const auto named = service_named(call.called.host, ns_);
+        if (match.name == "unknown_host" && named && bypasses_cluster_dns(pod_spec(pod_))) {
+            finding found =
+                pod_finding(pod_, cache_, cause::bad_address, "dns_misconfigured",
+                            {observe(pod_, "spec.dnsPolicy"), observe(pod_, "spec.dnsConfig")});
+            offer_dns_fix(found, pod_, cache_);
+            if (service && recent)
+                add(std::move(found), line);
+            return;
+        }
+        if (named)
+            found_.failed_addresses.insert(address_key(*named, service ? call.called.port : 0));
+        // A server that works also logs the errors which others pass on to it.
+        if (call.is_configured || is_failing_)
+            if (auto wrong = check_address(pod_, call.called, cache_))
+                return add(std::move(*wrong), line);
+        if (service && recent && match.name == "connection_timed_out")
+            if (auto blocked = check_policies(pod_, *service, cache_))
+                return add(std::move(*blocked), line);
+        if (service)
+            found_.depends_on.push_back(target_of(*service));
+        if (recent && !is_failing_)
+            found_.unexplained.push_back(line);
+    }
+
+    objects configured_services() {
+        objects services;
+        for (const address& one : configured_)
+            if (const json::value* service = service_of(one))
+                services.push_back(service);
+        return services;
+    }
+
+    void add(finding found, const observation& line) {
+        found.seen.insert(found.seen.begin(), line);
+        found.harm = harm::degraded;
+        found_.add(std::move(found));
+    }
+
+    const json::value& pod_;
+    const std::string_view ns_;
+    const std::string field_;
+    const bool is_failing_;
+    object_cache& cache_;
+    const std::vector<address> configured_;
+    diagnosis found_;
+};
+
+} // namespace
+
+diagnosis diagnose_calls(const json::value& pod, std::string_view container, const log_digest& log,
+                         bool is_failing, object_cache& cache) {
+    if (log.failures.empty())
+        return {};
+    return call_rules(pod, container, is_failing, cache).judge(log);
+}
+
+diagnosis with_calls(container& one, finding symptom, const reading<log_digest>& log) {
+    diagnosis found = log ? diagnose_calls(one.pod, one.name, *log, true, one.cache) : diagnosis();
+    symptom.is_symptom = !found.findings.empty();
+    symptom.depends_on = std::exchange(found.depends_on, {});
+    if (symptom.cause != cause::app_crash && log && !log->failures.empty() &&
+        log->failures.front().from_end < recent_lines)
+        symptom.seen.emplace_back(title_of(one.pod), fmt::format("log[{}]", one.name),
+                                  log->failures.front().line);
+    found.add(std::move(symptom));
+    found.ruled_out = container_causes;
+    return found;
+}
+
+} // namespace belay::kubernetes

@@ -1,0 +1,92 @@
+// What changed in a Deployment's failing revision.
+#include "analyzers/rules.hpp"
+
+#include "engine/fixes.hpp"
+#include "tools/scrub.hpp"
+
+namespace belay::kubernetes {
+namespace {
+
+constexpr std::size_t changes_shown = 4;
+
+std::int64_t revision_number(const json::value& set) {
+    const std::string text(
+        text_field(map_at(set, "metadata.annotations"), "deployment.kubernetes.io/revision"));
+    return std::strtoll(text.c_str(), nullptr, 10);
+}
+
+/// The parts of a value by key, or by name for a list of named things. Empty for anything else.
+std::map<std::string, const json::value*> parts_of(const json::value& value) {
+    std::map<std::string, const json::value*> parts;
+    if (const json::object* fields = value.if_object())
+        for (const json::key_value_pair& field : *fields)
+            parts.emplace("." + std::string(field.key()), &field.value());
+    if (const json::array* items = value.if_array())
+        for (const json::value& item : *items)
+            if (!text_at(item, "name").empty())
+                parts.emplace(fmt::format("[{}]", text_at(item, "name")), &item);
+    return parts;
+}
+
+void list_changes(const std::string& path, const json::value& before, const json::value& after,
+                  std::vector<std::string>& changes) {
+    if (before == after || changes.size() == changes_shown)
+        return;
+    auto old_parts = parts_of(before);
+    auto new_parts = parts_of(after);
+    if (old_parts.empty() || new_parts.empty()) {
+        const auto text = [](const json::value& value) {
+            return value.is_null() ? "(none)" : plain_text(value);
+        };
+        changes.push_back(fmt::format("{} went from {} to {}", path, text(before), text(after)));
+        return;
+    }
+    const json::value none;
+    for (const auto& part : old_parts)
+        new_parts.emplace(part.first, &none);
+    for (const auto& [key, part] : new_parts)
+        list_changes(path + key, *old_parts.emplace(key, &none).first->second, *part, changes);
+}
+
+} // namespace
+
+void add_rollout(finding& found, const json::value& deployment, object_cache& cache) {
+    objects sets = cache.owned_by(deployment, "ReplicaSet");
+    if (sets.size() < 2)
+        return;
+    std::ranges::sort(sets, std::greater(),
+                      [](const json::value* set) { return revision_number(*set); });
+    const json::value& newest = *sets[0];
+    const auto serves = [](const json::value* set) {
+        return number_at(*set, "status.readyReplicas") > 0;
+    };
+    const auto serving = std::find_if(sets.begin() + 1, sets.end(), serves);
+    const json::value& before = serving == sets.end() ? *sets[1] : **serving;
+    // A revision that has served for long is not what broke.
+    if (serves(&newest) || revision_number(before) == 0 ||
+        (serving == sets.end() && age_of(newest, cache) > 24h))
+        return;
+
+    std::vector<std::string> changes;
+    list_changes("spec", scrubbed(pod_spec(before)), scrubbed(pod_spec(newest)), changes);
+    if (changes.empty())
+        return;
+    found.seen.emplace_back(title_of(deployment),
+                            fmt::format("revision {} against revision {}", revision_number(newest),
+                                        revision_number(before)),
+                            fmt::to_string(fmt::join(changes, "\n")));
+    found.seen.emplace_back(title_of(before), "status.readyReplicas",
+                            std::to_string(number_at(before, "status.readyReplicas")));
+    if (found.fix_tested || serving == sets.end() || found.cause == cause::suspended)
+        return;
+    const auto undo_to = [&](const json::value& set) {
+        return fmt::format("{} --to-revision={}", kubectl("rollout undo", target_of(deployment)),
+                           revision_number(set));
+    };
+    found.steps.push_back(
+        {fmt::format("Or go back to revision {}, which still serves.", revision_number(before)),
+         undo_to(before)});
+    found.rollback.push_back({"Return to the newer revision.", undo_to(newest)});
+}
+
+} // namespace belay::kubernetes

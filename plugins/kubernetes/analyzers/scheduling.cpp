@@ -1,0 +1,103 @@
+// A pod that has no node: it is gated, waits for a volume, is refused, or has had no answer.
+#include "analyzers/rules.hpp"
+
+namespace belay::kubernetes {
+namespace {
+
+/// A scheduler answers within a second or so.
+constexpr std::chrono::seconds scheduler_delay(30);
+
+std::string_view scheduler_of(const json::value& pod) {
+    const std::string_view name = text_at(pod, "spec.schedulerName");
+    return name.empty() ? "default-scheduler" : name;
+}
+
+/// When the newest pod that this scheduler has placed was made.
+std::optional<instant> last_placed(const json::value& pod, object_cache& cache) {
+    return cache.memoize(fmt::format("placed {}/{}", namespace_of(pod), scheduler_of(pod)), [&] {
+        std::optional<instant> newest;
+        for (const json::value* other : cache.list("Pod", namespace_of(pod)).items)
+            if (!text_at(*other, "spec.nodeName").empty() &&
+                scheduler_of(*other) == scheduler_of(pod))
+                newest = std::max(newest, time_at(*other, "metadata.creationTimestamp"));
+        return newest;
+    });
+}
+
+/// No scheduler has said anything of the pod.
+diagnosis diagnose_silence(const json::value& pod, object_cache& cache) {
+    evidence seen{observe_condition(pod, "PodScheduled"),
+                  observe(pod, "metadata.creationTimestamp"), observe(pod, "spec.schedulerName")};
+    const auto created = time_at(pod, "metadata.creationTimestamp");
+    const auto is_claim = [](const json::value& volume) {
+        return value_at(volume, "persistentVolumeClaim").is_object();
+    };
+    // The scheduler waits ten minutes for a volume, and writes nothing until then.
+    const bool may_wait = std::ranges::any_of(list_at(pod, "spec.volumes"), is_claim) &&
+                          !diagnose_claims(pod, cache).looks_well;
+    if (condition_of(pod, "PodScheduled").is_object() || !cache.events_of(pod) || may_wait ||
+        text_at(pod, "status.phase") != "Pending" || age_of(pod, cache) < scheduler_delay ||
+        cache.list("Pod", namespace_of(pod)).error || last_placed(pod, cache) > *created + 10s)
+        return diagnosis::inconclusive(std::move(seen));
+    seen.emplace_back(title_of(pod), "events",
+                      "none from a scheduler by " + time_text(cache.now()));
+    const bool usual = scheduler_of(pod) == "default-scheduler";
+    return diagnosis::of(pod_finding(pod, cache, cause::not_scheduled,
+                                     usual ? "scheduler_down" : "scheduler_missing", seen),
+                         {});
+}
+
+diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
+    if (!list_at(pod, "spec.schedulingGates").empty()) {
+        finding found = pod_finding(pod, cache, cause::not_scheduled, "scheduling_gated",
+                                    {observe(pod, "spec.schedulingGates")});
+        found.harm = age_of(pod, cache) > 5min ? harm::degraded : harm::latent;
+        return diagnosis::of(std::move(found), {});
+    }
+    std::optional<observation> objection;
+    const auto events = cache.events_of(pod);
+    if (!text_at(condition_of(pod, "PodScheduled"), "message").empty())
+        objection = observe_condition(pod, "PodScheduled");
+    else if (const event* failed = last_event(events, "FailedScheduling"))
+        objection = observe(*failed);
+
+    const bool about_volumes =
+        objection &&
+        mentions(objection->value,
+                 {"PersistentVolumeClaims", "persistentvolumeclaim \"", "non-existent pv",
+                  "persistent volumes to bind", "binding volumes", "enough free storage"});
+    diagnosis claims = !objection || about_volumes ? diagnose_claims(pod, cache) : diagnosis();
+    if (about_volumes && claims.findings.empty())
+        claims.add(pod_finding(pod, cache, cause::volume_unbound, "", {}));
+    if (!claims.findings.empty()) {
+        if (objection)
+            claims.findings.front().seen.push_back(*objection);
+        claims.ruled_out = placement_causes;
+        return claims;
+    }
+    if (!objection)
+        return diagnose_silence(pod, cache);
+
+    // A controller's pods are alike, and each would be compared with every node.
+    const json::value* owner = cache.owner_of(pod);
+    const bool alike = owner && is_one_of(kind_of(*owner), {"ReplicaSet", "Job"});
+    diagnosis found = cache.memoize(
+        fmt::format("unplaced {}/{} {}", namespace_of(pod), title_of(alike ? *owner : pod),
+                    objection->value.substr(objection->value.find("0/") + 1)),
+        [&] { return diagnose_placement(pod, *objection, cache); });
+    for (finding& one : found.findings)
+        one.affects = {target_of(pod)};
+    return found;
+}
+
+} // namespace
+
+diagnosis diagnose_scheduling(const json::value& pod, object_cache& cache) {
+    diagnosis found = diagnose_unplaced(pod, cache);
+    found.unwell = true;
+    found.ruled_out = found.ruled_out | admission_causes | removal_causes |
+                      (container_causes - cause_set{cause::volume_unbound});
+    return found;
+}
+
+} // namespace belay::kubernetes

@@ -1,0 +1,108 @@
+// Findings, the evidence for them, and what an analyzer makes of one object.
+#pragma once
+
+#include "cluster/events.hpp"
+#include "cluster/target.hpp"
+#include "engine/causes.hpp"
+
+#include <set>
+
+namespace belay::kubernetes {
+
+target target_of(const json::value& object);
+
+/// One thing that was read. The value is scrubbed and short.
+struct observation {
+    observation(std::string object, std::string field, std::string_view value);
+
+    std::string object; ///< "Pod/checkout-1".
+    std::string field;
+    std::string value;
+};
+
+using evidence = std::vector<observation>;
+
+/// The value at a dotted path of the object.
+observation observe(const json::value& object, std::string_view path);
+observation observe(const event& happened);
+observation observe_condition(const json::value& object, std::string_view type);
+
+struct step {
+    std::string description;
+    std::string command{}; ///< Empty if a person must choose or act.
+};
+
+enum class harm : std::uint8_t {
+    none,   ///< A warning.
+    latent, ///< A warning, until something is seen to suffer from it.
+    degraded,
+    outage,
+};
+
+struct finding {
+    target subject; ///< The object to change.
+    kubernetes::cause cause;
+    std::string subcause{}; ///< Empty unless the evidence tells it from its siblings.
+    std::string summary{};  ///< One sentence.
+    evidence seen{};
+    std::vector<target> affects{};
+    std::vector<step> steps{};
+    std::vector<step> verify{};
+    std::vector<step> rollback{};
+    bool fix_tested =
+        false; ///< On a copy of the object, the first step made the rule stop holding.
+    kubernetes::harm harm = harm::degraded;
+
+    std::string detail{};             ///< Names and values for the summary.
+    std::vector<target> depends_on{}; ///< What its evidence points at.
+    std::string address{};            ///< For `bad_address`: see `address_key`.
+
+    /// It is true, but not a root: another finding on the object explains it, or nothing does.
+    bool is_symptom = false;
+};
+
+/// Observations with no value are dropped.
+finding make_finding(const json::value& subject, cause which, std::string_view subcause,
+                     evidence seen);
+
+/// What an analyzer makes of one object. A cause that is neither found nor ruled out is
+/// inconclusive, so an empty diagnosis claims nothing.
+struct diagnosis {
+    std::vector<finding> findings{};
+    cause_set ruled_out{};
+    evidence unexplained{};  ///< What is wrong, with no known cause.
+    evidence gaps{};         ///< What a rule needed and could not read.
+    bool looks_well = false; ///< `healthy`, if the three lists above are empty.
+    bool unwell = false;     ///< Refutes `healthy` even with no finding.
+
+    std::vector<target> depends_on{};         ///< What it fails to reach, or has nothing from.
+    std::set<std::string> failed_addresses{}; ///< Those in its logs: see `address_key`.
+
+    static diagnosis of(finding found, cause_set ruled_out);
+    static diagnosis well(cause_set ruled_out) {
+        return {.ruled_out = ruled_out, .looks_well = true};
+    }
+    static diagnosis inconclusive(evidence unexplained, cause_set ruled_out = {});
+
+    const finding* find(cause which) const;
+    bool is_healthy() const;
+    bool shows_trouble() const { return !findings.empty() || !unexplained.empty(); }
+
+    /// Folds it into a finding of the same subject and cause, unless their subcauses differ.
+    void add(finding found);
+
+    /// Adds the other's findings, evidence and dependencies. What is ruled out stays as it is.
+    void merge(const diagnosis& other);
+};
+
+/// Whether the two are one fault. A missing subcause matches any.
+bool is_same_fault(const finding& left, const finding& right);
+
+/// Keeps the better evidence, the greater harm, and all that either affects.
+void absorb(finding& kept, finding other);
+
+json::array to_json(const evidence& seen);
+json::object to_json(const target& object);
+json::object to_json(const finding& found);
+
+} // namespace belay::kubernetes

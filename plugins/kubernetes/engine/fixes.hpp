@@ -1,0 +1,39 @@
+// The steps of a finding: exact fixes, tried on a copy of the object, and advice for the rest.
+#pragma once
+
+#include "engine/object_cache.hpp"
+
+namespace belay::kubernetes {
+
+struct field_change {
+    std::string pointer; ///< RFC 6901. Its parent must exist.
+    json::value value;   ///< Null removes the field.
+};
+
+struct fix {
+    std::string description;
+    std::vector<field_change> changes;
+
+    /// For what kubectl has a verb of its own for. By default both are `kubectl patch`.
+    std::string command{};
+    std::string undo_command{};
+};
+
+/// Makes it the finding's step, with its rollback, if the rule does not hold of a changed copy of
+/// the object. A change that would show a credential is not offered.
+void offer_fix(finding& found, const json::value& object, const fix& proposed,
+               const std::function<bool(const json::value& changed)>& rule_holds);
+
+/// "/spec/template/spec" for a workload whose pods are replaced when it changes, or else nothing.
+std::optional<std::string> template_pointer(const json::value& workload);
+
+/// The same for one of its containers.
+std::optional<std::string> container_pointer(const json::value& workload, std::string_view name);
+
+/// "kubectl -n NS VERB kind/name", with each name quoted for a shell if it needs that.
+std::string kubectl(std::string_view verb, const target& object);
+
+/// Writes the summary, and the steps and checks that no rule has written.
+void complete(finding& found);
+
+} // namespace belay::kubernetes

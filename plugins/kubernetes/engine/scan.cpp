@@ -1,0 +1,128 @@
+#include "analyzers/rules.hpp"
+#include "engine/investigation.hpp"
+
+#include <semaphore>
+
+namespace belay::kubernetes {
+namespace {
+
+/// In the order of tracing: workloads come first, so that their pods' findings are folded early.
+constexpr std::string_view scanned_kinds[]{"Deployment",
+                                           "StatefulSet",
+                                           "DaemonSet",
+                                           "CronJob",
+                                           "Job",
+                                           "ReplicaSet",
+                                           "Pod",
+                                           "Service",
+                                           "Ingress",
+                                           "PersistentVolumeClaim",
+                                           "HorizontalPodAutoscaler",
+                                           "PodDisruptionBudget",
+                                           "Node"};
+
+/// A scan holds its objects in memory, so a storm of alerts must not run them all at once.
+class scan_slot {
+public:
+    explicit scan_slot(const cluster& source) {
+        while (!held_ && !source.cancelled())
+            held_ = slots().try_acquire_for(50ms);
+    }
+    scan_slot(const scan_slot&) = delete;
+    scan_slot& operator=(const scan_slot&) = delete;
+    ~scan_slot() {
+        if (held_)
+            slots().release();
+    }
+
+private:
+    static std::counting_semaphore<>& slots() {
+        static std::counting_semaphore<> free_slots(4);
+        return free_slots;
+    }
+
+    bool held_ = false;
+};
+
+/// Every object to look at. Names the kinds that could not be listed.
+objects read_all(cluster& source, const std::string& ns, object_cache& cache,
+                 std::set<std::string>& unread) {
+    objects all;
+    for (const std::string_view kind : scanned_kinds) {
+        const object_list& listed = cache.list(kind, kind == "Node" ? "" : ns);
+        if (listed.error)
+            unread.emplace(kind);
+        all.insert(all.end(), listed.items.begin(), listed.items.end());
+    }
+    if (!cache.load_events(ns))
+        unread.emplace("Event");
+    for (const resource_type& type : source.custom_types()) {
+        if (!type.namespaced && !ns.empty())
+            continue;
+        const auto read =
+            for_each(source, {.type = type, .ns = ns}, [&](const json::value& object) {
+                if (!list_at(object, "status.conditions").empty())
+                    all.push_back(&cache.keep(object));
+            });
+        if (!read && was_refused_or_failed(read.error()))
+            unread.insert(type.kind);
+    }
+    return all;
+}
+
+/// A pod that ended long ago, or that a controller has since replaced, is not today's trouble.
+bool is_history(const finding& found, object_cache& cache) {
+    const target& subject = found.subject;
+    const json::value* pod =
+        subject.kind == "Pod" ? cache.find("Pod", subject.ns, subject.name) : nullptr;
+    if (!pod || !has_finished(*pod) || is_terminating(*pod))
+        return false;
+    std::optional<instant> ended;
+    for (const json::value& status : list_at(*pod, "status.containerStatuses"))
+        ended = std::max(ended, time_at(status, "state.terminated.finishedAt"));
+    return ended && *ended + 24h < cache.now();
+}
+
+} // namespace
+
+reading<scan_result> scan(cluster& source, const std::string& ns, const engine_options& options) {
+    const scan_slot slot(source);
+    object_cache cache(source, options);
+    const object_list& pods = cache.list("Pod", ns);
+    if (pods.error && pods.error->reason != read_error::why::withheld)
+        return *pods.error;
+    std::set<std::string> unread;
+    const objects all = read_all(source, ns, cache, unread);
+    const auto is_own = [&](const json::value* object) {
+        return ns.empty() || !namespace_of(*object).empty();
+    };
+    scan_result made{.objects_checked =
+                         static_cast<std::size_t>(std::ranges::count_if(all, is_own))};
+    if (pods.error && made.objects_checked == 0)
+        return *pods.error;
+
+    // The logs of failing pods come first, before others use up the budget.
+    for (const json::value* pod : pods.items)
+        diagnose(*pod, cache);
+    tracer traced(cache);
+    for (const json::value* object : all)
+        if (!cache.owner_of(*object))
+            traced.trace(*object);
+    if (source.cancelled())
+        return read_error{"The scan was cancelled."};
+
+    made.unexplained = traced.unexplained();
+    for (finding& found : std::move(traced).ranked_findings()) {
+        if (options.mutes(found))
+            ++made.muted;
+        else if (found.harm < harm::degraded || is_history(found, cache))
+            made.warnings.push_back(std::move(found));
+        else
+            made.findings.push_back(std::move(found));
+    }
+    unread.insert(cache.unread().begin(), cache.unread().end());
+    made.unread.assign(unread.begin(), unread.end());
+    return made;
+}
+
+} // namespace belay::kubernetes
