@@ -66,6 +66,9 @@ std::optional<instant> time_at(const json::value& root, std::string_view path) {
 std::optional<instant> parse_time(const std::string& text) {
     std::tm parts{};
     const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+    // RFC 3339 allows a space, and PyYAML writes one.
+    if (!rest)
+        rest = ::strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &parts);
     // Runtimes give the start of a container that never ran as the epoch.
     if (!rest || parts.tm_year <= 70)
         return std::nullopt;

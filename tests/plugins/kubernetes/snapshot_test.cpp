@@ -106,6 +106,24 @@ BOOST_AUTO_TEST_CASE(a_bad_folder_or_file_is_named) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_time_may_have_a_space_and_any_zone) {
+    BOOST_TEST(time_text(parse_time("2026-03-01 13:00:00.5+01:00").value()) ==
+               "2026-03-01T12:00:00Z");
+}
+
+BOOST_AUTO_TEST_CASE(the_shipped_role_reads_every_built_in_kind_but_secrets) {
+    const auto documents =
+        read_documents(test::source_path("host/deployments/cluster/base.yaml"), 1 << 20);
+    std::set<std::string> granted;
+    for (const json::value& rule : list_at(item_with(*documents, "kind", "ClusterRole"), "rules"))
+        for (const json::value& resource : list_at(rule, "resources"))
+            granted.insert(plain_text(resource) + '.' + plain_text(rule.at("apiGroups").at(0)));
+    for (const resource_type& type : built_in_types())
+        BOOST_TEST(granted.contains(fmt::format("{}.{}", type.plural, type.group())) ==
+                       (type.kind != "Secret"),
+                   type.kind);
+}
+
 BOOST_AUTO_TEST_CASE(yaml_that_is_written_reads_back_the_same) {
     const json::value value =
         json::parse(R"({"text": ["80", "true", "null", "", "a: b", "x\ny", "журнал"],

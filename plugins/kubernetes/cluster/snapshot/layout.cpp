@@ -122,8 +122,12 @@ bool infer_kind(json::value& object, const fs::path& file) {
     return true;
 }
 
+bool may_be_log(const fs::path& file) {
+    return is_one_of(file.extension().native(), {".log", ".txt", ""});
+}
+
 std::optional<log_key> log_in_path(const fs::path& file, const pods_by_name& pods) {
-    if (!is_one_of(file.extension().native(), {".log", ".txt", ""}))
+    if (!may_be_log(file))
         return std::nullopt;
     const fs::path parent = file.parent_path();
     const std::vector<std::string> parts(parent.begin(), parent.end());

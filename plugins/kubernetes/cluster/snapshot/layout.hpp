@@ -19,6 +19,9 @@ std::string namespace_in_path(const std::filesystem::path& file);
 /// does.
 bool infer_kind(json::value& object, const std::filesystem::path& file);
 
+/// Judges by the extension.
+bool may_be_log(const std::filesystem::path& file);
+
 struct log_key {
     std::string ns;
     std::string pod;

@@ -7,6 +7,7 @@
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -105,16 +106,20 @@ private:
 
     result<void> add_folder() {
         std::set<fs::path> files;
-        for (auto entry = fs::recursive_directory_iterator(
-                 root_, fs::directory_options::skip_permission_denied);
+        for (auto entry = fs::recursive_directory_iterator(root_);
              entry != end(entry) && !stop_.stop_requested(); ++entry) {
-            if (is_hidden_path(entry->path().filename()))
+            const fs::path& path = entry->path();
+            std::error_code ignored;
+            if (is_hidden_path(path.filename())) {
                 entry.disable_recursion_pending();
-            // A snapshot may come from a stranger, and a link could show any file as a log.
-            else if (std::error_code ignored;
-                     entry->is_regular_file(ignored) &&
-                     (!entry->is_symlink() || has_document_extension(entry->path())))
-                files.insert(entry->path());
+            } else if (entry->is_directory(ignored) && ::access(path.c_str(), R_OK | X_OK) != 0) {
+                skip(path.lexically_relative(root_), support::last_error());
+                entry.disable_recursion_pending();
+            } else if (entry->is_regular_file(ignored) &&
+                       (!entry->is_symlink() || has_document_extension(path))) {
+                // A snapshot may come from a stranger, and a link could show any file as a log.
+                files.insert(path);
+            }
             if (files.size() > max_snapshot_files)
                 return fail("{} has more than {} files", root_.native(), max_snapshot_files);
         }
@@ -129,8 +134,8 @@ private:
     void add_disk_file(const fs::path& file, const fs::path& name, bool is_root) {
         if (stop_.stop_requested())
             return;
-        const bool is_log = is_one_of(name.extension().native(), {".log", ".txt"});
-        if ((is_root || !is_log) && is_archive(first_bytes(file)))
+        if ((is_root || !name.has_extension() || !may_be_log(name)) &&
+            is_archive(first_bytes(file)))
             add_archive(file, name);
         else if (is_root || has_document_extension(name))
             add_text(name, support::read_regular_file(file, max_snapshot_file_bytes));
@@ -150,7 +155,7 @@ private:
             std::string text = decode_text(std::move(*bytes));
             if (looks_like_kubectl_output(text))
                 others_.push_back({inner, {.text = std::move(text)}});
-            else
+            else if (may_be_log(inner))
                 others_.push_back({inner, saved_log::from_text(text)});
         };
         if (const auto read = read_archive(file, add_member, stop_); !read) {
