@@ -9,15 +9,15 @@ build belay belay-conformance belay_plugins
 belay=$root/build/bin/belay
 (($# == 0)) || exec "$belay" "$@"
 
-demo=$root/build/share/belay/deployments/kubernetes/demo
-question='why is checkout crashing in shop?'
+demo=$root/build/share/belay/deployments/kubernetes/demo/snapshot
+question='why is storefront down in shop?'
+printf 'Diagnosing a bundled snapshot of a cluster, with no model.\n\n> %s\n\n' "$question" >&2
+"$belay" run -m kubernetes --model none --set "kubernetes.snapshot=$demo" "$question" </dev/null
 cat >&2 <<EOF
-This demo needs no model and no cluster. It replays stored model replies against a stored
-snapshot of a cluster; the tools, the hooks and the check of the diagnosis run for real.
-With Ollama and a cluster of your own:  cmake/run.sh run -m kubernetes "$question"
 
-> $question
-
+On the cluster of your kubeconfig, which it only reads:
+    $0 run -m kubernetes --model none "what broke in NAMESPACE?"
+A model adds a summary, and looks into what code cannot explain. With Ollama running:
+    ollama pull qwen3:8b
+    $0 run -m kubernetes "what broke in NAMESPACE?"
 EOF
-exec "$belay" run -m kubernetes --model "replay/$demo/replies.jsonl" \
-    --set "kubernetes.snapshot=$demo/snapshot" "$question"

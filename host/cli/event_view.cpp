@@ -96,7 +96,7 @@ void event_view::show_text(std::string_view text) {
         streamed_.clear();
     if (streamed_.empty()) // Models often open with blank lines.
         text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
-    if (marks_prose_)
+    if (options_.marks_prose)
         screen_.stream(marked_as_prose(text, streamed_));
     else
         screen_.stream(text);
@@ -137,7 +137,10 @@ void event_view::show_result(const json::object& result) {
     const std::string_view outcome = text_field(result, "outcome");
     const std::string_view text = text_field(result, "text");
     const json::object& refusal = object_field(result, "refusal");
-    if (outcome == "answer") {
+    if (outcome == "answer" && options_.prints_output) {
+        const json::value& output = result.at("output");
+        screen_.put_json(support::to_pretty_json(output.is_null() ? json::value(text) : output));
+    } else if (outcome == "answer") {
         if (!screen_.has_one_screen() || support::trim(text) != support::trim(streamed_))
             screen_.put_text(field_or(result, "unchecked", false) ? marked_as_prose(text)
                                                                   : std::string(text));

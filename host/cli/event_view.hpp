@@ -9,9 +9,13 @@ namespace belay::cli {
 
 class event_view {
 public:
-    /// With `marks_prose`, the model's text is quoted, so that it cannot pass for a checked answer.
-    explicit event_view(console& screen, bool marks_prose = false)
-        : screen_(screen), marks_prose_(marks_prose) {}
+    struct options {
+        bool marks_prose;   ///< The model's text is quoted, so that it cannot pass for a checked
+                            ///< answer.
+        bool prints_output; ///< An answer is shown as JSON.
+    };
+
+    event_view(console& screen, options chosen) : screen_(screen), options_(chosen) {}
 
     void show(const journal::event& event);
 
@@ -28,7 +32,7 @@ private:
     void wait_for(std::string activity);
 
     console& screen_;
-    bool marks_prose_;
+    options options_;
     std::map<std::string, json::object, std::less<>> decisions_; // Of calls with no result yet.
     std::string streamed_;                                       // Of the latest reply.
     bool reply_is_over_ = false;

@@ -59,7 +59,8 @@ task<int> with_deployment(const common_options& options,
 task<int> with_session(front_end& front, runtime::session_options session,
                        std::function<task<int>(runtime::session&)> action) {
     const agent::structured_output* output = front.deployment.output();
-    event_view view(front.screen, output && output->has_hook_fields());
+    event_view view(front.screen, {.marks_prose = output && output->has_hook_fields(),
+                                   .prints_output = front.prints_output});
     session.watch = [&, also = std::move(session.watch)](const journal::event& event) {
         if (front.options.json) {
             if (!front.screen.put_json(event.line))

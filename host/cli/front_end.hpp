@@ -16,6 +16,9 @@ struct front_end {
 
     /// While it is set, it gets SIGINT, SIGTERM and SIGHUP, which otherwise stop `cancel`.
     std::function<void(int signal)> on_signal;
+
+    /// An answer goes to standard output as the JSON of its `output`, and not as its text.
+    bool prints_output = false;
 };
 
 /// Brings the deployment up, runs the command, and shuts it down.

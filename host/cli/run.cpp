@@ -12,6 +12,7 @@ namespace {
 
 struct run_options : resumable_options {
     std::vector<std::string> words;
+    std::string output;
 };
 
 bool takes_stdin(const run_options& options) {
@@ -43,6 +44,7 @@ int exit_code_for(gate::outcome ended) {
 task<int> run_turn(front_end& front, const run_options& options, const std::string& prompt) {
     if (!connect_models(front))
         co_return exit_code::usage;
+    front.prints_output = options.output == "json";
     runtime::session_options session{
         .resume = options.resume,
         .ask_person = terminal_approver(front.screen, {.stdin_was_read = takes_stdin(options)})};
@@ -73,7 +75,12 @@ command run_command() {
     const auto given = std::make_shared<run_options>();
     return {"run", "Run the agent on one task",
             given->after(
-                {{"PROMPT", "", "The task; else it is read from standard input", &given->words}}),
+                {{"PROMPT", "", "The task; else it is read from standard input", &given->words},
+                 {.names = "-o,--output",
+                  .value_name = "FORMAT",
+                  .help = "With json, print the structured answer in place of its text",
+                  .target = &given->output,
+                  .choices = {"text", "json"}}}),
             [given] { return run(*given); }};
 }
 

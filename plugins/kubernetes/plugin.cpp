@@ -1,7 +1,7 @@
 // Reads a cluster or a snapshot, and checks diagnoses by code.
 #include "cluster/configured_cluster.hpp"
+#include "runbook/hooks.hpp"
 #include "tools/register.hpp"
-#include "tools/runbook.hpp"
 #include "tools/tools.hpp"
 
 #include <belay/plugin.hpp>
@@ -10,8 +10,6 @@
 
 namespace belay::kubernetes {
 namespace {
-
-constexpr std::chrono::seconds check_timeout(120);
 
 void setup(instance& plugin) {
     const auto configured = std::make_shared<configured_cluster>(plugin.config());
@@ -23,14 +21,11 @@ void setup(instance& plugin) {
     if (!options)
         throw std::invalid_argument(options.error().message);
 
-    add_tools(plugin, configured, diagnosis_tools(*options));
-    plugin.on_stop(
-        [configured](stop& end) -> stop_answer {
-            if (end.outcome() != "answer" || !is_runbook(end.output()))
-                return {};
-            return check_runbook(end.output(), [&] { return configured->open(end); });
-        },
-        {.timeout = check_timeout});
+    std::vector<read_tool> tools = diagnosis_tools(*options);
+    add_about_input(*std::ranges::find(tools, "scan_namespace", &read_tool::name), configured,
+                    *options);
+    add_tools(plugin, configured, std::move(tools));
+    add_runbook_hooks(plugin, configured, *options);
 }
 
 constexpr std::string_view config_schema = R"({"type": "object", "properties": {
@@ -41,6 +36,8 @@ constexpr std::string_view config_schema = R"({"type": "object", "properties": {
     "namespaces": {"type": "array", "minItems": 1, "uniqueItems": true,
         "items": {"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"},
         "description": "The only ones that may be read. By default any."},
+    "scan_first": {"type": "boolean",
+        "description": "Scan what each prompt is about, before the model's first turn."},
     "mute": {"type": "array", "description": "Findings that a scan leaves out. * matches any text.",
         "items": {"type": "object", "additionalProperties": false, "minProperties": 1,
             "properties": {"kind": {"type": "string", "minLength": 1},

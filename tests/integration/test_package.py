@@ -13,14 +13,12 @@ GREET = ("greet", '{"name": "world"}')
 
 
 def run_demo(author, prefix):
-    demo = prefix / "share/belay/deployments/kubernetes/demo"
     ran = author(
-        *(prefix / "bin/belay", "run", "-m", "kubernetes", "--json"),
-        *("--model", f"replay/{demo}/replies.jsonl"),
-        *("--set", f"kubernetes.snapshot={demo}/snapshot"),
-        "why is checkout crashing in shop?",
+        *(prefix / "bin/kubectl-belay", "-n", "shop", "deploy/checkout", "-o", "json"),
+        *("--model", "none"),
+        *("--snapshot", prefix / "share/belay/deployments/kubernetes/demo/snapshot"),
     )
-    assert ran.result["output"]["status"] == "confirmed"
+    assert json.loads(ran.out)["status"] == "confirmed"
 
 
 def check_template(author, project):

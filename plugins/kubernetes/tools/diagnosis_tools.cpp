@@ -1,7 +1,6 @@
 #include "engine/investigation.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
-#include "tools/runbook.hpp"
 #include "tools/tools.hpp"
 
 #include <fmt/format.h>
@@ -127,8 +126,15 @@ reading<std::string> validate_diagnosis(cluster& source, const json::value& inpu
     if (judged.root)
         answer["root"] = to_json(*judged.root);
     if (judged.verdict == outcome::confirmed) {
-        answer["next"] = "Call final_answer with this runbook, and your own text for each <...>.";
-        answer["runbook"] = runbook_form(subject, claimed);
+        answer["next"] = "Call final_answer with this runbook. Code adds its evidence and steps.";
+        answer["runbook"] =
+            json::object{{"status", "confirmed"},
+                         {"target", to_json(subject)},
+                         {"cause", claimed},
+                         {"summary", judged.found ? judged.found->summary : judged.reason},
+                         {"steps", json::array()},
+                         {"verify", json::array()},
+                         {"rollback", json::array()}};
     }
     return support::to_json_text(answer);
 }

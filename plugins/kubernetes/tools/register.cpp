@@ -19,6 +19,8 @@ json::object with_namespace(tool_call& call) {
 }
 
 tool_result run(const read_tool& tool, configured_cluster& configured, tool_call& call) {
+    if (auto result = tool.run_first ? tool.run_first(call) : std::nullopt)
+        return std::move(*result);
     const auto source = configured.open(call);
     const auto text = source ? tool.run(**source, with_namespace(call)) : source.error();
     return text ? tool_result{.content = *text} : tool_error(text.error().message);

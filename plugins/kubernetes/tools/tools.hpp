@@ -3,6 +3,9 @@
 
 #include "cluster/target.hpp"
 
+#include <belay/answer.hpp>
+#include <belay/call.hpp>
+
 namespace belay::kubernetes {
 
 struct read_tool {
@@ -10,6 +13,9 @@ struct read_tool {
     std::string description;
     std::string input_schema;
     std::function<reading<std::string>(cluster& source, const json::value& input)> run;
+
+    /// If it is set and gives a result, `run` is not called. It can use the session's state.
+    std::function<std::optional<tool_result>(tool_call&)> run_first{};
 };
 
 struct engine_options;

@@ -17,6 +17,7 @@ json::value config_for(const conformance_site& site, const std::string& name,
     json::object config;
     if (name == "kubernetes") {
         config["snapshot"] = source("host/deployments/kubernetes/demo/snapshot");
+        config["scan_first"] = true;
     } else if (name == "truncate") {
         config["max_chars"] = 200;
     } else if (name == "runbooks") {

@@ -175,16 +175,22 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_the_template_is_found_by_check) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(the_kubernetes_deployment_takes_alerts_as_it_is) {
-    const std::string demo = build_path("share/belay/deployments/kubernetes/demo");
+BOOST_AUTO_TEST_CASE(the_kubernetes_deployment_diagnoses_an_alert_with_no_model_or_a_dead_one) {
+    const std::string demo = build_path("share/belay/deployments/kubernetes/demo/snapshot");
+    const model_server dead({fails(404, R"({"error": "model 'qwen3:8b' not found"})")});
     env["BELAY_MANIFEST"] = "kubernetes";
-    serve({}, {"--model=replay/" + demo + "/replies.jsonl",
-               "--set=kubernetes.snapshot=" + demo + "/snapshot"});
-    const std::string route = route_of(send({alert("a")}));
-    BOOST_TEST(
-        has_fields(once(route, "idle"), R"({"result": {"output": {"status": "confirmed"}}})"));
-    BOOST_TEST(contains(text_field(get(route + "/events").events("prompt").at(0), "text"),
-                        R"("namespace":"shop")"));
+    for (const std::string& option : {std::string("--model=none"), "--base-url=" + dead.url()}) {
+        serve({}, {option, "--set=kubernetes.snapshot=" + demo});
+        const std::string route =
+            route_of(send({fmt::format(R"({{"status": "firing", "fingerprint": "{}",
+            "labels": {{"alertname": "KubePodCrashLooping", "namespace": "shop",
+                        "pod": "checkout-6d9f7c5b84-x2kqp"}}}})",
+                                       option)}));
+        BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"no_model": true, "output": {
+            "status": "confirmed", "cause": "liveness_probe_failing", "target": {"name": "checkout"}}}})"));
+        stop(SIGTERM);
+    }
+    BOOST_TEST(dead.requests().size() == 1U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

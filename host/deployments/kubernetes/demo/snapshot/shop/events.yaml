@@ -27,3 +27,15 @@ items:
   message: Back-off restarting failed container checkout
   count: 12
   lastTimestamp: "2026-03-09T14:21:24Z"
+- metadata: {name: storefront-5b6c9d7f58-q7wvd.189b3c4a71d2e6b0, namespace: shop}
+  involvedObject:
+    kind: Pod
+    namespace: shop
+    name: storefront-5b6c9d7f58-q7wvd
+    uid: af0eaab5-bf8e-584e-b926-6fb05d63ce82
+    fieldPath: spec.containers{storefront}
+  type: Warning
+  reason: Unhealthy
+  message: 'Readiness probe failed: HTTP probe failed with statuscode: 503'
+  count: 55
+  lastTimestamp: "2026-03-09T14:21:25Z"

@@ -1,0 +1,188 @@
+#include "runbook/report.hpp"
+
+#include "support/text/text.hpp"
+
+#include <fmt/format.h>
+
+namespace belay::kubernetes {
+namespace {
+
+constexpr std::size_t max_other_findings = 50;
+constexpr std::size_t max_unexplained_observations = 12;
+constexpr std::size_t brief_items = 4;
+constexpr std::size_t brief_value_bytes = 200;
+
+target asked_target(const scope& asked) {
+    if (!asked.objects.empty())
+        return asked.objects.front();
+    return {"Namespace", asked.ns, asked.ns.empty() ? "*" : asked.ns};
+}
+
+/// The worst root cause of the first object that has one.
+std::optional<finding> root_cause(cluster& source, const scope& asked,
+                                  const engine_options& options) {
+    for (const target& object : asked.objects) {
+        std::vector<finding> roots = explain(source, object, options);
+        if (roots.empty())
+            continue;
+        // The list is cut when it is written out, and must keep what was asked about.
+        std::vector<target>& affected = roots.front().affects;
+        if (const auto at = std::ranges::find(affected, object); at != affected.end())
+            std::rotate(affected.begin(), at, std::next(at));
+        return std::move(roots.front());
+    }
+    return std::nullopt;
+}
+
+/// For objects with no known fault: `healthy` if that holds of them all, else why it does not.
+void judge_health(cluster& source, const scope& asked, const engine_options& options,
+                  json::object& report) {
+    std::optional<finding> first;
+    for (const target& object : asked.objects) {
+        judgement judged = validate(source, object, cause::healthy, {}, options);
+        if (judged.verdict != outcome::confirmed || !judged.found) {
+            report["target"] = to_json(object);
+            report["reason"] =
+                fmt::format("No rule finds a cause for {}, and it is not shown to be healthy. {}",
+                            display_name(object), judged.reason);
+            report["observations"] = to_json(judged.seen);
+            return;
+        }
+        if (!first)
+            first = std::move(judged.found);
+    }
+    if (asked.is_exact && first)
+        report["finding"] = to_json(*first);
+    else
+        report["reason"] =
+            fmt::format("No object has the name that was asked about. The nearest, {}, is healthy.",
+                        display_name(asked.objects.front()));
+}
+
+void describe_no_finding(const scope& asked, const scan_result& scanned, json::object& report) {
+    const std::string place = asked.ns.empty() ? "any namespace" : "the namespace " + asked.ns;
+    std::string reason =
+        scanned.objects_checked == 0
+            ? fmt::format("There is nothing to check in {}.", place)
+            : fmt::format("No rule finds a cause in {} ({} checked). Latency, and errors inside "
+                          "applications, are not checked.",
+                          place, support::count_of(scanned.objects_checked, "object"));
+    if (!scanned.unread.empty())
+        reason += fmt::format(" Not read: {}.", fmt::join(scanned.unread, ", "));
+    if (scanned.muted > 0)
+        reason += fmt::format(" The config mutes {}.", support::count_of(scanned.muted, "finding"));
+    report["reason"] = reason;
+
+    evidence seen;
+    for (const symptom& unwell : scanned.unexplained)
+        for (const observation& one : unwell.seen)
+            if (seen.size() < max_unexplained_observations)
+                seen.push_back(one);
+    report["observations"] = to_json(seen);
+}
+
+json::array other_findings(const std::vector<finding>& findings, const json::value& answer) {
+    json::array others;
+    for (const finding& other : findings) {
+        if (others.size() == max_other_findings ||
+            (other.subject == target_in(answer) &&
+             cause_name(other.cause) == text_at(answer, "cause")))
+            continue;
+        json::object fields = to_json(other.subject);
+        fields["cause"] = cause_name(other.cause);
+        if (!other.subcause.empty())
+            fields["subcause"] = other.subcause;
+        fields["summary"] = other.summary;
+        others.emplace_back(std::move(fields));
+    }
+    return others;
+}
+
+std::string observation_line(const json::value& one) {
+    // The end of a message or a log says most.
+    std::string_view value = support::trim(text_at(one, "value"));
+    const bool is_long = value.size() > brief_value_bytes;
+    if (is_long)
+        value.remove_prefix(support::utf8_prefix(value, value.size() - brief_value_bytes).size());
+    return fmt::format("{} {}: {}{}", text_at(one, "object"), text_at(one, "field"),
+                       is_long ? "…" : "", support::printable_line(value));
+}
+
+/// The first few items, a line each.
+std::string short_list(std::string_view title, const json::array& items,
+                       std::string (*line)(const json::value&)) {
+    std::string text = items.empty() ? "" : fmt::format("\n{}:", title);
+    for (const json::value& item : std::span(items.data(), std::min(items.size(), brief_items)))
+        text += fmt::format("\n- {}", line(item));
+    if (items.size() > brief_items)
+        text += fmt::format("\n- and {} more", items.size() - brief_items);
+    return text;
+}
+
+} // namespace
+
+json::object failed_report(const scope& asked, std::string_view reason) {
+    return {{"target", to_json(asked_target(asked))}, {"reason", reason}};
+}
+
+json::object diagnose(cluster& source, const scope& asked, const engine_options& options) {
+    const auto scanned = scan(source, asked.ns, options);
+    if (!scanned && (asked.objects.empty() || scanned.error().reason == read_error::why::failed))
+        return failed_report(asked, scanned.error().message);
+
+    json::object report{{"target", to_json(asked_target(asked))}, {"scanned", true}};
+    if (const auto root = root_cause(source, asked, options))
+        report["finding"] = to_json(*root);
+    else if (!asked.objects.empty())
+        judge_health(source, asked, options, report);
+    else if (!scanned->findings.empty())
+        report["finding"] = to_json(scanned->findings.front());
+    else
+        describe_no_finding(asked, *scanned, report);
+    if (scanned) {
+        json::array others = other_findings(scanned->findings, object_field(report, "finding"));
+        report["others"] = std::move(others);
+    }
+    return report;
+}
+
+std::string verdict_line(const json::value& report) {
+    const json::value& found = value_at(report, "finding");
+    if (found.is_null())
+        return fmt::format("Inconclusive. {}", text_at(report, "reason"));
+    return fmt::format("Confirmed: {}. {}", finding_title(found), text_at(found, "summary"));
+}
+
+std::string brief_for_model(const json::value& report) {
+    std::string text = verdict_line(report);
+    text += short_list("Evidence", list_at(report, "finding.evidence"), observation_line);
+    text += short_list("Unexplained", list_at(report, "observations"), observation_line);
+    text += short_list("Affects", list_at(report, "finding.affects"),
+                       [](const json::value& one) { return display_name(target_in(one)); });
+    text +=
+        short_list("Fix, already in the runbook", list_at(report, "finding.steps"),
+                   [](const json::value& one) { return std::string(text_at(one, "description")); });
+    return text + short_list("Separate faults", list_at(report, "others"), finding_title);
+}
+
+std::string note_for_user(const json::value& report) {
+    std::string text = "There is no runbook, but this is what code found.\n" + verdict_line(report);
+    text += short_list("Evidence", list_at(report, "finding.evidence"), observation_line);
+    text += short_list("Unexplained", list_at(report, "observations"), observation_line);
+    return text + short_list("Fix", list_at(report, "finding.steps"), [](const json::value& one) {
+               const std::string_view command = text_at(one, "command");
+               return std::string(command.empty() ? text_at(one, "description") : command);
+           });
+}
+
+std::string finding_title(const json::value& found) {
+    const std::string_view subcause = text_at(found, "subcause");
+    return fmt::format("{}: {}{}", display_name(target_in(found)), text_at(found, "cause"),
+                       subcause.empty() ? "" : fmt::format(" ({})", subcause));
+}
+
+bool concerns(const finding& found, const target& object) {
+    return found.subject == object || std::ranges::count(found.affects, object) > 0;
+}
+
+} // namespace belay::kubernetes

@@ -1,0 +1,269 @@
+#include "runbook/scope.hpp"
+
+#include "support/text/text.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace belay::kubernetes {
+namespace {
+
+constexpr std::size_t max_scope_objects = 8;
+constexpr std::size_t max_namespace_hints = 5;
+
+/// Lists names, and stops asking a server that has failed once.
+class name_reader {
+public:
+    explicit name_reader(cluster& source) : source_(source) {}
+
+    std::vector<target> list(const std::string& ns, std::initializer_list<std::string_view> kinds) {
+        std::vector<target> found;
+        for (const std::string_view kind : kinds) {
+            if (has_failed_)
+                break;
+            const resource_type& type = built_in(kind);
+            note(for_each(source_, {.type = type, .ns = type.namespaced ? ns : "", .limit = 500},
+                          [&](const json::value& item) {
+                              found.push_back({type.kind,
+                                               std::string(text_at(item, "metadata.namespace")),
+                                               std::string(name_of(item))});
+                          }));
+        }
+        return found;
+    }
+
+    bool has_workloads(const std::string& ns) {
+        return std::ranges::any_of(
+            std::array{"Pod", "Deployment", "StatefulSet", "Service"}, [&](const char* kind) {
+                if (has_failed_)
+                    return false;
+                const auto listed = source_.list({.type = built_in(kind), .ns = ns, .limit = 2});
+                note(listed);
+                // Every cluster has the Service default/kubernetes.
+                return listed && std::ranges::any_of(listed->items, [](const json::value& item) {
+                           return name_of(item) != "kubernetes";
+                       });
+            });
+    }
+
+    /// An object of a kind that `list` was not asked for.
+    std::optional<target> get(const mention& named, const std::string& ns) {
+        if (has_failed_ || named.kind.empty())
+            return std::nullopt;
+        const auto type = source_.find_type(named.kind);
+        if (!type || !source_.get(*type, ns, named.name))
+            return std::nullopt;
+        return target{type->kind, type->namespaced ? ns : "", named.name};
+    }
+
+    /// Whether every read so far was answered, if only with a refusal.
+    bool is_working() const { return !has_failed_; }
+
+private:
+    template <class T>
+    void note(const reading<T>& read) {
+        has_failed_ = has_failed_ || (!read && read.error().reason == read_error::why::failed);
+    }
+
+    cluster& source_;
+    bool has_failed_ = false;
+};
+
+std::string stated_namespace(name_reader& names, const question& asked) {
+    if (!asked.ns.empty() || asked.all_namespaces || asked.mentions.empty())
+        return asked.ns;
+    const std::vector<target> known = names.list("", {"Namespace"});
+    const auto is_known = [&](const std::string& ns) {
+        return std::ranges::count(known, ns, &target::name) > 0;
+    };
+    for (std::size_t index = 0; index < std::min(asked.namespace_hints.size(), max_namespace_hints);
+         ++index)
+        if (const std::string& hint = asked.namespace_hints[index];
+            is_known(hint) || (check_name("namespace", hint) && names.has_workloads(hint)))
+            return hint;
+    const auto named = std::ranges::find_if(asked.mentions, [&](const mention& one) {
+        return !asked.is_alert && one.is != mention::strength::object && is_known(one.name);
+    });
+    return named == asked.mentions.end() ? "" : named->name;
+}
+
+/// The objects of this name: those of the mention's kind if there are any, else all.
+std::vector<target> exact_matches(const std::vector<target>& known, const mention& named) {
+    std::vector<target> found;
+    std::ranges::copy_if(known, std::back_inserter(found),
+                         [&](const target& one) { return one.name == named.name; });
+    if (std::ranges::count(found, named.kind, &target::kind) > 0)
+        std::erase_if(found, [&](const target& one) { return one.kind != named.kind; });
+    return found;
+}
+
+/// The workload of a pod that is gone, else names that hold the word, else a name with a typo.
+std::vector<target> similar_matches(const std::vector<target>& known, const mention& named) {
+    const std::string& word = named.name;
+    const target* owner = nullptr;
+    std::vector<target> holding;
+    std::vector<target> misspelt;
+    for (const target& one : known) {
+        if (one.kind == "Pod" || one.kind == "Node")
+            continue;
+        if (word.starts_with(one.name + '-') && (!owner || one.name.size() > owner->name.size()))
+            owner = &one;
+        if (word.size() > 2 && mentions(fmt::format("-{}", one.name), {fmt::format("-{}", word)}))
+            holding.push_back(one);
+        if (word.size() > 5 && support::edit_distance(word, one.name) <= 1)
+            misspelt.push_back(one);
+    }
+    if (owner)
+        return {*owner};
+    return holding.empty() ? misspelt : holding;
+}
+
+/// Keeps to the namespace of the first object.
+void add_objects(scope& found, const std::vector<target>& more) {
+    for (const target& one : more) {
+        const auto excludes_it = [&](const target& other) {
+            return one == other || (!one.ns.empty() && !other.ns.empty() && one.ns != other.ns);
+        };
+        if (found.objects.size() < max_scope_objects &&
+            std::ranges::none_of(found.objects, excludes_it))
+            found.objects.push_back(one);
+    }
+}
+
+void match_mention(const std::vector<target>& known, const mention& named, scope& found) {
+    add_objects(found, exact_matches(known, named));
+    if (found.objects.empty() && named.is != mention::strength::word) {
+        add_objects(found, similar_matches(known, named));
+        found.is_exact = found.objects.empty();
+    }
+}
+
+/// What is surely meant as an object ends the search, even if it does not exist.
+void match_objects(const std::vector<target>& known, const question& asked, scope& found) {
+    using enum mention::strength;
+    if (asked.is_alert) {
+        for (const mention& named : asked.mentions) {
+            match_mention(known, named, found);
+            if (!found.objects.empty() || named.is == object)
+                return;
+        }
+        return;
+    }
+    // Strongest first: "deploy/web cannot reach db" is about web.
+    const bool names_object = std::ranges::count(asked.mentions, object, &mention::is) > 0;
+    for (const mention::strength level : {object, subject, word}) {
+        for (const mention& named : asked.mentions)
+            if (named.is == level)
+                match_mention(known, named, found);
+        if (!found.objects.empty() || names_object)
+            return;
+    }
+}
+
+void find_objects(name_reader& names, const question& asked, scope& found) {
+    for (const mention& named : asked.mentions) {
+        const bool may_be_unlisted =
+            named.is == mention::strength::object || !type_named(built_in_types(), named.kind);
+        if (may_be_unlisted && !asked.is_alert && !found.ns.empty())
+            if (const auto object = names.get(named, found.ns))
+                add_objects(found, {*object});
+    }
+    if (found.objects.empty())
+        match_objects(
+            names.list(found.ns, {"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Pod",
+                                  "Service", "Ingress", "PersistentVolumeClaim",
+                                  "HorizontalPodAutoscaler", "PodDisruptionBudget", "Node"}),
+            asked, found);
+}
+
+} // namespace
+
+target target_in(const json::value& fields) {
+    return {std::string(text_at(fields, "kind")), std::string(text_at(fields, "namespace")),
+            std::string(text_at(fields, "name"))};
+}
+
+std::string display_name(const target& object) {
+    const bool has_namespace = !object.ns.empty() && object.kind != "Namespace";
+    return fmt::format("{} {}{}{}", object.kind, has_namespace ? object.ns : "",
+                       has_namespace ? "/" : "", object.name);
+}
+
+std::string scope::about() const {
+    std::vector<std::string> names(objects.size());
+    std::ranges::transform(objects, names.begin(),
+                           [](const target& one) { return one.kind + '/' + one.name; });
+    return objects.empty() ? "*" : fmt::to_string(fmt::join(names, " "));
+}
+
+json::object scope::to_json() const {
+    return {{"namespace", ns},
+            {"stated", is_stated},
+            {"about", about()},
+            {"exact", is_exact},
+            {"follow_up", is_follow_up}};
+}
+
+scope scope::from_json(const json::value& stored) {
+    const std::string ns(text_at(stored, "namespace"));
+    return {ns, true_at(stored, "stated"), parse_about(text_at(stored, "about"), ns),
+            true_at(stored, "exact"), true_at(stored, "follow_up")};
+}
+
+std::vector<target> parse_about(std::string_view about, const std::string& ns) {
+    std::vector<target> objects;
+    for (const auto part : std::views::split(about, ' ')) {
+        const std::string_view path(part.begin(), part.end());
+        const std::size_t slash = path.find('/');
+        if (slash == path.npos)
+            continue;
+        const resource_type* type = type_named(built_in_types(), path.substr(0, slash));
+        objects.push_back({type ? type->kind : std::string(path.substr(0, slash)),
+                           type && !type->namespaced ? "" : ns,
+                           std::string(path.substr(slash + 1))});
+    }
+    return objects;
+}
+
+scope find_scope(cluster& source, question asked, const std::string& last_namespace) {
+    name_reader names(source);
+    const std::string stated = stated_namespace(names, asked);
+    if (const auto used =
+            std::ranges::find(asked.mentions | std::views::reverse, stated, &mention::name);
+        !asked.is_alert && used.base() != asked.mentions.begin() &&
+        used->is != mention::strength::object)
+        asked.mentions.erase(std::prev(used.base()));
+
+    scope found{.ns = stated, .is_stated = !stated.empty() || asked.all_namespaces};
+    const std::string usual = last_namespace.empty() ? source.default_namespace() : last_namespace;
+    if (!found.is_stated)
+        found.ns = usual;
+    if (!asked.mentions.empty())
+        find_objects(names, asked, found);
+    if (found.objects.empty() && !found.is_stated && !asked.likely_namespace.empty())
+        found = {.ns = asked.likely_namespace, .is_stated = true};
+    if (found.objects.empty() && !found.is_stated && !asked.mentions.empty())
+        match_objects(
+            names.list("", {"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Pod", "Service"}),
+            asked, found);
+
+    for (const target& one : found.objects)
+        if (!one.ns.empty())
+            found.ns = one.ns;
+    // The answer is then that it was not found, and never a fault of something else.
+    if (const auto meant =
+            std::ranges::find(asked.mentions, mention::strength::object, &mention::is);
+        found.objects.empty() && meant != asked.mentions.end())
+        found.objects.push_back({meant->kind.empty() ? "Pod" : meant->kind,
+                                 meant->kind == "Node" ? "" : found.ns, meant->name});
+    if (!found.objects.empty() && found.ns.empty())
+        found.ns = usual;
+    found.is_stated = found.is_stated || !found.objects.empty();
+    if (!found.is_stated && found.ns == "default" && !names.has_workloads(found.ns) &&
+        names.is_working())
+        found.ns.clear();
+    return found;
+}
+
+} // namespace belay::kubernetes
