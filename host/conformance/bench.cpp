@@ -96,8 +96,9 @@ void bench::clear() const {
             fs::remove_all(entry);
 }
 
-session::session(const bench& on, std::string id)
-    : workspace_(on.workspace), directory_(on.state_folder / id), id_(std::move(id)) {
+session::session(bench& on, std::string id)
+    : workspace_(on.workspace), directory_(on.state_folder / id), id_(std::move(id)),
+      entry_(on.library().description.name) {
     on.clear();
     fs::create_directory(directory_);
 }
@@ -116,6 +117,7 @@ void session::prepare(const sample& next) const {
 
 json::object session::describe(const sample& next) const {
     return {{"session_id", id_},
+            {"entry", entry_},
             {"workspace", workspace_.native()},
             {"directory", directory_.native()},
             {"journal", ""},
@@ -125,6 +127,8 @@ json::object session::describe(const sample& next) const {
 
 void session::take_in(const json::object& answer) {
     support::merge_patch(state, object_field(answer, "state"));
+    if (parse_decision(text_field(answer, "decision")) <= decision::ask)
+        support::merge_patch(state, object_field(answer, "state_if_run"));
 }
 
 void expect_same_answers(bench& on, const std::function<transcript()>& control,

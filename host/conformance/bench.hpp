@@ -56,7 +56,7 @@ private:
 /// What the host keeps for a plugin between calls. A new one clears the bench.
 class session {
 public:
-    explicit session(const bench& on, std::string id = "conformance");
+    explicit session(bench& on, std::string id = "conformance");
 
     json::object state;
 
@@ -72,6 +72,7 @@ private:
     std::filesystem::path workspace_;
     std::filesystem::path directory_;
     std::string id_;
+    std::string entry_;
 };
 
 /// Fails the check for each answer that `treated` changes. Answers vary for good reasons too, such

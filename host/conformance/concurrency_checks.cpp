@@ -95,6 +95,44 @@ transcript ask_together(bench& on, const transcript& usual) {
     return answers;
 }
 
+json::object state_changes_in(const json::object& answer) {
+    json::object changes;
+    for (const char* key : {"state", "state_if_run", "failed"})
+        if (const json::value* value = answer.if_contains(key))
+            changes[key] = *value;
+    return changes;
+}
+
+/// How each sample that only reads changes the state of a new session, and of one that has state.
+/// Without `usual` the calls run in turn. With it they overlap, and only unusual changes are given.
+transcript change_two_states(bench& on, const transcript* usual) {
+    trial instance(on);
+    const session fresh(on, "fresh");
+    session used(on, "used");
+    instance.play(instance.samples(), used);
+    transcript changes;
+    for (const sample& next : instance.samples()) {
+        if (!next.only_reads || used.state.empty())
+            continue;
+        std::vector<std::pair<running_call, std::string>> calls;
+        for (std::size_t copy = 0; copy < (usual ? copies_at_once : 2); ++copy) {
+            const bool is_fresh = copy % 2 == 0;
+            calls.emplace_back(instance.start(next, is_fresh ? fresh : used),
+                               fmt::format("the state after {} in {} session", next.label,
+                                           is_fresh ? "a new" : "an older"));
+            if (!usual)
+                changes[calls.back().second] =
+                    state_changes_in(instance.finish(calls.back().first, next));
+        }
+        for (const auto& [call, label] : std::span(calls).first(usual ? calls.size() : 0))
+            if (const json::object change = state_changes_in(instance.finish(call, next));
+                change != object_field(*usual, label))
+                changes[label] = change;
+    }
+    instance.destroy();
+    return changes;
+}
+
 void close_with_work_pending(bench& on) {
     trial instance(on);
     const session closing(on, "closing");
@@ -132,6 +170,11 @@ void check_overlapping(bench& on) {
         on, [&] { return ask_in_turn(on); },
         [&](const transcript& usual) { return ask_together(on, usual); }, "beside other calls",
         "calls run side by side, and each must get its own answer");
+    expect_same_answers(
+        on, [&] { return change_two_states(on, nullptr); },
+        [&](const transcript& usual) { return change_two_states(on, &usual); },
+        "beside calls of another session",
+        "a call's change of state must follow from its own session's `state` alone");
     close_with_work_pending(on);
 }
 

@@ -97,6 +97,12 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     keep_off_private_paths(judged);
     if (judged.ruling.decision == decision::ask && !session_.dry_run() && called.owner)
         co_await settle_ask(judged, stop);
+    // An `ask` that is still open is another agent's, or a dry run's. It counts as approved.
+    if (judged.ruling.decision <= decision::ask && !stop.stop_requested())
+        for (const auto& patch : judged.call.state_if_run)
+            session_.events().emit(
+                "state",
+                {{"plugin", patch.key()}, {"hook", "PreToolUse"}, {"patch", patch.value()}});
 
     json::object event = describe(judged);
     if (!called.owner)
@@ -201,7 +207,7 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     }
 
     const tool& called = *judged.call.tool;
-    approval_request request{called.name, judged.call.input.fields, "", ruled};
+    approval_request request{called.name, judged.call.input.fields, "", ruled, judged.call.id};
     if (called.listed.has_preview) {
         const plugin::entry preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
                                     preview_timeout};

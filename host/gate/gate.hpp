@@ -30,6 +30,7 @@ struct approval_request {
     json::object input;
     std::string preview; ///< The tool's own account of what it would do; empty if it has none.
     gate::ruling ruling;
+    std::string call_id;
 };
 
 enum class consent { given, denied, unanswered };

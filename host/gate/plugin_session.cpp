@@ -41,6 +41,7 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
         part.has_folder = part.has_folder || owner.description().makes_directory ||
                           journal::make_private_folder(directory).has_value();
         part.description = support::to_json_text(json::object{{"session_id", events_.session_id()},
+                                                              {"entry", owner.name()},
                                                               {"workspace", workspace_.native()},
                                                               {"directory", directory.native()},
                                                               {"journal", journal_},

@@ -59,6 +59,8 @@ private:
             }
         }
         collect_context(call_.contexts, answer, asked);
+        if (const json::object& patch = object_field(answer, "state_if_run"); !patch.empty())
+            call_.state_if_run[asked.name()] = patch;
         return given;
     }
 
@@ -76,6 +78,7 @@ private:
         call_.input = std::move(input);
         call_.is_rewritten = true;
         call_.contexts.clear(); // Their hooks will be asked again.
+        call_.state_if_run.clear();
         payload_.clear();
         for (opinion& earlier : opinions_)
             earlier.outdated = true;
@@ -111,7 +114,7 @@ json::object valid_call::payload(risk rated) const {
             {"tool", tool->name},
             {"base_tool", tool->listed.entry.name},
             {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
-            {"entry", tool->owner ? tool->owner->name() : ""},
+            {"entry", tool->owner ? tool->owner->name() : tool->agent},
             {"input", input.fields},
             {"paths", std::move(paths)},
             {"risk", name_of(rated)}};

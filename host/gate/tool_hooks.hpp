@@ -15,6 +15,7 @@ struct valid_call {
     std::vector<added_context> contexts;
     bool is_rewritten = false;
     std::string approved_preview; ///< The tool's preview, if the call needed approval.
+    json::object state_if_run;    ///< The PreToolUse hooks' patches, by their plugins' names.
 
     /// What the tool and its hooks are told of the call.
     json::object payload(risk rated) const;

@@ -52,6 +52,8 @@ json::object to_json(const verdict& given) {
         answer["risk"] = name_of(*given.risk);
     put(answer, "reason", given.reason);
     put(answer, "input", given.input);
+    if (!given.state_if_run.empty())
+        answer["state_if_run"] = given.state_if_run;
     put(answer, "context", given.context);
     put(answer, "note", given.note);
     return answer;

@@ -1,2 +1,2 @@
-belay_add_test(sdk)
+belay_add_test(sdk LIBRARIES belay::sdk)
 belay_add_folders()

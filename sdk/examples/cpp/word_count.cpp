@@ -1,11 +1,16 @@
 // A whole plugin: a tool that counts words, and a hook that keeps every tool out of .env files.
-#include <belay/plugin.hpp>
+#include <belay/typed.hpp>
 
 #include <fstream>
 #include <iterator>
 
-static belay::tool_result count_words(belay::tool_call& call) {
-    std::ifstream file(std::string(belay::text_field(call.input(), "file")));
+struct count_input {
+    std::filesystem::path file;
+};
+BELAY_DESCRIBE(count_input, (file, .required = true))
+
+static belay::tool_result count_words(const count_input& input) {
+    std::ifstream file(input.file);
     if (!file)
         return belay::tool_error("The file cannot be read.");
     return {.content = std::to_string(std::distance(std::istream_iterator<std::string>(file), {}))};
@@ -19,12 +24,11 @@ static belay::verdict keep_out_of_env_files(belay::pre_tool_use& event) {
 }
 
 static void setup(belay::instance& plugin) {
-    plugin.add_tool({.name = "word_count",
-                     .description = "Count the words in a file.",
-                     .risk = belay::risk::read,
-                     .input_schema = R"({"type": "object", "required": ["file"],
-                         "properties": {"file": {"type": "string", "format": "path"}}})"},
-                    count_words);
+    belay::add_tool<count_input>(plugin,
+                                 {.name = "word_count",
+                                  .description = "Count the words in a file.",
+                                  .risk = belay::risk::read},
+                                 count_words);
     plugin.on_pre_tool_use(keep_out_of_env_files, {.non_blocking = true});
 }
 

@@ -46,6 +46,9 @@ struct verdict {
     std::optional<json::object> input{}; ///< Replaces the whole input.
     std::string context{};
     std::string note{};
+
+    /// A merge patch to the state, applied only if the gate lets the call run. Count calls with it.
+    json::object state_if_run{};
 };
 
 inline verdict deny(std::string reason) {

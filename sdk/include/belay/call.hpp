@@ -48,9 +48,10 @@ public:
     /// All that the host sent, for fields that have no accessor.
     const json::object& payload() const { return payload_; }
 
-private:
+protected:
     const json::object& session() const;
 
+private:
     services host_;
     std::stop_token stop_;
     json::object payload_;
@@ -87,6 +88,12 @@ public:
 
     /// The own name of the plugin that offers the tool, whatever the manifest calls it.
     std::string_view plugin() const { return text_field(payload(), "plugin"); }
+
+    /// Whether it is this tool of this manifest entry, and not of a second instance of the plugin.
+    bool is_own_tool(std::string_view name) const {
+        return base_tool() == name &&
+               text_field(payload(), "entry") == text_field(session(), "entry");
+    }
 
     std::vector<input_path> paths() const;
 

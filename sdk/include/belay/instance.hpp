@@ -53,6 +53,9 @@ public:
     /// The manifest's `output_schema`, or null.
     json::value output_schema() const { return field_or<json::value>(settings_, "output_schema"); }
 
+    /// Belay's version, such as "0.2.0". Empty in 0.1.0.
+    std::string_view host_version() const { return text_field(settings_, "host_version"); }
+
     /// Credential files and folders, and the host's state: no tool should show what is in them.
     std::vector<std::filesystem::path> private_paths() const;
 

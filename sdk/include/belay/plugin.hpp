@@ -27,6 +27,6 @@ const belay_entry* entry_for(const plugin_definition& definition);
 /// Defines the library's entry symbol from the fields of a belay::plugin_definition.
 #define BELAY_PLUGIN(...)                                                                          \
     extern "C" const belay_entry* belay_plugin_entry(void) {                                       \
-        static constexpr ::belay::plugin_definition definition{__VA_ARGS__};                       \
+        static const ::belay::plugin_definition definition{__VA_ARGS__};                           \
         return ::belay::detail::entry_for(definition);                                             \
     }

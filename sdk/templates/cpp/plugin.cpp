@@ -1,41 +1,35 @@
-#include <belay/plugin.hpp>
+#include <belay/typed.hpp>
 
 namespace {
 
-// The host checks the manifest's config against this, and fills in the defaults.
-constexpr std::string_view config_schema = R"({
-    "type": "object",
-    "properties": {
-        "greeting": {"type": "string", "default": "Hello"},
-        "blocked_word": {"type": "string", "minLength": 1, "default": "password"}
-    }
-})";
+// The host checks the manifest's config against this struct's schema.
+struct settings {
+    std::string greeting = "Hello";
+    std::string blocked_word = "password";
+};
+BELAY_DESCRIBE(settings, (greeting), (blocked_word, .min_size = 1))
 
-// A tool gets only input that fits its schema.
-constexpr const char* greet_schema = R"({
-    "type": "object",
-    "properties": {"name": {"type": "string", "description": "Whom to greet."}},
-    "required": ["name"],
-    "additionalProperties": false
-})";
+// A tool gets only input that fits its struct. The model reads the descriptions.
+struct greet_input {
+    std::string name;
+};
+BELAY_DESCRIBE(greet_input, (name, .description = "Whom to greet.", .required = true))
 
 // Runs once for each manifest entry. Handlers may run side by side, so they capture by value.
 void setup(belay::instance& plugin) {
-    const auto greeting = belay::field_or<std::string>(plugin.config(), "greeting");
-    const auto blocked_word = belay::field_or<std::string>(plugin.config(), "blocked_word");
+    const auto config = belay::parse<settings>(plugin.config());
 
-    plugin.add_tool({.name = "greet",
-                     .description = "Greet someone by name.",
-                     .risk = belay::risk::read,
-                     .input_schema = greet_schema},
-                    [greeting](belay::tool_call& call) -> belay::tool_result {
-                        const auto name = belay::field_or<std::string>(call.input(), "name");
-                        return {.content = greeting + ", " + name + "!"};
-                    });
+    belay::add_tool<greet_input>(
+        plugin,
+        {.name = "greet", .description = "Greet someone by name.", .risk = belay::risk::read},
+        [config](const greet_input& input) -> belay::tool_result {
+            return {.content = config.greeting + ", " + input.name + "!"};
+        });
 
     plugin.on_pre_tool_use(
-        [blocked_word](belay::pre_tool_use& event) -> belay::verdict {
-            if (belay::json::serialize(event.input()).find(blocked_word) != std::string::npos)
+        [config](belay::pre_tool_use& event) -> belay::verdict {
+            const std::string input = belay::json::serialize(event.input());
+            if (input.find(config.blocked_word) != std::string::npos)
                 return belay::deny("the input holds the blocked word");
             return {}; // No opinion.
         },
@@ -45,4 +39,4 @@ void setup(belay::instance& plugin) {
 } // namespace
 
 BELAY_PLUGIN(.name = "my_plugin", .version = "0.1.0", .description = "Greets, and blocks a word.",
-             .config_schema = config_schema, .setup = setup)
+             .config_schema = belay::schema_of<settings>(), .setup = setup)

@@ -54,6 +54,8 @@ constexpr fault faults[]{
     {"cancels_for_good", "failed", "calls/18_cancelling", "after other calls were cancelled"},
     {"ignores_cancel", "failed", "calls/18_cancelling", "still ran 2 s after `cancel`", false},
     {"shares_one_buffer", "failed", "calls/19_overlapping", "beside other calls", false},
+    {"shares_one_state", "failed", "calls/19_overlapping", "beside calls of another session",
+     false},
     {"drops_pending_work", "failed", "calls/19_overlapping", "was pending", false},
     {"fails_in_a_worker", "failed", "calls/20_worker", "no token", false},
     {"reads_the_environment", "failed", "calls/20_worker", "in a worker"},
