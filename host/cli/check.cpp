@@ -1,4 +1,5 @@
 #include "cli/front_end.hpp"
+#include "runtime/provenance.hpp"
 #include "support/claude/tools.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -51,17 +52,21 @@ json::value describe(const runtime::deployment& deployed) {
     for (const manifest::model_entry& model : described.models)
         models.emplace_back(model.is_none() ? model.provider : model.provider + '/' + model.model);
     json::array plugins;
-    for (const auto& [entry, instance, listing] : deployed.plugins())
-        plugins.emplace_back(json::object{{"name", entry->name},
-                                          {"version", instance->description().version},
-                                          {"description", instance->description().summary},
-                                          {"library", entry->library.native()},
-                                          {"warnings", json::value_from(listing->warnings)}});
+    for (const runtime::loaded_plugin& loaded : deployed.plugins()) {
+        json::object plugin{{"name", loaded.entry->name},
+                            {"description", loaded.instance->description().summary},
+                            {"library", loaded.entry->library.native()},
+                            {"warnings", json::value_from(loaded.listing->warnings)}};
+        const json::object provenance = runtime::provenance_of(loaded);
+        plugin.insert(provenance.begin(), provenance.end());
+        plugins.emplace_back(std::move(plugin));
+    }
     json::array warnings;
     for (const runtime::loaded_plugin& loaded : deployed.plugins())
         for (const std::string& warning : loaded.listing->warnings)
             warnings.emplace_back(fmt::format("{}: {}", loaded.entry->name, warning));
-    json::value whole = json::object{{"manifest", described.files.front().native()},
+    json::value whole = json::object{{"host_version", runtime::host_version()},
+                                     {"manifest", described.files.front().native()},
                                      {"workspace", described.workspace.native()},
                                      {"models", std::move(models)},
                                      {"plugins", std::move(plugins)},
@@ -93,9 +98,21 @@ void show(console& screen, const json::object& whole) {
         screen.put_text(support::printable_line(line));
     };
     const auto models = field_or<std::vector<std::string>>(whole, "models");
+    put(fmt::format("Belay      {}", text_field(whole, "host_version")));
     put(fmt::format("Manifest   {}", text_field(whole, "manifest")));
     put(fmt::format("Workspace  {}", text_field(whole, "workspace")));
     put(fmt::format("Models     {}{}", fmt::join(models, " → "), models.empty() ? "none" : ""));
+
+    constexpr std::string_view plugin_row = "{:<24} {:<12} {:<11} {:<8} {}";
+    put("");
+    put(fmt::format(plugin_row, "Plugin", "Version", "Isolation", "Sandbox", "SHA-256"));
+    for (const json::value& item : array_field(whole, "plugins")) {
+        const json::object& plugin = item.as_object();
+        put(fmt::format(plugin_row, text_field(plugin, "name"), text_field(plugin, "version"),
+                        text_field(plugin, "isolation"),
+                        plugin.at("sandbox").is_null() ? "no" : "yes",
+                        field_or<std::string>(plugin, "sha256", "(bundled)")));
+    }
 
     std::size_t name_width = 24;
     for (const json::value& item : array_field(whole, "tools"))

@@ -28,9 +28,10 @@ int refuse_usage(const failure& why) {
 }
 
 std::vector<command> all_commands() {
-    return {run_command(),     chat_command(),    check_command(),      call_command(),
-            explain_command(), journal_command(), new_command(),        hook_command(),
-            mcp_command(),     serve_command(),   completion_command(), worker_command()};
+    return {run_command(),        chat_command(),  check_command(),   call_command(),
+            explain_command(),    test_command(),  journal_command(), new_command(),
+            inspect_command(),    hook_command(),  mcp_command(),     serve_command(),
+            completion_command(), worker_command()};
 }
 
 } // namespace belay::cli

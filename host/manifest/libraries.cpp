@@ -2,7 +2,10 @@
 
 #include "manifest/containment.hpp"
 #include "schema/pointer.hpp"
+#include "support/fs/variable.hpp"
 #include "support/text/names.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -46,6 +49,28 @@ std::vector<std::string> bundled_names(const fs::path& folder, std::string_view 
     return names;
 }
 
+result<fs::path> find_named_plugin(std::string_view name, const fs::path& bundled) {
+    std::vector<std::string> folders{bundled, "/usr/local/lib/belay/site-plugins",
+                                     "/usr/lib/belay/site-plugins"};
+    // A relative value would make the working directory a source of code.
+    if (const fs::path data = support::variable("XDG_DATA_HOME"); data.is_absolute())
+        folders.push_back(data / "belay/plugins");
+    else if (const fs::path home = support::variable("HOME"); home.is_absolute())
+        folders.push_back(home / ".local/share/belay/plugins");
+
+    const std::string file = fmt::format("lib{}.so", name);
+    for (const fs::path folder : folders)
+        if (std::error_code missing; fs::exists(folder / file, missing))
+            return folder / file;
+
+    std::vector<std::string> known;
+    for (const std::string& folder : folders)
+        std::ranges::move(bundled_names(folder, "lib", ".so"), std::back_inserter(known));
+    return fail(
+        R"(there is no bundled plugin "{0}"{1}, and no {2} in {3}; for a file, write "./{0}")",
+        name, suggest(name, known), file, fmt::join(std::span(folders).subspan(1), ", "));
+}
+
 bool is_reserved_name(std::string_view name) {
     return name == "permissions" || name == "user" || name == "model";
 }
@@ -63,12 +88,12 @@ std::optional<fs::path> library_finder::library_of(const fragment& settings) {
     const std::string_view use = text_field(settings.fields(), "use");
     if (is_path(use))
         return may_load_files_ ? std::optional(settings.path_field("use")) : std::nullopt;
-    fs::path library = bundled_ / fmt::format("lib{}.so", use);
-    if (std::error_code missing; fs::exists(library, missing))
-        return library;
-    problems_.add(settings.origin_of("/use"),
-                  fmt::format("there is no bundled plugin \"{0}\"{1}; for a file, write \"./{0}\"",
-                              use, suggest(use, bundled_names(bundled_, "lib", ".so"))));
+    const result<fs::path> library = find_named_plugin(use, bundled_);
+    if (library && library->parent_path() != bundled_ && !may_load_files_)
+        return std::nullopt;
+    if (library)
+        return *library;
+    problems_.add(settings.origin_of("/use"), library.error().message);
     return std::nullopt;
 }
 

@@ -10,6 +10,11 @@ namespace belay::manifest {
 std::vector<std::string> bundled_names(const std::filesystem::path& folder, std::string_view prefix,
                                        std::string_view suffix);
 
+/// libNAME.so from the bundled folder, else the system's folders, else the user's. In that order,
+/// nothing that a user installs can take the place of a guard.
+result<std::filesystem::path> find_named_plugin(std::string_view name,
+                                                const std::filesystem::path& bundled);
+
 /// Whether it is the `by` of decisions that no plugin made.
 bool is_reserved_name(std::string_view name);
 

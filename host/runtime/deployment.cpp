@@ -5,6 +5,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/manifest_digest.hpp"
+#include "runtime/provenance.hpp"
 #include "support/fs/paths.hpp"
 
 #include <fmt/format.h>
@@ -151,6 +152,7 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
         log(level, entry.name, text);
     };
     loaded.instance = plugin::make_instance(entry, {loop_, http_, boundaries_, to_log});
+    loaded.sha256 = library_hash(entry);
     const result<void> has_code = co_await loaded.instance->load(stop);
     if (!has_code)
         co_return checks.report(entry.pointer + "/use", has_code.error().message);

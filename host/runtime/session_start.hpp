@@ -3,6 +3,7 @@
 
 #include "journal/reader.hpp"
 #include "runtime/deployment.hpp"
+#include "runtime/provenance.hpp"
 
 namespace belay::runtime {
 
@@ -10,8 +11,11 @@ namespace belay::runtime {
 inline json::object describe_start(const deployment& deployed, const std::string& journal,
                                    bool resumed, const std::vector<std::string>& tools) {
     json::array plugins;
-    for (const loaded_plugin& loaded : deployed.plugins())
+    json::object provenance;
+    for (const loaded_plugin& loaded : deployed.plugins()) {
         plugins.emplace_back(loaded.entry->name);
+        provenance[loaded.entry->name] = provenance_of(loaded);
+    }
     return {{"format", journal::format},
             {"journal", journal.empty() ? json::value() : json::value(journal)},
             {"manifest", deployed.manifest().files.front().native()},
@@ -19,7 +23,9 @@ inline json::object describe_start(const deployment& deployed, const std::string
             {"workspace", deployed.manifest().workspace.native()},
             {"resumed", resumed},
             {"tools", json::value_from(tools)},
-            {"plugins", std::move(plugins)}};
+            {"plugins", std::move(plugins)},
+            {"host_version", host_version()},
+            {"provenance", std::move(provenance)}};
 }
 
 } // namespace belay::runtime

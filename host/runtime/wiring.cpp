@@ -1,6 +1,7 @@
 #include "runtime/wiring.hpp"
 
 #include "agent/structured_output.hpp"
+#include "runtime/tool_patterns.hpp"
 #include "schema/pattern.hpp"
 #include "support/fs/paths.hpp"
 #include "support/text/text.hpp"
@@ -54,7 +55,8 @@ json::object creation_settings(const manifest::plugin_entry& entry, json::object
     json::object settings{{"config", std::move(config)},
                           {"workspace", limits.workspace.native()},
                           {"private_paths", json::value_from(hidden)},
-                          {"on_failure", entry.ignore_failure ? "ignore" : "block"}};
+                          {"on_failure", entry.ignore_failure ? "ignore" : "block"},
+                          {"host_version", BELAY_VERSION}};
     if (entry.timeout)
         settings["timeout_s"] = seconds_in(*entry.timeout);
     return settings;
@@ -80,6 +82,8 @@ std::optional<json::object> wiring::prepare_config(const manifest::plugin_entry&
     if (!violations.empty())
         return std::nullopt;
 
+    for (const std::string& pointer : rules->find_format(config, "tool-pattern"))
+        tool_patterns_[root + pointer] = config.at_pointer(pointer).as_string();
     for (const std::string& pointer : rules->find_format(config, "path")) {
         json::error_code always_found;
         json::value& path = *config.find_pointer(pointer, always_found);
@@ -99,8 +103,12 @@ gate::registry wiring::connect(std::span<const loaded_plugin> plugins) {
                        });
 
     std::vector<std::string> names = offered.tool_names();
+    for (const auto& [pointer, pattern] : tool_patterns_)
+        if (const auto matched = check_tool_pattern(pattern, names, manifest_.foreign_tools);
+            !matched && knows_all_tools_)
+            report(pointer, matched.error().message);
     names.insert(names.end(), manifest_.foreign_tools.begin(), manifest_.foreign_tools.end());
-    for (const auto& [entry, instance, listing] : plugins) {
+    for (const auto& [entry, instance, listing, sha256] : plugins) {
         if (!listing)
             continue;
         gate::hook added{instance.get(), {}, entry->ignore_failure};

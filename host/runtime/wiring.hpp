@@ -12,6 +12,7 @@ struct loaded_plugin {
     const manifest::plugin_entry* entry;
     std::unique_ptr<plugin::instance> instance;
     std::optional<plugin::listing> listing; ///< None until it has been created.
+    std::string sha256;                     ///< Of its library. Empty if that is bundled.
 };
 
 /// The payload with which the entry's plugin is created. `config` is prepared.
@@ -44,6 +45,7 @@ private:
 
     const manifest::manifest& manifest_;
     std::vector<std::string>& problems_;
+    std::map<std::string, std::string> tool_patterns_; // In the plugins' configs, by pointer.
     bool knows_all_tools_ = true;
 };
 

@@ -8,6 +8,7 @@ endfunction()
 belay_add_benchmark(redact redact_logic)
 belay_add_benchmark(shell_guard shell_guard_logic)
 belay_add_benchmark(dispatch belay_plugin)
+belay_add_benchmark(policy belay_plugin)
 belay_add_benchmark(floor)
 
 belay_add_plugin(many_tools field/many_tools.cpp)

@@ -20,6 +20,9 @@ json::value config_for(const conformance_site& site, const std::string& name,
         config["scan_first"] = true;
     } else if (name == "truncate") {
         config["max_chars"] = 200;
+    } else if (name == "policy") {
+        config["rules"] = json::parse(R"([{"tool": "bash", "max_calls": 2},
+            {"tool": "read_file", "when": ".paths[].path[-4:] == \".env\"", "decision": "deny"}])");
     } else if (name == "runbooks") {
         config["directory"] = source("host/deployments/runbooks");
     } else if (name == "mcp") {

@@ -1,0 +1,15 @@
+// Strings in a plugin's config that its schema marks with "format": "tool-pattern".
+#pragma once
+
+#include "support/result.hpp"
+
+#include <span>
+
+namespace belay::runtime {
+
+/// Fails if the glob, or an alternative in its braces, matches no tool that hooks can be asked
+/// about. `foreign` has the names of Claude Code's tools, if it is the caller.
+result<void> check_tool_pattern(std::string_view pattern, std::span<const std::string> own,
+                                std::span<const std::string> foreign);
+
+} // namespace belay::runtime

@@ -1,0 +1,1 @@
+belay_add_test(policy LIBRARIES policy_logic)
