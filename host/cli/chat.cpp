@@ -1,6 +1,7 @@
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
 #include "cli/line_editor.hpp"
+#include "cli/piped_input.hpp"
 #include "cli/resume.hpp"
 #include "support/text/text.hpp"
 
@@ -29,8 +30,9 @@ std::string describe_spend(std::string_view whose, const json::object& totals) {
 
 class chat {
 public:
-    explicit chat(front_end& front)
-        : front_(front), editor_(front.deployment.state_folder() / "chat_history") {}
+    /// With `piped`, lines come from there and not from the line editor.
+    chat(front_end& front, piped_input* piped)
+        : front_(front), piped_(piped), editor_(front.deployment.state_folder() / "chat_history") {}
 
     /// The history gets a prompt as the hooks left it, so that it holds no pasted credential.
     void watch(const journal::event& event) {
@@ -61,6 +63,11 @@ private:
             front_.screen.stream(::isatty(STDIN_FILENO) ? "\n" : "");
             co_return stop.stop_requested();
         }
+        if (piped_ && piped_->took_message()) {
+            const async::either_stop cancel(stop, piped_->cancel_token());
+            co_await session.run(*typed, cancel.token());
+            co_return true;
+        }
         const std::string prompt(support::trim(support::without_bom(*typed)));
         // A path such as /etc/hosts may well begin a prompt.
         const bool is_command =
@@ -76,13 +83,17 @@ private:
 
     task<std::optional<std::string>> read_prompt(std::stop_token stop) {
         front_.screen.start_line();
-        std::optional<std::string> prompt = co_await editor_.read("> ", stop);
-        while (prompt && prompt->ends_with('\\')) {
+        std::optional<std::string> prompt = co_await read_line("> ", stop);
+        while (prompt && prompt->ends_with('\\') && !(piped_ && piped_->took_message())) {
             prompt->back() = '\n';
-            const std::optional<std::string> more = co_await editor_.read("  ", stop);
+            const std::optional<std::string> more = co_await read_line("  ", stop);
             prompt = more ? std::optional(*prompt + *more) : std::nullopt;
         }
         co_return prompt;
+    }
+
+    task<std::optional<std::string>> read_line(const char* label, const std::stop_token& stop) {
+        return piped_ ? piped_->take(stop) : editor_.read(label, stop);
     }
 
     task<void> run_slash_command(runtime::session& session, const std::string& name,
@@ -111,6 +122,7 @@ private:
     void say(std::string_view line) { front_.screen.line({{style::dim, line}}); }
 
     front_end& front_;
+    piped_input* piped_;
     line_editor editor_;
     std::stop_source interrupt_;
 };
@@ -118,14 +130,21 @@ private:
 task<int> run_chat(front_end& front, const resumable_options& options) {
     if (!connect_models(front))
         co_return exit_code::usage;
-    chat held(front);
+    std::optional<piped_input> piped;
+    if (options.json && ::isatty(STDIN_FILENO) == 0)
+        piped.emplace(front.screen, front.deployment.loop());
+    chat held(front, piped ? &*piped : nullptr);
     runtime::session_options session{
         .resume = options.resume,
         .takes_prose = true,
-        .ask_person = terminal_approver(front.screen, {.may_remember = true}),
+        .ask_person =
+            piped ? piped->approver() : terminal_approver(front.screen, {.may_remember = true}),
         .watch = [&held](const journal::event& event) { held.watch(event); }};
     const std::function action = [&held](runtime::session& opened) { return held.run(opened); };
-    co_return co_await with_session(front, std::move(session), action);
+    const int code = co_await with_session(front, std::move(session), action);
+    if (piped)
+        co_await piped->close();
+    co_return code;
 }
 
 task<int> start_chat(resumable_options& options) {

@@ -1,13 +1,11 @@
 #include "frontends/mcp/server.hpp"
 
-#include "async/watched.hpp"
+#include "async/read_some.hpp"
+#include "async/waiting.hpp"
 #include "frontends/mcp/protocol.hpp"
 #include "runtime/session.hpp"
 #include "support/json/json_text.hpp"
 #include "support/wire/mcp_wire.hpp"
-
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <list>
@@ -16,25 +14,8 @@ namespace belay::frontends {
 namespace {
 
 constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
-constexpr std::size_t read_size = std::size_t{256} << 10;
 constexpr std::size_t max_batch_size = 1000;
 constexpr std::size_t max_open_calls = 256; // With more, the input waits.
-
-/// Empty at the end and after a stop. It reads on a thread, since the loop cannot watch a file, and
-/// to make a socket non-blocking would change standard output too if that is the same socket.
-task<std::string> read_some(int input, std::stop_token stop) {
-    const auto bytes = std::make_shared<std::string>(read_size, '\0');
-    const std::function<void()> work = [input, bytes] {
-        pollfd readable{.fd = input, .events = POLLIN};
-        TEMP_FAILURE_RETRY(::poll(&readable, 1, -1));
-        const ssize_t count = TEMP_FAILURE_RETRY(::read(input, bytes->data(), bytes->size()));
-        bytes->resize(std::max<ssize_t>(count, 0));
-    };
-    const async::wait_end end = co_await async::run_aside(work, std::move(stop));
-    if (end != async::wait_end::raised)
-        co_return std::string();
-    co_return std::move(*bytes);
-}
 
 /// The responses to one line, which go out together if it was a batch.
 struct pending_line {
@@ -71,7 +52,7 @@ public:
 
         mcp::line_splitter splitter(max_line_bytes);
         for (bool has_ended = false; !has_ended;) {
-            const std::string bytes = co_await read_some(client_.input, stop_.token());
+            const std::string bytes = co_await async::read_some(client_.input, stop_.token());
             has_ended = bytes.empty();
             const auto lines = has_ended ? splitter.finish() : splitter.feed(bytes);
             for (const mcp::line_splitter::line& line : lines) {

@@ -1,0 +1,61 @@
+// The standard input of `chat --json` when an application is at the other end.
+#pragma once
+
+#include "async/waiting.hpp"
+#include "cli/console.hpp"
+#include "gate/gate.hpp"
+
+#include <deque>
+
+namespace belay::cli {
+
+/// A line that begins with `{` is a message: a prompt, an approval or a cancel. Any other line is
+/// what a person would have typed. Await `close` before it is destroyed.
+class piped_input {
+public:
+    piped_input(console& screen, const executor& loop) : screen_(screen), reading_(loop) {}
+
+    /// The next prompt or typed line. None at the end of the input, and after a stop.
+    task<std::optional<std::string>> take(std::stop_token stop);
+
+    /// Whether the last that was taken came as a message.
+    bool took_message() const { return taken_.is_message; }
+
+    /// Stopped by a `cancel` that came after the last prompt that was taken.
+    std::stop_token cancel_token() const { return taken_.cancel; }
+
+    gate::approver approver();
+
+    task<void> close();
+
+private:
+    struct queued_prompt {
+        std::string text;
+        bool is_message = false;
+        std::stop_token cancel;
+    };
+
+    struct open_approval {
+        std::string call_id;
+        std::optional<bool> approved;
+    };
+
+    task<void> read_to_end();
+    result<void> accept(std::string_view line);
+    result<void> accept_message(const json::object& message);
+    task<gate::consent> await_approval(std::string call_id, std::stop_token stop);
+    task<void> wait_for_input(std::stop_token stop);
+
+    console& screen_;
+    async::task_group reading_;
+    std::stop_source closing_;
+    std::stop_source next_cancel_;
+    async::flag has_news_;
+    bool has_started_ = false;
+    bool has_ended_ = false;
+    std::deque<queued_prompt> queue_;
+    queued_prompt taken_;
+    std::optional<open_approval> approval_;
+};
+
+} // namespace belay::cli
