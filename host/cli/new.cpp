@@ -54,6 +54,12 @@ std::string plugin_name_for(const fs::path& folder) {
     return name.empty() ? std::string(name_in_templates) : name;
 }
 
+/// Cargo writes `-` as `_` in a library's file name, and takes no digit first.
+std::string crate_name_for(const std::string& name) {
+    const bool needs_prefix = std::isdigit(name.front()) != 0 || name == "belay";
+    return (needs_prefix ? "plugin_" : "") + boost::replace_all_copy(name, "-", "_");
+}
+
 std::string shell_word(const std::string& text) {
     const bool is_plain = std::ranges::all_of(text, [](char character) {
         return is_word_character(character) ||
@@ -64,22 +70,30 @@ std::string shell_word(const std::string& text) {
 
 result<project_files> render(const std::string& language, std::string_view name) {
     const fs::path prefix = runtime::own_prefix();
-    project_files files{
-        {"local.cmake", fmt::format("set(BELAY_FALLBACK_PREFIX [==[{}]==])\n", prefix.native())}};
+    project_files files;
     for (const std::string& part : {std::string("common"), language}) {
         const fs::path folder = prefix / "share/belay/templates" / part;
         std::error_code error;
-        for (const auto& entry : fs::directory_iterator(folder, error)) {
+        for (const auto& entry : fs::recursive_directory_iterator(folder, error)) {
+            if (entry.is_directory())
+                continue;
             const auto text = support::read_file(entry.path(), max_template_bytes);
             if (!text)
                 return text.error();
-            files[entry.path().filename()] =
+            files[entry.path().lexically_relative(folder)] =
                 boost::replace_all_copy(*text, name_in_templates, name);
         }
         if (error)
             return fail("cannot read the templates in {}: {}; install Belay again", folder.native(),
                         error.message());
     }
+    if (language == "rust")
+        boost::replace_first(
+            files["Cargo.toml"], R"("BELAY_RUST_SDK")",
+            support::to_json_text(json::value((prefix / "share/belay/rust").native())));
+    else
+        files["local.cmake"] =
+            fmt::format("set(BELAY_FALLBACK_PREFIX [==[{}]==])\n", prefix.native());
     return files;
 }
 
@@ -96,13 +110,20 @@ result<void> make_empty_folder(const fs::path& folder) {
     return {};
 }
 
-std::string next_steps(const fs::path& folder) {
+std::string next_steps(const fs::path& folder, std::string_view language, std::string_view name) {
     const bool came_from_path = !fs::path(program_invocation_name).has_parent_path();
+    const auto program = [&](const char* file) {
+        return came_from_path ? file : shell_word(runtime::own_prefix() / "bin" / file);
+    };
+    const std::string build_and_test =
+        language == "rust"
+            ? fmt::format("cargo build --release && {} target/release/lib{}.so --cases cases.json",
+                          program("belay-conformance"), name)
+            : "cmake -B build && cmake --build build && ctest --test-dir build";
     return fmt::format(R"(  cd {}
-  cmake -B build && cmake --build build && ctest --test-dir build
+  {}
   {} call -m manifest.json greet '{{"name": "world"}}')",
-                       shell_word(folder),
-                       came_from_path ? "belay" : shell_word(runtime::own_program()));
+                       shell_word(folder), build_and_test, program("belay"));
 }
 
 /// Gives what to print.
@@ -114,19 +135,23 @@ result<std::string> make_project(const new_options& options) {
         return made.error();
     folder = fs::canonical(folder);
 
-    const std::string name = plugin_name_for(folder);
+    const std::string name = options.language == "rust" ? crate_name_for(plugin_name_for(folder))
+                                                        : plugin_name_for(folder);
     const auto files = render(options.language, name);
     if (!files)
         return files.error();
-    for (const auto& [file, text] : *files)
+    for (const auto& [file, text] : *files) {
+        std::error_code reported_by_write;
+        fs::create_directory((folder / file).parent_path(), reported_by_write);
         if (const auto written = support::write_file(folder / file, text, O_EXCL, 0666); !written)
             return written.error();
+    }
 
     if (options.json)
         return support::to_json_text(json::object{
             {"name", name}, {"directory", folder.native()}, {"lang", options.language}});
     return fmt::format("Made the plugin {}. To build, test and call it:\n\n{}", name,
-                       next_steps(folder));
+                       next_steps(folder, options.language, name));
 }
 
 task<int> start_project(const new_options& options) {
@@ -149,7 +174,7 @@ command new_command() {
           .value_name = "LANG",
           .help = "The language; cpp by default",
           .target = &given->language,
-          .choices = {"cpp", "c"}},
+          .choices = {"cpp", "c", "rust"}},
          {"--json", "", "Print only JSON on standard output", &given->json}},
         [given] { return start_project(*given); }};
 }

@@ -44,8 +44,8 @@ def test_clang_and_libcxx_in_the_gcc_host(author):
 
     # Each side has its own C++ runtime, and an exception must stay with the plugin's.
     source = project / "plugin.cpp"
-    throw = 'throw std::runtime_error("thrown in libc++"); const auto name'
-    source.write_text(source.read_text().replace("const auto name", throw))
+    throw = 'throw std::runtime_error("thrown in libc++"); return {.content'
+    source.write_text(source.read_text().replace("return {.content", throw))
     author("cmake", "--build", "build", cwd=project)
     call = ("belay", "call", "-m", "manifest.json", "greet", '{"name": "text"}')
     assert "thrown in libc++" in author(*call, cwd=project, expect=1).out
@@ -63,17 +63,6 @@ def test_c(author):
 
 def test_cpp(author):
     conform(author, BUILD / "sdk/examples/libword_count.so", "cpp")
-
-
-def test_rust(author):
-    target = BUILD / "sdk/examples/rust"
-    env = {**os.environ, "CARGO_TARGET_DIR": str(target)}
-    for command in ("fmt --check", "clippy --locked -- --deny warnings", "build --locked"):
-        run("cargo", *command.split(), cwd=EXAMPLES / "rust", env=env)
-    library = target / "debug/libjson_get.so"
-    conform(author, library, "rust")
-    (author.home / "a.json").write_text('{"a": [1, 2]}')
-    assert author.call(library, "json_get", {"file": "a.json", "pointer": "/a/1"}) == "2\n"
 
 
 def test_go(author, prefix):

@@ -39,6 +39,13 @@ BOOST_AUTO_TEST_CASE(touches_nothing_that_exists) {
     BOOST_TEST(!exists(path("workspace/taken/plugin.cpp")));
 }
 
+BOOST_AUTO_TEST_CASE(gives_a_crate_a_name_that_cargo_keeps) {
+    BOOST_TEST(belay({"new", "2nd-desk", "--lang", "rust"}).exit_code == 0);
+    BOOST_TEST(contains(read("workspace/2nd-desk/Cargo.toml"), R"(name = "plugin_2nd_desk")"));
+    BOOST_TEST(contains(read("workspace/2nd-desk/manifest.json"), "libplugin_2nd_desk.so"));
+    BOOST_TEST(exists(path("workspace/2nd-desk/src/lib.rs")));
+}
+
 BOOST_AUTO_TEST_CASE(refuses_an_unknown_language) {
     BOOST_TEST(belay({"new", "project", "--lang", "ada"}).exit_code == 2);
     BOOST_TEST(!exists(path("workspace/project")));
