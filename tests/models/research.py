@@ -19,7 +19,7 @@ QUESTIONS = {
 
 def mark(run: Run, answer: str) -> str:
     """A model may know this library, so an answer counts only if a tool's result shows it too."""
-    if run.result["outcome"] != "success":
+    if run.result["outcome"] != "answer":
         return "no answer"
     if not re.search(answer, run.result["text"]):
         return "wrong"
