@@ -98,14 +98,36 @@ json::array other_findings(const std::vector<finding>& findings, const json::val
     return others;
 }
 
+/// A long value keeps both ends: a message starts with what failed, and ends with why.
 std::string observation_line(const json::value& one) {
-    // The end of a message or a log says most.
-    std::string_view value = support::trim(text_at(one, "value"));
-    const bool is_long = value.size() > brief_value_bytes;
-    if (is_long)
-        value.remove_prefix(support::utf8_prefix(value, value.size() - brief_value_bytes).size());
-    return fmt::format("{} {}: {}{}", text_at(one, "object"), text_at(one, "field"),
-                       is_long ? "…" : "", support::printable_line(value));
+    const std::string_view value = support::trim(text_at(one, "value"));
+    std::string shown(value);
+    if (value.size() > brief_value_bytes) {
+        const std::size_t half = brief_value_bytes / 2;
+        shown = support::shorten(value, half)
+                    .append(value.substr(support::utf8_prefix(value, value.size() - half).size()));
+    }
+    // An event's count and time are in the runbook, and cost a model many tokens.
+    const std::string_view field = text_at(one, "field");
+    return fmt::format("{} {}: {}", text_at(one, "object"), field.substr(0, field.find(" (x")),
+                       support::printable_line(shown));
+}
+
+/// "Affects: Deployment web, Service web and 3 more". Pods go without saying.
+std::string affected_names(const json::value& found) {
+    const json::array& affected = list_at(found, "affects");
+    std::vector<std::string> names;
+    std::int64_t count = number_at(found, "affects_count", std::ssize(affected));
+    for (const json::value& one : affected) {
+        if (text_at(one, "kind") == "Pod")
+            --count;
+        else if (names.size() < brief_items)
+            names.push_back(fmt::format("{} {}", text_at(one, "kind"), text_at(one, "name")));
+    }
+    const std::int64_t more = count - std::ssize(names);
+    return names.empty() ? ""
+                         : fmt::format("\nAffects: {}{}", fmt::join(names, ", "),
+                                       more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 /// The first few items, a line each.
@@ -157,8 +179,7 @@ std::string brief_for_model(const json::value& report) {
     std::string text = verdict_line(report);
     text += short_list("Evidence", list_at(report, "finding.evidence"), observation_line);
     text += short_list("Unexplained", list_at(report, "observations"), observation_line);
-    text += short_list("Affects", list_at(report, "finding.affects"),
-                       [](const json::value& one) { return display_name(target_in(one)); });
+    text += affected_names(value_at(report, "finding"));
     text +=
         short_list("Fix, already in the runbook", list_at(report, "finding.steps"),
                    [](const json::value& one) { return std::string(text_at(one, "description")); });

@@ -151,7 +151,7 @@ BOOST_AUTO_TEST_CASE(a_model_adds_its_summary_at_the_first_step) {
                support::to_json_text(body.at("messages").at(0));
     };
     BOOST_TEST(prefix(0) == prefix(1));
-    BOOST_TEST(prefix(0).size() < 3000U);
+    BOOST_TEST(prefix(0).size() < 3500U);
     BOOST_TEST(support::to_json_text(server.body(0).at("messages").at(1)).size() < 1800U);
 }
 

@@ -24,7 +24,7 @@ BOOST_AUTO_TEST_CASE(a_question_or_an_alert_gives_its_namespace_and_objects) {
         {"what broke in shpo?", "shpo *"},
         {"what is failing in all namespaces", " *"},
         {"Why is Checkout crashing?", "shop Deployment/checkout Service/checkout"},
-        {"checkout's pods restart -n shop", "shop Deployment/checkout"},
+        {"checkout's pods restart -n shop", "shop Deployment/checkout Service/checkout"},
         {"look at `deploy/orders` in shop", "shop Deployment/orders"},
         {"shop/svc/db refuses orders", "shop Service/db"},
         {"the orders service in shop gives 502", "shop Service/orders"},

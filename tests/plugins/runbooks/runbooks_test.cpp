@@ -111,7 +111,8 @@ BOOST_AUTO_TEST_CASE(each_bundled_runbook_comes_first_for_its_cause_and_symptoms
         {"evicted", {"DiskPressure", "low on ephemeral-storage"}},
         {"node_not_ready", {"NotReady", "kubelet stopped posting"}},
         {"stuck_terminating", {"Terminating", "finalizer"}},
-        {"quota_exceeded", {"exceeded quota", "FailedCreate"}},
+        {"quota_exceeded", {"exceeded quota"}},
+        {"creation_refused", {"FailedCreate"}},
         {"selector_mismatch", {"service has no endpoints"}},
         {"port_mismatch", {"targetPort", "service connection refused"}},
         {"healthy", {"nothing wrong"}}};
