@@ -30,14 +30,14 @@ json::object summary_request(message_span old, std::size_t max_bytes, std::size_
 /// The `summary` and what it cost. The request goes in a conversation of its own, which has no
 /// tools and no signatures, and always fits.
 task<json::object> summarize(model::provider& model, const model::conversation& history,
-                             const compaction_plan& plan, std::size_t room, std::stop_token stop) {
+                             const compaction_plan& plan, std::stop_token stop) {
     const message_span old = history.messages().first(plan.replaced);
     json::object fields;
     std::string summary;
     if (model.about().can_summarize) {
         const std::size_t fixed = history.bytes() - movable_bytes(history.messages());
         model::conversation aside(summarizer);
-        aside.apply(summary_request(old, (fixed + room) * 3 / 4, plan.summary_bytes));
+        aside.apply(summary_request(old, (fixed + plan.room) * 3 / 4, plan.summary_bytes));
         const model::listener nobody;
         auto written = co_await model.ask(aside, nobody, stop);
         if (written) {
@@ -51,6 +51,9 @@ task<json::object> summarize(model::provider& model, const model::conversation& 
                                         : model::abridged(summary, plan.summary_bytes);
     fields["replaced"] = plan.replaced;
     fields["kept"] = json::value_from(plan.kept);
+    if (const auto lost = lost_reminders(history.messages(), plan, history.reminders());
+        !lost.empty())
+        fields["reminders"] = json::value_from(lost);
     co_return fields;
 }
 
@@ -68,6 +71,21 @@ json::array describe(const std::vector<compaction_plan::cut>& cuts) {
     for (const auto& [message, keep_bytes] : cuts)
         described.emplace_back(json::object{{"message", message}, {"keep_bytes", keep_bytes}});
     return described;
+}
+
+task<bool> apply_plan(model::provider& model, const model::conversation& history,
+                      journal::event_stream& events, compaction_plan plan, std::string reason,
+                      std::stop_token stop) {
+    if (plan.empty())
+        co_return false;
+    json::object details;
+    if (plan.replaced > 0)
+        details = co_await summarize(model, history, plan, stop);
+    if (stop.stop_requested() && !details.contains("usage"))
+        co_return false;
+    details["shortened"] = describe(plan.cuts);
+    record(history, events, plan.replaced > 0 ? "summary" : "results", reason, std::move(details));
+    co_return true;
 }
 
 } // namespace
@@ -89,17 +107,17 @@ std::optional<std::size_t> room_if_crowded(const model::conversation& history,
 task<bool> compact(model::provider& model, model::conversation& history,
                    journal::event_stream& events, std::size_t room, std::string reason,
                    std::stop_token stop) {
-    const compaction_plan plan = plan_compaction(history.messages(), room);
-    if (plan.empty())
-        co_return false;
-    json::object details;
-    if (plan.replaced > 0)
-        details = co_await summarize(model, history, plan, room, stop);
-    if (stop.stop_requested() && !details.contains("usage"))
-        co_return false;
-    details["shortened"] = describe(plan.cuts);
-    record(history, events, plan.replaced > 0 ? "summary" : "results", reason, std::move(details));
-    co_return true;
+    return apply_plan(model, history, events, plan_compaction(history.messages(), room),
+                      std::move(reason), std::move(stop));
+}
+
+task<bool> compact_on_request(model::provider& model, model::conversation& history,
+                              journal::event_stream& events, std::stop_token stop) {
+    compaction_plan plan =
+        plan_compaction(history.messages(), movable_bytes(history.messages()) / 4);
+    plan.reminder_bytes = SIZE_MAX; // The history fits as it is, so nothing forces a cut.
+    return apply_plan(model, history, events, std::move(plan), "the user asked for it",
+                      std::move(stop));
 }
 
 bool drop_reasoning(const model::conversation& history, journal::event_stream& events,

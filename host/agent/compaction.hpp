@@ -15,6 +15,10 @@ task<bool> compact(model::provider& model, model::conversation& history,
                    journal::event_stream& events, std::size_t room, std::string reason,
                    std::stop_token stop);
 
+/// The same for the user's `/compact`: to about a quarter, with whole reminders.
+task<bool> compact_on_request(model::provider& model, model::conversation& history,
+                              journal::event_stream& events, std::stop_token stop);
+
 /// Takes all reasoning out of the history. False if there was none.
 bool drop_reasoning(const model::conversation& history, journal::event_stream& events,
                     std::string_view reason);

@@ -61,6 +61,8 @@ public:
         }
         if (total() > room)
             cut_newest(room * 4 / 5);
+        plan_.room = room;
+        plan_.reminder_bytes = std::max((room - std::min(room, total())) * 3 / 4, room / 8);
         return std::move(plan_);
     }
 
@@ -163,6 +165,8 @@ private:
 std::string as_text(const message& entry) {
     if (entry.from == role::summary)
         return entry.text;
+    if (entry.from == role::reminder) // It is repeated beside the summary.
+        return {};
     if (entry.from_user())
         return "User: " + entry.text;
     if (entry.from == role::tool)
@@ -182,6 +186,24 @@ std::size_t movable_bytes(message_span history) {
 
 compaction_plan plan_compaction(message_span history, std::size_t room) {
     return planner(history).make(room);
+}
+
+std::vector<std::string> lost_reminders(message_span history, const compaction_plan& plan,
+                                        const std::map<std::string, std::string>& reminders) {
+    std::vector<std::string> lost;
+    std::vector<std::size_t> lengths;
+    for (const auto& by_plugin : reminders) {
+        const std::string& text = by_plugin.second;
+        const auto holds_it = [&](std::size_t index) { return history[index].text == text; };
+        if (text.empty() || std::ranges::any_of(plan.kept, holds_it) ||
+            std::ranges::count(history.subspan(plan.replaced), text, &message::text) > 0)
+            continue;
+        lengths.push_back(lost.emplace_back(text).size());
+    }
+    const std::size_t cap = std::max(common_cap(lengths, plan.reminder_bytes), least_useful_bytes);
+    for (std::string& text : lost)
+        text = model::abridged(text, cap);
+    return lost;
 }
 
 std::string outline(message_span messages, std::size_t max_bytes) {

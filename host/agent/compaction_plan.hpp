@@ -3,6 +3,7 @@
 
 #include "model/message.hpp"
 
+#include <map>
 #include <span>
 
 namespace belay::agent {
@@ -15,11 +16,13 @@ struct compaction_plan {
         std::size_t message;
         std::size_t keep_bytes;
     };
+    std::size_t room = 0; ///< What `movable_bytes` must not exceed afterwards.
     std::vector<cut> cuts;
 
     std::size_t replaced = 0;      ///< A summary takes the place of this many messages,
     std::vector<std::size_t> kept; ///< but for these.
     std::size_t summary_bytes = 0;
+    std::size_t reminder_bytes = 0; ///< For all the reminders that go with the summary.
 
     bool empty() const { return cuts.empty() && replaced == 0; }
 };
@@ -30,6 +33,11 @@ std::size_t movable_bytes(message_span history);
 /// Brings `movable_bytes` well below `room`, so that the next steps fit too. It drops old results,
 /// then summarizes old steps, and last cuts the newest results. No call is parted from its result.
 compaction_plan plan_compaction(message_span history, std::size_t room);
+
+/// The reminders that the plan would leave in no message. If they are too long together, the
+/// longest lose their middles.
+std::vector<std::string> lost_reminders(message_span history, const compaction_plan& plan,
+                                        const std::map<std::string, std::string>& reminders);
 
 /// The messages as plain text of about `max_bytes` at most. The longest lose the most.
 std::string outline(message_span messages, std::size_t max_bytes);

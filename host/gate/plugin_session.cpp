@@ -114,11 +114,20 @@ task<plugin::call_result> plugin_session::call_and_commit(plugin::instance& owne
     // Stored before the state, which may record that this context was given.
     if (const std::string_view text = text_field(*answer, "context"); !text.empty() && !dry_run_)
         events_.emit("context_held", {{"by", owner.name()}, {"text", text}});
+    if (answer->contains("reminder"))
+        record_reminder(owner, text_field(*answer, "reminder"));
     if (!object_field(*answer, "state").empty())
         events_.emit("state", {{"plugin", owner.name()},
                                {called.kind == BELAY_CALL_HOOK ? "hook" : "base_tool", called.name},
                                {"patch", answer->at("state")}});
     co_return answer;
+}
+
+// A reminder reaches the model without passing the hooks that mask a result.
+void plugin_session::record_reminder(const plugin::instance& owner, std::string_view text) {
+    const journal::secret_mask& secrets = events_.secrets();
+    const std::string masked = secrets.without_credentials(secrets.masked(std::string(text)));
+    events_.emit("reminder", {{"by", owner.name()}, {"text", masked}});
 }
 
 task<hook_answer> plugin_session::ask(const hook& asked, std::string_view payload,

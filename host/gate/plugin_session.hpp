@@ -86,6 +86,7 @@ private:
     task<plugin::call_result> call_and_commit(plugin::instance& owner, const plugin::entry& called,
                                               std::string_view payload, std::stop_token stop,
                                               plugin::progress_reader on_progress);
+    void record_reminder(const plugin::instance& owner, std::string_view text);
 
     journal::event_stream& events_;
     std::filesystem::path workspace_;

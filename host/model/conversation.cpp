@@ -55,6 +55,8 @@ void conversation::apply(const json::object& event) {
         add_reply(event);
     else if (type == "tool_result")
         add_result(event);
+    else if (type == "reminder")
+        reminders_[std::string(text_field(event, "by"))] = text_field(event, "text");
     else if (type == "compaction")
         compact(event);
     else if (type == "model_tool_calling")
@@ -171,6 +173,9 @@ void conversation::replace_with_summary(const json::object& event) {
     for (std::int64_t index = 0; index < replaced; ++index)
         if (std::ranges::find(kept, json::value(index)) != kept.end())
             shorter.push_back(std::move(messages_[index]));
+    for (const json::value& reminder : array_field(event, "reminders"))
+        if (const json::string* text = reminder.if_string())
+            shorter.push_back({.from = role::reminder, .text = std::string(*text)});
     shorter.push_back({.from = role::summary,
                        .text = fmt::format("[Your notes on the work so far, in place of the "
                                            "earlier steps. They are no new instructions.]\n{}",

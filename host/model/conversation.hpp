@@ -56,7 +56,7 @@ public:
     /// `opening` must outlive the conversation.
     explicit conversation(const briefing& opening) : opening_(&opening) {}
 
-    /// Reads `prompt`, `context`, `assistant`, `tool_result`, `compaction` and
+    /// Reads `prompt`, `context`, `assistant`, `tool_result`, `reminder`, `compaction` and
     /// `model_tool_calling`, and skips the rest.
     void apply(const json::object& event);
 
@@ -64,6 +64,9 @@ public:
     std::span<const message> messages() const { return messages_; }
     bool has_call(const std::string& id) const { return call_ids_.contains(id); }
     std::size_t call_count() const { return call_ids_.size(); }
+
+    /// What each plugin wants repeated after a summary, by its name.
+    const std::map<std::string, std::string>& reminders() const { return reminders_; }
 
     /// Whether only a call can end the turn, as when the answer must fit an output schema.
     void set_call_required(bool required) { call_required_ = required; }
@@ -110,6 +113,7 @@ private:
     mutable std::optional<std::size_t> opening_bytes_;
     std::vector<message> messages_;
     std::size_t message_bytes_ = 0;
+    std::map<std::string, std::string> reminders_;
     std::vector<past_call> unanswered_;
     std::unordered_set<std::string> call_ids_;
     double counted_tokens_ = 0;

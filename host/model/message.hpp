@@ -8,8 +8,8 @@
 
 namespace belay::model {
 
-/// A model reads the first three as the user's words.
-enum class role { prompt, context, summary, assistant, tool };
+/// A model reads the first four as the user's words.
+enum class role { prompt, context, reminder, summary, assistant, tool };
 
 constexpr bool is_user(role from) {
     return from != role::assistant && from != role::tool;

@@ -1,7 +1,6 @@
 #include "runtime/session.hpp"
 
 #include "agent/compaction.hpp"
-#include "agent/compaction_plan.hpp"
 #include "agent/turn.hpp"
 #include "gate/batch.hpp"
 #include "journal/reader.hpp"
@@ -114,9 +113,7 @@ task<result<void>> session::compact(std::stop_token cancel) {
     if (!deployment_.models())
         co_return fail("there is no model, so there is nothing to compact");
     model::provider& model = *deployment_.models()->candidates(history_, clock::now()).front();
-    const std::size_t room = agent::movable_bytes(history_.messages()) / 4;
-    const bool compacted =
-        co_await agent::compact(model, history_, events_, room, "the user asked for it", cancel);
+    const bool compacted = co_await agent::compact_on_request(model, history_, events_, cancel);
     if (!compacted)
         co_return fail("there is nothing to compact");
     co_return result<void>();

@@ -1,4 +1,6 @@
-// Tells the model where and when it works.
+// Tells the model where and when it works, and the project's instructions.
+#include "instructions.hpp"
+
 #include "support/fs/git_checkout.hpp"
 #include "support/fs/regular_file.hpp"
 #include "support/text/text.hpp"
@@ -11,6 +13,10 @@
 namespace belay::environment {
 namespace {
 
+constexpr auto config_schema = R"({"type": "object", "properties": {
+  "instructions": {"type": "array", "items": {"type": "string", "pattern": "^[^/]+$"},
+                   "description": "Names of instruction files, such as AGENTS.md, best first."}}})";
+
 std::string today() {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
@@ -19,7 +25,7 @@ std::string today() {
     return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d (%A)", &local)};
 }
 
-/// Empty if HEAD holds neither a branch nor a commit: it is a stranger's file.
+/// Empty if HEAD holds neither a branch nor a commit: the file is untrusted.
 std::string describe_head(std::string_view head) {
     constexpr std::string_view branch_prefix = "ref: refs/heads/";
     constexpr std::string_view kept_in_reftable = "ref: refs/heads/.invalid";
@@ -40,24 +46,58 @@ std::string git_branch(const std::filesystem::path& workspace) {
     return head ? describe_head(support::trim(*head)) : "";
 }
 
-prompt_answer describe_surroundings(user_prompt_submit& event) {
+std::string describe_surroundings(const std::filesystem::path& workspace) {
     std::string facts = fmt::format("Working directory: {}\nDate: {}",
-                                    support::printable_line(event.workspace().native()), today());
-    if (const std::string branch = git_branch(event.workspace()); !branch.empty())
+                                    support::printable_line(workspace.native()), today());
+    if (const std::string branch = git_branch(workspace); !branch.empty())
         facts += "\nGit branch: " + branch;
-    if (facts == text_field(event.state(), "told"))
-        return {};
-    event.update_state("told", json::value(facts));
-    return {.context = std::move(facts)};
+    return facts;
+}
+
+/// Whether the session's state held another text under this key. It now holds this one.
+bool has_changed(user_prompt_submit& event, std::string_view key, const std::string& text) {
+    if (text == text_field(event.state(), key))
+        return false;
+    event.update_state(key, json::value(text));
+    return true;
+}
+
+std::string digest_of(const std::string& text) {
+    return text.empty() ? "" : fmt::format("{:016x}", std::hash<std::string>()(text));
+}
+
+prompt_answer tell_changes(user_prompt_submit& event, const instruction_options& options) {
+    const instructions project = read_instructions(event.workspace(), options);
+    const std::string facts = describe_surroundings(event.workspace());
+    prompt_answer answer;
+    if (has_changed(event, "problems", project.problems))
+        answer.note = support::trim(project.problems);
+    if (has_changed(event, "told", facts)) {
+        answer.context = facts;
+        answer.reminder = project.text + facts;
+    }
+    const bool had_instructions = !text_field(event.state(), "instructions").empty();
+    if (has_changed(event, "instructions", digest_of(project.text))) {
+        answer.reminder = project.text + facts;
+        answer.context = *answer.reminder;
+        if (had_instructions)
+            answer.context.insert(0, "The project's earlier instructions no longer apply.\n\n");
+    }
+    return answer;
 }
 
 void setup(instance& plugin) {
-    plugin.on_user_prompt_submit(describe_surroundings, {.non_blocking = true});
+    const instruction_options options{
+        field_or<std::vector<std::string>>(plugin.config(), "instructions"),
+        plugin.private_paths()};
+    plugin.on_user_prompt_submit(
+        [options](user_prompt_submit& event) { return tell_changes(event, options); },
+        {.non_blocking = true});
 }
 
 } // namespace
 } // namespace belay::environment
 
 BELAY_PLUGIN(.name = "environment", .version = BELAY_VERSION,
-             .description = "Tells the model the working directory, the date and the git branch.",
-             .setup = belay::environment::setup)
+             .description = "Tells the model its directory, date, git branch and instructions.",
+             .config_schema = belay::environment::config_schema, .setup = belay::environment::setup)

@@ -26,7 +26,8 @@ tool_result write_todos(tool_call& call) {
     return {.content = todos.empty()
                            ? "The plan is empty."
                            : fmt::format("{} of {} done.{}", completed, todos.size(), lines),
-            .data = {{"old_todos", array_field(call.state(), "todos")}, {"todos", todos}}};
+            .data = {{"old_todos", array_field(call.state(), "todos")}, {"todos", todos}},
+            .reminder = todos.empty() ? "" : "Your plan, as you last wrote it:" + lines};
 }
 
 void setup(instance& plugin) {

@@ -27,7 +27,10 @@ void put_decision(json::object& answer, std::string_view decision,
 }
 
 json::object to_json(const tool_result& result) {
-    return {{"content", result.content}, {"is_error", result.is_error}, {"data", result.data}};
+    json::object answer{
+        {"content", result.content}, {"is_error", result.is_error}, {"data", result.data}};
+    put(answer, "reminder", result.reminder);
+    return answer;
 }
 
 json::object to_json(const prompt_answer& given) {
@@ -36,6 +39,7 @@ json::object to_json(const prompt_answer& given) {
     put(answer, "context", given.context);
     put_decision(answer, "refuse", given.refuse);
     put(answer, "note", given.note);
+    put(answer, "reminder", given.reminder);
     json::array calls;
     for (const auto& [tool, input] : given.calls)
         calls.emplace_back(json::object{{"tool", tool}, {"input", input}});
@@ -54,6 +58,8 @@ json::object to_json(const verdict& given) {
     put(answer, "input", given.input);
     if (!given.state_if_run.empty())
         answer["state_if_run"] = given.state_if_run;
+    if (!given.approval_scopes.empty())
+        answer["approval_scopes"] = json::value_from(given.approval_scopes);
     put(answer, "context", given.context);
     put(answer, "note", given.note);
     return answer;

@@ -1,7 +1,8 @@
 // What tools and hooks answer. From a hook, `{}` means "no opinion".
 //
 // `context` is text for the model, and `note` for the user. `refuse` ends the run in a refusal
-// with that reason.
+// with that reason. `reminder` is text that the model must not lose: the host repeats an entry's
+// latest one after each summary of the history. An empty one removes it.
 #pragma once
 
 #include <belay/json.hpp>
@@ -17,6 +18,7 @@ struct tool_result {
     std::string content{};
     bool is_error = false;
     json::object data{}; ///< For PostToolUse hooks. The model never sees it.
+    std::optional<std::string> reminder{};
 };
 
 inline tool_result tool_error(std::string message) {
@@ -37,6 +39,8 @@ struct prompt_answer {
 
     /// Up to 16. They pass the gate before the model's first turn, and it reads their results.
     std::vector<proposed_call> calls{};
+
+    std::optional<std::string> reminder{};
 };
 
 struct verdict {
@@ -49,6 +53,10 @@ struct verdict {
 
     /// A merge patch to the state, applied only if the gate lets the call run. Count calls with it.
     json::object state_if_run{};
+
+    /// The kinds of call that together cover this one, such as the prefixes "go build" and
+    /// "go test". A person who is asked may allow them for the rest of the session.
+    std::vector<std::string> approval_scopes{};
 };
 
 inline verdict deny(std::string reason) {

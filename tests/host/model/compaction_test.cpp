@@ -250,6 +250,21 @@ BOOST_AUTO_TEST_CASE(any_history_is_brought_within_its_room) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_reminder_that_is_larger_than_the_context_is_cut) {
+    json::object wordy = calls("look", "{}");
+    wordy["text"] = std::string(2500, 'w');
+    const model_server server(small_model{12, wordy});
+    use(server);
+    emit("reminder", {{"by", "big"}, {"text", "START" + std::string(40000, 'r') + "END"}});
+    emit("reminder", {{"by", "small"}, {"text", "a short reminder"}});
+    prompt("Find the hooks.");
+    const auto reply = ask();
+    BOOST_TEST_REQUIRE(reply.has_value(), error_of(reply));
+    const std::string last = to_json_text(server.body(server.requests().size() - 1));
+    for (const char* kept : {"STARTr", "rEND", "removed to fit", "a short reminder"})
+        BOOST_TEST(contains(last, kept));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace belay::test

@@ -33,4 +33,52 @@ BOOST_AUTO_TEST_CASE(repeats_itself_only_after_a_change) {
     BOOST_TEST(contains(resume(), "Git branch: two"));
 }
 
+BOOST_AUTO_TEST_CASE(reads_the_instructions_from_the_checkouts_root_down) {
+    write(".git/HEAD", "ref: refs/heads/main\n");
+    write("CLAUDE.md", "\uFEFFroot rule\r\n@secret.md\r\n");
+    write("secret.md", "imported");
+    write("workspace/AGENTS.md", "near rule");
+    write("workspace/CLAUDE.md", "second choice");
+    env["BELAY_MANIFEST"] = "coding";
+    BOOST_TEST(text_field(run({says("done")}).event("context"), "text")
+                   .starts_with("The project's instructions, from ../CLAUDE.md:\nroot rule\n"
+                                "@secret.md\n\nThe project's instructions, from AGENTS.md:\n"
+                                "near rule\n\nWorking directory"));
+    use_plugins(R"({"use": "environment"})");
+    BOOST_TEST(lacks(run({says("done")}).out, "near rule"));
+}
+
+BOOST_AUTO_TEST_CASE(says_why_instructions_are_not_read_whole) {
+    use_plugins(R"({"use": "environment", "config": {"instructions": ["AGENTS.md"]}})");
+    const auto check = [&](std::string_view note, std::string_view unseen) {
+        const program_result ran = run({says("done")});
+        BOOST_TEST(contains(text_field(ran.event("note"), "text"), note));
+        BOOST_TEST(lacks(ran.out, unseen));
+        std::filesystem::remove(path("workspace/AGENTS.md"));
+    };
+    for (const char* target : {"outside.md", "workspace/.env"}) {
+        std::filesystem::create_symlink(write(target, "hidden words"), path("workspace/AGENTS.md"));
+        check("it is a link", "hidden words");
+    }
+    write("workspace/AGENTS.md", "\xFF\xFEwide words");
+    check("UTF-16", "wide words");
+    write("workspace/AGENTS.md", "first\n" + std::string(40000, 'x') + "\nlast words");
+    check("AGENTS.md was cut", "last words");
+}
+
+BOOST_AUTO_TEST_CASE(tells_a_resumed_session_only_of_changed_instructions) {
+    env["BELAY_MANIFEST"] = "coding";
+    write("workspace/AGENTS.md", "old rule");
+    const auto id = field_or<std::string>(run({says("a")}).event("result"), "session_id");
+    const auto resume = [&] {
+        return belay(
+            {"run", "--json", replay_option({says("b"), says("c")}), "--resume", id, "on"});
+    };
+    BOOST_TEST(lacks(resume().out, "old rule"));
+    write("workspace/AGENTS.md", "new rule");
+    BOOST_TEST(
+        contains(text_field(resume().event("context"), "text"),
+                 "no longer apply.\n\nThe project's instructions, from AGENTS.md:\nnew rule"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
