@@ -21,7 +21,7 @@ const model::briefing summarizer{
 json::object summary_request(message_span old, std::size_t max_bytes, std::size_t summary_bytes) {
     constexpr std::size_t bytes_per_word = 8;
     constexpr std::size_t most_words = 1000;
-    return {{"type", "prompt"},
+    return {{"type", name_of(event_type::prompt)},
             {"text", fmt::format("<record>\n{}</record>\nWrite the summary, in at most {} words.",
                                  outline(old, max_bytes),
                                  std::min(summary_bytes / bytes_per_word, most_words))}};
@@ -63,7 +63,7 @@ void record(const model::conversation& history, journal::event_stream& events,
         {"strategy", strategy}, {"reason", reason}, {"tokens_before", history.estimated_tokens()}};
     for (auto& detail : details)
         fields[detail.key()] = std::move(detail.value());
-    events.emit("compaction", std::move(fields));
+    events.emit(event_type::compaction, std::move(fields));
 }
 
 json::array describe(const std::vector<compaction_plan::cut>& cuts) {

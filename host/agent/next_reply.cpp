@@ -12,7 +12,7 @@ using cause = fault::cause;
 void record_reply(journal::event_stream& events, model::answer& given) {
     for (auto& field : given.charge)
         given.content[field.key()] = std::move(field.value());
-    events.emit("assistant", std::move(given.content));
+    events.emit(event_type::assistant, std::move(given.content));
 }
 
 struct question {
@@ -36,10 +36,10 @@ struct question {
     bool switch_tool_calling(const model::provider& model,
                              result<model::answer, fault>& outcome) const {
         const auto switch_to = [&](std::string_view mode, std::string_view reason) {
-            events.emit("model_tool_calling", {{"provider", model.about().kind},
-                                               {"model", model.about().model},
-                                               {"mode", mode},
-                                               {"reason", reason}});
+            events.emit(event_type::model_tool_calling, {{"provider", model.about().kind},
+                                                         {"model", model.about().model},
+                                                         {"mode", mode},
+                                                         {"reason", reason}});
             return true;
         };
         if (outcome) {
@@ -116,7 +116,7 @@ std::string reason_for(const fault& problem) {
 
 void report_fallback(journal::event_stream& events, const model::provider& from,
                      const model::provider& to, std::string_view reason) {
-    events.emit("model_fallback",
+    events.emit(event_type::model_fallback,
                 {{"from", from.about().model}, {"to", to.about().model}, {"reason", reason}});
 }
 

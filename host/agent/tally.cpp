@@ -29,15 +29,15 @@ std::optional<std::string> tally::count_call(const model::tool_call& call,
     const bool denied = end.ruling && end.ruling->decision != decision::allow;
     ++calls_;
     denials_ += denied ? 1 : 0;
-    errors_ += end.is_error && !denied ? 1 : 0;
+    errors_ += end.is_error() && !denied ? 1 : 0;
 
-    if (!end.is_error && end.ruling->risk != risk::read) {
+    if (!end.is_error() && end.ruling->risk != risk::read) {
         recent_.clear(); // After a change, any call is worth another try.
         return std::nullopt;
     }
 
     const auto result =
-        end.is_error ? std::nullopt : std::optional(std::hash<std::string>()(end.content));
+        end.is_error() ? std::nullopt : std::optional(std::hash<std::string>()(end.content));
     auto known = std::ranges::find_if(recent_, [&](const past_call& past) {
         return past.tool == call.name && past.input == call.input;
     });
@@ -54,13 +54,13 @@ std::optional<std::string> tally::count_call(const model::tool_call& call,
 
     repeated_at_step_ = steps_;
     const std::string tool = support::shorten(call.name, 100);
-    if (end.is_error && known->times == failures_to_stop)
+    if (end.is_error() && known->times == failures_to_stop)
         stuck_on_ = tool;
-    if (!end.is_error && known->times > times_to_warn)
+    if (!end.is_error() && known->times > times_to_warn)
         return std::nullopt; // It may be waiting for something to change.
     return fmt::format("You have repeated the same {} of {} {} times. Do not repeat it: change the "
                        "input, try another tool, or end with what you know.",
-                       end.is_error ? "failing call" : "call", tool, known->times);
+                       end.is_error() ? "failing call" : "call", tool, known->times);
 }
 
 bool tally::use_continuation() {

@@ -1,6 +1,6 @@
 #include "async/read_some.hpp"
 
-#include "async/watched.hpp"
+#include "async/blocking.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@ task<std::string> read_some(int input, std::stop_token stop) {
         const ssize_t count = TEMP_FAILURE_RETRY(::read(input, bytes->data(), bytes->size()));
         bytes->resize(std::max<ssize_t>(count, 0));
     };
-    const wait_end end = co_await run_aside(work, std::move(stop));
+    const wait_end end = co_await run_blocking(work, std::move(stop));
     if (end != wait_end::raised)
         co_return std::string();
     co_return std::move(*bytes);

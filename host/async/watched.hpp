@@ -1,4 +1,4 @@
-// Waiting for descriptors and for blocking work, without stalling the loop. Loop thread only.
+// Waiting for descriptors without stalling the loop. Loop thread only.
 #pragma once
 
 #include "async/waiting.hpp"
@@ -28,10 +28,5 @@ private:
     struct state;
     std::unique_ptr<state> state_;
 };
-
-/// Runs `work` on a thread of its own. A stop or the deadline abandons that thread, so `work` must
-/// own all that it touches.
-task<wait_end> run_aside(std::function<void()> work, std::stop_token stop = {},
-                         clock::time_point deadline = clock::time_point::max());
 
 } // namespace belay::async

@@ -1,6 +1,6 @@
 #include "audit/cost.hpp"
 
-#include "model/fields.hpp"
+#include "support/json/fields.hpp"
 
 #include <algorithm>
 
@@ -39,7 +39,7 @@ void cost_totals::add(const json::object& charge) {
         charge);
     if (charge.contains("request_id") || charge.contains("proxy_call_id"))
         billed.push_back({text("session_id"), text("model"), text("time"), text("request_id"),
-                          text("proxy_call_id"), model::amount_field(charge, "cost_usd")});
+                          text("proxy_call_id"), amount_field(charge, "cost_usd")});
 }
 
 void cost_totals::keep_proxied_calls() {

@@ -2,9 +2,9 @@
 
 #include "async/waiting.hpp"
 #include "journal/secret_mask.hpp"
-#include "model/fields.hpp"
 #include "model/protocol.hpp"
 #include "net/http_client.hpp"
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/names.hpp"
 #include "support/text/text.hpp"
@@ -15,27 +15,22 @@
 #include <cmath>
 #include <cstdlib>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
 namespace belay::audit {
 namespace {
 
 constexpr std::size_t max_log_bytes = std::size_t{64} << 20;
 constexpr std::chrono::seconds longest_batch{75};
-constexpr std::chrono::seconds patience{15};
-
-std::string percent_encoded(std::string_view text) {
-    std::string encoded;
-    for (const unsigned char byte : text)
-        encoded += support::is_name_character(byte) ? std::string(1, static_cast<char>(byte))
-                                                    : fmt::format("%{:02X}", byte);
-    return encoded;
-}
+constexpr std::chrono::seconds request_timeout{15};
 
 std::optional<double> spend_in(const json::array& rows, std::string_view id) {
     for (const json::value& item : rows) {
         const json::object* row = item.if_object();
         if (row &&
             (text_field(*row, "request_id") == id || text_field(*row, "litellm_call_id") == id))
-            return model::amount_field(*row, "spend");
+            return amount_field(*row, "spend");
     }
     return std::nullopt;
 }
@@ -68,7 +63,8 @@ private:
 
     task<result<json::array>> rows_for(const std::string& id) {
         net::http_request request;
-        request.url = fmt::format("{}?request_id={}", url_, percent_encoded(id));
+        request.url = fmt::format("{}?request_id={}", url_,
+                                  boost::urls::encode(id, boost::urls::unreserved_chars));
         if (!key_.empty())
             request.headers["Authorization"] = "Bearer " + key_;
         const std::stop_token never;
@@ -135,9 +131,9 @@ task<result<void>> look_up_spend(const proxy_access& proxy, std::vector<billed_c
             if (call.spend_usd || call.time < recent || (deadline && clock::now() > *deadline))
                 break;
             if (!deadline) {
-                deadline = clock::now() + patience;
+                deadline = clock::now() + request_timeout;
                 fmt::print(stderr, "Waiting up to {} for the proxy to log the newest calls.\n",
-                           patience);
+                           request_timeout);
             }
             co_await async::sleep(std::chrono::seconds(1), never);
         }

@@ -9,7 +9,7 @@
 namespace belay::audit {
 namespace {
 
-/// Whether it is a runbook's step, with no field that would be lost in that form.
+/// Whether it can be shown as a numbered step without losing a field.
 bool is_step(const json::value& item) {
     const json::object* fields = item.if_object();
     return fields && fields->contains("description") &&

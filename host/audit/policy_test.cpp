@@ -114,7 +114,7 @@ task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
         const std::string name(state.key());
         if (std::ranges::count(described.plugins, name, &manifest::plugin_entry::name) == 0)
             co_return std::vector{fmt::format(R"("state": the manifest has no plugin "{}")", name)};
-        stream.emit("state", {{"plugin", name}, {"patch", state.value()}});
+        stream.emit(event_type::state, {{"plugin", name}, {"patch", state.value()}});
     }
 
     std::optional<runtime::claude_policy> foreign;

@@ -2,9 +2,9 @@
 
 #include "gate/turn_hooks.hpp"
 #include "journal/writer.hpp"
-#include "model/fields.hpp"
 #include "runtime/claude_policy.hpp"
 #include "support/claude/tools.hpp"
+#include "support/json/fields.hpp"
 
 namespace belay::audit {
 namespace {
@@ -13,17 +13,13 @@ json::value seq_of(const json::object& event) {
     return event.contains("seq") ? event.at("seq") : json::value();
 }
 
-stance stance_in(const json::object& event) {
-    stance stored{std::string(text_field(event, "decision")), std::string(text_field(event, "by")),
-                  std::string(text_field(event, "reason"))};
-    if (stored.reason.starts_with(gate::nobody_to_ask)) {
-        stored.decision = "ask";
-        stored.reason.erase(0, gate::nobody_to_ask.size());
-    }
-    return stored;
+/// A decision holds the input as the old hooks rewrote it. The new hooks must see the original.
+model::tool_call as_proposed(const journal::call_record& call) {
+    return {call.id, call.tool, call.original_input(),
+            std::string(text_field(call.proposal, "defect"))};
 }
 
-stance invalid(std::string_view why) {
+recorded_decision invalid(std::string_view why) {
     return {"invalid", "", std::string(why)};
 }
 
@@ -41,8 +37,8 @@ std::vector<std::string> foreign_tools_in(std::span<const json::object> events) 
 
 } // namespace
 
-task<void> recheck::put_through(runtime::deployment& deployed, std::span<const json::object> events,
-                                std::stop_token stop) {
+task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::object> events,
+                           std::stop_token stop) {
     // An id of its own keeps hooks away from what they hold for the real session.
     journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
     const std::filesystem::path folder = deployed.state_folder() / "sessions" / stream.session_id();
@@ -54,18 +50,20 @@ task<void> recheck::put_through(runtime::deployment& deployed, std::span<const j
     for (const json::object& state : states_)
         plugins.apply(state);
     stream.subscribe([&](const journal::event& event) {
-        if (event.type == "state")
+        if (event.type == event_type::state)
             plugins.apply(states_.emplace_back(event.fields));
     });
 
     std::string_view source = "new";
     for (const json::object& event : events) {
-        const std::string_view type = text_field(event, "type");
+        const event_type type = journal::type_of(event);
         if (stop.stop_requested())
             break;
-        if (type == "session_start") {
+        if (const journal::call_record* call = tracker_.read(event)) {
+            co_await replay_call_event(gate, *call, event, stop);
+        } else if (type == event_type::session_start) {
             source = seq_of(event) == 0 ? "new" : "resumed";
-        } else if (type == "prompt") {
+        } else if (type == event_type::prompt) {
             const std::string text(text_field(event, "text"));
             const auto refusal =
                 co_await gate::submit_prompt(plugins, gate.offered(), text, source, stop);
@@ -75,16 +73,7 @@ task<void> recheck::put_through(runtime::deployment& deployed, std::span<const j
                                     .input = json::value(text),
                                     .before = {"allow"},
                                     .after = {"refuse", refusal->by, refusal->reason}});
-        } else if (type == "assistant") {
-            read_proposals(event);
-        } else if (type == "approval_request" || type == "tool_decision") {
-            const stance before = stance_in(event);
-            co_await judge(gate, event, before, stop);
-        } else if (type == "tool_start") {
-            call_of(event).ran = true;
-        } else if (type == "tool_result") {
-            co_await finish(gate, event, stop);
-        } else if (type == "state" && !event.contains("hook")) { // Hooks make theirs anew.
+        } else if (type == event_type::state && !event.contains("hook")) { // Hooks redo their own.
             plugins.apply(states_.emplace_back(event));
         }
     }
@@ -92,57 +81,44 @@ task<void> recheck::put_through(runtime::deployment& deployed, std::span<const j
     std::filesystem::remove_all(folder, ignored);
 }
 
-// A decision holds the input as the old hooks rewrote it. The new ones must see the model's own.
-void recheck::read_proposals(const json::object& reply) {
-    for (const json::value& item : array_field(reply, "tool_calls")) {
-        if (const json::object* call = item.if_object()) {
-            const std::string id(text_field(*call, "id"));
-            open_calls_[id] = {{id, std::string(text_field(*call, "name")),
-                                object_field(*call, "input"),
-                                std::string(text_field(*call, "defect"))}};
-        }
+task<void> recheck::replay_call_event(gate::tool_gate& gate, const journal::call_record& call,
+                                      const json::object& event, std::stop_token stop) {
+    const event_type type = journal::type_of(event);
+    // A decision that follows a request is a person's answer, and not the policy's.
+    if (type == event_type::approval_request ||
+        (type == event_type::tool_decision && call.approval_request.empty())) {
+        const recorded_decision before{std::string(call.policy_decision()),
+                                       std::string(text_field(event, "by")),
+                                       std::string(text_field(event, "reason"))};
+        co_await judge(gate, call, event, before, stop);
+    }
+    // A call that was neither proposed nor judged has no stored input.
+    if (type != event_type::tool_result || (call.proposal.empty() && call.decision.empty()))
+        co_return;
+    const std::string_view content = text_field(event, "content");
+    if (!call.start.empty() || call.is_foreign()) { // PostToolUse hooks may keep state.
+        const model::tool_call proposed = as_proposed(call);
+        const gate::tool_output output{std::string(content), flag_field(event, "is_error")};
+        static_cast<void>(co_await gate.review(proposed, output, stop));
+    } else if (call.status() == call_status::invalid) {
+        const recorded_decision before = invalid(content);
+        co_await judge(gate, call, event, before, stop);
     }
 }
 
-recheck::stored_call& recheck::call_of(const json::object& event) {
-    const std::string id(text_field(event, "call_id"));
-    const auto [known, is_new] = open_calls_.try_emplace(id);
-    if (is_new)
-        known->second.proposed = {id, std::string(text_field(event, "tool")),
-                                  object_field(event, "input")};
-    return known->second;
-}
-
-task<void> recheck::judge(gate::tool_gate& gate, const json::object& event, stance before,
+task<void> recheck::judge(gate::tool_gate& gate, const journal::call_record& call,
+                          const json::object& event, recorded_decision before,
                           std::stop_token stop) {
-    stored_call& call = call_of(event);
-    if (std::exchange(call.was_judged, true)) // This is a person's answer to the `ask`.
-        co_return;
     ++calls_;
-    const result<gate::judged_call> judged = co_await gate.judge(call.proposed, stop);
-    stance after = judged ? stance{std::string(name_of(judged->ruling.decision)), judged->ruling.by,
-                                   judged->ruling.reason}
-                          : invalid(judged.error().message);
+    const model::tool_call proposed = as_proposed(call);
+    const result<gate::judged_call> judged = co_await gate.judge(proposed, stop);
+    recorded_decision after = judged
+                                  ? recorded_decision{std::string(name_of(judged->ruling.decision)),
+                                                      judged->ruling.by, judged->ruling.reason}
+                                  : invalid(judged.error().message);
     if (after.decision != before.decision)
-        changes_.push_back({seq_of(event), call.proposed.id, call.proposed.name,
-                            json::value(call.proposed.input), std::move(before), std::move(after)});
-}
-
-task<void> recheck::finish(gate::tool_gate& gate, const json::object& result,
-                           std::stop_token stop) {
-    const auto known = open_calls_.find(text_field(result, "call_id"));
-    if (known == open_calls_.end()) // With no model, an invalid call's input is not stored.
-        co_return;
-    const stored_call& call = known->second;
-    const std::string_view content = text_field(result, "content");
-    if (call.ran || result.contains("agent")) {
-        const gate::tool_output output{std::string(content), model::flag_field(result, "is_error")};
-        static_cast<void>(co_await gate.review(call.proposed, output, stop)); // For their state.
-    } else if (content.starts_with("Unknown tool") || content.starts_with("Invalid input")) {
-        const stance before = invalid(content);
-        co_await judge(gate, result, before, stop);
-    }
-    open_calls_.erase(known);
+        changes_.push_back({seq_of(event), proposed.id, proposed.name, json::value(proposed.input),
+                            std::move(before), std::move(after)});
 }
 
 } // namespace belay::audit

@@ -30,22 +30,22 @@ html show_hooks(const json::array& answers) {
                                   support::count_of(answers.size(), "hook answer"), rows);
 }
 
-html show_call(const told_call& call) {
+html show_call(const journal::call_record& call) {
     const json::array& answers = array_field(call.decision, "hooks");
     const bool was_rewritten = std::ranges::any_of(answers, [](const json::value& answer) {
         return answer.is_object() && answer.get_object().contains("rewrote");
     });
     const std::string_view risk = text_field(call.decision, "risk");
-    html card(R"(<h3><code>{}</code> {} <small>{}{}</small></h3>)", call.tool, badge(call.state()),
-              risk.empty() ? "" : "risk: ", risk);
+    html card(R"(<h3><code>{}</code> {} <small>{}{}</small></h3>)", call.tool,
+              badge(state_of(call)), risk.empty() ? "" : "risk: ", risk);
     if (support::to_json_text(call.input()).size() <= 600)
         card += html(R"(<div class="input">{}</div>)", show_fields(call.input()));
     else
         card += html(R"(<details><summary>Input</summary><div class="input">{}</div></details>)",
                      show_fields(call.input()));
-    if (was_rewritten && !call.proposed_input.empty())
-        card +=
-            quoted("Input before a hook rewrote it", support::to_pretty_json(call.proposed_input));
+    if (was_rewritten && !call.proposal.empty())
+        card += quoted("Input before a hook rewrote it",
+                       support::to_pretty_json(call.original_input()));
     card += show_ruling(call.approval_request);
     card += show_ruling(call.decision);
     card += show_hooks(answers);
@@ -54,38 +54,36 @@ html show_call(const told_call& call) {
     return card;
 }
 
-html show_moment(const moment& entry) {
-    const bool is_speech = entry.type == "prompt" || entry.type == "assistant";
-    html body("<h3>{}</h3>", entry.title);
-    if (entry.call)
-        body = show_call(*entry.call);
-    else if (is_speech || entry.text.size() <= 400)
-        body += html(R"(<div class="text">{}</div>)", capped(entry.text));
+html show_item(const timeline_item& item) {
+    const bool is_speech = item.type == event_type::prompt || item.type == event_type::assistant;
+    html body("<h3>{}</h3>", item.title);
+    if (item.call)
+        body = show_call(*item.call);
+    else if (is_speech || item.text.size() <= 400)
+        body += html(R"(<div class="text">{}</div>)", capped(item.text));
     else
-        body += quoted("Text", entry.text);
+        body += quoted("Text", item.text);
     return html("<li class=\"{}\"><time>{}</time><div>{}</div></li>\n",
-                tone_of(entry.call ? entry.call->state() : entry.type), time_of_day(entry.time),
-                body);
+                tone_of(item.call ? state_of(*item.call) : name_of(item.type)),
+                time_of_day(item.time), body);
 }
 
-html show_ending(const story& told) {
-    const json::value* output = told.last_result.if_contains("output");
-    if (output && !output->is_null()) {
-        const bool is_runbook = output->is_object() && output->get_object().contains("rollback");
-        return html(R"(<h2>{}</h2><section>{}</section>)", is_runbook ? "Runbook" : "Output",
-                    show_value(*output));
-    }
-    const auto last = std::find_if(told.timeline.rbegin(), told.timeline.rend(),
-                                   [](const moment& entry) { return entry.type == "result"; });
-    if (told.last_result.empty() || last == told.timeline.rend())
+html show_ending(const session_view& view) {
+    const json::value* output = view.last_result.if_contains("output");
+    if (output && !output->is_null())
+        return html("<h2>Output</h2><section>{}</section>", show_value(*output));
+    const auto last =
+        std::find_if(view.timeline.rbegin(), view.timeline.rend(),
+                     [](const timeline_item& item) { return item.type == event_type::result; });
+    if (view.last_result.empty() || last == view.timeline.rend())
         return {};
     return html(R"(<h2>Result: {}</h2><section class="text">{}</section>)", last->title,
                 capped(last->text));
 }
 
-html show_cost(const story& told) {
+html show_cost(const session_view& view) {
     std::map<std::string_view, model::tally> by_model;
-    for (const json::object& event : told.stored.events)
+    for (const json::object& event : view.stored.events)
         if (model::is_charge(event))
             by_model[text_field(event, "model")].add(event);
     html rows;
@@ -101,26 +99,26 @@ html show_cost(const story& told) {
                       rows);
 }
 
-html show_header(const story& told) {
+html show_header(const session_view& view) {
     const auto figure = [](std::string_view label, const auto& value) {
         return html("<li><b>{}</b>{}</li>", value, label);
     };
-    const model::usage& used = told.spent.used;
-    html figures = figure("calls", told.calls);
-    figures += figure("denied", told.denials);
+    const model::usage& used = view.spent.used;
+    html figures = figure("calls", view.calls);
+    figures += figure("denied", view.denials);
     figures +=
-        figure("tokens", told.is_foreign ? "unknown"
+        figure("tokens", view.is_foreign ? "unknown"
                                          : std::to_string(used.input_tokens + used.output_tokens));
-    figures += figure("cost", dollars(told.spent.cost_usd()));
-    figures += figure("hash chain", told.stored.damage.empty() ? "intact" : "damaged");
+    figures += figure("cost", dollars(view.spent.cost_usd()));
+    figures += figure("hash chain", view.stored.damage.empty() ? "intact" : "damaged");
     html damage;
-    for (const journal::damage& one : told.stored.damage)
+    for (const journal::damage& one : view.stored.damage)
         damage += html("<li>{}</li>", one.message);
     return html(R"(<header><p>Belay session <code>{}</code> · {} UTC {}</p><h1>{}</h1>
 <ul class="figures">{}</ul></header>{})",
-                told.id, date_and_time(text_field(told.first_start, "time")), badge(told.outcome),
-                support::shorten(told.task, 200), figures,
-                told.stored.damage.empty()
+                view.id, date_and_time(text_field(view.first_start, "time")), badge(view.outcome),
+                support::shorten(view.task, 200), figures,
+                view.stored.damage.empty()
                     ? html()
                     : html(R"(<section class="alarm"><b>This journal is damaged, so this page may
 not be what happened.</b><ul>{}</ul></section>)",
@@ -129,22 +127,22 @@ not be what happened.</b><ul>{}</ul></section>)",
 
 } // namespace
 
-std::string report_page(const story& told) {
+std::string report_page(const session_view& view) {
     html timeline;
-    for (const moment& entry : told.timeline)
-        timeline += show_moment(entry);
-    const json::object record{{"manifest", text_field(told.first_start, "manifest")},
-                              {"workspace", text_field(told.first_start, "workspace")},
-                              {"journal", told.file.native()},
-                              {"head hash", told.stored.head()}};
+    for (const timeline_item& item : view.timeline)
+        timeline += show_item(item);
+    const json::object record{{"manifest", text_field(view.first_start, "manifest")},
+                              {"workspace", text_field(view.first_start, "workspace")},
+                              {"journal", view.file.native()},
+                              {"head hash", view.stored.head()}};
     const html body(R"({}
 {}
 <h2>Timeline</h2><ol class="timeline">{}</ol>
 {}
 <h2>Record</h2><section class="input">{}</section>)",
-                    show_header(told), show_ending(told), timeline, show_cost(told),
+                    show_header(view), show_ending(view), timeline, show_cost(view),
                     show_fields(record));
-    return html::page("Belay session " + told.id, style_sheet, body);
+    return html::page("Belay session " + view.id, style_sheet, body);
 }
 
 } // namespace belay::audit

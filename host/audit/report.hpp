@@ -1,10 +1,10 @@
 // A stored session as one HTML page.
 #pragma once
 
-#include "audit/story.hpp"
+#include "audit/session_view.hpp"
 
 namespace belay::audit {
 
-std::string report_page(const story& told);
+std::string report_page(const session_view& view);
 
 } // namespace belay::audit

@@ -40,7 +40,7 @@ task<int> with_call(const call_options& options, call_action& action) {
 int exit_code_for(const gate::call_end& end) {
     if (end.refusal || (end.ruling && end.ruling->decision != decision::allow))
         return exit_code::refusal;
-    return end.is_error ? exit_code::error : exit_code::success;
+    return end.is_error() ? exit_code::error : exit_code::success;
 }
 
 task<int> call_tool(front_end& front, const call_options& options,
@@ -48,7 +48,7 @@ task<int> call_tool(front_end& front, const call_options& options,
     runtime::session_options session{
         .ask_person = terminal_approver(front.screen, {.stdin_was_read = options.input == "-"})};
     session.watch = [&](const journal::event& event) {
-        if (event.type == "tool_result")
+        if (event.type == event_type::tool_result)
             front.screen.put_text(text_field(event.fields, "content"));
     };
     const std::function action = [&](runtime::session& opened) -> task<int> {
@@ -88,7 +88,7 @@ task<int> explain_call(front_end& front, const call_options& options,
                        const model::tool_call& proposed) {
     runtime::session_options session{.dry_run = true};
     session.watch = [&](const journal::event& event) {
-        if (event.type == "tool_decision")
+        if (event.type == event_type::tool_decision)
             show_decision(front.screen, event.fields);
     };
     const std::function action = [&](runtime::session& opened) -> task<int> {

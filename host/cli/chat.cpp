@@ -36,7 +36,7 @@ public:
 
     /// The history gets a prompt as the hooks left it, so that it holds no pasted credential.
     void watch(const journal::event& event) {
-        if (event.type == "prompt")
+        if (event.type == event_type::prompt)
             editor_.remember(std::string(text_field(event.fields, "text")));
     }
 

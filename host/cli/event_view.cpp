@@ -52,25 +52,24 @@ std::string marked_as_prose(std::string_view text, std::string_view before = {})
 
 void event_view::show(const journal::event& event) {
     const json::object& fields = event.fields;
-    if (event.type == "text_delta") {
+    const journal::call_record* call = calls_.read(fields);
+    if (event.type == event_type::text_delta) {
         show_text(text_field(fields, "text"));
-    } else if (event.type == "assistant") {
+    } else if (event.type == event_type::assistant) {
         show_reply(fields);
-    } else if (event.type == "tool_decision") {
-        decisions_[std::string(text_field(fields, "call_id"))] = fields;
-    } else if (event.type == "tool_start") {
+    } else if (event.type == event_type::tool_start) {
         wait_for(fmt::format("running {}", text_field(fields, "tool")));
-    } else if (event.type == "tool_progress") {
+    } else if (event.type == event_type::tool_progress) {
         activity_ = fmt::format("{}: {}", text_field(fields, "tool"), text_field(fields, "text"));
-    } else if (event.type == "tool_result") {
-        show_call(fields);
-    } else if (event.type == "prompt") {
+    } else if (event.type == event_type::tool_result) {
+        show_call(*call);
+    } else if (event.type == event_type::prompt) {
         wait_for("thinking");
-    } else if (event.type == "approval_request") {
+    } else if (event.type == event_type::approval_request) {
         wait_for("");
-    } else if (event.type == "result") {
+    } else if (event.type == event_type::result) {
         show_result(fields);
-    } else if (event.type == "note") {
+    } else if (event.type == event_type::note) {
         show_note(fields);
     } else {
         show_notice(event.type, fields);
@@ -110,25 +109,23 @@ void event_view::show_reply(const json::object& reply) {
         wait_for("checking");
 }
 
-void event_view::show_call(const json::object& result) {
-    const auto decided = decisions_.extract(std::string(text_field(result, "call_id")));
-    const json::object none;
-    const json::object& ruling = decided ? decided.mapped() : none;
-    const std::string_view decision = text_field(ruling, "decision");
-    const bool denied = decided && decision != "allow";
-    const bool failed = field_or(result, "is_error", false);
+void event_view::show_call(const journal::call_record& call) {
+    const json::object& ruling = call.decision;
+    const bool denied = call.is_denied();
+    const bool failed = call.status() != call_status::ran;
 
     std::string verdict;
-    if (decided)
-        verdict = fmt::format("  [{}: {}{}]", text_field(ruling, "risk"), decision,
-                              text_field(ruling, "by") == "user" ? " by you" : "");
+    if (!ruling.empty())
+        verdict =
+            fmt::format("  [{}: {}{}]", text_field(ruling, "risk"), text_field(ruling, "decision"),
+                        text_field(ruling, "by") == "user" ? " by you" : "");
     screen_.line({!failed ? styled{style::green, "✓ "}
                           : styled{denied ? style::yellow : style::red, denied ? "⊘ " : "✗ "},
-                  {style::bold, support::shorten(text_field(result, "tool"), max_summary_bytes)},
+                  {style::bold, support::shorten(call.tool, max_summary_bytes)},
                   {style::plain, summary_of(object_field(ruling, "input"))},
                   {style::dim, verdict},
                   {denied ? style::yellow : style::red,
-                   failed ? " " + first_lines_of(text_field(result, "content")) : ""}});
+                   failed ? " " + first_lines_of(text_field(call.result, "content")) : ""}});
     wait_for("thinking");
 }
 
@@ -162,28 +159,29 @@ void event_view::show_note(const json::object& note) {
         screen_.line({{style::dim, std::exchange(label, "  ")}, {style::dim, line}});
 }
 
-void event_view::show_notice(std::string_view type, const json::object& fields) {
+void event_view::show_notice(event_type type, const json::object& fields) {
     const std::string reason = first_lines_of(text_field(fields, "reason"));
-    if (type == "context" && field_or(fields, "sent_back", false))
+    if (type == event_type::context && field_or(fields, "sent_back", false))
         screen_.line({{style::yellow, fmt::format("↩ sent back by {}: ", text_field(fields, "by"))},
                       {style::plain, first_lines_of(text_field(fields, "text"))}});
-    else if (type == "hook_failed")
+    else if (type == event_type::hook_failed)
         screen_.line({{style::yellow,
                        fmt::format("! the {} hook of {} failed: {}", text_field(fields, "hook"),
                                    text_field(fields, "plugin"), reason)}});
-    else if (type == "model_retry")
+    else if (type == event_type::model_retry)
         screen_.line({{style::yellow, "! trying the model again: "}, {style::plain, reason}});
-    else if (type == "model_fallback" && text_field(fields, "to") == "none")
+    else if (type == event_type::model_fallback && text_field(fields, "to") == "none")
         screen_.line({{style::yellow, "! going on without a model: "}, {style::plain, reason}});
-    else if (type == "model_fallback")
+    else if (type == event_type::model_fallback)
         screen_.line({{style::yellow, "! going on with the next model: "}, {style::plain, reason}});
-    else if (type == "model_tool_calling")
+    else if (type == event_type::model_tool_calling)
         screen_.line({{style::yellow,
                        fmt::format("! turning to {} tool calls: ", text_field(fields, "mode"))},
                       {style::plain, reason}});
-    else if (type == "compaction")
+    else if (type == event_type::compaction)
         screen_.line({{style::dim, "history compacted: "}, {style::dim, reason}});
-    if (type.starts_with("model_"))
+    if (type == event_type::model_retry || type == event_type::model_fallback ||
+        type == event_type::model_tool_calling)
         streamed_.clear();
 }
 

@@ -3,6 +3,7 @@
 
 #include "async/task.hpp"
 #include "cli/console.hpp"
+#include "journal/call_tracker.hpp"
 #include "journal/event_stream.hpp"
 
 namespace belay::cli {
@@ -25,16 +26,16 @@ public:
 private:
     void show_text(std::string_view text);
     void show_reply(const json::object& reply);
-    void show_call(const json::object& result);
+    void show_call(const journal::call_record& call);
     void show_result(const json::object& result);
     void show_note(const json::object& note);
-    void show_notice(std::string_view type, const json::object& fields);
+    void show_notice(event_type type, const json::object& fields);
     void wait_for(std::string activity);
 
     console& screen_;
     options options_;
-    std::map<std::string, json::object, std::less<>> decisions_; // Of calls with no result yet.
-    std::string streamed_;                                       // Of the latest reply.
+    journal::call_tracker calls_;
+    std::string streamed_; // Of the latest reply.
     bool reply_is_over_ = false;
     std::string activity_;
     clock::time_point activity_start_;

@@ -1,6 +1,6 @@
 // `journal cost`: what stored sessions cost, and whether LiteLLM agrees.
 #include "audit/cost.hpp"
-#include "audit/story.hpp"
+#include "audit/session_view.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "journal/reader.hpp"
@@ -48,8 +48,8 @@ std::string cost_text(const tally& sum) {
 void print_table(console& screen, const audit::cost_totals& totals) {
     const std::string sessions = support::count_of(totals.sessions, "session");
     std::size_t width = sessions.size();
-    for (const auto& entry : totals.by_model)
-        width = std::max(width, support::printable_line(entry.first).size());
+    for (const auto& item : totals.by_model)
+        width = std::max(width, support::printable_line(item.first).size());
     const auto line = [&](std::string_view day, std::string_view name, const auto&... columns) {
         screen.put_text(fmt::format(
             "{:<10}  {}  {:>7}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),

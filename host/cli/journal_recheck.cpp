@@ -85,16 +85,16 @@ private:
 /// The events of one run: up to the next resume.
 event_span first_run(event_span events) {
     const auto next = std::find_if(events.begin() + 1, events.end(), [](const json::object& event) {
-        return text_field(event, "type") == "session_start";
+        return journal::type_of(event) == event_type::session_start;
     });
     return {events.begin(), next};
 }
 
-json::object describe(const audit::stance& taken) {
+json::object describe(const audit::recorded_decision& taken) {
     return {{"decision", taken.decision}, {"by", taken.by}, {"reason", taken.reason}};
 }
 
-std::string in_words(const audit::stance& taken) {
+std::string in_words(const audit::recorded_decision& taken) {
     return fmt::format("{}{}{}{}{}", taken.decision, taken.by.empty() ? "" : " by ", taken.by,
                        taken.reason.empty() ? "" : ": ", support::shorten(taken.reason, 300));
 }
@@ -154,7 +154,7 @@ private:
                                 workspace, deployed.error().message));
             if (!deployed)
                 co_return deployed.error();
-            co_await session.put_through(**deployed, events, stop);
+            co_await session.replay(**deployed, events, stop);
         }
         ++sessions_;
         calls_ += session.calls();

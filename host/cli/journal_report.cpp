@@ -20,20 +20,20 @@ struct report_options {
 
 int report(const report_options& options) {
     const auto file = journal::find_journal(options.session);
-    const auto told = file ? audit::story::read(*file) : file.error();
-    if (!told)
-        return refuse_usage(told.error());
+    const auto view = file ? audit::session_view::read(*file) : file.error();
+    if (!view)
+        return refuse_usage(view.error());
     const bool to_file = !options.output.empty() && options.output != "-";
     if (std::error_code ignored; options.output.ends_with(".jsonl") ||
                                  std::filesystem::equivalent(options.output, *file, ignored))
         return refuse_usage(fail("-o {} would put a page in a journal's place", options.output));
 
-    std::string printed = audit::report_page(*told);
+    std::string printed = audit::report_page(*view);
     result<void> written =
         to_file ? support::write_file(options.output, printed, O_TRUNC, support::owner_only)
                 : result<void>();
     if (options.json) {
-        json::object fields{{"session_id", told->id}};
+        json::object fields{{"session_id", view->id}};
         fields[to_file ? "file" : "html"] = to_file ? options.output : printed;
         printed = support::to_json_text(fields) + '\n';
     }

@@ -1,5 +1,5 @@
 // `journal list` and `journal show`.
-#include "audit/story.hpp"
+#include "audit/session_view.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "journal/reader.hpp"
@@ -36,29 +36,29 @@ int list(const list_options& options) {
     std::multimap<std::string, json::value> rows;
     int code = exit_code::success;
     for (const std::filesystem::path& file : *files) {
-        const auto told = audit::story::read(file);
-        if (!told) {
-            print_error(told.error().message);
+        const auto view = audit::session_view::read(file);
+        if (!view) {
+            print_error(view.error().message);
             code = exit_code::error;
             continue;
         }
-        const std::string_view started = text_field(told->first_start, "time");
+        const std::string_view started = text_field(view->first_start, "time");
         if (options.json)
-            rows.emplace(started, told->summary());
+            rows.emplace(started, view->summary());
         else
             rows.emplace(started,
-                         fmt::format(row, told->id, id_width, audit::date_and_time(started),
-                                     told->outcome, told->calls, told->denials,
-                                     audit::dollars(told->spent.cost_usd()),
-                                     told->stored.damage.empty() ? "" : "[damaged] ",
-                                     support::shorten(told->task, 60)));
+                         fmt::format(row, view->id, id_width, audit::date_and_time(started),
+                                     view->outcome, view->calls, view->denials,
+                                     audit::dollars(view->spent.cost_usd()),
+                                     view->stored.damage.empty() ? "" : "[damaged] ",
+                                     support::shorten(view->task, 60)));
     }
     json::array summaries;
-    for (auto& [started, told] : rows) {
+    for (auto& [started, view] : rows) {
         if (options.json)
-            summaries.push_back(std::move(told));
+            summaries.push_back(std::move(view));
         else
-            screen.put_text(printable_line(told.as_string()));
+            screen.put_text(printable_line(view.as_string()));
     }
     if (options.json)
         screen.put_json(support::to_json_text(json::object{{"sessions", std::move(summaries)}}));
@@ -75,30 +75,31 @@ class transcript {
 public:
     transcript(console& screen, bool full) : screen_(screen), full_(full) {}
 
-    void print(const audit::story& told) {
-        const model::usage& used = told.spent.used;
-        line(fmt::format("session    {}: {}", told.id, told.outcome));
+    void print(const audit::session_view& view) {
+        const model::usage& used = view.spent.used;
+        line(fmt::format("session    {}: {}", view.id, view.outcome));
         line(fmt::format("started    {} UTC",
-                         audit::date_and_time(text_field(told.first_start, "time"))));
-        line(fmt::format("manifest   {}", text_field(told.first_start, "manifest")));
-        line(fmt::format("workspace  {}", text_field(told.first_start, "workspace")));
+                         audit::date_and_time(text_field(view.first_start, "time"))));
+        line(fmt::format("manifest   {}", text_field(view.first_start, "manifest")));
+        line(fmt::format("workspace  {}", text_field(view.first_start, "workspace")));
         const std::string tokens =
-            told.is_foreign
+            view.is_foreign
                 ? "tokens unknown"
                 : fmt::format("{} tokens in, {} out", used.input_tokens, used.output_tokens);
         line(fmt::format("totals     {}, {} denied; {}; cost {}",
-                         support::count_of(told.calls, "call"), told.denials, tokens,
-                         audit::dollars(told.spent.cost_usd())));
-        line(told.stored.damage.empty()
-                 ? fmt::format("chain      intact, head {}", told.stored.head())
-                 : "chain      DAMAGED: " + told.stored.damage.front().message);
+                         support::count_of(view.calls, "call"), view.denials, tokens,
+                         audit::dollars(view.spent.cost_usd())));
+        line(view.stored.damage.empty()
+                 ? fmt::format("chain      intact, head {}", view.stored.head())
+                 : "chain      DAMAGED: " + view.stored.damage.front().message);
         line("");
-        for (const audit::moment& entry : told.timeline) {
-            if (entry.call) {
-                print_call(audit::time_of_day(entry.time), *entry.call);
+        for (const audit::timeline_item& item : view.timeline) {
+            if (item.call) {
+                print_call(audit::time_of_day(item.time), *item.call);
             } else {
-                line(fmt::format("{:<8}  {}", audit::time_of_day(entry.time), entry.title));
-                quote(entry.text, full_ || entry.type == "prompt" || entry.type == "result");
+                line(fmt::format("{:<8}  {}", audit::time_of_day(item.time), item.title));
+                quote(item.text,
+                      full_ || item.type == event_type::prompt || item.type == event_type::result);
             }
         }
     }
@@ -113,7 +114,7 @@ private:
         return support::shorten(text, whole || full_ ? text.size() : max_line_bytes);
     }
 
-    // The margin keeps quoted text from passing for an entry of the timeline.
+    // The margin keeps quoted text from passing for an item of the timeline.
     void quote(std::string_view text, bool whole) {
         const auto lines = support::split_lines(text);
         const std::size_t shown = whole ? lines.size() : std::min(lines.size(), max_lines);
@@ -131,8 +132,8 @@ private:
                              text_field(event, "reason")));
     }
 
-    void print_call(std::string_view time, const audit::told_call& call) {
-        line(fmt::format("{:<8}  {} [{}] {}", time, fitted(call.tool, false), call.state(),
+    void print_call(std::string_view time, const journal::call_record& call) {
+        line(fmt::format("{:<8}  {} [{}] {}", time, fitted(call.tool, false), audit::state_of(call),
                          fitted(support::to_json_text(call.input()), false)));
         for (const json::value& answer : array_field(call.decision, "hooks"))
             if (const json::object* fields = answer.if_object(); fields && full_)
@@ -150,16 +151,16 @@ private:
 
 int show(const show_options& options) {
     const auto file = journal::find_journal(options.session);
-    const auto told = file ? audit::story::read(*file) : file.error();
-    if (!told)
-        return refuse_usage(told.error());
+    const auto view = file ? audit::session_view::read(*file) : file.error();
+    if (!view)
+        return refuse_usage(view.error());
     console screen;
     if (options.json) {
-        json::object whole = told->summary();
-        whole["events"] = json::array(told->stored.events.begin(), told->stored.events.end());
+        json::object whole = view->summary();
+        whole["events"] = json::array(view->stored.events.begin(), view->stored.events.end());
         screen.put_json(support::to_json_text(whole));
     } else {
-        transcript(screen, options.full).print(*told);
+        transcript(screen, options.full).print(*view);
     }
     return exit_code::success;
 }

@@ -1,6 +1,6 @@
 #include "cli/line_editor.hpp"
 
-#include "async/watched.hpp"
+#include "async/blocking.hpp"
 
 #include <histedit.h>
 #include <poll.h>
@@ -58,7 +58,7 @@ task<std::optional<std::string>> line_editor::read(const char* prompt, std::stop
         if (const char* typed = el_gets(editor_.get(), &count))
             line = std::string(typed, std::strcspn(typed, "\r\n"));
     };
-    co_await async::run_aside(edit); // A stop ends it by way of `read_character`.
+    co_await async::run_blocking(edit); // A stop ends it by way of `read_character`.
     co_return stop.stop_requested() ? std::nullopt : line;
 }
 

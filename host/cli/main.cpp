@@ -1,5 +1,5 @@
+#include "async/blocking.hpp"
 #include "cli/commands.hpp"
-#include "plugin/thread_pool.hpp"
 
 #include <csignal>
 #include <cstdio>
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
 
     const int code = belay::cli::run_command_line(argc, argv);
-    if (belay::plugin::pool_is_busy()) { // Destructors would pull the ground from under it.
+    if (belay::async::pool_is_busy()) { // Skip static destructors while a thread is running.
         std::fflush(nullptr);
         std::quick_exit(code);
     }

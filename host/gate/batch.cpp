@@ -44,7 +44,7 @@ private:
 
         result<judged_call> judged = co_await gate_.judge(calls_[index], stop_);
         if (!judged) {
-            ends_[index].content = judged.error().message;
+            ends_[index] = {judged.error().message, call_status::invalid};
             co_return;
         }
         if (judged->ruling.decision != decision::allow) {

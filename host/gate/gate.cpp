@@ -1,5 +1,6 @@
 #include "gate/gate.hpp"
 
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -56,13 +57,22 @@ json::object describe(const judged_call& judged) {
             {"reason", judged.ruling.reason}};
 }
 
+bool has_unknown_effect(const judged_call& judged, const plugin::call_result& answer) {
+    const bool was_interrupted =
+        answer ? flag_field(*answer, "unknown_effect") : answer.error().cut_off;
+    return was_interrupted && judged.ruling.risk != risk::read;
+}
+
+call_status status_of(const tool_output& output) {
+    return output.is_error ? call_status::failed : call_status::ran;
+}
+
 tool_output output_of(const judged_call& judged, plugin::call_result& answer,
                       const journal::secret_mask& secrets) {
     if (!answer) {
-        const bool may_have_acted = answer.error().cut_off && judged.ruling.risk != risk::read;
         return {fmt::format("{} failed: {}{}", judged.call.tool->name,
                             secrets.masked(answer.error().message),
-                            may_have_acted ? unknown_effect : ""),
+                            has_unknown_effect(judged, answer) ? unknown_effect : ""),
                 true};
     }
     secrets.apply(*answer);
@@ -95,22 +105,24 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     judged.ruling = rule(called.name, called.listed.risk, opinions, rules_.permissions);
     keep_off_protected_paths(judged);
     keep_off_private_paths(judged);
-    if (judged.ruling.decision == decision::ask && !session_.dry_run() && called.owner)
+    const decision policy_decision = judged.ruling.decision;
+    if (policy_decision == decision::ask && !session_.dry_run() && called.owner)
         co_await settle_ask(judged, stop);
     // An `ask` that is still open is another agent's, or a dry run's. It counts as approved.
     if (judged.ruling.decision <= decision::ask && !stop.stop_requested())
         for (const auto& patch : judged.call.state_if_run)
             session_.events().emit(
-                "state",
+                event_type::state,
                 {{"plugin", patch.key()}, {"hook", "PreToolUse"}, {"patch", patch.value()}});
 
     json::object event = describe(judged);
+    event["policy_decision"] = name_of(policy_decision);
     if (!called.owner)
         event["agent"] = called.agent;
     json::array& answers = event["hooks"].emplace_array();
     for (const opinion& given : opinions)
         answers.emplace_back(to_json(given));
-    session_.events().emit("tool_decision", std::move(event));
+    session_.events().emit(event_type::tool_decision, std::move(event));
     co_return judged;
 }
 
@@ -128,8 +140,11 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
             end.refusal = co_await run_post_tool_use(session_, rules_.offered, judged.call,
                                                      ruled.risk, output, stop);
         end.content = std::move(output.content);
-        end.is_error = output.is_error;
+        end.status = output.is_error && has_unknown_effect(judged, answer)
+                         ? call_status::unknown_effect
+                         : status_of(output);
     } else {
+        end.status = call_status::denied;
         end.content = fmt::format("Denied by {}: {}", ruled.by, ruled.reason);
         if (ruled.decision == decision::refuse)
             end.refusal = refusal{judged.call.tool->name, ruled.by, ruled.reason};
@@ -149,7 +164,7 @@ task<result<call_end>> tool_gate::review(const model::tool_call& done, tool_outp
     end.refusal = co_await run_post_tool_use(session_, rules_.offered, *call,
                                              call->tool->listed.risk, output, stop);
     end.content = std::move(output.content);
-    end.is_error = output.is_error;
+    end.status = status_of(output);
     end.contexts = std::move(call->contexts);
     co_return end;
 }
@@ -158,10 +173,11 @@ void tool_gate::report(const model::tool_call& proposed, const call_end& end) {
     json::object event{{"call_id", proposed.id},
                        {"tool", proposed.name},
                        {"content", end.content},
-                       {"is_error", end.is_error}};
+                       {"is_error", end.is_error()},
+                       {"status", name_of(end.status)}};
     if (const tool* called = rules_.offered.find_tool(proposed.name); called && !called->owner)
         event["agent"] = called->agent;
-    session_.events().emit("tool_result", std::move(event));
+    session_.events().emit(event_type::tool_result, std::move(event));
 }
 
 result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
@@ -202,7 +218,7 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     ruling& ruled = judged.ruling;
     if (!ask_person_) {
         ruled.decision = decision::deny;
-        ruled.reason = std::string(nobody_to_ask) + ruled.reason;
+        ruled.reason = "it needs approval and there is nobody to ask: " + ruled.reason;
         co_return;
     }
 
@@ -220,7 +236,7 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     rules_.secrets.apply(request.input);
     request.ruling.reason = rules_.secrets.masked(ruled.reason);
 
-    session_.events().emit("approval_request", describe(judged));
+    session_.events().emit(event_type::approval_request, describe(judged));
     const consent answer = co_await ask_person_(request, stop);
     if (answer == consent::given)
         ruled = {decision::allow, ruled.risk, "user", "approved when asked"};
@@ -232,7 +248,7 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
 }
 
 task<void> tool_gate::record_start(const judged_call& judged) {
-    session_.events().emit("tool_start",
+    session_.events().emit(event_type::tool_start,
                            {{"call_id", judged.call.id}, {"tool", judged.call.tool->name}});
     if (judged.ruling.risk != risk::read && sync_)
         co_await sync_();
@@ -244,7 +260,7 @@ task<plugin::call_result> tool_gate::run_tool(const valid_call& call, risk admit
     journal::event_stream& events = session_.events();
     const std::string payload = support::to_json_text(call.payload(admitted));
     const plugin::progress_reader show_progress = [&](std::string_view text) {
-        events.announce("tool_progress",
+        events.announce(event_type::tool_progress,
                         {{"call_id", call.id}, {"tool", called.name}, {"text", text}});
     };
     co_return co_await session_.call(*called.owner, called.listed.entry, payload, stop,

@@ -14,9 +14,6 @@ inline constexpr std::string_view unknown_effect =
 /// The result of a call that a stop or a refusal kept from starting.
 inline constexpr std::string_view never_started = "Not run: the run ended before this call.";
 
-/// Begins the reason for a denial that was an `ask`.
-inline constexpr std::string_view nobody_to_ask = "it needs approval and there is nobody to ask: ";
-
 /// What all sessions of a deployment are held to.
 struct policy {
     const registry& offered;
@@ -47,10 +44,12 @@ struct judged_call {
 /// How a call ended, whether or not it ran.
 struct call_end {
     std::string content;
-    bool is_error = true;
+    call_status status = call_status::not_run;
     std::optional<gate::ruling> ruling; ///< None if it never reached the hooks.
     std::optional<gate::refusal> refusal;
     std::vector<added_context> contexts;
+
+    bool is_error() const { return status != call_status::ran; }
 };
 
 /// Returns once the events so far are on disk. If they cannot be, it stops the call's token.

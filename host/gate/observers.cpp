@@ -14,7 +14,7 @@ constexpr std::chrono::milliseconds wait_after_stop{150};
 bool wants(const hook& observer, const journal::event& event) {
     const std::vector<std::string>& types = observer.listed.types;
     const std::string_view tool = text_field(event.fields, "tool");
-    return (types.empty() || std::ranges::find(types, event.type) != types.end()) &&
+    return (types.empty() || std::ranges::find(types, name_of(event.type)) != types.end()) &&
            (tool.empty() || observer.applies_to(tool));
 }
 
@@ -38,10 +38,11 @@ void observers::notify(const journal::event& event) {
 }
 
 task<void> observers::drain(std::stop_token stop) {
+    const std::string_view type = name_of(event_type::session_end);
     const std::string line = support::to_json_text(
-        json::object{{"type", "session_end"}, {"session_id", session_.events().session_id()}});
+        json::object{{"type", type}, {"session_id", session_.events().session_id()}});
     for (queue& waiting : queues_)
-        if (std::ranges::count(waiting.observer->listed.types, "session_end") > 0)
+        if (std::ranges::count(waiting.observer->listed.types, type) > 0)
             enqueue(waiting, line);
     return flush(std::move(stop));
 }

@@ -21,9 +21,9 @@ plugin_session::~plugin_session() {
 }
 
 void plugin_session::apply(const json::object& event) {
-    if (text_field(event, "type") == "session_start")
+    if (journal::type_of(event) == event_type::session_start)
         journal_ = text_field(event, "journal");
-    if (text_field(event, "type") != "state")
+    if (journal::type_of(event) != event_type::state)
         return;
     plugin_part& part = parts_[std::string(text_field(event, "plugin"))];
     support::merge_patch(part.state, object_field(event, "patch"));
@@ -113,13 +113,14 @@ task<plugin::call_result> plugin_session::call_and_commit(plugin::instance& owne
 
     // Stored before the state, which may record that this context was given.
     if (const std::string_view text = text_field(*answer, "context"); !text.empty() && !dry_run_)
-        events_.emit("context_held", {{"by", owner.name()}, {"text", text}});
+        events_.emit(event_type::context_held, {{"by", owner.name()}, {"text", text}});
     if (answer->contains("reminder"))
         record_reminder(owner, text_field(*answer, "reminder"));
     if (!object_field(*answer, "state").empty())
-        events_.emit("state", {{"plugin", owner.name()},
-                               {called.kind == BELAY_CALL_HOOK ? "hook" : "base_tool", called.name},
-                               {"patch", answer->at("state")}});
+        events_.emit(event_type::state,
+                     {{"plugin", owner.name()},
+                      {called.kind == BELAY_CALL_HOOK ? "hook" : "base_tool", called.name},
+                      {"patch", answer->at("state")}});
     co_return answer;
 }
 
@@ -127,7 +128,7 @@ task<plugin::call_result> plugin_session::call_and_commit(plugin::instance& owne
 void plugin_session::record_reminder(const plugin::instance& owner, std::string_view text) {
     const journal::secret_mask& secrets = events_.secrets();
     const std::string masked = secrets.without_credentials(secrets.masked(std::string(text)));
-    events_.emit("reminder", {{"by", owner.name()}, {"text", masked}});
+    events_.emit(event_type::reminder, {{"by", owner.name()}, {"text", masked}});
 }
 
 task<hook_answer> plugin_session::ask(const hook& asked, std::string_view payload,
@@ -139,23 +140,23 @@ task<hook_answer> plugin_session::ask(const hook& asked, std::string_view payloa
         co_return hook_failed(asked, events_.secrets().without_credentials(
                                          events_.secrets().masked(answer.error().message)));
     if (const std::string_view note = text_field(*answer, "note"); !note.empty())
-        events_.emit("note", {{"plugin", asked.name()}, {"text", note}});
+        events_.emit(event_type::note, {{"plugin", asked.name()}, {"text", note}});
     co_return hook_answer{std::move(*answer)};
 }
 
 hook_answer plugin_session::hook_failed(const hook& failed, std::string_view why) {
     const std::string& event = failed.listed.entry.name;
-    events_.emit("hook_failed", {{"plugin", failed.name()},
-                                 {"hook", event},
-                                 {"reason", why},
-                                 {"ignored", failed.ignore_failure}});
+    events_.emit(event_type::hook_failed, {{"plugin", failed.name()},
+                                           {"hook", event},
+                                           {"reason", why},
+                                           {"ignored", failed.ignore_failure}});
     if (failed.ignore_failure)
         return {.failed = true};
     return {{}, true, fmt::format("its {} hook failed: {}", event, why)};
 }
 
 void plugin_session::add_context(const added_context& context) {
-    events_.emit("context", {{"by", context.by}, {"text", context.text}});
+    events_.emit(event_type::context, {{"by", context.by}, {"text", context.text}});
 }
 
 std::optional<refusal> refusal_in(const json::object& answer, const hook& asked,

@@ -96,7 +96,7 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
     // The prompt goes last: a small model answers whatever it has read last.
     for (const added_context& context : contexts)
         session.add_context(context);
-    session.events().emit("prompt", {{"text", prompt}});
+    session.events().emit(event_type::prompt, {{"text", prompt}});
     co_return std::nullopt;
 }
 

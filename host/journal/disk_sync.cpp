@@ -1,6 +1,7 @@
 #include "journal/disk_sync.hpp"
 
-#include "async/watched.hpp"
+#include "async/blocking.hpp"
+#include "support/fs/file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -61,7 +62,7 @@ task<result<void>> sync_to_disk(int file, fs::path path, std::size_t folders) {
         *outcome = sync_now(file, path, folders);
     };
     co_await disk.enter();
-    co_await async::run_aside(work);
+    co_await async::run_blocking(work);
     disk.leave();
     co_return *outcome;
 }

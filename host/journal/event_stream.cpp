@@ -19,12 +19,12 @@ std::string timestamp() {
 event_stream::event_stream(std::string session_id, const secret_mask& secrets, chain_end after)
     : session_id_(std::move(session_id)), secrets_(secrets), chain_(std::move(after)) {}
 
-void event_stream::emit(std::string_view type, json::object fields) {
+void event_stream::emit(event_type type, json::object fields) {
     release_text(held_text_.size());
     publish(type, std::move(fields), true);
 }
 
-void event_stream::announce(std::string_view type, json::object fields) {
+void event_stream::announce(event_type type, json::object fields) {
     publish(type, std::move(fields), false);
 }
 
@@ -36,15 +36,15 @@ void event_stream::announce_text(std::string_view text) {
 void event_stream::release_text(std::size_t size) {
     if (size == 0)
         return;
-    announce("text_delta", {{"text", held_text_.substr(0, size)}});
+    announce(event_type::text_delta, {{"text", held_text_.substr(0, size)}});
     held_text_.erase(0, size);
 }
 
-void event_stream::publish(std::string_view type, json::object fields, bool stored) {
+void event_stream::publish(event_type type, json::object fields, bool stored) {
     secrets_.apply(fields);
     secrets_.mask_event(type, fields);
     json::object whole(fields.size() + 6);
-    whole["type"] = type;
+    whole["type"] = name_of(type);
     whole["session_id"] = session_id_;
     if (stored)
         whole["seq"] = chain_.next_seq++;

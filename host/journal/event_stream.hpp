@@ -10,7 +10,7 @@ namespace belay::journal {
 
 /// Valid while a reader runs.
 struct event {
-    std::string_view type;
+    event_type type;
     const json::object& fields; ///< All of them, `type` too.
     std::string_view line;      ///< The same as JSON, with no line end.
     bool stored;
@@ -31,10 +31,10 @@ public:
     void subscribe(reader read) { readers_.push_back(std::move(read)); }
 
     /// An event for the journal.
-    void emit(std::string_view type, json::object fields);
+    void emit(event_type type, json::object fields);
 
     /// An event for those who are watching now. It has no `seq` and no `hash`.
-    void announce(std::string_view type, json::object fields);
+    void announce(event_type type, json::object fields);
 
     /// Announces `text_delta`. What could be the start of a secret waits for the next piece, or for
     /// the next stored event.
@@ -42,7 +42,7 @@ public:
 
 private:
     void release_text(std::size_t size);
-    void publish(std::string_view type, json::object fields, bool stored);
+    void publish(event_type type, json::object fields, bool stored);
 
     std::string session_id_;
     const secret_mask& secrets_;

@@ -107,11 +107,11 @@ void secret_mask::mask_hook_answer(json::object& answer, std::string_view payloa
     });
 }
 
-void secret_mask::mask_event(std::string_view type, json::object& fields) const {
-    if (!uses_finder_ || type == "text_delta" || type == "thinking_delta")
+void secret_mask::mask_event(event_type type, json::object& fields) const {
+    if (!uses_finder_ || type == event_type::text_delta || type == event_type::thinking_delta)
         return;
     mask_fields(fields, {"error", "reason", "refusal"}, support::find_credentials);
-    if (type == "tool_progress")
+    if (type == event_type::tool_progress)
         mask_fields(fields, {"text"}, support::find_credentials);
     mask_fields(fields, {"text", "tool_calls", "input", "output", "summary"},
                 support::find_issued_credentials);

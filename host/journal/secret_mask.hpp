@@ -1,7 +1,7 @@
 // Hides the values that the host knows to be secret, and credentials that it finds.
 #pragma once
 
-#include <belay/json.hpp>
+#include "journal/events.hpp"
 
 #include <map>
 #include <string>
@@ -36,7 +36,7 @@ public:
 
     /// Masks the credentials in an event. In what a model or a caller wrote, only issued ones are
     /// masked, so that a mask can neither spoil an example nor hide a part of a command.
-    void mask_event(std::string_view type, json::object& fields) const;
+    void mask_event(event_type type, json::object& fields) const;
 
     /// How many of the text's last bytes could be the start of a secret.
     std::size_t undecided_tail(std::string_view text) const;

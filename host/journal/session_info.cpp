@@ -1,5 +1,6 @@
 #include "journal/session_info.hpp"
 
+#include "journal/events.hpp"
 #include "journal/reader.hpp"
 #include "support/text/text.hpp"
 
@@ -8,9 +9,9 @@
 namespace belay::journal {
 namespace {
 
-/// Skips to the next event of this type. Empty at the end of the file.
-json::object next_of_type(std::istream& lines, std::string_view type) {
-    const std::string opening = fmt::format(R"({{"type":"{}")", type);
+/// Skips to the next `session_start`. Empty at the end of the file.
+json::object next_start(std::istream& lines) {
+    const std::string opening = fmt::format(R"({{"type":"{}")", name_of(event_type::session_start));
     for (std::string line; std::getline(lines, line);)
         if (const std::string_view text = support::without_bom(line); text.starts_with(opening))
             if (auto event = read_event(text))
@@ -28,13 +29,13 @@ std::ifstream open_if_regular(const std::filesystem::path& file) {
 
 json::object read_first_start(const std::filesystem::path& file) {
     std::ifstream lines = open_if_regular(file);
-    return next_of_type(lines, "session_start");
+    return next_start(lines);
 }
 
 std::filesystem::path read_last_workspace(const std::filesystem::path& file) {
     std::ifstream lines = open_if_regular(file);
     std::filesystem::path workspace;
-    for (json::object start; !(start = next_of_type(lines, "session_start")).empty();)
+    for (json::object start; !(start = next_start(lines)).empty();)
         workspace = text_field(start, "workspace");
     return workspace;
 }

@@ -1,6 +1,7 @@
 #include "journal/writer.hpp"
 
 #include "journal/disk_sync.hpp"
+#include "journal/events.hpp"
 #include "journal/reader.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -30,7 +31,7 @@ std::string_view unended_line(std::string_view text) {
 result<void> check_can_continue(const fs::path& file, const contents& found) {
     if (found.events.empty() && found.damage.front().is_unfinished_write())
         return {};
-    if (found.events.empty() || text_field(found.events.front(), "type") != "session_start")
+    if (found.events.empty() || type_of(found.events.front()) != event_type::session_start)
         return fail("{} is no journal: it does not begin with session_start", file.native());
     const json::object& start = found.events.front();
     if (const json::value* version = start.if_contains("format"); !version || *version != format)

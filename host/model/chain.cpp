@@ -16,18 +16,19 @@ double random_fraction() {
 }
 
 listener announcer(journal::event_stream& events) {
-    return {
-        [&events](std::string_view text) { events.announce_text(text); },
-        [&events](std::string_view text) { events.announce("thinking_delta", {{"text", text}}); }};
+    return {[&events](std::string_view text) { events.announce_text(text); },
+            [&events](std::string_view text) {
+                events.announce(event_type::thinking_delta, {{"text", text}});
+            }};
 }
 
 void report_retry(journal::event_stream& events, const provider& model, const fault& problem,
                   int attempt, seconds delay) {
-    events.emit("model_retry", {{"provider", model.about().kind},
-                                {"model", model.about().model},
-                                {"attempt", attempt},
-                                {"delay_s", std::round(delay.count() * 1000) / 1000},
-                                {"reason", problem.message}});
+    events.emit(event_type::model_retry, {{"provider", model.about().kind},
+                                          {"model", model.about().model},
+                                          {"attempt", attempt},
+                                          {"delay_s", std::round(delay.count() * 1000) / 1000},
+                                          {"reason", problem.message}});
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "model/conversation.hpp"
 
-#include "model/fields.hpp"
+#include "journal/events.hpp"
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -47,19 +48,19 @@ std::string abridged(std::string_view text, std::size_t keep_bytes) {
 }
 
 void conversation::apply(const json::object& event) {
-    const std::string_view type = text_field(event, "type");
-    if (type == "prompt" || type == "context")
-        add({.from = type == "prompt" ? role::prompt : role::context,
+    const event_type type = journal::type_of(event);
+    if (type == event_type::prompt || type == event_type::context)
+        add({.from = type == event_type::prompt ? role::prompt : role::context,
              .text = std::string(text_field(event, "text"))});
-    else if (type == "assistant" && !flag_field(event, "discarded"))
+    else if (type == event_type::assistant && !flag_field(event, "discarded"))
         add_reply(event);
-    else if (type == "tool_result")
+    else if (type == event_type::tool_result)
         add_result(event);
-    else if (type == "reminder")
+    else if (type == event_type::reminder)
         reminders_[std::string(text_field(event, "by"))] = text_field(event, "text");
-    else if (type == "compaction")
+    else if (type == event_type::compaction)
         compact(event);
-    else if (type == "model_tool_calling")
+    else if (type == event_type::model_tool_calling)
         tool_calling_[model_named_in(event)] = text_field(event, "mode");
 }
 

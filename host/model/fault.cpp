@@ -1,6 +1,6 @@
 #include "model/fault.hpp"
 
-#include "model/fields.hpp"
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"

@@ -1,6 +1,7 @@
 #include "model/spend.hpp"
 
-#include "model/fields.hpp"
+#include "journal/events.hpp"
+#include "support/json/fields.hpp"
 
 #include <cmath>
 
@@ -19,8 +20,9 @@ json::object usage::to_json() const {
 }
 
 bool is_charge(const json::object& event) {
-    const std::string_view type = text_field(event, "type");
-    return type == "assistant" || (type == "compaction" && event.contains("usage"));
+    const event_type type = journal::type_of(event);
+    return type == event_type::assistant ||
+           (type == event_type::compaction && event.contains("usage"));
 }
 
 void tally::add(const json::object& charge) {

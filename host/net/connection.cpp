@@ -1,5 +1,7 @@
 #include "net/connection.hpp"
 
+#include "async/blocking.hpp"
+
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
@@ -63,7 +65,7 @@ task<http_result<std::vector<address>>> find_addresses(const host_port& place,
     } else {
         const std::function<void()> ask = [found, place] { found->add(place.host, place.port); };
         const async::wait_end end =
-            co_await async::run_aside(ask, limits.stop, limits.next_deadline());
+            co_await async::run_blocking(ask, limits.stop, limits.next_deadline());
         if (end == async::wait_end::timed_out)
             co_return http_failure{cause::unreachable, "the lookup of its name timed out"};
         if (end == async::wait_end::stopped)

@@ -1,7 +1,7 @@
 #include "plugin/guest.hpp"
 
+#include "async/blocking.hpp"
 #include "plugin/crash_note.hpp"
-#include "plugin/thread_pool.hpp"
 
 namespace belay::plugin {
 namespace {
@@ -85,7 +85,7 @@ void guest::serve(lane& served) {
 // If the system has no thread to give, a waiting call ends at its deadline.
 bool guest::add_thread(std::function<void()> work) {
     try {
-        run_on_pool([this, self = shared_from_this(), work = std::move(work)] {
+        async::run_on_pool([this, self = shared_from_this(), work = std::move(work)] {
             const crash_suspect running(name_);
             work();
             std::unique_lock lock(mutex_);

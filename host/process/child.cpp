@@ -1,5 +1,6 @@
 #include "process/child.hpp"
 
+#include "async/blocking.hpp"
 #include "async/watched.hpp"
 #include "process/launch.hpp"
 
@@ -169,7 +170,7 @@ task<result<child_end>> run_plain(const process_options& options, const sandbox:
         co_return fail("cannot start {}: {}", options.command.front(), started.error().message);
     co_await process.run(stop);
     const std::function<void()> sweep = [pid = process.pid(), mark] { kill_strays(pid, mark); };
-    co_await async::run_aside(sweep, {}, clock::now() + time_to_die);
+    co_await async::run_blocking(sweep, {}, clock::now() + time_to_die);
     const child_end end = co_await process.finish();
     co_return end;
 }
@@ -194,7 +195,7 @@ task<result<child_end>> run_sandboxed(const process_options& options,
     const std::function<void()> prepare = [prepared, options, limits] {
         *prepared = sandboxed_launch::prepare(options, limits);
     };
-    co_await async::run_aside(prepare, stop);
+    co_await async::run_blocking(prepare, stop);
     if (stop.stop_requested())
         co_return fail("the command was cancelled before it started");
     if (!*prepared)

@@ -71,7 +71,7 @@ session::session(deployment& deployed, storage stored, session_options options)
                                         !stored.found.events.empty(), gate_.offered().tool_names());
     if (!options.origin.empty())
         start["origin"] = options.origin;
-    events_.emit("session_start", std::move(start));
+    events_.emit(event_type::session_start, std::move(start));
     if (!options.resume.empty())
         recover(stored.found);
 }
@@ -105,7 +105,7 @@ task<std::optional<gate::judged_call>> session::explain(const model::tool_call& 
     result<gate::judged_call> judged = co_await gate_.judge(proposed, cancel);
     if (judged)
         co_return std::move(*judged);
-    gate_.report(proposed, {judged.error().message});
+    gate_.report(proposed, {judged.error().message, call_status::invalid});
     co_return std::nullopt;
 }
 
@@ -162,7 +162,7 @@ task<void> session::sync_before_effect() {
 }
 
 void session::recover(const journal::contents& stored) {
-    const loose_ends left(stored);
+    const recovery_state left(stored);
     if (!stored.damage.empty())
         note(fmt::format("the journal is damaged, and the history with it: {}",
                          stored.damage.front().message));
@@ -173,17 +173,17 @@ void session::recover(const journal::contents& stored) {
     else
         note("this session has no stored prompt, so the model does not know of an earlier task");
 
-    for (const loose_ends::open_call& call : left.calls()) {
+    for (const recovery_state::open_call& call : left.calls()) {
         if (call.awaits_approval)
-            events_.emit("approval_voided", {{"call_id", call.id}, {"tool", call.tool}});
-        gate_.report({call.id, call.tool}, {call.result});
+            events_.emit(event_type::approval_voided, {{"call_id", call.id}, {"tool", call.tool}});
+        gate_.report({call.id, call.tool}, call.end);
     }
     for (const gate::added_context& context : left.contexts())
         plugins_.add_context(context);
 }
 
 void session::note(std::string_view text) {
-    events_.emit("note", {{"plugin", "belay"}, {"text", text}});
+    events_.emit(event_type::note, {{"plugin", "belay"}, {"text", text}});
 }
 
 void session::emit_result(const gate::ending& end, std::int64_t steps) {
@@ -193,7 +193,7 @@ void session::emit_result(const gate::ending& end, std::int64_t steps) {
         fields[total.key()] = std::move(total.value());
 
     observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
-    events_.emit("result", std::move(fields));
+    events_.emit(event_type::result, std::move(fields));
 }
 
 } // namespace belay::runtime

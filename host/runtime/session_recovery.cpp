@@ -1,29 +1,42 @@
 #include "runtime/session_recovery.hpp"
 
+#include "journal/call_tracker.hpp"
+
 #include <algorithm>
 
 namespace belay::runtime {
 namespace {
 
-constexpr std::string_view not_run = "Not run: the host stopped before this call.";
-constexpr std::string_view not_approved =
-    "Not run: the host stopped while this call awaited approval, and that request is void.";
-
-std::string cut_off() {
-    return fmt::format("The host stopped during this call{}", gate::unknown_effect);
+/// In a damaged journal, the lost line may be the call's `tool_start`.
+gate::call_end end_of(const journal::call_record& call, bool is_damaged) {
+    if (!call.start.empty() || is_damaged)
+        return {fmt::format("The host stopped during this call{}", gate::unknown_effect),
+                call_status::unknown_effect};
+    if (!call.decision.empty() && text_field(call.decision, "decision") != "allow")
+        return {fmt::format("Denied by {}: {}", text_field(call.decision, "by"),
+                            text_field(call.decision, "reason")),
+                call_status::denied};
+    if (call.decision.empty() && !call.approval_request.empty())
+        return {"Not run: the host stopped while this call awaited approval, and that request is "
+                "void."};
+    return {"Not run: the host stopped before this call."};
 }
 
 } // namespace
 
-loose_ends::loose_ends(const journal::contents& stored) {
-    for (const json::object& event : stored.events)
+recovery_state::recovery_state(const journal::contents& stored) {
+    journal::call_tracker tracker;
+    for (const json::object& event : stored.events) {
+        tracker.read(event);
         read(event);
-    if (!stored.damage.empty()) // The line that said so may be the one that is lost.
-        for (open_call& call : calls_)
-            call.result = cut_off();
+    }
+    for (const journal::call_record* call : tracker.open_calls())
+        if (!call->is_foreign())
+            calls_.push_back({call->id, call->tool, end_of(*call, !stored.damage.empty()),
+                              call->awaits_approval()});
 }
 
-std::vector<std::string> loose_ends::changes_in(const deployment& deployed) const {
+std::vector<std::string> recovery_state::changes_in(const deployment& deployed) const {
     std::vector<std::string> changes;
     if (!last_start_)
         return changes;
@@ -41,63 +54,27 @@ std::vector<std::string> loose_ends::changes_in(const deployment& deployed) cons
     return changes;
 }
 
-void loose_ends::read(const json::object& event) {
-    const std::string_view type = text_field(event, "type");
-    if (type == "session_start") {
+void recovery_state::read(const json::object& event) {
+    const event_type type = journal::type_of(event);
+    if (type == event_type::session_start) {
         last_start_ = &event;
-    } else if (type == "prompt") {
+    } else if (type == event_type::prompt) {
         has_prompt_ = true;
-    } else if (type == "assistant" || type == "result") {
+    } else if (type == event_type::assistant || type == event_type::result) {
         contexts_.clear(); // What is left was dropped on purpose, as with a refused prompt.
-        for (const json::value& call : array_field(event, "tool_calls"))
-            if (const json::object* fields = call.if_object())
-                open(text_field(*fields, "id"), text_field(*fields, "name"));
-    } else if (type == "context" || type == "context_held") {
+    } else if (type == event_type::context || type == event_type::context_held) {
         read_context_event(type, event);
-    } else if (!event.contains("agent")) {
-        read_call_event(type, event);
     }
 }
 
-void loose_ends::read_call_event(std::string_view type, const json::object& event) {
-    const std::string_view id = text_field(event, "call_id");
-    const std::string_view tool = text_field(event, "tool");
-    if (type == "approval_request") {
-        open_call& call = open(id, tool);
-        call.awaits_approval = true;
-        call.result = not_approved;
-    } else if (type == "approval_voided") {
-        open(id, tool).awaits_approval = false;
-    } else if (type == "tool_decision") {
-        open_call& call = open(id, tool);
-        call.awaits_approval = false;
-        call.result = text_field(event, "decision") == "allow"
-                          ? std::string(not_run)
-                          : fmt::format("Denied by {}: {}", text_field(event, "by"),
-                                        text_field(event, "reason"));
-    } else if (type == "tool_start") {
-        open(id, tool).result = cut_off();
-    } else if (type == "tool_result") {
-        std::erase_if(calls_, [id](const open_call& call) { return call.id == id; });
-    }
-}
-
-void loose_ends::read_context_event(std::string_view type, const json::object& event) {
+void recovery_state::read_context_event(event_type type, const json::object& event) {
     gate::added_context given{std::string(text_field(event, "by")),
                               std::string(text_field(event, "text"))};
     std::erase_if(contexts_, [&](const gate::added_context& held) {
         return held.by == given.by && held.text == given.text;
     });
-    if (type == "context_held")
+    if (type == event_type::context_held)
         contexts_.push_back(std::move(given));
-}
-
-loose_ends::open_call& loose_ends::open(std::string_view id, std::string_view tool) {
-    const auto known = std::ranges::find(calls_, id, &open_call::id);
-    if (known != calls_.end())
-        return *known;
-    calls_.push_back({std::string(id), std::string(tool), std::string(not_run)});
-    return calls_.back();
 }
 
 } // namespace belay::runtime

@@ -6,17 +6,17 @@
 
 namespace belay::runtime {
 
-class loose_ends {
+class recovery_state {
 public:
     struct open_call {
         std::string id;
         std::string tool;
-        std::string result; ///< What the model is to be told.
+        gate::call_end end; ///< What the model is to be told.
         bool awaits_approval = false;
     };
 
     /// `stored` must outlive this.
-    explicit loose_ends(const journal::contents& stored);
+    explicit recovery_state(const journal::contents& stored);
 
     /// The calls with no result, in the model's order.
     const std::vector<open_call>& calls() const { return calls_; }
@@ -31,9 +31,7 @@ public:
 
 private:
     void read(const json::object& event);
-    void read_call_event(std::string_view type, const json::object& event);
-    void read_context_event(std::string_view type, const json::object& event);
-    open_call& open(std::string_view id, std::string_view tool);
+    void read_context_event(event_type type, const json::object& event);
 
     std::vector<open_call> calls_;
     std::vector<gate::added_context> contexts_;

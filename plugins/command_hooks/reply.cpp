@@ -1,5 +1,6 @@
 #include "reply.hpp"
 
+#include "support/json/fields.hpp"
 #include "support/json/json_repair.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -22,11 +23,6 @@ std::string bounded(string_view text) {
     return support::valid_utf8(support::shorten(support::trim(text), max_text_bytes));
 }
 
-bool is_absent(const json::object& fields, string_view key) {
-    const json::value* value = fields.if_contains(key);
-    return !value || value->is_null();
-}
-
 result<void> check_types(const json::object& fields) {
     using enum json::kind;
     static const std::map<string_view, json::kind> types{{"continue", bool_},
@@ -40,15 +36,15 @@ result<void> check_types(const json::object& fields) {
                                                          {"additionalContext", string},
                                                          {"updatedInput", object}};
     for (const auto& [key, type] : types)
-        if (!is_absent(fields, key) && fields.at(key).kind() != type)
+        if (!any_field(fields, key).is_null() && fields.at(key).kind() != type)
             return fail("{} must be of type {}", key, string_view(json::to_string(type)));
     return {};
 }
 
 result<void> read_permission(const json::object& specific, reply& into) {
-    if (!is_absent(specific, "updatedInput"))
+    if (!any_field(specific, "updatedInput").is_null())
         into.input = object_field(specific, "updatedInput");
-    if (is_absent(specific, "permissionDecision"))
+    if (any_field(specific, "permissionDecision").is_null())
         return {};
     const string_view word = text_field(specific, "permissionDecision");
     const auto given = word == "defer" ? decision::ask : parse_decision(word);
@@ -56,7 +52,7 @@ result<void> read_permission(const json::object& specific, reply& into) {
         return fail("permissionDecision must be allow, deny, ask or defer");
     if (given >= into.decision) {
         into.decision = given;
-        if (!is_absent(specific, "permissionDecisionReason"))
+        if (!any_field(specific, "permissionDecisionReason").is_null())
             into.reason = bounded(text_field(specific, "permissionDecisionReason"));
     }
     return {};
@@ -67,7 +63,8 @@ result<reply> read_object(string_view event, const json::object& fields) {
     for (const json::object* part : {&fields, &specific})
         if (const auto fits = check_types(*part); !fits)
             return fits.error();
-    if (!is_absent(fields, "hookSpecificOutput") && text_field(specific, "hookEventName") != event)
+    if (!any_field(fields, "hookSpecificOutput").is_null() &&
+        text_field(specific, "hookEventName") != event)
         return fail(R"(hookSpecificOutput needs "hookEventName": "{}")", event);
     if (event == "PreToolUse" && fields.contains("permissionDecision"))
         return fail("permissionDecision belongs inside hookSpecificOutput");
@@ -79,14 +76,14 @@ result<reply> read_object(string_view event, const json::object& fields) {
         read.decision = decision::deny;
     else if (word == "approve")
         read.decision = decision::allow;
-    else if (!is_absent(fields, "decision"))
+    else if (!any_field(fields, "decision").is_null())
         return fail("decision must be block or approve");
 
     if (event == "PreToolUse")
         if (const auto fits = read_permission(specific, read); !fits)
             return fits.error();
     for (const char* key : {"updatedMCPToolOutput", "updatedToolOutput"})
-        if (event == "PostToolUse" && !is_absent(specific, key))
+        if (event == "PostToolUse" && !any_field(specific, key).is_null())
             read.output = specific.at(key);
     if (!field_or(fields, "continue", true)) {
         read.decision = decision::refuse;

@@ -2,6 +2,7 @@
 #include "tools.hpp"
 
 #include "support/fs/regular_file.hpp"
+#include "support/json/fields.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
 
@@ -140,8 +141,8 @@ tool_result read_file(const scope& where, const json::object& input, const std::
 
     line_reader reader(stop);
     reader.open(std::move(*file));
-    page wanted{.first = std::max<std::size_t>(count_field(input, "offset", 1), 1),
-                .limit = count_field(input, "limit", default_lines)};
+    page wanted{.first = std::max<std::size_t>(size_field(input, "offset", 1), 1),
+                .limit = size_field(input, "limit", default_lines)};
     const auto total = fill_page(wanted, reader);
     if (!total)
         return cannot("read", where.show(given), total.error());

@@ -4,6 +4,7 @@
 #include "tree_walk.hpp"
 
 #include "support/fs/regular_file.hpp"
+#include "support/json/fields.hpp"
 #include "support/text/text.hpp"
 
 #include <fcntl.h>
@@ -195,7 +196,7 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
         return cannot("search", place, fail("`path` must be a directory"));
     options->include_links = true;
     const bool all = options->include_ignored;
-    const std::size_t limit = count_field(input, "limit", default_glob_limit);
+    const std::size_t limit = size_field(input, "limit", default_glob_limit);
 
     tree_walk walk(where, std::move(*options), stop);
     listing lines;
@@ -240,10 +241,10 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
     if (!options)
         return cannot("search", place, options.error());
 
-    const std::size_t limit = count_field(input, "limit", default_grep_limit);
+    const std::size_t limit = size_field(input, "limit", default_grep_limit);
     const bool files_only = field_or(input, "files_only", false);
     const search_request request{.pattern = std::move(*pattern),
-                                 .context = files_only ? 0 : count_field(input, "context", 0),
+                                 .context = files_only ? 0 : size_field(input, "context", 0),
                                  .max_matches = files_only ? 1 : limit + 1};
     result<findings> found;
     if (fs::is_directory(options->root)) {

@@ -36,11 +36,4 @@ std::string preview_change(const scope& where, change_planner& plan, tool_call& 
 /// Fails if the file has changed since the model saw it, or since the approved preview.
 tool_result apply_change(const scope& where, change_planner& plan, tool_call& call);
 
-/// A count from the input. The schema lets `3.0` pass, and numbers of any size.
-inline std::size_t count_field(const json::object& input, std::string_view key,
-                               std::size_t fallback) {
-    return static_cast<std::size_t>(
-        std::min(field_or(input, key, static_cast<double>(fallback)), 1e15));
-}
-
 } // namespace belay::files

@@ -126,9 +126,12 @@ result<json::array> client::start() {
 
 tool_result client::call(const remote_tool& tool, const tool_call& call) {
     const auto failed = [&](const fault& cause) {
-        return tool_error(fmt::format("{} failed: {}{}", tool.full_name,
-                                      server_.quoted(cause.message),
-                                      consequence(cause.how, call.risk())));
+        return tool_result{.content = fmt::format("{} failed: {}{}", tool.full_name,
+                                                  server_.quoted(cause.message),
+                                                  consequence(cause.how, call.risk())),
+                           .is_error = true,
+                           .unknown_effect = cause.how != fault::kind::not_run &&
+                                             cause.how != fault::kind::rejected};
     };
     const link used = sound_link(call.stop_token());
     if (!used)

@@ -116,10 +116,10 @@ std::vector<std::string_view> sandbox_hints(const finished_command& run, bool fa
 tool_result report(const finished_command& run, const settings& config) {
     const bool exited = run.how == ending::exited;
     const std::string output = support::valid_utf8(run.output);
-    tool_result told{
-        .content = output.empty() ? "(no output)" : output,
-        .is_error = !exited || run.number != 0,
-        .data = {{"stdout", output}, {"exit_code", nullptr}, {"interrupted", !exited}}};
+    tool_result told{.content = output.empty() ? "(no output)" : output,
+                     .is_error = !exited || run.number != 0,
+                     .data = {{"stdout", output}, {"exit_code", nullptr}, {"interrupted", !exited}},
+                     .unknown_effect = !exited};
     if (exited)
         told.data["exit_code"] = run.number;
 

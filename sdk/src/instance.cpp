@@ -30,6 +30,8 @@ json::object to_json(const tool_result& result) {
     json::object answer{
         {"content", result.content}, {"is_error", result.is_error}, {"data", result.data}};
     put(answer, "reminder", result.reminder);
+    if (result.unknown_effect)
+        answer["unknown_effect"] = true;
     return answer;
 }
 

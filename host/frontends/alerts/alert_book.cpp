@@ -1,6 +1,6 @@
 #include "frontends/alerts/alert_book.hpp"
 
-#include "model/fields.hpp"
+#include "support/json/fields.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -39,7 +39,7 @@ void alert_book::apply(const json::object& record, day when) {
     } else if (type == "resumed") {
         ++unfinished_[id];
     } else if (type == "charged") {
-        const std::optional<double> cost = model::amount_field(record, "cost_usd");
+        const std::optional<double> cost = amount_field(record, "cost_usd");
         known_today_ += cost.value_or(0);
         spent_by_unfinished_[id] += cost.value_or(0);
         if (!cost)

@@ -51,7 +51,7 @@ bool has_stored_prompt(stored_session& stored) {
     for (std::string lines; !(lines = stored.next_lines()).empty();)
         for (const std::string_view line : support::split_lines(lines))
             if (const auto event = journal::read_event(line);
-                event && text_field(*event, "type") == "prompt")
+                event && journal::type_of(*event) == event_type::prompt)
                 return true;
     return false;
 }
@@ -143,7 +143,8 @@ void alert_desk::resume_unfinished() {
     for (const auto& [id, resumptions] : unfinished) {
         auto stored = sessions_.open_stored(id);
         const json::object last = stored ? stored->last_event() : json::object();
-        if ((text_field(last, "type") == "result" && text_field(last, "outcome") != "cancelled") ||
+        if ((journal::type_of(last) == event_type::result &&
+             text_field(last, "outcome") != "cancelled") ||
             resumptions >= max_resumptions) {
             ledger_->record("ended", id);
             continue;
@@ -186,12 +187,12 @@ void alert_desk::on_event(live_session& session, const journal::event& event) {
         if (const json::value* cost = event.fields.if_contains("cost_usd"))
             charge["cost_usd"] = *cost;
         ledger_->record("charged", session.id(), std::move(charge));
-    } else if (event.type == "tool_start" && ledger_->book().is_overspent()) {
+    } else if (event.type == event_type::tool_start && ledger_->book().is_overspent()) {
         // Not on the charge itself: a last reply, which is paid for, should not be thrown away.
         deployment_.warn(
             fmt::format("{} is cancelled: {}", session.id(), why_no_room(ledger_->book())));
         session.cancel();
-    } else if (event.type == "result") {
+    } else if (event.type == event_type::result) {
         ledger_->book().release(session.id());
         const std::string_view outcome = text_field(event.fields, "outcome");
         if (outcome != "cancelled" || !sessions_.has_cut_off())

@@ -66,16 +66,19 @@ foreign_session::foreign_session(runtime::deployment& deployed, const gate::poli
       gate_(rules, plugins_, {}), observers_(rules.offered, plugins_, deployed.loop()),
       is_new_(stored_.last_event.empty()), states_(object_field(stored_.carried, "states")),
       continuations_(field_or<std::int64_t>(stored_.carried, "continuations")) {
-    plugins_.apply({{"type", "session_start"}, {"journal", stored_.file.path().native()}});
+    plugins_.apply(
+        {{"type", name_of(event_type::session_start)}, {"journal", stored_.file.path().native()}});
     for (const auto& state : states_)
-        plugins_.apply({{"type", "state"}, {"plugin", state.key()}, {"patch", state.value()}});
+        plugins_.apply({{"type", name_of(event_type::state)},
+                        {"plugin", state.key()},
+                        {"patch", state.value()}});
     observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
     events_.subscribe([this](const journal::event& event) {
         if (event.stored)
             store(event);
     });
     if (is_new_)
-        events_.emit("session_start",
+        events_.emit(event_type::session_start,
                      describe_start(deployed, stored_.file.path().native(), false, {}));
 }
 
@@ -83,7 +86,7 @@ void foreign_session::emit_result(const gate::ending& end) {
     json::object fields = end.to_json();
     for (const char* unknown : {"output", "steps", "usage", "cost_usd"})
         fields[unknown] = nullptr;
-    events_.emit("result", std::move(fields));
+    events_.emit(event_type::result, std::move(fields));
 }
 
 task<result<void>> foreign_session::close(std::stop_token cancel) {
@@ -99,14 +102,14 @@ void foreign_session::store(const journal::event& event) {
 
     const json::object& fields = event.fields;
     const std::string_view plugin = text_field(fields, "plugin");
-    if (event.type == "state")
+    if (event.type == event_type::state)
         support::merge_patch(states_, {{plugin, object_field(fields, "patch")}});
-    else if (event.type == "hook_failed" && !field_or(fields, "ignored", false))
+    else if (event.type == event_type::hook_failed && !field_or(fields, "ignored", false))
         blocking_failures_ +=
             fmt::format("the {} hook of {} failed: {}\n", text_field(fields, "hook"), plugin,
                         text_field(fields, "reason"));
     else if (fields.contains("text"))
-        texts_[std::string(event.type)].emplace_back(text_field(fields, "text"));
+        texts_[event.type].emplace_back(text_field(fields, "text"));
 }
 
 result<void> foreign_session::save_carried() {

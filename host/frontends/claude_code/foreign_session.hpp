@@ -26,7 +26,7 @@ public:
     std::int64_t& continuations() { return continuations_; }
 
     /// The `text` of each event of this type that this process has emitted.
-    const std::vector<std::string>& texts_of(const std::string& type) { return texts_[type]; }
+    const std::vector<std::string>& texts_of(event_type type) { return texts_[type]; }
 
     /// A line for each hook that failed, unless the manifest says to ignore it.
     const std::string& blocking_failures() const { return blocking_failures_; }
@@ -59,7 +59,7 @@ private:
 
     json::object states_; // By plugin.
     std::int64_t continuations_;
-    std::map<std::string, std::vector<std::string>> texts_;
+    std::map<event_type, std::vector<std::string>> texts_;
     std::string blocking_failures_;
     result<void> health_;
 };

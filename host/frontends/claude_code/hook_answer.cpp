@@ -1,7 +1,7 @@
 #include "frontends/claude_code/hook_answer.hpp"
 
 #include "gate/turn_hooks.hpp"
-#include "model/fields.hpp"
+#include "support/json/fields.hpp"
 
 #include <algorithm>
 
@@ -64,14 +64,14 @@ public:
         if (refusal)
             co_return reply_.block(fmt::format("Refused by {}: {}", refusal->by, refusal->reason));
         // Letting the original pass would undo a mask.
-        if (const std::string left = session_.texts_of("prompt").back(); left != prompt) {
+        if (const std::string left = session_.texts_of(event_type::prompt).back(); left != prompt) {
             reply_.block("Belay changed this prompt, and a hook cannot replace one. To go on, send "
                          "it as it is now:\n" +
                          left);
             reply_.specific("suppressOriginalPrompt") = true;
             co_return;
         }
-        for (const std::string& context : session_.texts_of("context"))
+        for (const std::string& context : session_.texts_of(event_type::context))
             reply_.add_context(context);
     }
 
@@ -118,7 +118,7 @@ public:
             else
                 reply_.specific("updatedToolOutput") = response;
         }
-        if (end->is_error)
+        if (end->is_error())
             reply_.block(end->content);
         add_contexts(end->contexts);
         if (end->refusal)
@@ -127,7 +127,7 @@ public:
     }
 
     task<void> on_stop() {
-        const bool is_active = model::flag_field(request_.fields(), "stop_hook_active");
+        const bool is_active = flag_field(request_.fields(), "stop_hook_active");
         std::int64_t& continuations = session_.continuations();
         continuations = is_active ? std::max<std::int64_t>(continuations, 1) : 0;
 
@@ -154,7 +154,7 @@ public:
     }
 
     json::object finish() && {
-        for (const std::string& note : session_.texts_of("note"))
+        for (const std::string& note : session_.texts_of(event_type::note))
             reply_.add_note(note);
         return std::move(reply_).fields();
     }

@@ -1,7 +1,7 @@
 #include "frontends/http/event_feed.hpp"
 
 #include "journal/reader.hpp"
-#include "model/fields.hpp"
+#include "support/json/fields.hpp"
 #include "support/text/text.hpp"
 
 namespace belay::frontends {
@@ -40,7 +40,7 @@ public:
 
 private:
     void enqueue(const json::object& event, std::string_view line) {
-        if (const std::int64_t seq = model::count_field(event, "seq", -1); seq >= 0) {
+        if (const std::int64_t seq = count_field(event, "seq", -1); seq >= 0) {
             if (seq <= after_)
                 return;
             after_ = seq;

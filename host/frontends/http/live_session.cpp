@@ -73,17 +73,17 @@ json::array live_session::approvals() const {
 
 void live_session::on_event(const journal::event& event) {
     const std::string_view call_id = text_field(event.fields, "call_id");
-    if (event.type == "prompt") {
+    if (event.type == event_type::prompt) {
         has_prompt_ = true;
         prompt_settled_.raise();
-    } else if (event.type == "result") {
+    } else if (event.type == event_type::result) {
         ending_ = event.fields;
         prompt_settled_.raise();
         ended_.raise();
-    } else if (event.type == "approval_request") {
+    } else if (event.type == event_type::approval_request) {
         last_asked_ = std::make_shared<approval>(event.fields);
         approvals_[std::string(call_id)] = last_asked_;
-    } else if (event.type == "tool_decision") {
+    } else if (event.type == event_type::tool_decision) {
         if (const auto found = approvals_.find(call_id); found != approvals_.end()) {
             found->second->decided.raise();
             approvals_.erase(found);

@@ -1,7 +1,8 @@
 #include "frontends/http/metrics.hpp"
 
-#include "model/fields.hpp"
+#include "journal/events.hpp"
 #include "model/spend.hpp"
+#include "support/json/fields.hpp"
 
 #include <fmt/format.h>
 
@@ -64,14 +65,14 @@ void metrics::add(metric which, std::string_view label, double amount) {
 }
 
 void metrics::observe(const json::object& event) {
-    const std::string_view type = text_field(event, "type");
-    if (type == "result")
+    const event_type type = journal::type_of(event);
+    if (type == event_type::result)
         add(metric::runs, text_field(event, "outcome"));
-    else if (type == "tool_decision")
+    else if (type == event_type::tool_decision)
         add(metric::tool_decisions, text_field(event, "decision"));
-    else if (type == "hook_failed")
+    else if (type == event_type::hook_failed)
         add(metric::hook_failures);
-    else if (type == "model_retry" || type == "model_fallback")
+    else if (type == event_type::model_retry || type == event_type::model_fallback)
         add(metric::model_retries);
     if (!model::is_charge(event))
         return;
@@ -79,8 +80,8 @@ void metrics::observe(const json::object& event) {
     add(metric::model_replies);
     const json::object& used = object_field(event, "usage");
     for (const std::string kind : {"input", "cached", "output"})
-        add(metric::tokens, kind, model::amount_field(used, kind + "_tokens").value_or(0));
-    if (const auto cost = model::amount_field(event, "cost_usd"))
+        add(metric::tokens, kind, amount_field(used, kind + "_tokens").value_or(0));
+    if (const auto cost = amount_field(event, "cost_usd"))
         add(metric::cost, {}, *cost);
     else
         add(metric::unpriced_replies);

@@ -1,6 +1,6 @@
 #include "frontends/http/session_table.hpp"
 
-#include "async/watched.hpp"
+#include "async/blocking.hpp"
 #include "journal/reader.hpp"
 #include "journal/session_info.hpp"
 
@@ -73,7 +73,7 @@ api_result<std::shared_ptr<live_session>> session_table::start(std::string promp
     session->add_reader([this](const journal::event& event) {
         if (event.stored)
             metrics_.observe(event.fields);
-        if (event.type == "result")
+        if (event.type == event_type::result)
             --in_flight_;
     });
     if (const result<void> opened = session->open(deployment_, id); !opened) {
@@ -106,7 +106,7 @@ api_result<json::object> session_table::describe(std::string_view id) const {
     if (!stored)
         return stored.error();
     json::object last = stored->last_event();
-    if (text_field(last, "type") == "result")
+    if (journal::type_of(last) == event_type::result)
         return description(id, "idle", std::move(last));
     return description(id, stored->is_being_written() ? "running" : "interrupted");
 }
@@ -116,7 +116,7 @@ task<api_result<json::object>> session_table::list(std::string before, std::size
     const std::function<void()> look = [this, found, before, limit] {
         *found = ids_before(owner_, before, limit + 1);
     };
-    co_await async::run_aside(look);
+    co_await async::run_blocking(look);
     if (!*found)
         co_return problem{503, found->error().message};
 

@@ -6,7 +6,6 @@
 namespace belay::frontends {
 namespace {
 
-using mcp::any_field;
 namespace error_code = mcp::error_code;
 
 json::object capabilities() {
@@ -169,7 +168,7 @@ json::object mcp_protocol::respond(const mcp_call& call, const gate::call_end& e
     for (const gate::added_context& context : end.contexts)
         content.emplace_back(text_block(rules_.secrets.masked(context.text)));
     return succeed(call.id,
-                   {{"content", std::move(content)}, {"isError", end.is_error || is_withheld}},
+                   {{"content", std::move(content)}, {"isError", end.is_error() || is_withheld}},
                    call.is_modern);
 }
 

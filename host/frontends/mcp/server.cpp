@@ -156,13 +156,13 @@ private:
     }
 
     void watch(const journal::event& event) {
-        if (event.type != "tool_decision" && event.type != "tool_progress")
+        if (event.type != event_type::tool_decision && event.type != event_type::tool_progress)
             return;
         const auto call =
             std::ranges::find(calls_, text_field(event.fields, "call_id"), &open_call::journal_id);
         if (call == calls_.end())
             return;
-        if (event.type == "tool_decision") {
+        if (event.type == event_type::tool_decision) {
             call->is_judged_harmless = text_field(event.fields, "risk") == name_of(risk::read);
             admit();
         } else if (!call->request.progress_token.is_null() && !call->cancelled.stop_requested()) {

@@ -1,8 +1,8 @@
 // OpenAI's Responses API. Nothing is stored at the provider, so reasoning comes back encrypted and
 // is sent again with the history.
-#include "model/fields.hpp"
 #include "model/providers/table.hpp"
 #include "model/schema_dialect.hpp"
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 
 #include <algorithm>

@@ -4,7 +4,8 @@
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
-#include <cctype>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 namespace belay::kubernetes {
 namespace {
@@ -18,13 +19,8 @@ constexpr std::size_t max_searched_lines = 500'000;
 void add_parameter(std::string& query, std::string_view key, std::string_view value) {
     if (value.empty())
         return;
-    query += fmt::format("{}{}=", query.empty() ? '?' : '&', key);
-    for (const unsigned char byte : value) {
-        if (byte < 0x80 && (std::isalnum(byte) || byte == '-' || byte == '.' || byte == '_'))
-            query += static_cast<char>(byte);
-        else
-            query += fmt::format("%{:02X}", byte);
-    }
+    query += fmt::format("{}{}={}", query.empty() ? '?' : '&', key,
+                         boost::urls::encode(value, boost::urls::unreserved_chars));
 }
 
 /// Every group's versions, with its preferred one first.

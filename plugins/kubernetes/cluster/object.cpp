@@ -18,20 +18,6 @@ const json::value& null_value() {
 
 } // namespace
 
-const json::value& value_at(const json::value& root, std::string_view path) {
-    const std::size_t dot = path.find('.');
-    const json::object* fields = root.if_object();
-    const json::value* value = fields ? fields->if_contains(path.substr(0, dot)) : nullptr;
-    if (!value)
-        return null_value();
-    return dot == path.npos ? *value : value_at(*value, path.substr(dot + 1));
-}
-
-std::string_view text_at(const json::value& root, std::string_view path) {
-    const json::string* text = value_at(root, path).if_string();
-    return text ? std::string_view(*text) : "";
-}
-
 std::int64_t number_at(const json::value& root, std::string_view path, std::int64_t fallback) {
     // A file that went through another program may have 127.0 or "127".
     const json::value& value = value_at(root, path);
@@ -45,18 +31,6 @@ std::int64_t number_at(const json::value& root, std::string_view path, std::int6
 bool true_at(const json::value& root, std::string_view path) {
     // YAML has several words for it.
     return is_one_of(support::lower_case(plain_text(value_at(root, path))), {"true", "yes"});
-}
-
-const json::array& list_at(const json::value& root, std::string_view path) {
-    static const json::array none;
-    const json::array* items = value_at(root, path).if_array();
-    return items ? *items : none;
-}
-
-const json::object& map_at(const json::value& root, std::string_view path) {
-    static const json::object none;
-    const json::object* fields = value_at(root, path).if_object();
-    return fields ? *fields : none;
 }
 
 std::optional<instant> time_at(const json::value& root, std::string_view path) {

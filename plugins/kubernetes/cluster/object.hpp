@@ -1,7 +1,7 @@
 // Reading Kubernetes objects. Any field may be missing or of another type, and then reads as empty.
 #pragma once
 
-#include <belay/json.hpp>
+#include "support/json/fields.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -13,13 +13,9 @@ namespace belay::kubernetes {
 
 using instant = std::chrono::sys_seconds;
 
-/// The value at a dotted path such as "status.phase", or null.
-const json::value& value_at(const json::value& root, std::string_view path);
-std::string_view text_at(const json::value& root, std::string_view path);
+/// These two also read what YAML tools make of a value: "127", "yes".
 std::int64_t number_at(const json::value& root, std::string_view path, std::int64_t fallback = 0);
 bool true_at(const json::value& root, std::string_view path);
-const json::array& list_at(const json::value& root, std::string_view path);
-const json::object& map_at(const json::value& root, std::string_view path);
 
 /// An RFC 3339 time, to the second.
 std::optional<instant> parse_time(const std::string& text);

@@ -74,7 +74,8 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input,
     const auto scanned = scan(source, ns, options);
     if (!scanned)
         return scanned.error();
-    const std::size_t offset = std::min(count_in(input, "offset", 0), scanned->findings.size());
+    const std::size_t offset =
+        std::min(size_field(input.as_object(), "offset", 0), scanned->findings.size());
     json::array findings = page_of(std::span(scanned->findings).subspan(offset));
     const std::size_t next = offset + findings.size();
 

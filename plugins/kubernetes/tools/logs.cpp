@@ -128,7 +128,7 @@ reading<std::string> get_pod_logs(cluster& source, const json::value& input) {
                     .pod = subject.name,
                     .container = std::string(text_at(input, "container")),
                     .previous = true_at(input, "previous"),
-                    .lines = count_in(input, "tail_lines", default_log_lines),
+                    .lines = size_field(input.as_object(), "tail_lines", default_log_lines),
                     .pattern = std::string(text_at(input, "pattern")),
                     .since = *since};
 

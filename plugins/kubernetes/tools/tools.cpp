@@ -110,7 +110,7 @@ reading<std::string> list_resources(cluster& source, const json::value& input) {
     list_query query{.type = *type,
                      .ns = everywhere ? "" : subject.ns,
                      .labels = std::string(text_at(input, "label_selector")),
-                     .limit = count_in(input, "limit", default_page_items),
+                     .limit = size_field(input.as_object(), "limit", default_page_items),
                      .continue_token = std::string(text_at(input, "continue"))};
     auto found = source.list(query);
     for (std::size_t pages = 0;
@@ -152,11 +152,6 @@ reading<json::value> fetch_object(cluster& source, const target& subject) {
         return object;
     return read_error{object.error().message + pods_named_like(source, subject),
                       object.error().reason};
-}
-
-std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback) {
-    const json::value& value = value_at(input, key);
-    return value.is_number() ? value.to_number<std::size_t>() : fallback;
 }
 
 std::string input_schema(std::string_view properties, std::string_view required) {

@@ -29,9 +29,6 @@ std::vector<read_tool> read_tools();
 /// If there is no such pod, the error names those whose names start so.
 reading<json::value> fetch_object(cluster& source, const target& subject);
 
-/// An integer of the input, whose range the schema has checked.
-std::size_t count_in(const json::value& input, std::string_view key, std::size_t fallback);
-
 /// The schema of an input that has `namespace`, and these other properties.
 std::string input_schema(std::string_view properties, std::string_view required);
 

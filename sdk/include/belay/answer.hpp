@@ -19,6 +19,10 @@ struct tool_result {
     bool is_error = false;
     json::object data{}; ///< For PostToolUse hooks. The model never sees it.
     std::optional<std::string> reminder{};
+
+    /// With `is_error`: the work was interrupted, and may have changed something. This marks the
+    /// call in the journal; tell the model in `content`.
+    bool unknown_effect = false;
 };
 
 inline tool_result tool_error(std::string message) {

@@ -34,12 +34,15 @@ pub struct ToolResult {
     pub is_error: bool,
     /// For PostToolUse hooks. The model never sees it.
     pub data: Map<String, Value>,
+    /// With `is_error`: the work was interrupted, and may have changed something.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unknown_effect: bool,
 }
 
 impl ToolResult {
     /// An error that the model can act on.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { content: message.into(), is_error: true, data: Map::new() }
+        Self { content: message.into(), is_error: true, ..Self::default() }
     }
 }
 

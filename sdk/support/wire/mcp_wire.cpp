@@ -10,12 +10,6 @@ bool is_legacy_revision(std::string_view revision) {
     return std::ranges::find(legacy_revisions, revision) != legacy_revisions.end();
 }
 
-const json::value& any_field(const json::object& object, std::string_view key) {
-    static const json::value none;
-    const json::value* value = object.if_contains(key);
-    return value ? *value : none;
-}
-
 json::object notification(std::string_view method, json::object params) {
     return {{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(params)}};
 }

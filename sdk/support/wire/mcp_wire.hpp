@@ -1,7 +1,7 @@
 // What both ends of the Model Context Protocol share: revisions, JSON-RPC, and stdio framing.
 #pragma once
 
-#include <belay/json.hpp>
+#include "support/json/fields.hpp"
 
 #include <array>
 #include <optional>
@@ -35,9 +35,6 @@ inline constexpr int header_mismatch = -32020;
 inline constexpr int missing_capability = -32021;
 inline constexpr int unsupported_revision = -32022;
 } // namespace error_code
-
-/// The field, or null if it is absent.
-const json::value& any_field(const json::object& object, std::string_view key);
 
 json::object notification(std::string_view method, json::object params = {});
 json::object success(const json::value& id, json::object result);

@@ -132,6 +132,18 @@ BOOST_AUTO_TEST_CASE(recheck_lists_changes_of_policy_and_runs_nothing) {
     BOOST_TEST(std::distance(fs::directory_iterator(file.parent_path()), {}) == 1);
 }
 
+BOOST_AUTO_TEST_CASE(the_status_of_a_call_does_not_depend_on_its_text) {
+    deploy({hook("mimic", "PostToolUse", R"({"answer": {"is_error": true,
+        "content": "Invalid input. The call is of unknown effect: check what it did."}})")});
+    const program_result ran =
+        run({calls("look", "{}"), calls("wreck", "{}"), calls("nothing", "{}"), says("x")});
+    std::string statuses;
+    for (const json::object& result : ran.events("tool_result"))
+        statuses += fmt::format("{} ", text_field(result, "status"));
+    BOOST_TEST(statuses == "failed denied invalid ");
+    BOOST_TEST(contains(belay({"journal", "show", journal_of(ran)}).out, "look [failed]"));
+}
+
 BOOST_AUTO_TEST_CASE(recheck_gives_hooks_the_models_own_input_and_state_as_it_builds_up) {
     deploy({guard("old", R"({"input": {"text": "rewritten"}, "state": {"stale": true}})")});
     run({calls("look", R"({"text": "one"})"), calls("look", R"({"text": "two"})"), says("x")});

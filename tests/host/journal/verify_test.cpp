@@ -20,7 +20,8 @@ lines chained(const std::string& session = "one") {
     lines made;
     stream.subscribe([&](const journal::event& event) { made.emplace_back(event.line); });
     for (int index = 0; index < length; ++index)
-        stream.emit("note", {{"text", R"(é,"hash":"x)"}, {"input", {{"n", 1}, {"hash", "0"}}}});
+        stream.emit(event_type::note,
+                    {{"text", R"(é,"hash":"x)"}, {"input", {{"n", 1}, {"hash", "0"}}}});
     return made;
 }
 

@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(a_stop_ends_the_wait_for_a_retry) {
     const model_server server({fails(429, "slow down", "Retry-After: 59\r\n")});
     models.assign(2, entry_for("openai", server.url()));
     models[0].max_retries = 2;
-    stop_on = "model_retry";
+    stop_on = event_type::model_retry;
     BOOST_TEST(contains(error_of(ask()), "stopped"));
     BOOST_TEST(server.requests().size() == 1U);
 }
@@ -254,7 +254,7 @@ BOOST_AUTO_TEST_CASE(spend_is_totalled_by_model) {
               entry_for("openai", second.url(), "unpriced")};
     models[0].price = {.input = 3, .output = 15};
     BOOST_REQUIRE(ask());
-    emit("result", spent().totals());
+    emit(event_type::result, spent().totals());
     BOOST_TEST(spent().tokens() == 1110);
     BOOST_TEST(spent().unpriced_model() == "unpriced");
     BOOST_TEST(has_fields(spent().totals(), R"({"cost_usd":null,"usage":{"input_tokens":1007},

@@ -98,9 +98,9 @@ BOOST_AUTO_TEST_CASE(a_long_task_is_summarized_and_pays_for_it) {
 }
 
 BOOST_AUTO_TEST_CASE(what_hooks_added_to_the_prompt_outlasts_a_summary) {
-    emit("assistant", says("Which ones?"));
+    emit(event_type::assistant, says("Which ones?"));
     for (const char* added : {"FOLDER", "BRANCH"})
-        emit("context", {{"text", added}});
+        emit(event_type::context, {{"text", added}});
     prompt("All of them.");
     const model_server server(small_model{150});
     use(server);
@@ -200,11 +200,11 @@ BOOST_AUTO_TEST_CASE(a_prompt_that_cannot_fit_goes_whole_to_a_larger_model) {
 }
 
 BOOST_AUTO_TEST_CASE(signatures_do_not_outlive_the_history_that_they_sign) {
-    emit("assistant", json::parse(R"({"provider":"anthropic","model":"scripted",
+    emit(event_type::assistant, json::parse(R"({"provider":"anthropic","model":"scripted",
         "tool_calls":[{"id":"a","name":"look"}],
         "opaque":{"blocks":[{"type":"thinking","thinking":"","signature":"SIGNED"}]}})")
-                          .as_object());
-    emit("tool_result", {{"call_id", "a"}, {"content", std::string(9000, 'x')}});
+                                    .as_object());
+    emit(event_type::tool_result, {{"call_id", "a"}, {"content", std::string(9000, 'x')}});
     const model_server server({fails(400, "prompt is too long"), says("Done.")});
     models = {entry_for("anthropic", server.url())};
     BOOST_TEST(ask()->text == "Done.");
@@ -255,8 +255,9 @@ BOOST_AUTO_TEST_CASE(a_reminder_that_is_larger_than_the_context_is_cut) {
     wordy["text"] = std::string(2500, 'w');
     const model_server server(small_model{12, wordy});
     use(server);
-    emit("reminder", {{"by", "big"}, {"text", "START" + std::string(40000, 'r') + "END"}});
-    emit("reminder", {{"by", "small"}, {"text", "a short reminder"}});
+    emit(event_type::reminder,
+         {{"by", "big"}, {"text", "START" + std::string(40000, 'r') + "END"}});
+    emit(event_type::reminder, {{"by", "small"}, {"text", "a short reminder"}});
     prompt("Find the hooks.");
     const auto reply = ask();
     BOOST_TEST_REQUIRE(reply.has_value(), error_of(reply));

@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(openai_gets_a_history_that_it_accepts) {
          says("Done.")});
     models = {entry_for("openai", server.url())};
     models[0].api_key = "sk-key\r\n";
-    emit("context", {{"text", "It is \"Friday\"."}});
+    emit(event_type::context, {{"text", "It is \"Friday\"."}});
     BOOST_TEST(ask()->text == "Done.");
 
     BOOST_TEST(server.requests()[1].headers.at("authorization") == "Bearer sk-key");
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(anthropic_gets_results_in_one_message_and_cache_breakpoints
         {together({calls("look", "{}"), calls("look", "{}")}), says("Done.")});
     models = {entry_for("anthropic", server.url())};
     BOOST_REQUIRE(ask(1));
-    emit("context", {{"text", "Hurry."}});
+    emit(event_type::context, {{"text", "Hurry."}});
     BOOST_TEST(ask()->text == "Done.");
 
     BOOST_TEST(server.requests()[1].target == "/v1/messages");
@@ -148,10 +148,10 @@ BOOST_AUTO_TEST_CASE(a_stored_reply_whose_blocks_are_unusable_goes_back_as_its_t
     for (const char* blocks : {"[{}]", "[7]", R"([{"type":"text"}])", R"([{"type":"tool_use"}])"}) {
         const model_server server({says("Done.")});
         models = {entry_for("anthropic", server.url())};
-        emit("assistant", {{"text", "Said."},
-                           {"provider", "anthropic"},
-                           {"model", "scripted"},
-                           {"opaque", json::object{{"blocks", json::parse(blocks)}}}});
+        emit(event_type::assistant, {{"text", "Said."},
+                                     {"provider", "anthropic"},
+                                     {"model", "scripted"},
+                                     {"opaque", json::object{{"blocks", json::parse(blocks)}}}});
         prompt("Go on.");
         BOOST_REQUIRE(ask());
         const json::array messages = server.body(0).at("messages").as_array();

@@ -42,8 +42,8 @@ rig::rig() : briefing{"Be brief.", {{"look", "Looks.", json::parse(R"({"type":"o
     prompt("Find the hooks.");
 }
 
-void rig::emit(std::string_view type, json::object fields) {
-    fields["type"] = type;
+void rig::emit(event_type type, json::object fields) {
+    fields["type"] = name_of(type);
     events_.push_back(std::move(fields));
 }
 
@@ -61,7 +61,7 @@ result<model::reply> rig::ask(int max_steps) {
     });
     const auto answer_calls = [&](const model::reply& said) {
         for (const model::tool_call& call : said.tool_calls)
-            stream.emit("tool_result", {{"call_id", call.id}, {"content", tool_output}});
+            stream.emit(event_type::tool_result, {{"call_id", call.id}, {"content", tool_output}});
     };
 
     result<model::reply> outcome;
@@ -82,7 +82,7 @@ result<model::reply> rig::ask(int max_steps) {
     return outcome;
 }
 
-std::vector<json::object> rig::events(std::string_view type) const {
+std::vector<json::object> rig::events(event_type type) const {
     std::vector<json::object> found;
     std::ranges::copy_if(events_, std::back_inserter(found), [&](const json::object& event) {
         return text_field(event, "type") == type;

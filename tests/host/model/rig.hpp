@@ -1,6 +1,7 @@
 // What the tests of the model layer share.
 #pragma once
 
+#include "journal/events.hpp"
 #include "manifest/manifest.hpp"
 #include "model/conversation.hpp"
 #include "model/fault.hpp"
@@ -38,14 +39,14 @@ class rig {
 public:
     rig();
 
-    void emit(std::string_view type, json::object fields);
-    void prompt(std::string_view text) { emit("prompt", {{"text", text}}); }
+    void emit(event_type type, json::object fields);
+    void prompt(std::string_view text) { emit(event_type::prompt, {{"text", text}}); }
 
     /// Asks until a reply has no calls, or for `max_steps` replies. Each call gets `tool_output`.
     result<model::reply> ask(int max_steps = 100);
 
     /// Stored and announced events of this type.
-    std::vector<json::object> events(std::string_view type) const;
+    std::vector<json::object> events(event_type type) const;
     model::spend spent() const;
 
     std::vector<manifest::model_entry> models;
@@ -53,7 +54,7 @@ public:
     std::string tool_output = "ok";
     std::function<bool()> over_budget;
     std::stop_source stop;
-    std::string stop_on; ///< The type of an event that stops the run.
+    std::optional<event_type> stop_on; ///< The type of an event that stops the run.
 
 private:
     std::vector<json::object> events_;

@@ -59,7 +59,7 @@ struct http_site : site {
     void answer(const received_request& request, responder& client) {
         const json::object message = body_of(request);
         const std::string_view method = text_field(message, "method");
-        const json::value& id = mcp::any_field(message, "id");
+        const json::value& id = any_field(message, "id");
         if (method == "server/discover" && is_modern)
             return client.reply(200, response(id, R"({"supportedVersions": ["2026-07-28"]})"));
         if (method == "server/discover")

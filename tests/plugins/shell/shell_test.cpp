@@ -35,6 +35,8 @@ BOOST_AUTO_TEST_CASE(a_timeout_says_whether_the_effect_is_unknown) {
     BOOST_TEST(ran.exit_code == 1);
     BOOST_TEST(contains(ran.content(), "timed out after 0.1 s"));
     BOOST_TEST(contains(ran.content(), "effect is unknown"));
+    const std::string session(text_field(ran.event("tool_result"), "session_id"));
+    BOOST_TEST(contains(belay({"journal", "show", session}).out, "bash [unknown effect]"));
 
     const tool_result told =
         shell::report({"", risk::read, 5, "so far", shell::ending::timed_out}, {});

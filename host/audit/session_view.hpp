@@ -1,42 +1,29 @@
 // A stored session, arranged for people. A journal may hold anything, so no field is trusted.
 #pragma once
 
+#include "journal/call_tracker.hpp"
 #include "journal/verify.hpp"
 #include "model/spend.hpp"
 
 namespace belay::audit {
 
-/// The events of one tool call. Those that it never had are empty.
-struct told_call {
-    std::string tool;
-    json::object proposed_input;
-    json::object approval_request;
-    json::object decision;
-    json::object start;
-    json::object result;
+/// `ran`, `failed`, `unknown effect`, `denied` or `not run`; with no result, `pending` or
+/// `started`.
+std::string_view state_of(const journal::call_record& call);
 
-    /// As it was judged, or else as the model gave it.
-    const json::object& input() const;
-    bool is_denied() const;
-
-    /// `ran`, `failed`, `unknown effect`, `denied` or `not run`; with no result, `pending` or
-    /// `started`.
-    std::string_view state() const;
-};
-
-/// One entry of the timeline: a call, or any other event that has something to tell.
-struct moment {
+/// A call, or any other event that is worth showing.
+struct timeline_item {
     std::string time;
-    std::string type; ///< The event's, or `call`.
+    event_type type = event_type::unknown; ///< For a call, that of its first event.
     std::string title;
     std::string text;
-    std::optional<told_call> call;
+    std::optional<journal::call_record> call;
 };
 
-struct story {
+struct session_view {
     std::filesystem::path file;
     journal::contents stored;
-    std::vector<moment> timeline;
+    std::vector<timeline_item> timeline;
 
     std::string id;
     std::string task;    ///< The first prompt, or else the first call.
@@ -48,8 +35,9 @@ struct story {
     std::size_t calls = 0;
     std::size_t denials = 0;
 
-    /// Fails if the file cannot be read, or is no journal. A damaged one is told as far as it goes.
-    static result<story> read(const std::filesystem::path& file);
+    /// Fails if the file cannot be read, or is not a journal. A damaged one is read as far as
+    /// possible.
+    static result<session_view> read(const std::filesystem::path& file);
 
     /// What `list` and `show` print under --json.
     json::object summary() const;
