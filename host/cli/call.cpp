@@ -1,5 +1,5 @@
 // `call` and `explain`: one call through the gate, with and without its tool.
-#include "audit/story.hpp"
+#include "audit/session_view.hpp"
 #include "cli/approval.hpp"
 #include "cli/front_end.hpp"
 #include "support/json/json_text.hpp"
