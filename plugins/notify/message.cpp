@@ -14,7 +14,6 @@ namespace {
 
 using std::string_view;
 
-constexpr string_view zero_width_space = "\u200B";
 constexpr string_view cut_notice = "\n[cut: the message was too long]";
 
 bool is_alphanumeric(char byte) {

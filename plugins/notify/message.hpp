@@ -8,6 +8,9 @@ namespace belay::notify {
 /// Mattermost takes 16,383 characters in one post, and Slack 40,000.
 inline constexpr std::size_t max_message_bytes = 12000;
 
+/// Breaks up markup, and does not show.
+inline constexpr std::string_view zero_width_space = "\u200B";
+
 struct chat_text {
     std::string text;
     bool was_cut = false;

@@ -1,4 +1,5 @@
 #include "notify/message.hpp"
+#include "notify/mrkdwn.hpp"
 #include "tests/support/http_server.hpp"
 #include "tests/support/site.hpp"
 
@@ -19,6 +20,7 @@ struct chat : site {
         use_manifest(fmt::format(R"({{"version": 1, "limits": {{"max_steps": 2}},
             "permissions": {{"write": "allow"}},
             "plugins": [{{"use": "notify", "config": {{"on_result": "results",
+                "max_retries": 1,
                 "channels": {{"ops": "{0}/hooks/tokenofops", "results": "{0}/results"}}}}}}]}})",
                                  url));
     }
@@ -57,6 +59,35 @@ BOOST_AUTO_TEST_CASE(a_long_message_is_cut_between_characters) {
     BOOST_TEST(message.was_cut);
     BOOST_TEST(message.text.size() <= max_message_bytes);
     BOOST_TEST(contains(message.text, "&amp;\n[cut"));
+}
+
+BOOST_AUTO_TEST_CASE(markdown_becomes_slacks_markup_and_code_stays_as_it_is) {
+    for (const auto& [markdown, expected] :
+         {std::pair("## A **b**", "*A b*\n"),
+          {"- it is **memory**, not `**`", "• it is *memory*, not `**`\n"},
+          {"src/**/a/**/b, 2 ** 3 ** 4, #1", "src/**/a/**/b, 2 ** 3 ** 4, #1\n"},
+          {"\\[a\\] \\# C:\\dir", "[a] # C:\\dir\n"},
+          {"1. Run\n   ```sh\n   # a **b** \\*\n     c\n   ```",
+           "1. Run\n```\n# a **b** \\*\n  c\n```\n"},
+          {"````\n```\nopen", "```\n`\u200B``\nopen\n```"}})
+        BOOST_TEST(to_mrkdwn(markdown) == expected);
+    BOOST_TEST(lacks(make_harmless(to_mrkdwn(R"(\<!channel\> \[a\]\(b\))")).text, "<!"));
+    BOOST_TEST(lacks(to_mrkdwn(R"(\`\`\`)"), "``"));
+}
+
+BOOST_AUTO_TEST_CASE(a_post_is_sent_again_only_if_that_may_help) {
+    for (const auto& [statuses, tries] :
+         {std::pair(std::vector{429, 503, 200}, 3U), {{500, 500, 200}, 2U}, {{404, 200}, 1U}}) {
+        std::atomic<std::size_t> next = 0;
+        const http_server flaky([&, &statuses = statuses](const received_request&, responder& to) {
+            to.reply(statuses.at(next++), "ok", "Retry-After: 1\r\n");
+        });
+        chat team;
+        team.use_webhook(flaky.url());
+        const auto ran = team.run({says("done")});
+        BOOST_TEST(flaky.requests().size() == tries);
+        BOOST_TEST((ran.err.find("Cannot post") == std::string::npos) == (tries == 3));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(only_an_answer_brings_the_models_words) {
