@@ -82,7 +82,7 @@ result<model::reply> rig::ask(int max_steps) {
     return outcome;
 }
 
-std::vector<json::object> rig::events(event_type type) const {
+std::vector<json::object> rig::events(std::string_view type) const {
     std::vector<json::object> found;
     std::ranges::copy_if(events_, std::back_inserter(found), [&](const json::object& event) {
         return text_field(event, "type") == type;

@@ -46,7 +46,7 @@ public:
     result<model::reply> ask(int max_steps = 100);
 
     /// Stored and announced events of this type.
-    std::vector<json::object> events(event_type type) const;
+    std::vector<json::object> events(std::string_view type) const;
     model::spend spent() const;
 
     std::vector<manifest::model_entry> models;
