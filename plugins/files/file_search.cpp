@@ -1,5 +1,6 @@
 #include "file_search.hpp"
 
+#include "support/text/encoding.hpp"
 #include "support/text/text.hpp"
 
 #include <algorithm>
@@ -92,15 +93,20 @@ private:
 
 } // namespace
 
-result<std::vector<found_line>> search_file(line_reader& reader, const search_request& request) {
+result<file_matches> search_file(line_reader& reader, const search_request& request) {
     collector found(request);
+    std::string_view caveat;
     while (!reader.at_end() && !found.is_full()) {
         const auto block = reader.next_block();
         if (!block)
             return block.error();
         found.take(*block, reader.at_end());
+        if (request.needs_utf8 && caveat.empty() && !support::check_is_utf8(*block))
+            caveat = "it is not UTF-8, so only an ASCII pattern is sure to match";
     }
-    return std::move(found).finish();
+    if (reader.has_cut_a_line())
+        caveat = "only the first 16 MiB of a line were searched";
+    return file_matches{std::move(found).finish(), caveat};
 }
 
 } // namespace belay::files

@@ -24,11 +24,16 @@ std::size_t drop_carriage_returns(char* text, std::size_t size) {
 
 } // namespace
 
+bool starts_as_binary(std::string_view start) {
+    const bool is_utf16 = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
+    return !is_utf16 && !support::check_is_text(start);
+}
+
 void line_reader::open(support::descriptor file) {
     file_ = std::move(file);
     filled_ = given_ = 0;
     at_start_ = true;
-    exhausted_ = false;
+    exhausted_ = is_binary_ = has_cut_a_line_ = false;
 }
 
 result<void> line_reader::fill() {
@@ -44,12 +49,16 @@ result<void> line_reader::fill() {
         filled_ += count;
         exhausted_ = count == 0;
     }
-    return at_start_ ? support::check_is_text({buffer_.data(), filled_}) : result<void>();
+    const std::string_view start(buffer_.data(), filled_);
+    result<void> is_text = at_start_ ? support::check_is_text(start) : result<void>();
+    is_binary_ = !is_text && starts_as_binary(start);
+    return is_text;
 }
 
 /// Gives how many bytes of the buffer are whole lines.
 result<std::size_t> line_reader::fill_to_line_end() {
     while (!exhausted_) {
+        has_cut_a_line_ = has_cut_a_line_ || filled_ > max_line_bytes;
         filled_ = std::min(filled_, max_line_bytes);
         const std::size_t start = filled_;
         if (const auto filled = fill(); !filled)

@@ -11,6 +11,9 @@ namespace belay::files {
 /// What a line has beyond this is skipped.
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 
+/// Whether a file that begins with these bytes is binary. UTF-16 with a BOM is not.
+bool starts_as_binary(std::string_view start);
+
 /// One reader serves file after file with one buffer.
 class line_reader {
 public:
@@ -25,6 +28,11 @@ public:
     /// True if no block follows the last one given.
     bool at_end() const { return exhausted_ && given_ == filled_; }
 
+    /// True if the file was refused as binary.
+    bool is_binary() const { return is_binary_; }
+
+    bool has_cut_a_line() const { return has_cut_a_line_; }
+
 private:
     result<void> fill();
     result<std::size_t> fill_to_line_end();
@@ -36,6 +44,8 @@ private:
     std::size_t given_ = 0;
     bool at_start_ = true;
     bool exhausted_ = false;
+    bool is_binary_ = false;
+    bool has_cut_a_line_ = false;
 };
 
 /// Takes the first line off a block, and gives it without its line end.

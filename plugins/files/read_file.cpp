@@ -1,9 +1,11 @@
 #include "line_reader.hpp"
+#include "notebook.hpp"
+#include "similar_names.hpp"
 #include "tools.hpp"
 
 #include "support/fs/regular_file.hpp"
 #include "support/json/fields.hpp"
-#include "support/text/ascii.hpp"
+#include "support/text/page_footer.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>
@@ -24,24 +26,51 @@ constexpr std::size_t max_names_shown = 200;
 struct page {
     std::size_t first = 1;
     std::size_t limit = 0;
+    std::optional<notebook_filter> notebook{};
     std::string text{};
+    std::size_t last = 0; ///< The last line that `text` accounts for.
     std::size_t shown = 0;
     std::size_t seen = 0;
     bool full = false; ///< A line has been left for the next page.
 
     void offer(std::string_view line) {
-        if (++seen < first || full)
+        ++seen;
+        if (full)
             return;
+        if (!notebook) {
+            add(line);
+            return;
+        }
+        if (seen == first)
+            notebook->show_whole_output();
+        if (const std::optional<std::string> filtered = notebook->filter(line))
+            add(*filtered);
+    }
+
+    void add(std::string_view line) {
+        if (seen < first)
+            return;
+        mention_output_up_to(seen - 1);
         full = shown == limit || (shown > 0 && text.size() + line.size() > max_page_bytes);
         if (full)
             return;
         if (shown++ > 0)
             text += '\n';
+        last = seen;
         const fmt::format_int number(seen);
         text.append(number.data(), number.size()).push_back('\t');
         text += support::utf8_prefix(line, max_page_bytes);
         if (line.size() > max_page_bytes)
             text += "… [the rest of this line is cut]";
+    }
+
+    /// Accounts for the lines that the notebook filter has left out.
+    void mention_output_up_to(std::size_t end) {
+        if (shown == 0 || last == end)
+            return;
+        text += fmt::format("\n[Lines {0}-{1} are more output. To see them, read at offset {0}.]",
+                            last + 1, end);
+        last = end;
     }
 };
 
@@ -57,6 +86,8 @@ result<std::optional<std::size_t>> fill_page(page& wanted, line_reader& reader) 
         while (!block->empty())
             wanted.offer(take_line(*block));
     }
+    if (!wanted.full)
+        wanted.mention_output_up_to(wanted.seen);
     return std::optional(wanted.seen);
 }
 
@@ -96,27 +127,24 @@ tool_result explain_folder(const scope& where, const fs::path& folder) {
     return as_error(std::move(lines));
 }
 
-/// Whether the names are the same but for case, the extension or about two letters.
-bool is_near_miss(std::string_view name, std::string_view other_name) {
-    const std::string one = support::lower_case(name);
-    const std::string other = support::lower_case(other_name);
-    const auto [left, right] = std::ranges::mismatch(one, other);
-    const auto [left_end, right_end] = std::mismatch(one.rbegin(), std::reverse_iterator(left),
-                                                     other.rbegin(), std::reverse_iterator(right));
-    return (left_end.base() - left <= 2 && right_end.base() - right <= 2) ||
-           fs::path(one).stem() == fs::path(other).stem();
-}
-
 tool_result explain_missing(const scope& where, const fs::path& path) {
     listing lines;
     lines.remark(fmt::format("{} does not exist. Use glob to find a file by its name.",
                              where.show(path.native())));
+    fs::path missing = path;
+    for (std::error_code ignored; !fs::exists(missing.parent_path(), ignored);)
+        missing = missing.parent_path();
+    const std::string wanted = missing.filename();
     int room = 3;
-    for (const std::string& name : names_in(where, path.parent_path())) {
-        if (!is_near_miss(name, path.filename().native()) || --room < 0)
+    for (const std::string& name : names_in(where, missing.parent_path())) {
+        const std::string_view bare = std::string_view(name).substr(0, name.find('/'));
+        const bool looks_the_same = differs_in_composition(bare, wanted);
+        if (!looks_the_same && (!is_near_miss(name, wanted) || --room < 0))
             continue;
-        const std::string similar = where.show((path.parent_path() / name).native());
-        lines.add(similar, similar + ": did you mean this?");
+        const std::string similar = where.show((missing.parent_path() / name).native());
+        const std::string spelling =
+            looks_the_same ? " Its letters are composed differently: " + spell_out(name) : "";
+        lines.add(similar, fmt::format("{}: did you mean this?{}", similar, spelling));
     }
     return as_error(std::move(lines));
 }
@@ -143,11 +171,12 @@ tool_result read_file(const scope& where, const json::object& input, const std::
     reader.open(std::move(*file));
     page wanted{.first = std::max<std::size_t>(size_field(input, "offset", 1), 1),
                 .limit = size_field(input, "limit", default_lines)};
+    if (is_notebook(*path))
+        wanted.notebook.emplace();
     const auto total = fill_page(wanted, reader);
     if (!total)
         return cannot("read", where.show(given), total.error());
 
-    const std::size_t next = wanted.first + wanted.shown;
     if (wanted.seen == 0)
         wanted.text = "[The file is empty.]";
     else if (wanted.shown == 0)
@@ -155,15 +184,13 @@ tool_result read_file(const scope& where, const json::object& input, const std::
                       fail("offset {} is past its end; it has {}", wanted.first,
                            support::count_of(wanted.seen, "line")));
     if (support::valid_utf8(wanted.text) != wanted.text)
-        wanted.text += "\n[Lines with \uFFFD hold bytes that are not UTF-8.]";
+        wanted.text += support::not_utf8_remark;
     if (wanted.full)
-        wanted.text +=
-            fmt::format("\n[Lines {}-{}{}. To go on, call again with offset {}.]", wanted.first,
-                        next - 1, *total ? fmt::format(" of {}", **total) : "", next);
+        wanted.text += support::page_footer(wanted.first, wanted.last, *total);
     return {.content = std::move(wanted.text),
             .data = {{"file_path", given},
                      {"start_line", wanted.first},
-                     {"line_count", wanted.shown},
+                     {"line_count", wanted.shown == 0 ? 0 : wanted.last + 1 - wanted.first},
                      {"total_lines", *total ? json::value(**total) : json::value()}}};
 }
 

@@ -7,6 +7,8 @@
 #include "support/json/fields.hpp"
 #include "support/text/text.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -30,6 +32,21 @@ std::string given_root(const scope& where, const json::object& input) {
     return field_or(input, "path", where.workspace.native());
 }
 
+/// Frameworks name folders `[id]`, and a model writes them unquoted. So brackets also match
+/// themselves: in the folders alone, for `[id]/*.[jt]s`, or everywhere.
+void add_literal_readings(std::vector<std::string>& patterns) {
+    for (const std::string& pattern : std::vector(patterns)) {
+        if (pattern.find('[') == std::string::npos || pattern.find('\\') != std::string::npos)
+            continue;
+        const std::size_t name = pattern.rfind('/') + 1;
+        const auto quoted = [](const std::string& part) {
+            return boost::replace_all_copy(part, "[", "\\[");
+        };
+        patterns.push_back(quoted(pattern.substr(0, name)) + pattern.substr(name));
+        patterns.push_back(quoted(pattern));
+    }
+}
+
 /// The patterns for a glob, from the root. None can leave it, so a guard that has judged `path`
 /// has judged the whole search.
 result<std::vector<std::string>> patterns_below(const fs::path& root, std::string_view glob) {
@@ -46,6 +63,7 @@ result<std::vector<std::string>> patterns_below(const fs::path& root, std::strin
         if (pattern.ends_with('/'))
             pattern += "**";
     }
+    add_literal_readings(*patterns);
     return patterns;
 }
 
@@ -78,18 +96,20 @@ support::descriptor open_walked(const std::string& path) {
 bool is_binary(const std::string& path) {
     std::array<char, support::text_probe_bytes> start;
     const ssize_t size = ::read(open_walked(path).get(), start.data(), start.size());
-    return size > 0 && !support::check_is_text({start.data(), static_cast<std::size_t>(size)});
+    return size > 0 && starts_as_binary({start.data(), static_cast<std::size_t>(size)});
 }
 
 struct findings {
     std::map<std::string, std::vector<found_line>> files;
     std::size_t matches = 0;
-    std::size_t unreadable = 0;
+    skipped_paths skipped;
 
-    void add(const std::string& path, std::vector<found_line> lines) {
-        matches += std::ranges::count(lines, true, &found_line::is_match);
-        if (!lines.empty())
-            files.emplace(path, std::move(lines));
+    void add(const std::string& path, file_matches found) {
+        matches += std::ranges::count(found.lines, true, &found_line::is_match);
+        if (!found.lines.empty())
+            files.emplace(path, std::move(found.lines));
+        if (!found.caveat.empty())
+            skipped.text_files.emplace(path, found.caveat);
     }
 };
 
@@ -109,14 +129,18 @@ findings search_tree(tree_walk& walk, const search_request& request, std::size_t
             support::descriptor file = open_walked(*path);
             if (!file) {
                 const std::lock_guard lock(mutex);
-                ++found.unreadable;
+                ++found.skipped.unreadable;
                 continue;
             }
             reader.open(std::move(file));
-            if (auto lines = search_file(reader, request); lines && !lines->empty()) {
-                const std::lock_guard lock(mutex);
-                found.add(*path, std::move(*lines));
-            }
+            result<file_matches> matches = search_file(reader, request);
+            const std::lock_guard lock(mutex);
+            if (matches)
+                found.add(*path, std::move(*matches));
+            else if (reader.is_binary())
+                ++found.skipped.binary;
+            else
+                found.skipped.text_files.emplace(*path, "not searched: " + matches.error().message);
         }
     };
     std::vector<std::future<void>> others(
@@ -126,7 +150,9 @@ findings search_tree(tree_walk& walk, const search_request& request, std::size_t
     work();
     for (std::future<void>& other : others)
         other.get();
-    found.unreadable += walk.unreadable_folders();
+    found.skipped.unreadable += walk.skipped().unreadable;
+    found.skipped.ignored = walk.skipped().ignored;
+    found.skipped.links = walk.skipped().links;
     return found;
 }
 
@@ -166,18 +192,17 @@ std::string format_lines(const std::string& path, const std::vector<found_line>&
 struct search_summary {
     std::size_t count = 0;
     bool capped = false;
-    std::size_t unreadable = 0;
+    skipped_paths skipped{};
 };
 
-tool_result conclude(listing lines, const search_summary& summary, const std::string& if_empty) {
+tool_result conclude(const scope& where, listing lines, const search_summary& summary,
+                     const std::string& if_empty) {
     if (summary.capped)
         lines.remark(
             fmt::format("[Capped at {}: there are more. Narrow the search, or raise `limit`.]",
                         support::count_of(summary.count, "result")));
-    else if (summary.unreadable > 0)
-        lines.remark(fmt::format("[{}{} could not be read.]",
-                                 summary.count == 0 ? "Nothing was found, but " : "",
-                                 support::count_of(summary.unreadable, "path")));
+    else
+        summary.skipped.report_surprises(where, lines, summary.count == 0);
     tool_result answer = std::move(lines).finish(if_empty);
     answer.data["count"] = summary.count;
     answer.data["truncated"] = summary.capped;
@@ -213,10 +238,10 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
     }
     if (stop.stop_requested())
         return cannot("search", place, fail("the call was stopped"));
-    summary.unreadable = walk.unreadable_folders();
+    summary.skipped.unreadable = walk.skipped().unreadable;
     const bool is_flat = pattern.find('/') == std::string_view::npos && pattern != "**";
     return conclude(
-        std::move(lines), summary,
+        where, std::move(lines), summary,
         fmt::format("No files match. To search the text inside files, use grep.{}{}",
                     is_flat ? " Begin the pattern with **/ to look in subfolders." : "",
                     all ? "" : " Ignored and binary files are listed only with `all`."));
@@ -245,7 +270,8 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
     const bool files_only = field_or(input, "files_only", false);
     const search_request request{.pattern = std::move(*pattern),
                                  .context = files_only ? 0 : size_field(input, "context", 0),
-                                 .max_matches = files_only ? 1 : limit + 1};
+                                 .max_matches = files_only ? 1 : limit + 1,
+                                 .needs_utf8 = !is_ascii(text_field(input, "pattern"))};
     result<findings> found;
     if (fs::is_directory(options->root)) {
         tree_walk walk(where, std::move(*options), stop);
@@ -265,9 +291,9 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
         const std::string text = format_lines(shown, file->second, request.context, room);
         lines.add(shown, files_only ? shown : text);
     }
-    return conclude(std::move(lines), {limit - room, found->matches > limit, found->unreadable},
-                    names.empty() ? "No matches."
-                                  : "No matches. Leave `glob` out to search every file.");
+    return conclude(where, std::move(lines), {limit - room, found->matches > limit, found->skipped},
+                    fmt::format("No matches.{}{}", found->skipped.describe_usual(),
+                                names.empty() ? "" : " Leave `glob` out to search every file."));
 }
 
 } // namespace belay::files

@@ -55,7 +55,7 @@ tree_walk::tree_walk(const scope& where, walk_options options, std::stop_token s
         }
     }
     root_size_ = (root / "").native().size();
-    enter(root / "");
+    enter(root / "", false);
 }
 
 void tree_walk::push(std::string path, bool has_git, bool has_gitignore) {
@@ -67,13 +67,13 @@ void tree_walk::push(std::string path, bool has_git, bool has_gitignore) {
     levels_.push_back({std::move(path), support::path_rules(rules), has_git});
 }
 
-void tree_walk::enter(std::string path) {
+void tree_walk::enter(std::string path, bool is_ignored) {
     const std::unique_ptr<DIR, folder_closer> folder(::opendir(path.c_str()));
     if (!folder) {
-        ++unreadable_;
+        ++skipped_.unreadable;
         return;
     }
-    std::vector<entry> entries;
+    std::vector<child> entries;
     bool has_git = false;
     bool has_gitignore = false;
     while (const dirent* item = ::readdir(folder.get())) {
@@ -85,15 +85,18 @@ void tree_walk::enter(std::string path) {
         const int type = type_of(folder.get(), *item);
         if (type == DT_DIR)
             entries.push_back({std::string(name) + '/'});
-        else if (type == DT_REG || (type == DT_LNK && options_.include_links))
+        else if (type == DT_REG || type == DT_LNK)
             entries.push_back({std::string(name), type == DT_LNK});
     }
-    std::ranges::sort(entries, std::greater(), &entry::name);
+    std::ranges::sort(entries, std::greater(), &child::name);
     push(std::move(path), has_git, has_gitignore);
+    levels_.back().is_ignored = is_ignored && !has_git;
     levels_.back().waiting = std::move(entries);
 }
 
 bool tree_walk::is_ignored(std::string_view path, bool is_folder) const {
+    if (levels_.back().is_ignored)
+        return true;
     for (const level& above : std::views::reverse(levels_)) {
         if (!above.ignored.empty())
             if (const auto said = above.ignored.judge(path.substr(above.path.size()), is_folder))
@@ -102,6 +105,16 @@ bool tree_walk::is_ignored(std::string_view path, bool is_folder) const {
             break;
     }
     return false;
+}
+
+bool tree_walk::is_tracked(std::string_view path, bool is_folder) {
+    const auto top = std::ranges::find(levels_.rbegin(), levels_.rend(), true, &level::is_checkout);
+    if (top == levels_.rend())
+        return false;
+    if (!top->index)
+        if (const auto checkout = support::find_git_checkout(top->path))
+            top->index.emplace(checkout->own_folder);
+    return top->index && top->index->tracks(path.substr(top->path.size()), is_folder);
 }
 
 bool tree_walk::is_excluded(std::string_view path, bool is_folder) const {
@@ -117,8 +130,7 @@ bool tree_walk::is_wanted(std::string_view path, bool is_folder) const {
     };
     const bool unfiltered = options_.patterns.empty() || (options_.negated && is_folder);
     return (unfiltered || std::ranges::any_of(options_.patterns, fits) != options_.negated) &&
-           (options_.include_ignored || !is_ignored(path, is_folder)) && !where_.is_private(path) &&
-           !is_excluded(path, is_folder);
+           !where_.is_private(path) && !is_excluded(path, is_folder);
 }
 
 bool tree_walk::leads_to_file(const std::string& link) const {
@@ -138,11 +150,16 @@ std::optional<std::string> tree_walk::next() {
         const bool is_link = current.waiting.back().is_link;
         current.waiting.pop_back();
         const bool is_folder = path.ends_with('/');
-        if (!is_wanted(std::string_view(path).substr(0, path.size() - (is_folder ? 1 : 0)),
-                       is_folder))
+        const std::string_view bare(path.data(), path.size() - (is_folder ? 1 : 0));
+        if (!is_wanted(bare, is_folder))
             continue;
-        if (is_folder)
-            enter(std::move(path));
+        const bool ignored = !options_.include_ignored && is_ignored(bare, is_folder);
+        if (ignored && !is_tracked(bare, is_folder))
+            ++skipped_.ignored;
+        else if (is_folder)
+            enter(std::move(path), ignored);
+        else if (is_link && !options_.include_links)
+            ++skipped_.links;
         else if (!is_link || leads_to_file(path))
             return path;
     }

@@ -1,8 +1,9 @@
 // Goes through the files of a tree as git sees them.
 #pragma once
 
-#include "scope.hpp"
+#include "skipped_paths.hpp"
 
+#include "support/fs/git_index.hpp"
 #include "support/fs/glob.hpp"
 
 #include <stop_token>
@@ -19,7 +20,7 @@ struct walk_options {
 };
 
 /// Gives regular files in the byte order of their paths, and leaves out `.git` and all that is
-/// private.
+/// private. A tracked file is never ignored.
 class tree_walk {
 public:
     tree_walk(const scope& where, walk_options options, std::stop_token stop);
@@ -27,10 +28,10 @@ public:
     /// The next absolute path. Nothing at the end, and once it is stopped.
     std::optional<std::string> next();
 
-    std::size_t unreadable_folders() const { return unreadable_; }
+    const skipped_paths& skipped() const { return skipped_; }
 
 private:
-    struct entry {
+    struct child {
         std::string name; ///< A folder's ends in a slash, so that names sort as paths do.
         bool is_link = false;
     };
@@ -40,11 +41,15 @@ private:
         std::string path; ///< It ends in a slash.
         support::path_rules ignored{};
         bool is_checkout = false; ///< The rules of the folders above do not reach in.
-        std::vector<entry> waiting{};
+        bool is_ignored = false;  ///< It was entered only for its tracked files.
+        std::optional<support::git_index>
+            index{}; ///< Of a checkout; read when a rule first matches.
+        std::vector<child> waiting{};
     };
 
     void push(std::string path, bool has_git, bool has_gitignore);
-    void enter(std::string path);
+    void enter(std::string path, bool is_ignored);
+    bool is_tracked(std::string_view path, bool is_folder);
     bool is_ignored(std::string_view path, bool is_folder) const;
     bool is_excluded(std::string_view path, bool is_folder) const;
     bool is_wanted(std::string_view path, bool is_folder) const;
@@ -55,7 +60,7 @@ private:
     std::stop_token stop_;
     std::size_t root_size_ = 0;
     std::vector<level> levels_;
-    std::size_t unreadable_ = 0;
+    skipped_paths skipped_;
 };
 
 } // namespace belay::files

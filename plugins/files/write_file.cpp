@@ -1,4 +1,5 @@
 // write_file and edit_file.
+#include "notebook.hpp"
 #include "read_history.hpp"
 #include "save_file.hpp"
 #include "text_edit.hpp"
@@ -47,8 +48,7 @@ std::string_view text_before(const file_change& change) {
 
 /// Every legacy encoding that is read as text agrees with UTF-8 on ASCII, and on nothing else.
 result<void> check_encoding(const file_change& change, std::string_view new_text) {
-    if (std::ranges::all_of(new_text, [](unsigned char byte) { return byte < 0x80; }) ||
-        support::check_is_utf8(text_before(change)))
+    if (is_ascii(new_text) || support::check_is_utf8(text_before(change)))
         return {};
     return fail("it is not UTF-8, so new text must be ASCII. Use edit_file with ASCII text, or "
                 "ask the user to convert the file");
@@ -110,6 +110,9 @@ result<file_change> plan_write(const scope& where, const json::object& input) {
     const std::string_view content = text_field(input, "content");
     if (const auto fits = check_encoding(*change, content); !fits)
         return fits.error();
+    if (is_notebook(change->target) && content.find(omitted_data_mark) != std::string_view::npos)
+        return fail("the text holds read_file's placeholder for an image, so the image would be "
+                    "lost. Use edit_file");
     change->after = in_style_of(text_before(*change), content);
     return change;
 }

@@ -1,12 +1,15 @@
 // Caps what a tool's result costs in context, and keeps the rest within reach.
 #include "support/claude/tools.hpp"
 #include "support/fs/file.hpp"
+#include "support/text/page_footer.hpp"
+#include "support/text/text.hpp"
 
 #include <belay/plugin.hpp>
 
 #include <fcntl.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace belay::truncation {
 namespace {
@@ -77,13 +80,36 @@ result<void> keep(const fs::path& file, std::string_view text) {
     return support::write_all(kept.get(), text);
 }
 
-result_answer cap(post_tool_use& event, std::size_t max_chars) {
-    const std::string_view text = event.content();
-    const std::size_t length = text.size() > max_chars ? length_of(text) : 0;
-    const bool is_page = event.base_tool() == "read_output" && event.data().contains("output_id");
-    if (length <= max_chars || is_page)
-        return {};
+/// Ends a page of read_file after the last line that fits, but not before its first line. A cut in
+/// the middle would leave a hole under a footer that claims every line.
+std::string shorten_page(std::string_view page, const json::object& data, std::size_t max_chars) {
+    const auto first = field_or<std::size_t>(data, "start_line");
+    const auto total = field_or<std::optional<std::size_t>>(data, "total_lines");
+    const std::size_t page_end = first + field_or<std::size_t>(data, "line_count") - 1;
+    const std::string_view remark =
+        page.find(support::not_utf8_remark) == page.npos ? "" : support::not_utf8_remark;
+    const std::size_t reserved =
+        remark.size() + support::page_footer(first, page_end, total).size();
+    const std::size_t room =
+        first_characters(page, max_chars - std::min(max_chars, reserved)).size();
 
+    std::size_t last = 0;
+    std::size_t size = 0;
+    for (const std::string_view line : support::split_lines(page)) {
+        const std::size_t end = line.data() + line.size() - page.data();
+        if (end > room && last > 0)
+            break;
+        if (std::from_chars(line.data(), line.data() + line.size(), last).ec == std::errc())
+            size = end;
+    }
+    if (last == 0 || last == page_end)
+        return std::string(page);
+    return fmt::format("{}{}{}", page.substr(0, size), remark,
+                       support::page_footer(first, last, total));
+}
+
+result_answer cut_middle(post_tool_use& event, std::string_view text, std::size_t max_chars) {
+    const std::size_t length = length_of(text);
     const std::string id = id_for(text);
     const bool can_page = event.plugin() != claude::agent_name; // That agent has no read_output.
     const auto kept =
@@ -106,6 +132,23 @@ result_answer cap(post_tool_use& event, std::size_t max_chars) {
     return {.content =
                 fmt::format("{}{}{}", head, notice(shown, length - shown - length_of(tail)), tail),
             .note = kept ? "" : "a long result could not be kept: " + kept.error().message};
+}
+
+bool fits(std::string_view text, std::size_t max_chars) {
+    return text.size() <= max_chars || length_of(text) <= max_chars;
+}
+
+result_answer cap(post_tool_use& event, std::size_t max_chars) {
+    const json::object& data = event.data();
+    if (fits(event.content(), max_chars) ||
+        (event.base_tool() == "read_output" && data.contains("output_id")))
+        return {};
+    if (event.plugin() != "files" || !data.contains("start_line"))
+        return cut_middle(event, event.content(), max_chars);
+    std::string page = shorten_page(event.content(), data, max_chars);
+    if (!fits(page, max_chars))
+        return cut_middle(event, page, max_chars);
+    return {.content = std::move(page)};
 }
 
 tool_result read_page(const tool_call& call, std::size_t max_chars) {

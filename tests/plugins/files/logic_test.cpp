@@ -147,9 +147,10 @@ BOOST_AUTO_TEST_CASE(line_numbers_and_context_hold_across_blocks) {
     line_reader reader({});
     reader.open(std::move(*support::open_regular_file(folder.write("big", text))));
     const auto found = search_file(reader, {*line_pattern::compile("^\\d*[05]$", false), 2, 99999});
-    BOOST_TEST_REQUIRE(found->size() == 30000U - 2 - 5);
-    BOOST_TEST(std::ranges::all_of(
-        *found, [](const found_line& line) { return line.text == std::to_string(line.number); }));
+    BOOST_TEST_REQUIRE(found->lines.size() == 30000U - 2 - 5);
+    BOOST_TEST(std::ranges::all_of(found->lines, [](const found_line& line) {
+        return line.text == std::to_string(line.number);
+    }));
 }
 
 BOOST_AUTO_TEST_CASE(a_stopped_call_gives_no_partial_answer) {

@@ -94,7 +94,8 @@ BOOST_AUTO_TEST_CASE(read_file_says_what_is_in_the_way) {
     BOOST_TEST(contains(show("/dev/zero"), "not a regular file"));
     BOOST_TEST(contains(show("src"), "\nsrc/Main.cpp"));
     BOOST_TEST(contains(show("src/mian.cpp"), "src/Main.cpp: did you mean this?"));
-    BOOST_TEST(grep(R"({"pattern": "a"})") == "No matches.");
+    BOOST_TEST(grep(R"({"pattern": "a", "glob": "blob"})")
+                   .starts_with("No matches. Skipped: 1 binary file."));
     BOOST_TEST(contains(grep(R"({"pattern": "a", "glob": "*.txt"})"), "Leave `glob` out"));
     BOOST_TEST(contains(grep(R"({"pattern": "*a*"})"), "give only the word"));
 }
@@ -129,6 +130,72 @@ BOOST_AUTO_TEST_CASE(searches_are_sorted_and_skip_what_is_not_source) {
     BOOST_TEST(grep(R"({"pattern": "Needle", "glob": "!*.c"})") == "b.h:2:Needle");
     BOOST_TEST(contains(grep(R"({"pattern": "f("})"), "missing )"));
     BOOST_TEST(contains(grep(R"({"pattern": "f", "path": "gone"})"), "No such file"));
+}
+
+BOOST_AUTO_TEST_CASE(a_search_says_what_it_skipped) {
+    put(".gitignore", "build/\n");
+    put("build/out", "needle");
+    link("alias", "build/out");
+    BOOST_TEST(grep(R"({"pattern": "needle"})") ==
+               "No matches. Skipped: 1 git-ignored path (set `all` for these), 1 symbolic link.");
+    put("legacy.pas", "needle v\xE1lida\n");
+    put("wide.rc", std::string_view("\xFF\xFEn\0", 4));
+    BOOST_TEST(grep(R"({"pattern": "needle"})") ==
+               "legacy.pas:1:needle v\uFFFDlida\n"
+               "wide.rc: [not searched: it is UTF-16 text; convert it to UTF-8 first]");
+    BOOST_TEST(contains(grep(R"({"pattern": "válida"})"), "legacy.pas: [it is not UTF-8"));
+    BOOST_TEST(glob(R"({"pattern": "*.rc"})") == "wide.rc");
+}
+
+BOOST_AUTO_TEST_CASE(a_tracked_file_is_found_though_a_rule_matches_it) {
+    put(".gitignore", "*.log\ngen/\n");
+    for (const char* name : {"a.log", "b.log", "gen/deep/kept.c", "gen/deep/new.c", "gen/new.c"})
+        put(name, "needle\n");
+    for (const auto& [hash, version] : {std::pair("sha1", 2), {"sha1", 4}, {"sha256", 3}}) {
+        const std::string script =
+            fmt::format("rm -rf .git && git init --object-format={} && git add -f a.log && git add "
+                        "-fN gen/deep/kept.c && git update-index --index-version {}",
+                        hash, version);
+        program git(
+            {.command = {"/bin/sh", "-c", script}, .directory = path("workspace"), .env = env});
+        BOOST_TEST_REQUIRE(git.wait().exit_code == 0);
+        BOOST_TEST(grep(R"({"pattern": "needle", "files_only": true})") ==
+                   "a.log\ngen/deep/kept.c");
+    }
+    put(".git/index", read("workspace/.git/index").substr(0, 100));
+    BOOST_TEST(grep(R"({"pattern": "needle"})").starts_with("No matches. Skipped: 3 git-ignored"));
+}
+
+BOOST_AUTO_TEST_CASE(brackets_in_a_glob_also_match_themselves) {
+    for (const char* name : {"app/[id]/page.ts", "app/[[...slug]].ts", "app/i/page.ts"})
+        put(name, "");
+    BOOST_TEST(glob(R"({"pattern": "app/[id]/*.[jt]s"})") == "app/[id]/page.ts\napp/i/page.ts");
+    BOOST_TEST(glob(R"({"pattern": "**/[[...slug]].ts"})") == "app/[[...slug]].ts");
+}
+
+BOOST_AUTO_TEST_CASE(a_name_that_is_composed_differently_is_spelt_out) {
+    put("re\u0301sume\u0301s/\u1112\u1161\u11AB.txt", "");
+    BOOST_TEST(contains(show("résumés/a.txt"), R"("re\u0301sume\u0301s/")"));
+    BOOST_TEST(contains(show("re\u0301sume\u0301s/한.txt"), R"("\u1112\u1161\u11ab.txt")"));
+    BOOST_TEST(lacks(show("resumes/a.txt"), "composed"));
+}
+
+BOOST_AUTO_TEST_CASE(a_notebook_shows_its_code_and_the_start_of_each_output) {
+    std::string log;
+    for (int line = 0; line < 3000; ++line)
+        log += fmt::format("\"epoch ] {}\\n\",\n", line);
+    const std::string image = R"({"data": {"image/png": ")" + std::string(90000, 'A') + "\"}}";
+    put("n.ipynb", "{\"cells\": [{\"outputs\": [" + image + ", {\"text\": [\n" + log +
+                       "\"end\"]}\n],\n\"source\": [\"train(\\\"outputs\\\")\"]}]}\n");
+    const std::string page = show("n.ipynb");
+    BOOST_TEST(page.size() < 3000U);
+    BOOST_TEST(contains(page, "[90000 bytes of encoded data left out]"));
+    BOOST_TEST(contains(page, "-3002 are more output."));
+    BOOST_TEST(page.ends_with("\n3003\t],\n3004\t\"source\": [\"train(\\\"outputs\\\")\"]}]}"));
+    BOOST_TEST(contains(call("read_file", R"({"file_path": "n.ipynb", "offset": 2000})").content(),
+                        "\n3001\t\"epoch ] 2999"));
+    const json::object rewrite{{"file_path", "n.ipynb"}, {"content", page}};
+    BOOST_TEST(contains(call("write_file", json::serialize(rewrite)).content(), "would be lost"));
 }
 
 BOOST_AUTO_TEST_CASE(a_capped_result_is_the_start_of_the_whole_and_says_so) {
@@ -211,7 +278,8 @@ BOOST_AUTO_TEST_CASE(denied_files_neither_crowd_out_nor_show) {
     for (const char* file : {"b/.env", "harmless", "named.key", "a/secrets/1", "a/../new.pem"})
         BOOST_TEST(show(file).starts_with("Denied by workspace_guard:"), file);
     BOOST_TEST(grep(R"({"pattern": "token", "limit": 1, "exclude": ["!*"]})") == "z:1:token");
-    BOOST_TEST(grep(R"({"pattern": "token=", "limit": 1})") == "No matches.");
+    BOOST_TEST(grep(R"({"pattern": "token=", "limit": 1})") ==
+               "No matches. Skipped: 1 symbolic link.");
     BOOST_TEST(glob(R"({"pattern": "**", "limit": 2, "all": true})") == ".env.example\nz");
     BOOST_TEST(lacks(show("b"), ".env"));
     BOOST_TEST(lacks(show("b/.emv"), ".env"));

@@ -53,4 +53,31 @@ BOOST_AUTO_TEST_CASE(counts_characters_and_takes_no_path_for_an_id) {
     BOOST_TEST(contains(results.at(1), "no truncated result"));
 }
 
+BOOST_AUTO_TEST_CASE(the_pages_of_a_file_have_no_hole) {
+    use_plugins(R"({"use": "files"}, {"use": "truncate", "config": {"max_chars": 600}})");
+    std::string file;
+    std::string numbered;
+    for (int line = 1; line <= 100; ++line) {
+        file += fmt::format("значение {}\n", line * line);
+        numbered += fmt::format("{}\tзначение {}\n", line, line * line);
+    }
+    write("workspace/a", file);
+    std::string whole;
+    for (int offset = 1; offset > 0;) {
+        const std::string page =
+            call("read_file", fmt::format(R"({{"file_path": "a", "offset": {}}})", offset))
+                .content();
+        BOOST_TEST_REQUIRE(characters(page) <= 600U);
+        const std::size_t footer = page.find(fmt::format("\n[Lines {}-", offset));
+        whole += page.substr(0, footer) + '\n';
+        offset = footer == page.npos ? 0 : std::stoi(page.substr(page.rfind(' ')));
+    }
+    BOOST_TEST(whole == numbered);
+
+    write("workspace/a", std::string(2000, 'x') + '\n' + file);
+    const std::string long_line = results_of({read_a}).at(0);
+    BOOST_TEST(contains(long_line, "characters truncated"));
+    BOOST_TEST(long_line.ends_with("x\n[Lines 1-1 of 101. To go on, call again with offset 2.]"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,96 @@
+// The format is gitformat-index(5), versions 2 to 4.
+#include "support/fs/git_index.hpp"
+
+#include "support/fs/regular_file.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace belay::support {
+namespace {
+
+constexpr std::size_t max_index_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_path_bytes = 4096;
+constexpr std::size_t header_bytes = 12;
+constexpr std::size_t stat_bytes = 40;
+constexpr std::size_t name_length_mask = 0xFFF;
+constexpr std::size_t extended_flag = 0x4000;
+
+std::size_t big_endian(std::string_view bytes) {
+    std::size_t number = 0;
+    for (const unsigned char byte : bytes)
+        number = number << 8 | byte;
+    return number;
+}
+
+void skip(std::string_view& bytes, std::size_t count) {
+    bytes.remove_prefix(std::min(count, bytes.size()));
+}
+
+std::size_t take_varint(std::string_view& bytes) {
+    std::size_t number = 0;
+    while (!bytes.empty()) {
+        const unsigned char byte = bytes.front();
+        bytes.remove_prefix(1);
+        number |= byte & 0x7FU;
+        if (byte < 0x80)
+            break;
+        number = (number + 1) << 7;
+    }
+    return number;
+}
+
+/// Reads one entry into `path`, which holds the entry before it. False if it is malformed.
+bool take_entry(std::string_view& bytes, std::size_t version, std::size_t hash_bytes,
+                std::string& path) {
+    const std::size_t size_before = bytes.size();
+    skip(bytes, stat_bytes + hash_bytes);
+    const std::size_t flags = big_endian(bytes.substr(0, 2));
+    skip(bytes, (flags & extended_flag) != 0 ? 4 : 2);
+    // Version 4 says how much of the path before it to drop, and has no padding.
+    const std::size_t dropped = version == 4 ? take_varint(bytes) : path.size();
+    const std::size_t end = bytes.find('\0');
+    if (end == std::string_view::npos || dropped > path.size())
+        return false;
+    path.erase(path.size() - dropped).append(bytes.substr(0, end));
+    skip(bytes, end + 1);
+    if (version < 4)
+        skip(bytes, (8 - (size_before - bytes.size()) % 8) % 8);
+    return path.size() <= max_path_bytes &&
+           std::min(path.size(), name_length_mask) == (flags & name_length_mask);
+}
+
+std::optional<std::vector<std::string>> parse_index(std::string_view bytes,
+                                                    std::size_t hash_bytes) {
+    if (bytes.size() < header_bytes || !bytes.starts_with("DIRC"))
+        return std::nullopt;
+    const std::size_t version = big_endian(bytes.substr(4, 4));
+    const std::size_t count = big_endian(bytes.substr(8, 4));
+    skip(bytes, header_bytes);
+    std::vector<std::string> paths;
+    for (std::string path; paths.size() < count; paths.push_back(path))
+        if (!take_entry(bytes, version, hash_bytes, path))
+            return std::nullopt;
+    return paths;
+}
+
+} // namespace
+
+git_index::git_index(const std::filesystem::path& git_folder) {
+    const auto bytes = read_regular_file(git_folder / "index", max_index_bytes);
+    // The index does not say whether it holds SHA-1 or SHA-256, but only one gives right lengths.
+    for (const std::size_t hash_bytes : {20U, 32U})
+        if (auto paths = bytes && paths_.empty() ? parse_index(*bytes, hash_bytes) : std::nullopt)
+            paths_ = std::move(*paths);
+    std::ranges::sort(paths_);
+}
+
+bool git_index::tracks(std::string_view path, bool is_folder) const {
+    if (std::ranges::binary_search(paths_, path)) // A folder here is a submodule.
+        return true;
+    const std::string prefix = std::string(path) + '/';
+    const auto below = std::ranges::lower_bound(paths_, prefix);
+    return is_folder && below != paths_.end() && below->starts_with(prefix);
+}
+
+} // namespace belay::support

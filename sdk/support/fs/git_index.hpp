@@ -1,0 +1,26 @@
+// The files that git tracks, read from its index. Running git would run a repository's programs.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace belay::support {
+
+class git_index {
+public:
+    /// `git_folder` is where HEAD is. An index that is missing or damaged tracks nothing.
+    explicit git_index(const std::filesystem::path& git_folder);
+
+    /// Whether the file, or anything in the folder, is tracked. The path is from the checkout's
+    /// root.
+    bool tracks(std::string_view path, bool is_folder) const;
+
+    /// Sorted.
+    const std::vector<std::string>& paths() const { return paths_; }
+
+private:
+    std::vector<std::string> paths_;
+};
+
+} // namespace belay::support
