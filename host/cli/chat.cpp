@@ -71,7 +71,7 @@ private:
         const std::string prompt(support::trim(support::without_bom(*typed)));
         // A path such as /etc/hosts may well begin a prompt.
         const bool is_command =
-            prompt.starts_with('/') && prompt.find_first_of(" /", 1) == prompt.npos;
+            prompt.starts_with('/') && prompt.find_first_of(" /\n", 1) == prompt.npos;
         if (prompt == "/exit" || prompt == "/quit")
             co_return false;
         if (is_command)
@@ -130,12 +130,15 @@ private:
 task<int> run_chat(front_end& front, const resumable_options& options) {
     if (!connect_models(front))
         co_return exit_code::usage;
+    const result<std::string> resumed = options.session_in(front.deployment.manifest().workspace);
+    if (!resumed)
+        co_return refuse_usage(resumed.error());
     std::optional<piped_input> piped;
     if (options.json && ::isatty(STDIN_FILENO) == 0)
         piped.emplace(front.screen, front.deployment.loop());
     chat held(front, piped ? &*piped : nullptr);
     runtime::session_options session{
-        .resume = options.resume,
+        .resume = *resumed,
         .takes_prose = true,
         .ask_person =
             piped ? piped->approver() : terminal_approver(front.screen, {.may_remember = true}),

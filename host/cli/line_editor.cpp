@@ -1,6 +1,7 @@
 #include "cli/line_editor.hpp"
 
 #include "async/blocking.hpp"
+#include "support/fs/variable.hpp"
 
 #include <histedit.h>
 #include <poll.h>
@@ -9,7 +10,6 @@
 
 #include <array>
 #include <clocale>
-#include <cstring>
 #include <cwchar>
 
 namespace belay::cli {
@@ -22,11 +22,29 @@ EditLine* make_editor() {
     return el_init("belay", stdin, stderr, stderr);
 }
 
+bool is_capable_terminal() {
+    return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0 &&
+           support::variable("TERM") != "dumb";
+}
+
+/// Terminals send CR for a line end, and the tty driver may swap CR and LF.
+std::wstring with_plain_line_ends(std::wstring_view pasted) {
+    std::wstring text;
+    while (!pasted.empty()) {
+        const bool is_pair = pasted.starts_with(L"\r\n") || pasted.starts_with(L"\n\r");
+        if (pasted.front() != L'\0')
+            text += pasted.front() == L'\r' ? L'\n' : pasted.front();
+        pasted.remove_prefix(is_pair ? 2 : 1);
+    }
+    return text;
+}
+
 } // namespace
 
 line_editor::line_editor(std::filesystem::path history_file)
     : history_file_(std::move(history_file)), history_(history_init(), history_end),
-      editor_(make_editor(), el_end), stopped_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+      editor_(make_editor(), el_end), stopped_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      can_mark_pastes_(is_capable_terminal()) {
     HistEvent ignored;
     ::history(history_.get(), &ignored, H_SETSIZE, lines_remembered);
     ::history(history_.get(), &ignored, H_SETUNIQUE, 1);
@@ -39,6 +57,10 @@ line_editor::line_editor(std::filesystem::path history_file)
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
     el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
+    el_wset(
+        editor, EL_ADDFN, L"insert-paste", L"Insert a bracketed paste",
+        +[](EditLine* asking, wint_t) { return owner_of(asking).insert_paste(); });
+    el_set(editor, EL_BIND, "\\e[200~", "insert-paste", nullptr);
     el_set(editor, EL_PROMPT, +[](EditLine* asking) { return owner_of(asking).prompt_; });
     el_wset(
         editor, EL_GETCFN, +[](EditLine* asking, wchar_t* character) {
@@ -56,7 +78,10 @@ task<std::optional<std::string>> line_editor::read(const char* prompt, std::stop
     const std::function<void()> edit = [&] {
         int count = 0;
         if (const char* typed = el_gets(editor_.get(), &count))
-            line = std::string(typed, std::strcspn(typed, "\r\n"));
+            line = typed;
+        if (line)
+            line->erase(line->find_last_not_of("\r\n") + 1);
+        set_bracketed_paste(false);
     };
     co_await async::run_blocking(edit); // A stop ends it by way of `read_character`.
     co_return stop.stop_requested() ? std::nullopt : line;
@@ -79,6 +104,7 @@ int line_editor::read_character(wchar_t& character) {
     constexpr auto incomplete = static_cast<std::size_t>(-2);
     constexpr auto invalid = static_cast<std::size_t>(-1);
     std::array<pollfd, 2> sources{{{stopped_.get(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+    set_bracketed_paste(true); // Only now has the editor turned the terminal's echo off.
     std::mbstate_t state{};
     std::size_t decoded = incomplete;
     while (decoded == incomplete) {
@@ -91,6 +117,23 @@ int line_editor::read_character(wchar_t& character) {
     if (decoded == invalid)
         character = L'\uFFFD';
     return 1;
+}
+
+// A line end in a paste is text, and so is a tab or any other key of the editor.
+unsigned char line_editor::insert_paste() {
+    constexpr std::wstring_view end_mark = L"\x1b[201~";
+    std::wstring pasted;
+    for (wchar_t character = 0; !pasted.ends_with(end_mark); pasted += character)
+        if (read_character(character) == 0)
+            return CC_EOF;
+    pasted.resize(pasted.size() - end_mark.size());
+    el_winsertstr(editor_.get(), with_plain_line_ends(pasted).c_str());
+    return CC_REFRESH;
+}
+
+void line_editor::set_bracketed_paste(bool on) {
+    if (can_mark_pastes_ && std::exchange(marks_pastes_, on) != on)
+        std::fputs(on ? "\x1b[?2004h" : "\x1b[?2004l", stderr);
 }
 
 } // namespace belay::cli

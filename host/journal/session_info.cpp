@@ -9,9 +9,9 @@
 namespace belay::journal {
 namespace {
 
-/// Skips to the next `session_start`. Empty at the end of the file.
-json::object next_start(std::istream& lines) {
-    const std::string opening = fmt::format(R"({{"type":"{}")", name_of(event_type::session_start));
+/// Skips to the next event of this type. Empty at the end of the file.
+json::object next_of_type(std::istream& lines, event_type type) {
+    const std::string opening = fmt::format(R"({{"type":"{}")", name_of(type));
     for (std::string line; std::getline(lines, line);)
         if (const std::string_view text = support::without_bom(line); text.starts_with(opening))
             if (auto event = read_event(text))
@@ -29,13 +29,18 @@ std::ifstream open_if_regular(const std::filesystem::path& file) {
 
 json::object read_first_start(const std::filesystem::path& file) {
     std::ifstream lines = open_if_regular(file);
-    return next_start(lines);
+    return next_of_type(lines, event_type::session_start);
+}
+
+bool has_prompt(const std::filesystem::path& file) {
+    std::ifstream lines = open_if_regular(file);
+    return !next_of_type(lines, event_type::prompt).empty();
 }
 
 std::filesystem::path read_last_workspace(const std::filesystem::path& file) {
     std::ifstream lines = open_if_regular(file);
     std::filesystem::path workspace;
-    for (json::object start; !(start = next_start(lines)).empty();)
+    for (json::object start; !(start = next_of_type(lines, event_type::session_start)).empty();)
         workspace = text_field(start, "workspace");
     return workspace;
 }

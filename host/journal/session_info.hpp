@@ -15,6 +15,8 @@ inline constexpr std::string_view server_origin = "serve";
 /// The first `session_start` event. Empty if the file has none.
 json::object read_first_start(const std::filesystem::path& file);
 
+bool has_prompt(const std::filesystem::path& file);
+
 /// The workspace of the session's last run. Empty if the file does not say.
 std::filesystem::path read_last_workspace(const std::filesystem::path& file);
 

@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
-#include "support/claude/tools.hpp"
+#include "matcher_check.hpp"
+
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -52,6 +53,8 @@ public:
         if (const json::object* env = part(root, "", "env", &json::value::if_object))
             for (const auto& item : *env)
                 into_.env[item.key()] = as_text(item.value());
+        if (!object_field(root, "env").empty())
+            warn("env", "only hook scripts get these; for commands, set the shell plugin's `env`");
         if (const bool* off = part(root, "", "disableAllHooks", &json::value::if_bool))
             into_.disabled = *off;
 
@@ -132,16 +135,14 @@ private:
     matcher read_matcher(string_view event, const json::object& group, const std::string& place) {
         if (event == "UserPromptSubmit" || event == "Stop") // They have nothing to match.
             return {};
-        const auto compiled = matcher::compile(text(group, place, "matcher"));
+        const std::string source = text(group, place, "matcher");
+        const auto compiled = matcher::compile(source);
         if (!compiled) {
             reject(place + ".matcher", compiled.error().message);
             return {};
         }
-        for (const std::string& name : compiled->names())
-            if (const claude::tool* ours = claude::find_belay_tool(name);
-                ours && !compiled->matches(ours->name))
-                warn(place + ".matcher",
-                     fmt::format("{} matches nothing: scripts know it as {}", name, ours->name));
+        for (const std::string& mistake : matcher_mistakes(event, source, *compiled))
+            warn(place + ".matcher", mistake);
         return *compiled;
     }
 

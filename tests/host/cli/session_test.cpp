@@ -113,4 +113,37 @@ BOOST_AUTO_TEST_CASE(what_the_journal_cannot_record_does_not_run) {
     BOOST_TEST(trace() == "");
 }
 
+BOOST_AUTO_TEST_CASE(continue_resumes_the_workspaces_last_conversation) {
+    const std::string model = replay_option({says("a"), says("b"), says("c")});
+    const auto go_on = [&] { return belay({"run", "--json", model, "--continue"}); };
+    BOOST_TEST(contains(go_on().err, "no session to continue in"));
+    const fs::path older = journal_of(belay({"run", "--json", model, "go"}));
+    const fs::path newer = journal_of(belay({"run", "--json", model, "go"}));
+    fs::last_write_time(older, fs::last_write_time(newer) - std::chrono::hours(1));
+    BOOST_TEST(belay({"run", model, "--workspace", path("home"), "go"}).exit_code == 0);
+    BOOST_TEST(call("look", "{}").exit_code == 0);
+    BOOST_TEST(journal_of(go_on()) == newer);
+    fs::last_write_time(newer, fs::last_write_time(older) - std::chrono::hours(1));
+    BOOST_TEST(journal_of(go_on()) == older);
+    BOOST_TEST(belay({"chat", model, "-c", "--resume", older}).exit_code == 2);
+}
+
+BOOST_AUTO_TEST_CASE(piped_input_is_added_to_the_prompt) {
+    auto options = belay_options({"run", "--json", replay_option({says("a")}), "explain"});
+    const auto prompt = [&] {
+        return field_or<std::string>(program(options).wait().event("prompt"), "text");
+    };
+    BOOST_TEST(prompt() == "explain");
+    options.input = " a log\n";
+    BOOST_TEST(prompt() == "explain\n\n<stdin>\n a log\n</stdin>");
+    options.command.emplace_back("-");
+    BOOST_TEST(prompt() == "explain\n\n<stdin>\n a log\n</stdin>");
+
+    // A pipe that stays open, and never has anything.
+    options.command.pop_back();
+    options.command.insert(options.command.begin(),
+                           {"/bin/sh", "-c", R"(mkfifo idle && exec "$@" <>idle)", "sh"});
+    BOOST_TEST(prompt() == "explain");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

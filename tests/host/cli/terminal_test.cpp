@@ -169,4 +169,14 @@ BOOST_AUTO_TEST_CASE(a_chat_takes_prose_and_commands_from_a_pipe) {
     BOOST_TEST(contains(read("state/belay/chat_history"), "bye"));
 }
 
+BOOST_AUTO_TEST_CASE(a_paste_is_one_prompt) {
+    const std::string long_line(3000, 'x');
+    program running = start({"chat", "--json", replay_option({says("Seen.")})});
+    BOOST_TEST_REQUIRE(shows("\x1b[?2004h"));
+    type("Why \x1b[200~this?\r\tстрока\r\n/exit\n" + long_line + "\x1b[201~!\r");
+    BOOST_TEST_REQUIRE(shows(R"("type":"result")"));
+    BOOST_TEST(contains(screen(), R"("Why this?\n\tстрока\n/exit\n)" + long_line + "!\""));
+    BOOST_TEST(contains(screen(), "\x1b[?2004l"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -263,4 +263,21 @@ BOOST_AUTO_TEST_CASE(check_names_all_that_is_not_honoured) {
     BOOST_TEST(write_note().exit_code == 2);
 }
 
+BOOST_AUTO_TEST_CASE(check_names_a_matcher_that_can_never_match) {
+    const auto check = [&](std::string_view event, std::string_view matcher) {
+        deploy_text(fmt::format(R"({{"hooks": {{"{}": [{{"matcher": "{}", "hooks": []}}]}}}})",
+                                event, matcher));
+        return belay({"check", "--strict"}).exit_code;
+    };
+    for (const char* dead : {"BASH", "Bash(git *)", "Read|Wirte", "WebFetch", "^Notebook.*"})
+        BOOST_TEST(check("PreToolUse", dead) == 2, dead);
+    for (const char* live : {"", "*", "Edit|MultiEdit", "WebFetch|get_pod", "mcp__.*", "^Ba"})
+        BOOST_TEST(check("PostToolUse", live) == 0, live);
+    BOOST_TEST(check("SessionStart", "compact") == 2);
+    BOOST_TEST(check("SessionStart", "startup|compact") == 0);
+    BOOST_TEST(check("SessionEnd", "logout") == 2);
+    deploy_text(R"({"env": {"TEAM": "a"}})");
+    BOOST_TEST(contains(belay({"check"}).out, "only hook scripts get these"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
