@@ -21,6 +21,11 @@ install(PROGRAMS host/cli/kubectl-belay.sh DESTINATION bin RENAME kubectl-belay)
 configure_file(host/cli/kubectl-belay.sh bin/kubectl-belay COPYONLY)
 install(DIRECTORY host/deployments DESTINATION share/belay PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY docs/ DESTINATION share/doc/belay)
+install(FILES README.md DESTINATION share/doc/belay)
+install(SCRIPT cmake/install_manual_links.cmake)
+install(DIRECTORY sdk/examples DESTINATION share/belay
+  REGEX "/examples/CMakeLists.txt$|/(build|target)$" EXCLUDE)
+install(FILES host/frontends/http/openapi.json DESTINATION share/belay)
 install(FILES LICENSE DESTINATION share/doc/belay RENAME copyright)
 
 belay_ship(host/manifest/manifest.schema.json share/belay/manifest.schema.json)

@@ -3,6 +3,7 @@
 #include "conformance/checks.hpp"
 #include "conformance/runner.hpp"
 #include "plugin/worker.hpp"
+#include "runtime/provenance.hpp"
 #include "support/text/text.hpp"
 
 // The static library has unit_test_main in one object with a `main` of its own.
@@ -33,6 +34,7 @@ Checks that a plugin keeps to Belay's ABI. It runs the plugin's code.
   --cases FILE        Calls to make, and what to expect. Tools are called on nothing else.
   --timeout SECONDS   How long one step of a check may take. Default: 30.
   --in-process        No child processes and no deadlines, for a debugger.
+  --version           Print Belay's version.
 
 Other options are Boost.Test's, such as:
   --list_content                  Name the checks.
@@ -206,7 +208,11 @@ int run_checks(std::span<char*> arguments) {
         fmt::print("{}", usage);
         return 0;
     }
-    if (read && run.tested.library.empty() && !has_boost_option({"--list_", "--help", "--version"}))
+    if (read && std::ranges::count(run.boost_arguments, "--version") > 0) {
+        fmt::print("belay-conformance {}\n", runtime::host_version());
+        return 0;
+    }
+    if (read && run.tested.library.empty() && !has_boost_option({"--list_", "--help"}))
         read = fail("name the plugin to check");
     if (!read) {
         fmt::print(stderr, "belay-conformance: {}\nSee belay-conformance --help.\n",

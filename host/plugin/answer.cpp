@@ -35,9 +35,10 @@ result<json::object> read_answer(std::string_view shape, std::string bytes) {
         return fail("its answer is {}", answer.error().message);
     if (const auto violations = validator_for(shape).validate(*answer); !violations.empty())
         return fail("its answer breaks the plugin contract: {}", schema::describe(violations));
-    const json::value* state = answer->if_contains("state");
-    if (state && support::to_json_text(*state).size() > max_state_patch_bytes)
-        return fail("its change of state is larger than {} bytes", max_state_patch_bytes);
+    for (const char* key : {"state", "state_if_run"})
+        if (const json::value* patch = answer->if_contains(key);
+            patch && support::to_json_text(*patch).size() > max_state_patch_bytes)
+            return fail("its change of state is larger than {} bytes", max_state_patch_bytes);
     return answer;
 }
 

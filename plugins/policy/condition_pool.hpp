@@ -16,12 +16,12 @@ public:
     /// `first` was compiled from `expressions`.
     condition_pool(std::vector<std::string> expressions, jq_conditions first);
 
-    /// A program for one thread, until the loan is destroyed.
-    class loan {
+    /// A program for one thread, until the lease is destroyed.
+    class lease {
     public:
-        explicit loan(condition_pool& pool) : pool_(pool), conditions_(pool.take()) {}
-        loan(const loan&) = delete;
-        ~loan() { pool_.give_back(std::move(conditions_)); }
+        explicit lease(condition_pool& pool) : pool_(pool), conditions_(pool.take()) {}
+        lease(const lease&) = delete;
+        ~lease() { pool_.give_back(std::move(conditions_)); }
 
         jq_conditions* operator->() { return &conditions_; }
 

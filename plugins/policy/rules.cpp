@@ -10,14 +10,13 @@
 
 namespace belay::policy {
 
-rule_set::rule_set(const json::array& rules) {
+rule_set::rule_set(const std::vector<rule_config>& rules) {
     std::vector<std::string> expressions;
-    for (const json::value& item : rules) {
-        const json::object& fields = item.as_object();
-        rule added = read_rule(fields, fmt::format("rules[{}]", rules_.size()));
-        if (fields.contains("when")) {
+    for (const rule_config& config : rules) {
+        rule added = read_rule(config, fmt::format("rules[{}]", rules_.size()));
+        if (config.when) {
             added.condition = expressions.size();
-            expressions.emplace_back(text_field(fields, "when"));
+            expressions.emplace_back(*config.when);
         }
         rules_.push_back(std::move(added));
     }
@@ -25,36 +24,33 @@ rule_set::rule_set(const json::array& rules) {
         compile(std::move(expressions));
 }
 
-rule_set::rule rule_set::read_rule(const json::object& fields, std::string label) {
+rule_set::rule rule_set::read_rule(const rule_config& config, std::string label) {
     const auto mistake = [&](std::string_view problem) {
         return std::invalid_argument(fmt::format("{}: {}", label, problem));
     };
-    const std::string_view tool = text_field(fields, "tool");
-    auto patterns = support::expand_braces(tool);
+    auto patterns = support::expand_braces(config.tool);
     if (!patterns)
         throw mistake(patterns.error().message);
-    const auto decided = parse_decision(text_field(fields, "decision"));
-    const auto max_calls = field_or<std::optional<std::int64_t>>(fields, "max_calls");
-    if (!decided && !max_calls)
+    if (!config.decision && !config.max_calls)
         throw mistake(R"(it needs a "decision" or "max_calls")");
-    if (decided == decision::allow && max_calls)
+    if (config.decision == decision::allow && config.max_calls)
         throw mistake(R"("decision" applies to the calls after "max_calls", so it cannot be )"
                       R"("allow"; write one rule that allows and one that limits)");
 
     // Not the rule's index, so that a count survives an edit of the other rules.
-    std::string counter(tool);
-    if (fields.contains("when"))
-        counter += fmt::format(" when {}", text_field(fields, "when"));
+    std::string counter = config.tool;
+    if (config.when)
+        counter += fmt::format(" when {}", *config.when);
     const std::string default_reason =
-        max_calls ? fmt::format("a session may make {} to {}",
-                                support::count_of(*max_calls, "call"), counter)
-                  : fmt::format("the call matches {}", counter);
-    std::string reason = fmt::format("{} ({})", field_or(fields, "reason", default_reason), label);
+        config.max_calls ? fmt::format("a session may make {} to {}",
+                                       support::count_of(*config.max_calls, "call"), counter)
+                         : fmt::format("the call matches {}", counter);
+    std::string reason = fmt::format("{} ({})", config.reason.value_or(default_reason), label);
     return {.label = std::move(label),
             .patterns = std::move(*patterns),
-            .max_calls = max_calls,
+            .max_calls = config.max_calls,
             .counter = std::move(counter),
-            .decision = decided.value_or(decision::deny),
+            .decision = config.decision.value_or(decision::deny),
             .reason = std::move(reason)};
 }
 
@@ -76,7 +72,7 @@ void rule_set::compile(std::vector<std::string> expressions) {
 }
 
 bool rule_set::matches(const rule& candidate, const pre_tool_use& event,
-                       std::optional<condition_pool::loan>& program) const {
+                       std::optional<condition_pool::lease>& program) const {
     const auto names_tool = [&](const std::string& pattern) {
         return support::glob_matches(pattern, event.tool());
     };
@@ -100,7 +96,7 @@ bool rule_set::matches(const rule& candidate, const pre_tool_use& event,
 
 verdict rule_set::judge(const pre_tool_use& event) const {
     verdict answer;
-    std::optional<condition_pool::loan> program; // Taken for the first condition.
+    std::optional<condition_pool::lease> program; // Taken for the first condition.
     for (const rule& each : rules_) {
         if (!matches(each, event, program))
             continue;

@@ -3,25 +3,27 @@
 
 #include "support/text/text.hpp"
 
-#include <belay/plugin.hpp>
+#include <belay/typed.hpp>
 
 #include <stdexcept>
 
 namespace belay::runbooks {
 namespace {
 
-constexpr std::size_t default_limit = 5;
+struct settings {
+    std::filesystem::path directory;
+};
+BELAY_DESCRIBE(settings, (directory, .description = "A folder of Markdown files, with subfolders.",
+                          .required = true, .min_size = 1))
 
-constexpr auto config_schema = R"({"type": "object", "required": ["directory"], "properties": {
-  "directory": {"type": "string", "format": "path", "minLength": 1,
-                "description": "A folder of Markdown files; its subfolders count too."}}})";
-
-constexpr auto input_schema = R"({"type": "object", "additionalProperties": false,
-  "required": ["query"], "properties": {
-    "query": {"type": "string", "maxLength": 2000,
-              "description": "A few words: a symptom, an error or a cause."},
-    "limit": {"type": "integer", "minimum": 1, "maximum": 20,
-              "description": "Most sections. Default 5, at most 20."}}})";
+struct search_input {
+    std::string query;
+    std::size_t limit = 5;
+};
+BELAY_DESCRIBE(search_input,
+               (query, .description = "A few words: a symptom, an error or a cause.",
+                .required = true, .max_size = 2000),
+               (limit, .description = "Most sections.", .minimum = 1, .maximum = 20))
 
 tool_result present(const search_result& found) {
     std::string content;
@@ -43,20 +45,20 @@ tool_result present(const search_result& found) {
 }
 
 void setup(instance& plugin) {
-    const std::filesystem::path folder = text_field(plugin.config(), "directory");
+    const std::filesystem::path folder = parse<settings>(plugin.config()).directory;
     if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
-        throw std::invalid_argument(fmt::format(
-            "{} is no folder; set `directory` to one that holds Markdown files", folder.native()));
-    plugin.add_tool(
+        throw std::invalid_argument(
+            fmt::format("{} is not a folder; set `directory` to one that holds Markdown files",
+                        folder.native()));
+    add_tool<search_input>(
+        plugin,
         {.name = "search_runbooks",
          .description = "Search the team's runbooks. Gives the best matching sections. Search for "
                         "a runbook's name to get all its steps.",
-         .risk = risk::read,
-         .input_schema = input_schema},
-        [runbooks = std::make_shared<library>(folder, plugin.private_paths())](tool_call& call) {
-            const auto found =
-                runbooks->search(text_field(call.input(), "query"),
-                                 field_or(call.input(), "limit", default_limit), call.stop_token());
+         .risk = risk::read},
+        [runbooks = std::make_shared<library>(folder, plugin.private_paths())](
+            const search_input& input, tool_call& call) {
+            const auto found = runbooks->search(input.query, input.limit, call.stop_token());
             return found ? present(*found)
                          : tool_error("Cannot search the runbooks: " + found.error().message);
         });
@@ -67,4 +69,5 @@ void setup(instance& plugin) {
 
 BELAY_PLUGIN(.name = "runbooks", .version = BELAY_VERSION,
              .description = "Searches a folder of Markdown runbooks by section.",
-             .config_schema = belay::runbooks::config_schema, .setup = belay::runbooks::setup)
+             .config_schema = belay::schema_of<belay::runbooks::settings>(),
+             .setup = belay::runbooks::setup)

@@ -4,7 +4,7 @@
 #include "support/text/page_footer.hpp"
 #include "support/text/text.hpp"
 
-#include <belay/plugin.hpp>
+#include <belay/typed.hpp>
 
 #include <fcntl.h>
 
@@ -19,16 +19,21 @@ namespace fs = std::filesystem;
 constexpr std::size_t id_digits = 10;
 constexpr std::size_t max_kept_bytes = std::size_t{64} << 20;
 
-constexpr auto config_schema = R"({"type": "object", "properties": {
-  "max_chars": {"type": "integer", "minimum": 100, "maximum": 10000000, "default": 16000,
-                "description": "The most characters that a result may have."}}})";
+struct settings {
+    std::size_t max_chars = 16000;
+};
+BELAY_DESCRIBE(settings, (max_chars, .description = "The most characters that a result may have.",
+                          .minimum = 100, .maximum = 1e7))
 
-constexpr auto input_schema = R"({"type": "object", "additionalProperties": false, "properties": {
-  "id": {"type": "string", "description": "From the notice of the cut. Default: the latest."},
-  "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000,
-             "description": "Characters to skip. Default 0."},
-  "limit": {"type": "integer", "minimum": 1, "maximum": 1000000000,
-            "description": "Most characters. Default: as many as fit."}}})";
+struct page_input {
+    std::optional<std::string> id;
+    std::size_t offset = 0;
+    std::optional<std::size_t> limit;
+};
+BELAY_DESCRIBE(page_input, (id, .description = "From the notice of the cut. Default: the latest."),
+               (offset, .description = "Characters to skip.", .maximum = 1e9),
+               (limit, .description = "Most characters. Default: as many as fit.", .minimum = 1,
+                .maximum = 1e9))
 
 bool begins_character(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
@@ -151,15 +156,15 @@ result_answer cap(post_tool_use& event, std::size_t max_chars) {
     return {.content = std::move(page)};
 }
 
-tool_result read_page(const tool_call& call, std::size_t max_chars) {
-    const auto id = field_or(call.input(), "id", std::string(text_field(call.state(), "latest")));
+tool_result read_page(std::size_t max_chars, const page_input& input, const tool_call& call) {
+    const std::string id = input.id.value_or(field_or<std::string>(call.state(), "latest"));
     const auto text = is_id(id) ? support::read_file(call.directory() / id, max_kept_bytes)
                                 : result<std::string>(failure{});
     if (!text)
         return tool_error("This session has no truncated result with that id. Copy the id from "
                           "the notice in the result. To read a file, use read_file.");
     const std::size_t length = length_of(*text);
-    const auto offset = field_or<std::size_t>(call.input(), "offset");
+    const std::size_t offset = input.offset;
     if (offset >= length)
         return tool_error(
             fmt::format("The offset is past the end: there are {} characters.", length));
@@ -169,7 +174,7 @@ tool_result read_page(const tool_call& call, std::size_t max_chars) {
     };
     const std::size_t room = max_chars - notice(length).size();
     const std::string_view rest = after_characters(*text, offset);
-    const auto limit = field_or(call.input(), "limit", max_chars);
+    const std::size_t limit = input.limit.value_or(max_chars);
     const std::string_view page =
         limit <= room ? first_characters(rest, limit) : head_of(rest, room);
     const std::size_t next = offset + length_of(page);
@@ -178,14 +183,14 @@ tool_result read_page(const tool_call& call, std::size_t max_chars) {
 }
 
 void setup(instance& plugin) {
-    const auto max_chars = field_or<std::size_t>(plugin.config(), "max_chars");
+    const std::size_t max_chars = parse<settings>(plugin.config()).max_chars;
     plugin.on_post_tool_use([max_chars](post_tool_use& event) { return cap(event, max_chars); },
                             {.non_blocking = true});
-    plugin.add_tool({.name = "read_output",
-                     .description = "Read more of a tool result that was truncated.",
-                     .risk = risk::read,
-                     .input_schema = input_schema},
-                    [max_chars](tool_call& call) { return read_page(call, max_chars); });
+    add_tool<page_input>(plugin,
+                         {.name = "read_output",
+                          .description = "Read more of a tool result that was truncated.",
+                          .risk = risk::read},
+                         std::bind_front(read_page, max_chars));
 }
 
 } // namespace
@@ -193,4 +198,5 @@ void setup(instance& plugin) {
 
 BELAY_PLUGIN(.name = "truncate", .version = BELAY_VERSION,
              .description = "Caps long results, and lets the model page through the rest.",
-             .config_schema = belay::truncation::config_schema, .setup = belay::truncation::setup)
+             .config_schema = belay::schema_of<belay::truncation::settings>(),
+             .setup = belay::truncation::setup)

@@ -1,13 +1,14 @@
 """The installed package, as a plugin author and a packager meet it."""
 
 import json
+import os
 import re
 import shutil
 import tarfile
 
 import pytest
 from harness import REPOSITORY, SYSTEM_PATH
-from package import BUILD
+from package import BUILD, run
 
 GREET = ("greet", '{"name": "world"}')
 
@@ -47,22 +48,60 @@ def test_the_prefix_is_whole_and_names_no_other_place(prefix):
         assert str(prefix.parent) not in file.read_text()
 
 
-def test_a_new_cpp_project_and_then_the_tutorial(author):
+def test_a_new_cpp_project_and_then_the_guide(author, prefix):
     project = author.new("my tools/tickets")
     (project / "local.cmake").unlink()  # As in a clone.
     check_template(author, project)
 
-    tutorial = (REPOSITORY / "docs/plugins.md").read_text()
-    files = dict(re.findall(r'```\w+ title="(.+?)"\n(.*?)```', tutorial, re.DOTALL))
-    assert set(files) == {"plugin.cpp", "cases.json", "manifest.json"}
-    for name, text in files.items():
-        (project / name).write_text(text)
-    author.build_and_test(project)
-    session = re.search(r"```console\n(.*?)```", tutorial, re.DOTALL)
-    assert session
-    for step in session[1].split("$ ")[1:]:
-        command, output = step.split("\n", 1)
-        assert author("sh", "-c", f"{command}; true", cwd=project).out == output
+    guide = (prefix / "share/doc/belay/guides/plugin-author.md").read_text()
+    blocks = re.findall(r'```(\w+)(?: title="(.+?)( \(append\))?")?\n(.*?)```', guide, re.DOTALL)
+    commands_run = 0
+    for language, file, append, text in blocks:
+        if file:
+            with (project / file).open("a" if append else "w") as written:
+                written.write(text)
+        elif language == "console":
+            for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+                command, shown = step.split("\n", 1)
+                printed = author("sh", "-c", f"({command}) 2>&1; true", cwd=project).out
+                pattern = ".*".join(map(re.escape, shown.split("…")))
+                assert re.fullmatch(pattern, printed, re.DOTALL), f"{command}\n{printed}"
+                commands_run += 1
+    assert commands_run >= 5
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.+)$", without_code_blocks(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def without_code_blocks(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def dead_links_in(page):
+    prose = re.sub(r"`[^`\n]*`", "", without_code_blocks(page))
+    for link in re.findall(r"\]\((?!https?://)([^)]+)\)", prose):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors_in(target)):
+            yield f"{page.name}: {link}"
+
+
+def test_the_manual_has_no_dead_link(prefix):
+    in_checkout = [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]
+    installed = list((prefix / "share/doc/belay").rglob("*.md"))
+    assert len(installed) == len(in_checkout)
+    assert [link for page in in_checkout + installed for link in dead_links_in(page)] == []
+
+
+def test_the_examples_are_installed_and_linked(prefix):
+    listed = run("git", "ls-files", "--", "*/*", cwd=REPOSITORY / "sdk/examples", env=os.environ)
+    examples = listed.out.splitlines()
+    assert "cpp/word_count.cpp" in examples
+    assert [file for file in examples if not (prefix / "share/belay/examples" / file).exists()] == []
+    reference = (prefix / "share/doc/belay/plugins.md").read_text()
+    assert "](../../belay/examples/cpp/word_count.cpp)" in reference
 
 
 def test_a_new_c_project_needs_no_cpp(author):

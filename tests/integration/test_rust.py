@@ -14,7 +14,6 @@ import pytest
 from harness import REPOSITORY, Belay, Json, Run, free_port, server
 from package import BUILD, Author, run
 
-SQLITE = REPOSITORY / "sdk/examples/sqlite"
 PROBE = REPOSITORY / "tests/integration/rust_probe"
 TARGET = BUILD / "rust"  # Shared, so that serde is compiled once.
 
@@ -111,7 +110,7 @@ def build_sqlite_plugin(author: Author, prefix: Path, project: Path, language: s
 
 @pytest.mark.parametrize("language", ["cpp", "rust"])
 def test_the_sqlite_plugin_under_a_policy(author: Author, prefix: Path, language: str) -> None:
-    project = shutil.copytree(SQLITE, author.home / "sql", ignore=shutil.ignore_patterns("target"))
+    project = shutil.copytree(prefix / "share/belay/examples/sqlite", author.home / "sql")
     with closing(sqlite3.connect(project / "shop.db")) as database:
         database.executescript((project / "shop.sql").read_text())
     plugins = author.home / ".local/share/belay/plugins"

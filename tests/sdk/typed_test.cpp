@@ -90,8 +90,11 @@ BOOST_AUTO_TEST_CASE(a_handler_runs_with_no_host) {
     BOOST_TEST(call.log_lines() == std::vector<std::string>{"a"});
     BOOST_TEST(call.progress_reports() == std::vector<std::string>{"filing"});
 
-    const test_call<pre_tool_use> event({.payload = {{"base_tool", "file_job"}}});
+    const test_call<pre_tool_use> event({.payload = {{"tool", "file_job"}}});
     BOOST_TEST((event.is_own_tool("file_job") && !event.is_own_tool("other")));
+    const test_call<pre_tool_use> of_second_instance(
+        {.payload = {{"tool", "b_file_job"}, {"base_tool", "file_job"}, {"entry", "b"}}});
+    BOOST_TEST(!of_second_instance.is_own_tool("file_job"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -12,7 +12,8 @@
 namespace belay {
 
 struct test_call_options {
-    json::object payload{}; ///< The fields that the handler reads, as docs/abi.md names them.
+    json::object
+        payload{}; ///< The fields that the handler reads, as the manual's abi.md names them.
     json::object state{};
     std::filesystem::path workspace = std::filesystem::current_path();
     std::filesystem::path directory{}; ///< Set it if the handler uses its private folder.
@@ -33,7 +34,7 @@ public:
 
 protected:
     explicit test_host(const test_call_options& options)
-        : payload_text_(json::serialize(options.payload)),
+        : payload_text_(json::serialize(with_base_tool(options.payload))),
           session_text_(json::serialize(json::object{{"session_id", "test"},
                                                      {"workspace", options.workspace.native()},
                                                      {"directory", options.directory.native()},
@@ -51,6 +52,13 @@ protected:
     }
 
 private:
+    /// So that `is_own_tool` works with only a `tool`.
+    static json::object with_base_tool(json::object payload) {
+        if (payload.contains("tool"))
+            payload.emplace("base_tool", std::string(text_field(payload, "tool")));
+        return payload;
+    }
+
     template <auto List, class Unused>
     static void record(const belay_host* host, Unused, belay_bytes message) {
         auto& self = *static_cast<test_host*>(host->context);

@@ -31,6 +31,12 @@ BOOST_AUTO_TEST_CASE(filters_work_with_and_without_a_separator) {
     BOOST_TEST(contains(listed.err, "20_worker"));
 }
 
+BOOST_AUTO_TEST_CASE(the_version_is_belays) {
+    const std::string of_belay = belay({"--version"}).out;
+    BOOST_TEST(conformance({"--version"}).out ==
+               "belay-conformance" + of_belay.substr(of_belay.find(' ')));
+}
+
 BOOST_AUTO_TEST_CASE(junit_has_failures_and_skips) {
     BOOST_TEST(check_fixture("has_no_cancel", {"--logger=JUNIT,all,report.xml"}).exit_code == 1);
     const std::string report = read("workspace/report.xml");

@@ -65,9 +65,9 @@ BOOST_AUTO_TEST_CASE(can_be_stopped_and_used_again) {
 BOOST_AUTO_TEST_CASE(a_busy_program_blocks_nobody) {
     const std::vector<std::string> expressions{".a"};
     policy::condition_pool pool(expressions, std::move(*jq_conditions::compile(expressions)));
-    policy::condition_pool::loan first(pool);
+    policy::condition_pool::lease first(pool);
     first->set_input({{"a", true}});
-    policy::condition_pool::loan second(pool);
+    policy::condition_pool::lease second(pool);
     second->set_input({{"a", false}});
     BOOST_TEST((*first->evaluate(0, {}) == truth::all && *second->evaluate(0, {}) == truth::none));
 }

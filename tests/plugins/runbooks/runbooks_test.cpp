@@ -130,7 +130,7 @@ BOOST_FIXTURE_TEST_CASE(search_runbooks_gives_sections, site) {
         R"({"version": 1, "plugins": [{"use": "runbooks", "config": {"directory": "books"}}]})");
     const auto missing = belay({"check"});
     BOOST_TEST(missing.exit_code == 2);
-    BOOST_TEST(contains(missing.err, "is no folder"));
+    BOOST_TEST(contains(missing.err, "is not a folder"));
     write("books/disk.md", "# Disk\nIt is full.\n## Fix\nRotate the logs.\n");
     BOOST_TEST(call("search_runbooks", R"({"query": "log rotation"})").content() ==
                "[disk.md:3] Disk > Fix\nRotate the logs.");

@@ -1,7 +1,8 @@
-// What can be said of a described struct's field. Include <belay/typed.hpp>.
+// The options of a described struct's fields. Include <belay/typed.hpp>.
 #pragma once
 
 #include <belay/json.hpp>
+#include <belay/risk.hpp>
 
 #include <boost/describe.hpp>
 #include <boost/mp11/algorithm.hpp>
@@ -13,6 +14,10 @@
 
 namespace belay {
 
+BOOST_DESCRIBE_ENUM(risk, read, write, unknown, destructive)
+BOOST_DESCRIBE_ENUM(decision, allow, ask, deny, refuse)
+
+/// Designated initializers must follow this order.
 struct field_options {
     std::string_view description{};
     bool required = false;
@@ -21,6 +26,7 @@ struct field_options {
     std::optional<std::size_t> min_size{}; ///< A string's characters, or a container's items.
     std::optional<std::size_t> max_size{};
     std::string_view pattern{}; ///< A regular expression that a string must match.
+    std::string_view format{};  ///< JSON Schema's `format`, such as "tool-pattern".
 };
 
 namespace detail {

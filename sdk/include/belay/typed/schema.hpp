@@ -49,21 +49,24 @@ inline void add_options(json::object& schema, const field_options& options) {
         schema["max" + unit] = *options.max_size;
     if (!options.pattern.empty())
         schema["pattern"] = options.pattern;
+    if (!options.format.empty())
+        schema["format"] = options.format;
     if (!options.description.empty())
         schema["description"] = options.description;
 }
 
-template <class T>
+/// `Outer` are the structs that T is a part of.
+template <class T, class... Outer>
 json::object schema_for();
 
-template <class T>
+template <class T, class... Outer>
 json::object struct_schema() {
     json::object properties;
     json::array required;
     const T defaults{};
     for_each_member(defaults, [&]<class Member>(std::string_view name, const Member& member) {
         const field_options options = options_of<T>(name);
-        json::object property = schema_for<Member>();
+        json::object property = schema_for<Member, T, Outer...>();
         add_options(property, options);
         if (options.required)
             required.emplace_back(name);
@@ -78,7 +81,7 @@ json::object struct_schema() {
     return schema;
 }
 
-template <class T>
+template <class T, class... Outer>
 json::object schema_for() {
     json::object schema;
     if constexpr (std::is_same_v<T, bool>) {
@@ -95,15 +98,19 @@ json::object schema_for() {
         schema["type"] = "string";
         schema["enum"] = enumerator_names<T>();
     } else if constexpr (is_a<T, std::optional>) {
-        schema = schema_for<typename T::value_type>();
+        schema = schema_for<typename T::value_type, Outer...>();
     } else if constexpr (is_a<T, std::vector>) {
         schema["type"] = "array";
-        schema["items"] = schema_for<typename T::value_type>();
+        schema["items"] = schema_for<typename T::value_type, Outer...>();
     } else if constexpr (is_a<T, std::map>) {
         schema["type"] = "object";
-        schema["additionalProperties"] = schema_for<typename T::mapped_type>();
+        schema["additionalProperties"] = schema_for<typename T::mapped_type, Outer...>();
+    } else if constexpr ((std::is_same_v<T, Outer> || ...)) {
+        static_assert(
+            sizeof(T) == 0,
+            "A described struct cannot contain itself. Use a json::value for that member.");
     } else if constexpr (!std::is_same_v<T, json::value>) {
-        schema = struct_schema<T>();
+        schema = struct_schema<T, Outer...>();
     }
     return schema;
 }
