@@ -17,7 +17,8 @@ struct cost_totals {
 
     void add(const json::object& charge);
 
-    /// LiteLLM's header tells its calls from other servers', unless a gateway took it off them all.
+    /// Keeps the calls that have LiteLLM's call id, or all if none has one, since a gateway may
+    /// strip that header.
     void keep_proxied_calls();
 
     /// How many billed calls have this status.

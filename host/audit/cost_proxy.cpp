@@ -45,7 +45,8 @@ public:
         url_ = model::join_url(base, "/spend/logs");
     }
 
-    /// Asks for one row at a time: a wider query can exhaust a proxy's memory, or be cut silently.
+    /// Asks for one row at a time: a wider query can exhaust a proxy's memory, or be silently
+    /// truncated.
     task<result<void>> look_up(billed_call& call) {
         for (const std::string billed_call::* id : ids) {
             if (call.spend_usd || (call.*id).empty())
@@ -78,7 +79,7 @@ private:
             co_return refusal(response->status(), *body);
         auto rows = support::parse_json(*body);
         if (!rows || !rows->is_array())
-            co_return fail("the reply is no list of rows; is this a LiteLLM proxy?");
+            co_return fail("the reply is not a list of rows; is this a LiteLLM proxy?");
         co_return std::move(rows->get_array());
     }
 

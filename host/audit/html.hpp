@@ -17,7 +17,8 @@ class html {
 public:
     html() = default;
 
-    /// Fills a literal in. Numbers and other `html` go in as they are, and all else as text.
+    /// Formats a literal. Numbers and other `html` are inserted as they are, and all else is
+    /// escaped.
     template <class... Args>
     explicit html(fmt::format_string<typename written<Args>::type...> literal, const Args&... args)
         : source_(fmt::format(literal, source_of(args)...)) {}
@@ -29,7 +30,7 @@ public:
 
     const std::string& source() const { return source_; }
 
-    /// A whole page, whose policy lets nothing load or run but this one style sheet.
+    /// A complete page, whose Content-Security-Policy allows only this style sheet.
     static std::string page(std::string_view title, std::string_view style_sheet, const html& body);
 
 private:

@@ -57,8 +57,8 @@ html show_table(const json::array& rows) {
 
 } // namespace
 
-std::string_view tone_of(std::string_view word) {
-    static const std::map<std::string_view, std::string_view> tones{
+std::string_view css_class_for(std::string_view word) {
+    static const std::map<std::string_view, std::string_view> classes{
         {"allow", "good"},         {"answer", "good"}, {"ran", "good"},
         {"read", "good"},          {"ask", "warn"},    {"write", "warn"},
         {"unknown", "warn"},       {"limit", "warn"},  {"started", "warn"},
@@ -66,12 +66,13 @@ std::string_view tone_of(std::string_view word) {
         {"hook_failed", "bad"},    {"deny", "bad"},    {"denied", "bad"},
         {"refuse", "bad"},         {"refusal", "bad"}, {"error", "bad"},
         {"destructive", "bad"}};
-    const auto known = tones.find(word);
-    return known == tones.end() ? "plain" : known->second;
+    const auto known = classes.find(word);
+    return known == classes.end() ? "plain" : known->second;
 }
 
 html badge(std::string_view word) {
-    return word.empty() ? html() : html(R"(<span class="badge {}">{}</span>)", tone_of(word), word);
+    return word.empty() ? html()
+                        : html(R"(<span class="badge {}">{}</span>)", css_class_for(word), word);
 }
 
 std::string capped(std::string_view text) {

@@ -1,4 +1,4 @@
-// Words, long texts and JSON values, as a report shows them.
+// Renders badges, long texts and JSON values for the report.
 #pragma once
 
 #include "audit/html.hpp"
@@ -7,17 +7,17 @@
 
 namespace belay::audit {
 
-/// The class that colours a word.
-std::string_view tone_of(std::string_view word);
+/// The CSS class that colours a status word.
+std::string_view css_class_for(std::string_view word);
 html badge(std::string_view word);
 
 /// The text, or its start and how much is left out.
 std::string capped(std::string_view text);
 
-/// Long text is folded away under its label.
+/// Long text is collapsed under its label.
 html quoted(std::string_view label, std::string_view text);
 
-/// As a runbook's steps, a table or a list, whichever fits.
+/// As numbered steps, a table or a list, whichever fits.
 html show_value(const json::value& value);
 html show_fields(const json::object& fields);
 

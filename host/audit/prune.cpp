@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whatever file is named, only a journal may go.
+/// Only a journal may be removed, whatever file was named.
 bool is_journal(const fs::path& file) {
     std::string start(64, '\0');
     start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
@@ -20,18 +20,18 @@ bool is_journal(const fs::path& file) {
 } // namespace
 
 result<void> remove_session(const fs::path& file, bool dry_run) {
-    // Held to the end, so that no resume can begin. A dry run must not keep one out.
+    // The lock is held to the end, so that no resume can start. A dry run does not take it.
     std::optional<result<journal::writer>> lock;
     if (!dry_run && !lock.emplace(journal::writer::lock(file)))
         return lock->error();
     if (std::error_code ignored; !fs::is_regular_file(file, ignored) || !is_journal(file))
-        return fail("{} is no journal: it does not begin with session_start", file.native());
+        return fail("{} is not a journal: it does not begin with session_start", file.native());
     if (dry_run)
         return {};
 
-    // The journal goes last, so that what cannot be removed is found again.
+    // Remove the journal last, so that a failed prune can be repeated.
     std::vector<fs::path> parts{fs::path(file).concat(".torn"), file};
-    // Beside a copy that is kept elsewhere, a folder of its name is somebody else's.
+    // For a journal outside the state folder, a folder of the same name is not Belay's.
     std::error_code error;
     if (const auto state = journal::state_folder();
         state && fs::equivalent(file.parent_path(), *state / "sessions", error) &&

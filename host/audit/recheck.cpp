@@ -39,7 +39,7 @@ std::vector<std::string> foreign_tools_in(std::span<const json::object> events) 
 
 task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::object> events,
                            std::stop_token stop) {
-    // An id of its own keeps hooks away from what they hold for the real session.
+    // A new session id keeps hooks away from the real session's files.
     journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
     const std::filesystem::path folder = deployed.state_folder() / "sessions" / stream.session_id();
     gate::plugin_session plugins(stream, deployed.manifest().workspace, folder, true);

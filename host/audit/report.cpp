@@ -64,7 +64,7 @@ html show_item(const timeline_item& item) {
     else
         body += quoted("Text", item.text);
     return html("<li class=\"{}\"><time>{}</time><div>{}</div></li>\n",
-                tone_of(item.call ? state_of(*item.call) : name_of(item.type)),
+                css_class_for(item.call ? state_of(*item.call) : name_of(item.type)),
                 time_of_day(item.time), body);
 }
 

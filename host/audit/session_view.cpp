@@ -20,7 +20,7 @@ timeline_item ending_of(const json::object& result) {
             .text = std::string(error.empty() ? text_field(result, "text") : error)};
 }
 
-/// It has no title if the event only serves to rebuild the session.
+/// The title is empty for an event that is stored only for resuming.
 timeline_item item_for(event_type type, const json::object& event) {
     const auto field = [&](std::string_view key) { return std::string(text_field(event, key)); };
     if (type == event_type::session_start && flag_field(event, "resumed"))

@@ -1,4 +1,4 @@
-// A stored session, arranged for people. A journal may hold anything, so no field is trusted.
+// A stored session, arranged for display. A journal can contain anything, so no field is trusted.
 #pragma once
 
 #include "journal/call_tracker.hpp"
@@ -31,7 +31,7 @@ struct session_view {
     json::object first_start;
     json::object last_result;
     model::tally spent;
-    bool is_foreign = false; ///< Another agent's, which does not say what it spends.
+    bool is_foreign = false; ///< Another agent's session, whose usage is unknown.
     std::size_t calls = 0;
     std::size_t denials = 0;
 

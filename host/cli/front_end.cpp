@@ -2,7 +2,7 @@
 
 #include "cli/event_view.hpp"
 #include "cli/signals.hpp"
-#include "plugin/crash_note.hpp"
+#include "plugin/crash_report.hpp"
 #include "support/text/text.hpp"
 
 #include <unistd.h>
@@ -32,7 +32,7 @@ task<int> with_deployment(const common_options& options,
                     "BELAY_MANIFEST");
         co_return exit_code::usage;
     }
-    plugin::note_crashes();
+    plugin::install_crash_handler();
     const executor loop = co_await asio::this_coro::executor;
     console screen;
     runtime::deployment deployment(loop, log_to(screen, options));

@@ -5,7 +5,7 @@
 #include "cli/journal.hpp"
 #include "cli/signals.hpp"
 #include "journal/verify.hpp"
-#include "plugin/crash_note.hpp"
+#include "plugin/crash_report.hpp"
 #include "support/claude/tools.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -216,7 +216,7 @@ task<int> recheck(const recheck_options& options) {
     if (!files)
         co_return refuse_usage(files.error());
 
-    plugin::note_crashes();
+    plugin::install_crash_handler();
     const executor loop = co_await asio::this_coro::executor;
     std::stop_source cancel;
     const std::function<void(int)> no_handler;

@@ -1,6 +1,6 @@
 // Checks 1 to 3: the file.
 #include "conformance/checks.hpp"
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ public:
     explicit elf_file(const std::filesystem::path& path) {
         auto read = support::read_file(path, std::size_t{1} << 31);
         if (!read)
-            throw obstacle{rule::of_this_check, read.error().message};
+            throw check_aborted{rule::of_this_check, read.error().message};
         bytes_ = std::move(*read);
         const auto header = records<ElfW(Ehdr)>(bytes_.substr(0, sizeof(ElfW(Ehdr)))).at(0);
         const auto sections = records<ElfW(Shdr)>(
@@ -123,39 +123,39 @@ std::ptrdiff_t count_entries(const std::filesystem::path& folder) {
     return std::distance(std::filesystem::directory_iterator(folder), {});
 }
 
-void check_loading(bench& on) {
-    on.entry_point();
+void check_loading(fixture& env) {
+    env.entry_point();
 }
 
-void check_exports(bench& on) {
-    on.entry_point();
-    const elf_file file(on.tested.library);
+void check_exports(fixture& env) {
+    env.entry_point();
+    const elf_file file(env.options.library);
     if (file.section(".dynsym").empty())
-        return on.found->skip("the file has no section headers");
-    check_symbols(file, *on.found);
-    check_needs(file, *on.found);
+        return env.found->skip("the file has no section headers");
+    check_symbols(file, *env.found);
+    check_needs(file, *env.found);
 }
 
-void check_describing(bench& on) {
+void check_describing(fixture& env) {
     const auto threads_at_start = count_entries("/proc/self/task");
-    on.entry_point();
+    env.entry_point();
     const auto threads_once_loaded = count_entries("/proc/self/task");
     const auto began = clock::now();
-    on.library();
+    env.library();
     const clock::duration taken = clock::now() - began;
 
     if (taken > 100ms)
-        on.found->warn(fail("it took {:.2f} s to describe itself; every start of Belay waits for "
-                            "that, so it should take under 0.1 s",
-                            seconds_in(taken)));
-    if (elf_file(on.tested.library).is_go())
-        on.found->warn(fail(
+        env.found->warn(fail("it took {:.2f} s to describe itself; every start of Belay waits for "
+                             "that, so it should take under 0.1 s",
+                             seconds_in(taken)));
+    if (elf_file(env.options.library).is_go())
+        env.found->warn(fail(
             R"(Go's runtime keeps threads and handles signals; give the plugin "isolation": "process")"));
     else if (count_entries("/proc/self/task") > threads_once_loaded)
-        on.found->reject(fail("it started a thread while describing itself; threads belong to an "
-                              "instance, from `create` to `destroy`"));
+        env.found->reject(fail("it started a thread while describing itself; threads belong to an "
+                               "instance, from `create` to `destroy`"));
     else if (threads_once_loaded > threads_at_start)
-        on.found->warn(fail(
+        env.found->warn(fail(
             R"(it starts a thread as it loads; if its runtime does that, give the plugin "isolation": "process")"));
 }
 

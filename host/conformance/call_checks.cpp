@@ -1,6 +1,6 @@
 // Checks 13 to 17: calls, one at a time.
 #include "conformance/checks.hpp"
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 #include "support/json/json_text.hpp"
 
 #include <fmt/format.h>
@@ -12,23 +12,23 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr clock::duration prompt_return = 100ms;
+constexpr clock::duration quick_return = 100ms;
 constexpr clock::duration slowest_return = 1s;
 
-/// The least time in a few tries, since the machine may be to blame for any one of them.
-void time_entries(bench& on, trial& instance) {
+/// Takes the best of three rounds, since a loaded machine can delay any one of them.
+void time_entries(fixture& env, test_instance& instance) {
     std::map<std::string, clock::duration> least;
-    const auto is_prompt = [](const auto& timed) { return timed.second <= prompt_return; };
-    for (int round = 0; round < 3 && (round == 0 || !std::ranges::all_of(least, is_prompt));
+    const auto is_quick = [](const auto& timed) { return timed.second <= quick_return; };
+    for (int round = 0; round < 3 && (round == 0 || !std::ranges::all_of(least, is_quick));
          ++round) {
         const auto record = [&](const std::string& label, clock::duration taken) {
             least[label] = round == 0 ? taken : std::min(least[label], taken);
         };
-        session fresh(on);
+        session fresh(env);
         for (const sample& next : instance.samples()) {
             fresh.prepare(next);
             const running_call call = instance.start(next, fresh);
-            fresh.take_in(instance.finish(call, next));
+            fresh.apply_state(instance.finish(call, next));
             if (next.entry.non_blocking)
                 record("its non_blocking entry for " + next.label, call.returned.get());
             record("`cancel`", instance.cancel(call.id));
@@ -37,15 +37,15 @@ void time_entries(bench& on, trial& instance) {
     for (const auto& [label, taken] : least) {
         const failure slow =
             fail("{} took {:.2f} s; it must wait for nothing, and should take under {:g} s", label,
-                 seconds_in(taken), seconds_in(prompt_return));
+                 seconds_in(taken), seconds_in(quick_return));
         if (taken > slowest_return)
-            on.found->reject(slow);
-        else if (taken > prompt_return)
-            on.found->warn(slow);
+            env.found->reject(slow);
+        else if (taken > quick_return)
+            env.found->warn(slow);
     }
 }
 
-void judge_answer(findings& found, const sample& asked, json::object answer) {
+void check_case_answer(findings& found, const sample& asked, json::object answer) {
     const bool is_tool = asked.entry.kind == BELAY_CALL_TOOL;
     const bool is_case = asked.written && asked.entry.kind != BELAY_CALL_PREVIEW;
     const bool expects_nothing =
@@ -71,74 +71,74 @@ void judge_answer(findings& found, const sample& asked, json::object answer) {
             found.reject(fail("on {}, {}", asked.label, unmet));
 }
 
-void try_boundary_values(bench& on) {
+void try_boundary_values(fixture& env) {
     using namespace std::string_literals;
     const std::pair<std::string, std::string_view> texts[]{
         {"", "empty text"},
         {"a\0b\x1b[0m\r\n\t\"\\ %s%n {}"s, "quotes and control characters"},
         {"é 登山 \U0001F9D7 \u2028 \uFFFD", "text in other scripts"},
         {std::string(std::size_t{1} << 20, 'a'), "1 MiB of text"}};
-    trial instance(on);
-    session fresh(on);
+    test_instance instance(env);
+    session fresh(env);
     for (const auto& [text, name] : texts)
-        for (const auto& entry : instance.play(instance.maker().made_up(text, name), fresh))
+        for (const auto& entry : instance.play(instance.maker().synthetic(text, name), fresh))
             if (const json::object& answer = entry.value().get_object();
                 answer.contains("failed") && !answer.contains("malformed"))
-                on.found->warn(fail("it failed on {}: {}", std::string(entry.key()),
-                                    text_field(answer, "failed")));
+                env.found->warn(fail("it failed on {}: {}", std::string(entry.key()),
+                                     text_field(answer, "failed")));
     instance.destroy();
 }
 
 } // namespace
 
-void check_completion(bench& on) {
-    on.found->watch_only(rule::completion);
-    trial instance(on);
-    time_entries(on, instance);
+void check_completion(fixture& env) {
+    env.found->watch_only(rule::completion);
+    test_instance instance(env);
+    time_entries(env, instance);
     instance.destroy();
 }
 
-void check_answers(bench& on) {
-    if (!has_samples(on))
+void check_answers(fixture& env) {
+    if (!has_samples(env))
         return;
-    on.found->watch_only(rule::answer);
-    trial instance(on);
+    env.found->watch_only(rule::answer);
+    test_instance instance(env);
     const transcript answers = instance.play();
     for (const sample& asked : instance.samples())
-        judge_answer(*on.found, asked, answers.at(asked.label).get_object());
+        check_case_answer(*env.found, asked, answers.at(asked.label).get_object());
     instance.destroy();
 
     std::vector<std::string> untried;
     for (const plugin::listed_tool& tool : instance.offered().tools)
-        if (std::ranges::count(on.tested.cases, tool.entry.name, &author_case::tool) == 0)
+        if (std::ranges::count(env.options.cases, tool.entry.name, &author_case::tool) == 0)
             untried.push_back(tool.entry.name);
     if (!untried.empty())
-        on.found->note(fmt::format("no case calls {}", fmt::join(untried, ", ")));
+        env.found->note(fmt::format("no case calls {}", fmt::join(untried, ", ")));
 }
 
-void check_borrowing(bench& on) {
-    on.found->excusing([&] { play_once(on); });
-    const auto tell = [&] {
+void check_borrowing(fixture& env) {
+    env.found->suppressing([&] { play_once(env); });
+    const auto report_reads = [&] {
         for (const std::string& read : forbidden_reads())
-            on.found->reject(fail("it read {}; a call's bytes have no terminator and are only "
-                                  "borrowed, so copy what you keep",
-                                  read));
+            env.found->reject(fail("it read {}; a call's bytes have no terminator and are only "
+                                   "borrowed, so copy what you keep",
+                                   read));
     };
     try {
-        play_once(on, {.lends_strictly = true});
-    } catch (const obstacle&) {
-        tell(); // Most likely the cause.
+        play_once(env, {.guards_buffers = true});
+    } catch (const check_aborted&) {
+        report_reads(); // Most likely the cause.
         throw;
     }
-    tell();
+    report_reads();
 }
 
-void check_tolerance(bench& on) {
+void check_tolerance(fixture& env) {
     const auto with_unknown_fields = [&](const transcript&) {
         transcript answers;
         for (const auto& entry :
-             play_once(on, {.adds_unknown_fields = true,
-                            .creation_label = "the creation with an unknown field"})) {
+             play_once(env, {.adds_unknown_fields = true,
+                             .creation_label = "the creation with an unknown field"})) {
             // An answer may well quote its event.
             const bool quotes =
                 support::to_json_text(entry.value()).find(unknown_key) != std::string::npos;
@@ -148,15 +148,15 @@ void check_tolerance(bench& on) {
         return answers;
     };
     expect_same_answers(
-        on, [&] { return play_once(on); }, with_unknown_fields,
+        env, [&] { return play_once(env); }, with_unknown_fields,
         "with an unknown field in the session and the payload",
         "the ABI grows by new fields, which a plugin must ignore");
-    try_boundary_values(on);
+    try_boundary_values(env);
 }
 
-void check_conduct(bench& on) {
-    on.found->watch_only(rule::conduct);
-    play_once(on);
+void check_conduct(fixture& env) {
+    env.found->watch_only(rule::conduct);
+    play_once(env);
 }
 
 } // namespace belay::conformance

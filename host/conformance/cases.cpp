@@ -72,7 +72,7 @@ std::string shown(const json::value& value) {
 result<json::value> parse_written_json(std::string_view text) {
     text = support::without_bom(text);
     if (text.find('\0') != text.npos)
-        return fail("it is not text in UTF-8; save it as that");
+        return fail("it is not UTF-8 text; save it as UTF-8");
     json::parse_options options;
     options.max_depth = support::max_json_depth;
     options.allow_comments = options.allow_trailing_commas = true;

@@ -14,7 +14,7 @@ struct author_case {
     std::string label; ///< "case 2 (NAME)"
     std::string tool;  ///< Empty for a hook.
     std::string hook;
-    json::object fields; ///< The tool's input, or what replaces fields of a made-up event.
+    json::object fields; ///< The tool's input, or overrides for a synthetic event.
     std::map<std::string, std::string> files;
     json::object expect;
     std::string contains;

@@ -1,6 +1,6 @@
-// Checks 18 and 19: calls that meet a cancellation, each other, or the end of their instance.
+// Checks 18 and 19: cancellation, parallel calls, and `destroy` with calls pending.
 #include "conformance/checks.hpp"
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 
 namespace belay::conformance {
 namespace {
@@ -8,47 +8,48 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr clock::duration midway = 30ms;
-constexpr clock::duration longest_wind_down = 2s;
+constexpr clock::duration longest_cancellation = 2s;
 constexpr std::size_t copies_at_once = 4;
 
-/// A `cancel` that comes before `start` has noted the call is rightly ignored, so it is repeated.
-void cancel_until_complete(bench& on, trial& instance, const running_call& call) {
-    on.found->step("cancelling " + call.label);
+/// A plugin may ignore a `cancel` that arrives before `start` has registered the call, so repeat
+/// it.
+void cancel_until_complete(fixture& env, test_instance& instance, const running_call& call) {
+    env.found->step("cancelling " + call.label);
     const auto began = clock::now();
     do {
         instance.cancel(call.id);
         instance.cancel(call.id);
-        if (clock::now() - began > longest_wind_down && !on.tested.in_process &&
+        if (clock::now() - began > longest_cancellation && !env.options.in_process &&
             !recording_host::completion_of(call.id))
-            throw obstacle{
+            throw check_aborted{
                 rule::of_this_check,
                 fmt::format("{} still ran {:g} s after `cancel`; a cancelled call must complete "
                             "within the grace period of {} ms",
-                            call.label, seconds_in(longest_wind_down),
+                            call.label, seconds_in(longest_cancellation),
                             plugin::grace_period.count())};
     } while (!recording_host::completion_of(call.id, midway));
     if (clock::now() - began > plugin::grace_period + midway)
-        on.found->warn(
-            fail("{} outlasted the grace period of {} ms after `cancel`; the host would have "
+        env.found->warn(
+            fail("{} exceeded the grace period of {} ms after `cancel`; the host would have "
                  "answered for it",
                  call.label, plugin::grace_period.count()));
 }
 
-transcript play_after_cancelling(bench& on) {
-    trial instance(on);
+transcript play_after_cancelling(fixture& env) {
+    test_instance instance(env);
     for (const clock::duration delay : {clock::duration(), midway}) {
-        session cut_short(on, "cancelled");
+        session cut_short(env, "cancelled");
         for (const sample& next : instance.samples()) {
             cut_short.prepare(next);
             const running_call call = instance.start(next, cut_short);
             if (!recording_host::completion_of(call.id, delay))
-                cancel_until_complete(on, instance, call);
-            cut_short.take_in(instance.finish(call, next));
-            on.found->step("cancelling " + call.label + " after its completion");
+                cancel_until_complete(env, instance, call);
+            cut_short.apply_state(instance.finish(call, next));
+            env.found->step("cancelling " + call.label + " after its completion");
             instance.cancel(call.id);
         }
     }
-    on.found->step("cancelling a call that it never got");
+    env.found->step("cancelling a call that it never got");
     instance.cancel(UINT64_MAX);
     transcript answers = instance.play();
     instance.destroy();
@@ -57,7 +58,7 @@ transcript play_after_cancelling(bench& on) {
 
 using started_calls = std::vector<std::pair<running_call, sample>>;
 
-started_calls start_together(trial& instance, const session& within, bool only_reads) {
+started_calls start_together(test_instance& instance, const session& within, bool only_reads) {
     started_calls calls;
     const std::vector<sample> samples = instance.samples();
     for (std::size_t copy = 0; copy < copies_at_once; ++copy)
@@ -67,10 +68,10 @@ started_calls start_together(trial& instance, const session& within, bool only_r
     return calls;
 }
 
-/// After the samples have been played once, the answers of those that only read, one at a time.
-transcript ask_in_turn(bench& on) {
-    trial instance(on);
-    session settled(on);
+/// Plays the samples once, then repeats the read-only ones sequentially and returns their answers.
+transcript read_sequentially(fixture& env) {
+    test_instance instance(env);
+    session settled(env);
     instance.play(instance.samples(), settled);
     transcript answers;
     for (const sample& next : instance.samples())
@@ -80,10 +81,10 @@ transcript ask_in_turn(bench& on) {
     return answers;
 }
 
-/// The same all at once, with the answers that are not the usual ones.
-transcript ask_together(bench& on, const transcript& usual) {
-    trial instance(on);
-    session settled(on);
+/// The same in parallel. Returns only the answers that differ from `usual`.
+transcript read_in_parallel(fixture& env, const transcript& usual) {
+    test_instance instance(env);
+    session settled(env);
     instance.play(instance.samples(), settled);
     transcript answers;
     for (const bool only_reads : {true, false})
@@ -103,12 +104,12 @@ json::object state_changes_in(const json::object& answer) {
     return changes;
 }
 
-/// How each sample that only reads changes the state of a new session, and of one that has state.
-/// Without `usual` the calls run in turn. With it they overlap, and only unusual changes are given.
-transcript change_two_states(bench& on, const transcript* usual) {
-    trial instance(on);
-    const session fresh(on, "fresh");
-    session used(on, "used");
+/// The state changes of each read-only sample, in a new session and in one that has state. Without
+/// `usual` the calls run sequentially. With it they overlap, and only the differences are returned.
+transcript change_two_states(fixture& env, const transcript* usual) {
+    test_instance instance(env);
+    const session fresh(env, "fresh");
+    session used(env, "used");
     instance.play(instance.samples(), used);
     transcript changes;
     for (const sample& next : instance.samples()) {
@@ -133,9 +134,9 @@ transcript change_two_states(bench& on, const transcript* usual) {
     return changes;
 }
 
-void close_with_work_pending(bench& on) {
-    trial instance(on);
-    const session closing(on, "closing");
+void close_with_work_pending(fixture& env) {
+    test_instance instance(env);
+    const session closing(env, "closing");
     std::vector<running_call> calls;
     for (const sample& next : instance.samples()) {
         closing.prepare(next);
@@ -148,34 +149,34 @@ void close_with_work_pending(bench& on) {
     instance.destroy();
     for (const running_call& call : calls)
         if (!recording_host::completion_of(call.id))
-            on.found->reject(fail("`destroy` returned while {} was pending; it must first see each "
-                                  "call to its completion",
-                                  call.label));
+            env.found->reject(
+                fail("`destroy` returned while {} was pending; it must complete every call first",
+                     call.label));
 }
 
 } // namespace
 
-void check_cancelling(bench& on) {
-    if (has_samples(on))
+void check_cancelling(fixture& env) {
+    if (has_samples(env))
         expect_same_answers(
-            on, [&] { return play_once(on); },
-            [&](const transcript&) { return play_after_cancelling(on); },
+            env, [&] { return play_once(env); },
+            [&](const transcript&) { return play_after_cancelling(env); },
             "after other calls were cancelled", "`cancel` must touch only the call that it names");
 }
 
-void check_overlapping(bench& on) {
-    if (!has_samples(on))
+void check_overlapping(fixture& env) {
+    if (!has_samples(env))
         return;
     expect_same_answers(
-        on, [&] { return ask_in_turn(on); },
-        [&](const transcript& usual) { return ask_together(on, usual); }, "beside other calls",
-        "calls run side by side, and each must get its own answer");
+        env, [&] { return read_sequentially(env); },
+        [&](const transcript& usual) { return read_in_parallel(env, usual); },
+        "in parallel with other calls", "calls run in parallel, and each must get its own answer");
     expect_same_answers(
-        on, [&] { return change_two_states(on, nullptr); },
-        [&](const transcript& usual) { return change_two_states(on, &usual); },
-        "beside calls of another session",
+        env, [&] { return change_two_states(env, nullptr); },
+        [&](const transcript& usual) { return change_two_states(env, &usual); },
+        "in parallel with another session's calls",
         "a call's change of state must follow from its own session's `state` alone");
-    close_with_work_pending(on);
+    close_with_work_pending(env);
 }
 
 } // namespace belay::conformance

@@ -1,6 +1,6 @@
-// Checks 4 to 7: what a plugin says of itself.
+// Checks 4 to 7: the plugin's description and listing.
 #include "conformance/checks.hpp"
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 #include "gate/registry.hpp"
 #include "schema/pointer.hpp"
 #include "support/json/json_text.hpp"
@@ -16,18 +16,18 @@ std::string description_of(const belay_plugin_v1& functions) {
 }
 
 /// What a new instance answers to its creation.
-json::object listing_answer(bench& on) {
+json::object listing_answer(fixture& env) {
     json::object answer;
-    on.found->excusing([&] {
-        trial instance(on);
+    env.found->suppressing([&] {
+        test_instance instance(env);
         answer = instance.creation();
         instance.destroy();
     });
     return answer;
 }
 
-plugin::listing listing_of(bench& on) {
-    return plugin::read_listing(listing_answer(on), std::nullopt);
+plugin::listing listing_of(fixture& env) {
+    return plugin::read_listing(listing_answer(env), std::nullopt);
 }
 
 /// Why the value does not suit this property; empty if it does.
@@ -83,49 +83,49 @@ void check_tool(findings& found, const plugin::listed_tool& tool) {
 
 } // namespace
 
-void check_table(bench& on) {
-    const plugin::library& loaded = on.library();
-    if (on.entry_point()()->reserved != 0)
-        on.found->reject(fail("`reserved` in its belay_entry is set; it must be zero"));
+void check_table(fixture& env) {
+    const plugin::library& loaded = env.library();
+    if (env.entry_point()()->reserved != 0)
+        env.found->reject(fail("`reserved` in its belay_entry is set; it must be zero"));
     if (const std::string text = description_of(*loaded.functions);
         support::valid_utf8(text) != text)
-        on.found->reject(fail("its description is not valid UTF-8, which all text must be"));
+        env.found->reject(fail("its description is not valid UTF-8, which all text must be"));
     if (loaded.description.version.empty() || loaded.description.summary.empty())
-        on.found->reject(fail("its `version` or `description` is empty; both are required"));
-    for (const plugin::listed_tool& tool : listing_of(on).tools)
+        env.found->reject(fail("its `version` or `description` is empty; both are required"));
+    for (const plugin::listed_tool& tool : listing_of(env).tools)
         if (tool.description.empty())
-            on.found->warn(fail("the description of {} is empty; a model chooses tools by it",
-                                tool.entry.name));
+            env.found->warn(fail("the description of {} is empty; a model chooses tools by it",
+                                 tool.entry.name));
 }
 
-void check_consistency(bench& on) {
-    const belay_plugin_v1& functions = *on.library().functions;
+void check_consistency(fixture& env) {
+    const belay_plugin_v1& functions = *env.library().functions;
     const std::string first = description_of(functions);
     const std::string second =
         std::async(std::launch::async, description_of, std::cref(functions)).get();
     if (first != second)
-        on.found->reject(
+        env.found->reject(
             fail("it described itself as {} and then as {}; the description must be the "
                  "same each time",
                  support::shorten(first, 400), support::shorten(second, 400)));
 
-    const json::object listed = listing_answer(on);
-    const json::object listed_again = listing_answer(on);
+    const json::object listed = listing_answer(env);
+    const json::object listed_again = listing_answer(env);
     for (const auto& [list, key] : {std::pair("tools", "name"), std::pair("hooks", "event")}) {
         if (array_field(listed, list) != array_field(listed_again, list))
-            on.found->reject(
+            env.found->reject(
                 fail("two instances with one config listed different {}; they must agree", list));
         std::set<std::string_view> names;
         for (const json::value& entry : array_field(listed, list))
             if (const auto name = text_field(entry.as_object(), key); !names.insert(name).second)
-                on.found->reject(
+                env.found->reject(
                     fail("it lists {} twice among its {}; each may come once", name, list));
     }
 }
 
-void check_interfaces(bench& on) {
-    on.library();
-    const belay_entry& entry = *on.entry_point()();
+void check_interfaces(fixture& env) {
+    env.library();
+    const belay_entry& entry = *env.entry_point()();
     const std::pair<const char*, std::uint32_t> unknown[]{{"", 1},
                                                           {"belay.unknown", 1},
                                                           {"belay.plug", 1},
@@ -134,20 +134,20 @@ void check_interfaces(bench& on) {
                                                           {BELAY_PLUGIN_ID, 0},
                                                           {BELAY_PLUGIN_ID, 2},
                                                           {BELAY_PLUGIN_ID, UINT32_MAX}};
-    on.found->step("looking for interfaces that do not exist");
+    env.found->step("looking for interfaces that do not exist");
     for (const auto& [id, revision] : unknown)
         if (entry.find_interface(id, revision))
-            on.found->reject(
+            env.found->reject(
                 fail(R"(find_interface("{}", {}) gave a table; it must give null unless )"
                      "both the id and the revision match exactly",
                      id, revision));
 }
 
-void check_schemas(bench& on) {
-    if (const auto rules = schema::validator::compile(on.library().description.config_schema))
-        check_examples(*on.found, *rules, "its config schema");
-    for (const plugin::listed_tool& tool : listing_of(on).tools)
-        check_tool(*on.found, tool);
+void check_schemas(fixture& env) {
+    if (const auto rules = schema::validator::compile(env.library().description.config_schema))
+        check_examples(*env.found, *rules, "its config schema");
+    for (const plugin::listed_tool& tool : listing_of(env).tools)
+        check_tool(*env.found, tool);
 }
 
 } // namespace belay::conformance

@@ -11,7 +11,7 @@
 
 namespace belay::conformance {
 
-/// The rules that one check may find broken while another is about them, by that check's number.
+/// Rules that any check may see violated. Each value is the number of the check that reports it.
 enum class rule {
     of_this_check = 0,
     loading = 1,
@@ -24,19 +24,19 @@ enum class rule {
     conduct = 17,
 };
 
-/// Thrown when a check cannot go on. The check that should fail for it is the rule's.
-struct obstacle {
-    rule broken;
+/// Thrown when a check cannot continue. The failure is attributed to the rule's check.
+struct check_aborted {
+    rule violated;
     std::string text;
 };
 
-struct finding {
-    /// A `step` says what the check does next, and `end` that it has got through.
-    enum class kind { step, note, skip, warning, obstacle, failure, end };
+struct check_finding {
+    /// A `step` says what the check does next, for a crash report. `end` marks a normal exit.
+    enum class kind { step, note, skip, warning, aborted, failure, end };
 
     kind what;
     std::string text;
-    rule broken = rule::of_this_check; ///< An obstacle's.
+    rule violated = rule::of_this_check; ///< For `aborted`.
 };
 
 /// For any thread, and for processes that are forked after it is made.
@@ -44,39 +44,39 @@ class findings {
 public:
     findings();
 
-    /// Drops repeats, and all past a limit.
-    void add(const finding& found);
+    /// Drops duplicates, and findings beyond a limit.
+    void add(const check_finding& found);
 
-    void step(std::string doing) { add({finding::kind::step, std::move(doing)}); }
-    void note(std::string text) { add({finding::kind::note, std::move(text)}); }
-    void skip(std::string why) { add({finding::kind::skip, std::move(why)}); }
-    void warn(failure found) { add({finding::kind::warning, std::move(found.message)}); }
-    void reject(failure found) { add({finding::kind::failure, std::move(found.message)}); }
+    void step(std::string doing) { add({check_finding::kind::step, std::move(doing)}); }
+    void note(std::string text) { add({check_finding::kind::note, std::move(text)}); }
+    void skip(std::string why) { add({check_finding::kind::skip, std::move(why)}); }
+    void warn(failure found) { add({check_finding::kind::warning, std::move(found.message)}); }
+    void reject(failure found) { add({check_finding::kind::failure, std::move(found.message)}); }
 
-    /// A failure, unless the rule is excused.
-    void breach(rule broken, failure found);
+    /// Records a failure, unless the rule is suppressed.
+    void report_violation(rule violated, failure found);
 
-    /// Ends the check for a breach that leaves the plugin stuck.
-    [[noreturn]] void give_up(rule broken, failure found);
+    /// Ends the check for a violation that leaves the plugin stuck.
+    [[noreturn]] void abort_check(rule violated, failure found);
 
-    /// Excuses every other rule.
+    /// Suppresses every other rule.
     void watch_only(rule watched);
 
-    /// Excuses the rules that are broken during `plain_use`: their own checks will tell of them.
-    void excusing(const std::function<void()>& plain_use);
+    /// Suppresses the rules that `normal_use` violates: their own checks report them.
+    void suppressing(const std::function<void()>& normal_use);
 
     /// Grows with each finding.
     std::size_t size() const;
-    std::vector<finding> read() const;
+    std::vector<check_finding> read() const;
 
 private:
-    bool is_excused(rule broken);
+    bool is_suppressed(rule violated);
 
     support::descriptor file_;
     std::mutex mutex_;
-    std::map<finding::kind, std::set<std::string>> told_;
-    std::set<rule> excused_;
-    bool excuses_all_ = false;
+    std::map<check_finding::kind, std::set<std::string>> seen_;
+    std::set<rule> suppressed_;
+    bool suppresses_all_ = false;
 };
 
 } // namespace belay::conformance

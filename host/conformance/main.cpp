@@ -28,7 +28,7 @@ constexpr std::size_t max_cases_bytes = std::size_t{16} << 20;
 
 constexpr std::string_view usage = R"(Usage: belay-conformance PLUGIN.so [OPTIONS]
 
-Checks that a plugin keeps to Belay's ABI. It runs the plugin's code.
+Checks that a plugin follows Belay's ABI. It runs the plugin's code.
 
   --config JSON       The plugin's config, as in a manifest.
   --cases FILE        Calls to make, and what to expect. Tools are called on nothing else.
@@ -69,11 +69,11 @@ constexpr std::array<check, 20> checks{{
 
 /// Boost.Test passes nothing to the function that sets its tests up, so this is global.
 struct {
-    subject tested;
+    run_options options;
     std::vector<std::string> boost_arguments{"belay-conformance"};
     std::FILE* out = stdout; // Standard error, when Boost.Test has a log to write.
     std::map<int, const unit_test::test_case*> tests;
-    std::map<int, verdict> verdicts;
+    std::map<int, check_result> results;
 } run;
 
 result<void> set_option(std::string_view name, std::string_view value) {
@@ -82,7 +82,7 @@ result<void> set_option(std::string_view name, std::string_view value) {
         if (!config || !config->is_object())
             return fail("--config: {}",
                         config ? "it must be a JSON object" : config.error().message);
-        run.tested.config = config->get_object();
+        run.options.config = config->get_object();
     } else if (name == "--cases") {
         const auto text = support::read_file(value, max_cases_bytes);
         if (!text)
@@ -90,12 +90,12 @@ result<void> set_option(std::string_view name, std::string_view value) {
         auto cases = parse_cases(*text);
         if (!cases)
             return fail("{}: {}", value, cases.error().message);
-        run.tested.cases = std::move(*cases);
+        run.options.cases = std::move(*cases);
     } else {
         int seconds = 0;
         if (std::from_chars(value.begin(), value.end(), seconds).ptr != value.end() || seconds < 1)
             return fail("--timeout takes a whole number of seconds, from 1");
-        run.tested.patience = std::chrono::seconds(seconds);
+        run.options.timeout = std::chrono::seconds(seconds);
     }
     return {};
 }
@@ -120,19 +120,19 @@ result<void> read_arguments(std::span<char*> arguments) {
                 !set)
                 return set;
         } else if (argument == "--in-process") {
-            run.tested.in_process = true;
+            run.options.in_process = true;
         } else if (argument.starts_with('-')) {
             if (argument != "--")
                 run.boost_arguments.emplace_back(argument);
             if (argument.size() == 2 && has_next &&
                 std::string_view("tlfkrmeo").find(argument[1]) != argument.npos)
                 run.boost_arguments.emplace_back(arguments[++index]); // A short option's value.
-        } else if (!run.tested.library.empty() || !fs::is_regular_file(argument)) {
+        } else if (!run.options.library.empty() || !fs::is_regular_file(argument)) {
             return fail("{}: {}", argument,
-                        run.tested.library.empty() ? "there is no such file"
-                                                   : "give one plugin only");
+                        run.options.library.empty() ? "there is no such file"
+                                                    : "give one plugin only");
         } else {
-            run.tested.library = fs::absolute(argument);
+            run.options.library = fs::absolute(argument);
         }
     }
     return {};
@@ -140,26 +140,26 @@ result<void> read_arguments(std::span<char*> arguments) {
 
 /// Runs the check. It is a precondition of its test, as only that can make Boost.Test skip one.
 boost::test_tools::assertion_result perform(const check& chosen) {
-    const verdict& judged = run.verdicts[chosen.number] = run_check(
-        chosen, run.tested, [](int number) { return run.tests.at(number)->is_enabled(); });
-    fmt::print(run.out, "{:8} {}\n", name_of(judged.ended),
+    const check_result& checked = run.results[chosen.number] = run_check(
+        chosen, run.options, [](int number) { return run.tests.at(number)->is_enabled(); });
+    fmt::print(run.out, "{:8} {}\n", name_of(checked.ended),
                run.tests.at(chosen.number)->full_name());
-    for (const std::string& remark : judged.remarks)
-        for (const std::string_view line : support::split_lines(remark))
+    for (const std::string& message : checked.messages)
+        for (const std::string_view line : support::split_lines(message))
             fmt::print(run.out, "{:11}{}\n", "", support::printable_line(line));
     std::fflush(run.out);
 
-    boost::test_tools::assertion_result has_run(judged.ended != outcome::skipped);
+    boost::test_tools::assertion_result has_run(checked.ended != check_status::skipped);
     if (!has_run)
-        has_run.message() << support::printable_line(judged.remarks.back());
+        has_run.message() << support::printable_line(checked.messages.back());
     return has_run;
 }
 
-void report(const verdict& judged) {
+void report(const check_result& checked) {
     const std::string text = support::printable(
-        fmt::format("{}: {}", name_of(judged.ended), fmt::join(judged.remarks, "\n")));
-    BOOST_WARN_MESSAGE(judged.ended != outcome::warning, text);
-    BOOST_CHECK_MESSAGE(judged.ended < outcome::failed, text);
+        fmt::format("{}: {}", name_of(checked.ended), fmt::join(checked.messages, "\n")));
+    BOOST_WARN_MESSAGE(checked.ended != check_status::warning, text);
+    BOOST_CHECK_MESSAGE(checked.ended < check_status::failed, text);
 }
 
 unit_test::test_suite* add_tests(int, char**) {
@@ -172,7 +172,7 @@ unit_test::test_suite* add_tests(int, char**) {
             unit_test::framework::master_test_suite().add(group);
         }
         unit_test::test_case* test = unit_test::make_test_case(
-            [&next] { report(run.verdicts.at(next.number)); },
+            [&next] { report(run.results.at(next.number)); },
             fmt::format("{:02}_{}", next.number, next.name), __FILE__, __LINE__);
         test->add_precondition([&next](unit_test::test_unit_id) { return perform(next); });
         group->add(test);
@@ -182,23 +182,24 @@ unit_test::test_suite* add_tests(int, char**) {
 }
 
 int conclude() {
-    std::map<outcome, int> counts;
-    std::string obstacle;
-    for (const auto& [number, judged] : run.verdicts) {
-        ++counts[judged.ended];
-        obstacle = judged.obstacle.empty() ? obstacle : judged.obstacle;
+    std::map<check_status, int> counts;
+    std::string abort_reason;
+    for (const auto& [number, checked] : run.results) {
+        ++counts[checked.ended];
+        abort_reason = checked.abort_reason.empty() ? abort_reason : checked.abort_reason;
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());
     for (const auto& [ended, count] : counts)
-        parts.push_back(ended == outcome::warning ? support::count_of(count, "warning")
-                                                  : fmt::format("{} {}", count, name_of(ended)));
+        parts.push_back(ended == check_status::warning
+                            ? support::count_of(count, "warning")
+                            : fmt::format("{} {}", count, name_of(ended)));
     fmt::print(run.out, "\n{}\n", fmt::join(parts, ", "));
 
-    const bool has_failure = counts.rbegin()->first >= outcome::failed;
-    if (!has_failure && !obstacle.empty()) // It did not happen again in its own check.
-        fmt::print(run.out, "A check could not finish: {}\n", support::printable(obstacle));
-    return has_failure || !obstacle.empty() ? exit_failed : 0;
+    const bool has_failure = counts.rbegin()->first >= check_status::failed;
+    if (!has_failure && !abort_reason.empty()) // The check that owns the rule did not reproduce it.
+        fmt::print(run.out, "A check could not finish: {}\n", support::printable(abort_reason));
+    return has_failure || !abort_reason.empty() ? exit_failed : 0;
 }
 
 int run_checks(std::span<char*> arguments) {
@@ -212,18 +213,18 @@ int run_checks(std::span<char*> arguments) {
         fmt::print("belay-conformance {}\n", runtime::host_version());
         return 0;
     }
-    if (read && run.tested.library.empty() && !has_boost_option({"--list_", "--help"}))
+    if (read && run.options.library.empty() && !has_boost_option({"--list_", "--help"}))
         read = fail("name the plugin to check");
     if (!read) {
         fmt::print(stderr, "belay-conformance: {}\nSee belay-conformance --help.\n",
                    support::printable(read.error().message));
         return exit_usage;
     }
-    run.tested.config_folder = fs::current_path();
-    if (run.tested.in_process)
-        run.tested.patience = std::chrono::hours(24);
+    run.options.config_folder = fs::current_path();
+    if (run.options.in_process)
+        run.options.timeout = std::chrono::hours(24);
 
-    // Boost.Test says nothing unless it is asked to.
+    // Boost.Test is silent unless a log is requested.
     ::setenv("BOOST_TEST_REPORT_LEVEL", "no", 0);
     if (has_boost_option({"--log", "--output_format", "-l", "-f", "-k", "-o"}) ||
         std::getenv("BOOST_TEST_LOG_FORMAT"))
@@ -236,7 +237,7 @@ int run_checks(std::span<char*> arguments) {
                            [](std::string& text) { return text.data(); });
     const int code = unit_test::unit_test_main(add_tests, static_cast<int>(passed_on.size() - 1),
                                                passed_on.data());
-    if (run.verdicts.empty())
+    if (run.results.empty())
         return code == 0 ? 0 : exit_usage;
     const int concluded = conclude();
     return code == 0 ? concluded : exit_failed;

@@ -16,16 +16,16 @@ struct call_record {
     std::optional<plugin::completion> completion;
 };
 
-/// Every host's calls, so that a completion through the wrong host is told from a missing one.
-struct call_ledger {
+/// The calls of all hosts, to distinguish a completion through the wrong host from a missing one.
+struct call_registry {
     std::mutex mutex;
     std::condition_variable changed;
-    std::deque<call_record> calls; // An id is a place in here, counted from 1.
+    std::deque<call_record> calls; // A call's id is its index plus 1.
     std::vector<const recording_host*> hosts;
 };
 
-call_ledger& ledger() {
-    static call_ledger& never_destroyed = *new call_ledger;
+call_registry& registry() {
+    static call_registry& never_destroyed = *new call_registry;
     return never_destroyed;
 }
 
@@ -39,7 +39,7 @@ struct recording_host::functions {
     functions(const belay_host* host, std::string_view called)
         : self(*static_cast<recording_host*>(host->context)), name(called) {
         if (self.has_expired_)
-            self.found_->breach(
+            self.found_->report_violation(
                 rule::closing,
                 fail("it called the host's `{}` after `destroy` had returned; `destroy` must end "
                      "the instance's threads first",
@@ -47,7 +47,8 @@ struct recording_host::functions {
     }
 
     void misused(std::string_view how) const {
-        self.found_->breach(rule::conduct, fail("it called the host's `{}` {}", name, how));
+        self.found_->report_violation(rule::conduct,
+                                      fail("it called the host's `{}` {}", name, how));
     }
 
     std::string_view bytes(belay_bytes given) const {
@@ -62,13 +63,13 @@ struct recording_host::functions {
             misused("with a message that is not valid UTF-8, which all text must be");
     }
 
-    /// Needs the ledger's lock.
+    /// The caller holds the registry's lock.
     call_record* find_call(belay_call_id id) const {
-        if (id == BELAY_NO_CALL || id > ledger().calls.size()) {
+        if (id == BELAY_NO_CALL || id > registry().calls.size()) {
             misused("with an id that names no call; pass the `id` of the belay_call");
             return nullptr;
         }
-        call_record& call = ledger().calls[id - 1];
+        call_record& call = registry().calls[id - 1];
         if (call.host != &self)
             misused("through another instance's belay_host; each instance must keep the one that "
                     "its `create` got");
@@ -81,15 +82,15 @@ struct recording_host::functions {
         if (status != BELAY_ANSWERED && status != BELAY_FAILED)
             called.misused("with a status that is neither BELAY_ANSWERED nor BELAY_FAILED");
         std::string bytes(called.bytes(answer).substr(0, plugin::max_answer_bytes + 1));
-        const std::scoped_lock lock(ledger().mutex);
+        const std::scoped_lock lock(registry().mutex);
         call_record* call = called.find_call(id);
         if (call && call->completion)
-            called.self.found_->breach(
+            called.self.found_->report_violation(
                 rule::completion,
                 fail("it completed {} twice; each call needs exactly one completion", call->label));
         else if (call)
             call->completion = {status, std::move(bytes)};
-        ledger().changed.notify_all();
+        registry().changed.notify_all();
     }
 
     static void log(const belay_host* host, std::uint32_t level, belay_bytes message) {
@@ -102,12 +103,12 @@ struct recording_host::functions {
     static void report(const belay_host* host, belay_call_id id, belay_bytes message) {
         const functions called(host, "report");
         called.expect_text(message);
-        const std::scoped_lock lock(ledger().mutex);
+        const std::scoped_lock lock(registry().mutex);
         if (const call_record* call = called.find_call(id); call && call->completion)
-            called.self.found_->breach(
+            called.self.found_->report_violation(
                 rule::completion,
-                fail("it reported progress on {} after completing it; the completion must be the "
-                     "last word on a call",
+                fail("it reported progress on {} after completing it; the completion must "
+                     "come last",
                      call->label));
     }
 
@@ -158,7 +159,7 @@ struct recording_host::functions {
 recording_host& recording_host::make(std::shared_ptr<findings> found, sandbox::boundaries limits,
                                      bool offers_services) {
     auto* made = new recording_host(std::move(found), std::move(limits), offers_services);
-    ledger().hosts.push_back(made);
+    registry().hosts.push_back(made);
     return *made;
 }
 
@@ -191,19 +192,19 @@ void recording_host::run_on_loop(const std::function<void()>& work) {
 }
 
 belay_call_id recording_host::open_call(std::string label) {
-    std::unique_lock lock(ledger().mutex);
-    ledger().calls.push_back({this, std::move(label)});
-    const belay_call_id id = ledger().calls.size();
+    std::unique_lock lock(registry().mutex);
+    registry().calls.push_back({this, std::move(label)});
+    const belay_call_id id = registry().calls.size();
     lock.unlock();
     run_on_loop([&] { streams_->begin_call(id); });
     return id;
 }
 
 std::optional<plugin::completion> recording_host::completion_of(belay_call_id call,
-                                                                clock::duration patience) {
-    std::unique_lock lock(ledger().mutex);
-    const call_record& record = ledger().calls.at(call - 1);
-    ledger().changed.wait_for(lock, patience, [&] { return record.completion.has_value(); });
+                                                                clock::duration timeout) {
+    std::unique_lock lock(registry().mutex);
+    const call_record& record = registry().calls.at(call - 1);
+    registry().changed.wait_for(lock, timeout, [&] { return record.completion.has_value(); });
     return record.completion;
 }
 

@@ -1,9 +1,9 @@
-// A belay_host that reports each thing that the real one forgives.
+// A belay_host that reports every misuse, including those that the real host tolerates.
 #pragma once
 
 #include "async/waiting.hpp"
 #include "conformance/findings.hpp"
-#include "plugin/host_port.hpp"
+#include "plugin/instance_host.hpp"
 
 #include <atomic>
 #include <future>
@@ -25,12 +25,12 @@ public:
 
     /// The call's first completion, if it comes in time. Any thread.
     static std::optional<plugin::completion> completion_of(belay_call_id call,
-                                                           clock::duration patience = {});
+                                                           clock::duration timeout = {});
 
     void end_streams_of(belay_call_id call);
     bool has_opened_a_stream() const { return has_opened_a_stream_; }
 
-    /// From now on any call to the host is a breach. Any thread.
+    /// From now on any call to the host is a violation. Any thread.
     void expire() { has_expired_ = true; }
 
     /// Ends the streams, and frees the threads and descriptors behind them.

@@ -1,6 +1,6 @@
 #include "conformance/runner.hpp"
 
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 #include "support/json/json_text.hpp"
 
 #include <fcntl.h>
@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-/// A check's own waits give better messages, so they get the time to end first.
+/// Lets a check's own timeouts, which have better messages, expire first.
 constexpr clock::duration deadline_margin = 3s;
 
 class scratch_folder {
@@ -41,20 +41,20 @@ private:
     fs::path path_;
 };
 
-/// Whether `work` returned. If not, the findings say why, and that the check has ended.
+/// False if `work` threw. The findings then have the reason and an `end`.
 bool attempt(findings& found, const std::function<void()>& work) {
     try {
         work();
         return true;
-    } catch (const obstacle& met) {
-        found.add({finding::kind::obstacle, met.text, met.broken});
+    } catch (const check_aborted& stopped) {
+        found.add({check_finding::kind::aborted, stopped.text, stopped.violated});
     } catch (const std::exception& error) {
         found.reject(fail("an exception ended the check: {}", error.what()));
     } catch (...) {
         found.reject(
             fail("an exception escaped from the plugin; none may leave a function of the ABI"));
     }
-    found.add({finding::kind::end});
+    found.add({check_finding::kind::end});
     return false;
 }
 
@@ -72,86 +72,88 @@ pid_t fork_to(const std::function<void()>& work) {
     std::_Exit(0);
 }
 
-/// How the child ended, in words that matter only if it did not get through.
-std::string supervise(pid_t child, const findings& found, clock::duration patience) {
-    std::size_t heard = 0;
-    auto last_heard = clock::now();
+/// Waits for the child, and describes its exit for the case that it crashed or hung.
+std::string supervise(pid_t child, const findings& found, clock::duration timeout) {
+    std::size_t last_size = 0;
+    auto last_progress = clock::now();
     siginfo_t end{};
     while (::waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
-           clock::now() - last_heard < patience + deadline_margin) {
+           clock::now() - last_progress < timeout + deadline_margin) {
         std::this_thread::sleep_for(2ms);
-        if (const std::size_t size = found.size(); std::exchange(heard, size) != size)
-            last_heard = clock::now();
+        if (const std::size_t size = found.size(); std::exchange(last_size, size) != size)
+            last_progress = clock::now();
     }
-    ::kill(-child, SIGKILL); // With all that the plugin has started.
+    ::kill(-child, SIGKILL); // Also the plugin's child processes.
     ::kill(child, SIGKILL);
     ::waitpid(child, nullptr, 0);
     if (end.si_pid == 0)
-        return fmt::format("it hung for more than {:g} s", seconds_in(patience));
+        return fmt::format("it hung for more than {:g} s", seconds_in(timeout));
     if (end.si_code == CLD_EXITED)
         return fmt::format("it ended the process with exit code {}", end.si_status);
     return fmt::format("it died of signal {} ({})", end.si_status, ::strsignal(end.si_status));
 }
 
-verdict judge(const check& chosen, const std::vector<finding>& all, std::string_view death,
-              const std::function<bool(int)>& is_selected) {
-    verdict judged;
+check_result summarize(const check& chosen, const std::vector<check_finding>& all,
+                       std::string_view exit_description,
+                       const std::function<bool(int)>& is_selected) {
+    check_result checked;
     std::string doing = "starting";
     bool has_ended = false;
-    const auto remark = [&](outcome ended, const std::string& text) {
-        judged.ended = std::max(judged.ended, ended);
-        if (std::ranges::count(judged.remarks, text) == 0)
-            judged.remarks.push_back(text);
+    const auto add_message = [&](check_status ended, const std::string& text) {
+        checked.ended = std::max(checked.ended, ended);
+        if (std::ranges::count(checked.messages, text) == 0)
+            checked.messages.push_back(text);
     };
-    for (const auto& [what, text, broken] : all) {
-        using enum finding::kind;
-        const int owner = broken == rule::of_this_check ? chosen.number : static_cast<int>(broken);
+    for (const auto& [what, text, violated] : all) {
+        using enum check_finding::kind;
+        const int owner =
+            violated == rule::of_this_check ? chosen.number : static_cast<int>(violated);
         if (what == step) {
             doing = text;
         } else if (what == end) {
             has_ended = true;
-        } else if (what == obstacle && owner != chosen.number && is_selected(owner)) {
-            remark(outcome::skipped, fmt::format("see check {}", owner));
-            judged.obstacle = text;
+        } else if (what == aborted && owner != chosen.number && is_selected(owner)) {
+            add_message(check_status::skipped, fmt::format("see check {}", owner));
+            checked.abort_reason = text;
         } else if (what == note || what == skip) {
-            remark(what == skip ? outcome::skipped : outcome::passed, text);
+            add_message(what == skip ? check_status::skipped : check_status::passed, text);
         } else {
-            remark(what == warning ? outcome::warning : outcome::failed, text);
+            add_message(what == warning ? check_status::warning : check_status::failed, text);
         }
     }
     if (!has_ended)
-        remark(
-            outcome::crashed,
-            fmt::format("{} while {}; a plugin must return from each function, and tell of trouble "
+        add_message(
+            check_status::crashed,
+            fmt::format("{} while {}; a plugin must return from each function, and report errors "
                         "with BELAY_FAILED\nTo debug it, add --in-process --run_test={}/{:02}_{}",
-                        death, doing, chosen.group, chosen.number, chosen.name));
-    return judged;
+                        exit_description, doing, chosen.group, chosen.number, chosen.name));
+    return checked;
 }
 
 } // namespace
 
-std::string_view name_of(outcome ended) {
+std::string_view name_of(check_status ended) {
     constexpr std::array names{"passed", "skipped", "warning", "failed", "crashed"};
     return names.at(static_cast<std::size_t>(ended));
 }
 
-verdict run_check(const check& chosen, const subject& tested,
-                  const std::function<bool(int)>& is_selected) {
+check_result run_check(const check& chosen, const run_options& options,
+                       const std::function<bool(int)>& is_selected) {
     const scratch_folder scratch;
     const auto found = std::make_shared<findings>();
     const auto perform = [&] {
         const auto run = [&] {
-            bench on(tested, found, scratch.path());
-            chosen.run(on);
+            fixture env(options, found, scratch.path());
+            chosen.run(env);
         };
         if (attempt(*found, run))
-            found->add({finding::kind::end});
+            found->add({check_finding::kind::end});
     };
 
-    std::string death;
-    if (tested.in_process) {
+    std::string exit_description;
+    if (options.in_process) {
         perform();
-        fs::current_path(tested.config_folder);
+        fs::current_path(options.config_folder);
     } else {
         const pid_t child = fork_to([&] {
             ::setsid();
@@ -159,17 +161,17 @@ verdict run_check(const check& chosen, const subject& tested,
             ::dup2(STDERR_FILENO, STDOUT_FILENO); // A stray print must not get into a report.
             perform();
         });
-        death = supervise(child, *found, tested.patience);
+        exit_description = supervise(child, *found, options.timeout);
     }
-    return judge(chosen, found->read(), death, is_selected);
+    return summarize(chosen, found->read(), exit_description, is_selected);
 }
 
-transcript in_new_process(bench& on, const std::function<transcript()>& work) {
-    if (on.tested.in_process)
+transcript in_new_process(fixture& env, const std::function<transcript()>& work) {
+    if (env.options.in_process)
         return work();
     const support::descriptor file(::memfd_create("answers", MFD_CLOEXEC));
     const pid_t child = fork_to([&] {
-        attempt(*on.found, [&] {
+        attempt(*env.found, [&] {
             std::ignore = support::write_all(file.get(), support::to_json_text(work()));
         });
     });

@@ -41,17 +41,18 @@ gate::tool tool_named(const sample_maker& maker, const std::string& name) {
         return foreign_tool(name);
     const auto input = schema::validator::compile(own->input_schema);
     if (!input)
-        throw obstacle{rule::schemas, fmt::format("the input schema of {} cannot be enforced: {}",
-                                                  name, input.error().message)};
+        throw check_aborted{rule::schemas,
+                            fmt::format("the input schema of {} cannot be enforced: {}", name,
+                                        input.error().message)};
     return {name, nullptr, *own, *input, maker.plugin_name};
 }
 
-/// Fills in what the gate says of a call.
+/// Fills in the fields that the gate adds to a call.
 void describe_call(sample& made, const gate::tool& called, const json::object& input,
                    const std::filesystem::path& workspace) {
     auto checked = gate::check_input(called.input, json::value(input), workspace);
     if (!checked)
-        throw obstacle{
+        throw check_aborted{
             rule::answer,
             fmt::format("the input of {} does not fit {}, so the host would not pass it on: {}",
                         made.label, called.name, checked.error().message)};
@@ -97,8 +98,8 @@ json::object stored_event(std::string_view type, std::string_view text) {
     return event;
 }
 
-/// A made-up event for the hook, in which `given` replaces fields.
-sample hook_sample(const sample_maker& maker, std::string label, const plugin::entry& hook,
+/// A synthetic event for the hook, with `given` as overrides.
+sample hook_sample(const sample_maker& maker, std::string label, const plugin::entry_point& hook,
                    std::string_view text, json::object given) {
     sample made{std::move(label), hook};
     if (hook.name == "UserPromptSubmit") {
@@ -116,7 +117,7 @@ sample hook_sample(const sample_maker& maker, std::string label, const plugin::e
         if (called.name == "bash" && !given.contains("input"))
             input["command"] = "echo " + std::string(text);
         if (!called.input.validate(input)
-                 .empty()) // A hook may be tried on what no tool would take.
+                 .empty()) // A hook's case may use an input that its tool would reject.
             called.input = *schema::validator::compile(json::object());
         describe_call(made, called, input, maker.workspace);
         given.erase("input");
@@ -128,7 +129,7 @@ sample hook_sample(const sample_maker& maker, std::string label, const plugin::e
     return made;
 }
 
-/// The kinds of event that a hook is tried on, each as its name and the fields that make it so.
+/// The variants of an event that a hook is tested with: each a name and its fields.
 std::vector<std::pair<std::string, json::object>> variants_for(const plugin::listed_hook& hook) {
     const std::string& event = hook.entry.name;
     std::vector<std::pair<std::string, json::object>> variants;
@@ -158,9 +159,9 @@ std::vector<std::pair<std::string, json::object>> variants_for(const plugin::lis
 void add_tool_case(const sample_maker& maker, const author_case& written,
                    std::vector<sample>& samples) {
     if (!find_tool(maker.offered, written.tool))
-        throw obstacle{rule::answer,
-                       fmt::format("{} is for the tool {}, which the plugin does not list",
-                                   written.label, written.tool)};
+        throw check_aborted{rule::answer,
+                            fmt::format("{} is for the tool {}, which the plugin does not list",
+                                        written.label, written.tool)};
     const gate::tool called = tool_named(maker, written.tool);
     sample made{written.label, called.listed.entry, {}, &written, called.listed.risk == risk::read};
     describe_call(made, called, written.fields, maker.workspace);
@@ -181,9 +182,9 @@ sample hook_case(const sample_maker& maker, const author_case& written) {
         made.written = &written;
         return made;
     }
-    throw obstacle{rule::answer,
-                   fmt::format("{} is for the hook {}, which the plugin does not list",
-                               written.label, written.hook)};
+    throw check_aborted{rule::answer,
+                        fmt::format("{} is for the hook {}, which the plugin does not list",
+                                    written.label, written.hook)};
 }
 
 } // namespace
@@ -196,7 +197,7 @@ std::vector<sample> sample_maker::all(const std::vector<author_case>& cases) con
         else
             add_tool_case(*this, written, samples);
     }
-    std::ranges::move(made_up(plain_text, ""), std::back_inserter(samples));
+    std::ranges::move(synthetic(plain_text, ""), std::back_inserter(samples));
 
     // A hook is most likely to rewrite the input of its own plugin's tools.
     for (const plugin::listed_hook& hook : offered.hooks)
@@ -208,7 +209,8 @@ std::vector<sample> sample_maker::all(const std::vector<author_case>& cases) con
     return samples;
 }
 
-std::vector<sample> sample_maker::made_up(std::string_view text, std::string_view text_name) const {
+std::vector<sample> sample_maker::synthetic(std::string_view text,
+                                            std::string_view text_name) const {
     std::vector<sample> samples;
     for (const plugin::listed_hook& hook : offered.hooks)
         for (const auto& [name, fields] : variants_for(hook))

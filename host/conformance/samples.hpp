@@ -1,4 +1,4 @@
-// The calls that the checks make: the author's cases, then made-up events for each hook.
+// The calls that the checks make: the author's cases, then synthetic events for each hook.
 #pragma once
 
 #include "conformance/cases.hpp"
@@ -12,24 +12,24 @@ namespace belay::conformance {
 
 struct sample {
     std::string label; ///< Unique.
-    plugin::entry entry;
+    plugin::entry_point entry;
     json::object payload;
-    const author_case* written = nullptr;          ///< Null if it is made up, and so a dry run.
-    bool only_reads = true;                        ///< A repeat should get the same answer.
+    const author_case* written = nullptr; ///< Null for a synthetic event, which is a dry run.
+    bool only_reads = true;               ///< A repeat should get the same answer.
     std::optional<schema::validator> input_schema; ///< Of the tool that the call is about.
 };
 
-/// Its functions throw an obstacle for a case that does not fit the plugin.
+/// Its functions throw `check_aborted` for a case that does not fit the plugin.
 struct sample_maker {
     std::string plugin_name;
     const plugin::listing& offered;
     std::filesystem::path workspace;
 
-    /// The cases in their order, each after its preview, and then the made-up events.
+    /// The cases in order, each after its preview, and then the synthetic events.
     std::vector<sample> all(const std::vector<author_case>& cases) const;
 
     /// Events for each hook that have `text` wherever a user, a model or a tool could put one.
-    std::vector<sample> made_up(std::string_view text, std::string_view text_name) const;
+    std::vector<sample> synthetic(std::string_view text, std::string_view text_name) const;
 };
 
 /// A field that no version of the ABI has.

@@ -225,8 +225,8 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     const tool& called = *judged.call.tool;
     approval_request request{called.name, judged.call.input.fields, "", ruled, judged.call.id};
     if (called.listed.has_preview) {
-        const plugin::entry preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
-                                    preview_timeout};
+        const plugin::entry_point preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
+                                          preview_timeout};
         const std::string payload = support::to_json_text(judged.call.payload(ruled.risk));
         const plugin::request texts{session_.describe_to(*called.owner), payload};
         const plugin::call_result shown = co_await called.owner->call(preview, texts, stop);

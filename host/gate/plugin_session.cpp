@@ -52,7 +52,7 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
 }
 
 state_use plugin_session::use_of_state(const plugin::instance& owner,
-                                       const plugin::entry& called) const {
+                                       const plugin::entry_point& called) const {
     const auto part = parts_.find(owner.name());
     if (part == parts_.end())
         return state_use::unknown;
@@ -60,7 +60,8 @@ state_use plugin_session::use_of_state(const plugin::instance& owner,
     return use == part->second.uses.end() ? state_use::unknown : use->second;
 }
 
-task<plugin::call_result> plugin_session::call(plugin::instance& owner, const plugin::entry& called,
+task<plugin::call_result> plugin_session::call(plugin::instance& owner,
+                                               const plugin::entry_point& called,
                                                std::string_view payload, std::stop_token stop,
                                                plugin::progress_reader on_progress) {
     plugin_part& part = parts_[owner.name()];
@@ -89,7 +90,7 @@ task<plugin::call_result> plugin_session::call(plugin::instance& owner, const pl
 }
 
 task<plugin::call_result> plugin_session::call_and_commit(plugin::instance& owner,
-                                                          const plugin::entry& called,
+                                                          const plugin::entry_point& called,
                                                           std::string_view payload,
                                                           std::stop_token stop,
                                                           plugin::progress_reader on_progress) {

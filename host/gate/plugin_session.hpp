@@ -54,11 +54,11 @@ public:
     /// The `session` text for a call to this plugin. Valid until the next `state` event.
     std::string_view describe_to(const plugin::instance& owner);
 
-    state_use use_of_state(const plugin::instance& owner, const plugin::entry& called) const;
+    state_use use_of_state(const plugin::instance& owner, const plugin::entry_point& called) const;
 
     /// Records the answer's change of state. A plugin's calls that update its state run one at a
     /// time. If two overlap before that is known and their changes conflict, the second fails.
-    task<plugin::call_result> call(plugin::instance& owner, const plugin::entry& called,
+    task<plugin::call_result> call(plugin::instance& owner, const plugin::entry_point& called,
                                    std::string_view payload, std::stop_token stop,
                                    plugin::progress_reader on_progress = {});
 
@@ -83,7 +83,8 @@ private:
         async::flag unlocked;
     };
 
-    task<plugin::call_result> call_and_commit(plugin::instance& owner, const plugin::entry& called,
+    task<plugin::call_result> call_and_commit(plugin::instance& owner,
+                                              const plugin::entry_point& called,
                                               std::string_view payload, std::stop_token stop,
                                               plugin::progress_reader on_progress);
     void record_reminder(const plugin::instance& owner, std::string_view text);

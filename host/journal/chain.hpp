@@ -8,7 +8,7 @@
 
 namespace belay::journal {
 
-/// Where the next line joins on.
+/// What the next line continues from.
 struct chain_end {
     std::int64_t next_seq = 0;
     std::string head; ///< Empty before the first line.
@@ -19,7 +19,7 @@ struct chain_end {
 /// Adds `hash` to the text of a JSON object, and gives it.
 std::string seal(std::string& line);
 
-/// Whether the line ends in a hash that is its own.
+/// Whether the line's `hash` matches its content.
 bool is_sealed(std::string_view line);
 
 } // namespace belay::journal

@@ -33,11 +33,11 @@ public:
     /// An event for the journal.
     void emit(event_type type, json::object fields);
 
-    /// An event for those who are watching now. It has no `seq` and no `hash`.
+    /// An event for live readers only. It has no `seq` and no `hash`.
     void announce(event_type type, json::object fields);
 
-    /// Announces `text_delta`. What could be the start of a secret waits for the next piece, or for
-    /// the next stored event.
+    /// Announces `text_delta`. Text that could be the start of a secret is held back until the next
+    /// piece or stored event.
     void announce_text(std::string_view text);
 
 private:

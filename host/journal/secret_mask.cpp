@@ -10,7 +10,8 @@
 namespace belay::journal {
 namespace {
 
-// Local servers take dummy keys such as "x". Masking those would shred all text and hide nothing.
+// Local servers take dummy keys such as "x". Masking those would garble all text and protect
+// nothing.
 constexpr std::size_t shortest_secret = 4;
 
 using credential_finder = std::function<support::secret_spans(std::string_view)>;

@@ -24,18 +24,18 @@ public:
     void apply(json::object& fields) const;
     void apply(json::value& value) const;
 
-    /// Turns on the next three, which otherwise change nothing.
+    /// Enables the next three functions, which otherwise change nothing.
     void enable_finder() { uses_finder_ = true; }
 
     std::string without_credentials(std::string text) const;
 
-    /// Masks the credentials in a hook's words for the model or the user. One that the hook only
-    /// repeats from the model's answer in `payload` stays: it is an example, or the model made it
-    /// up.
+    /// Masks credentials in a hook's text for the model or the user. One that the hook only repeats
+    /// from the model's answer in `payload` is kept: it is an example, or invented.
     void mask_hook_answer(json::object& answer, std::string_view payload) const;
 
-    /// Masks the credentials in an event. In what a model or a caller wrote, only issued ones are
-    /// masked, so that a mask can neither spoil an example nor hide a part of a command.
+    /// Masks credentials in an event. In text from a model or a caller, only tokens with an
+    /// issuer's format are masked, so that masking cannot corrupt an example or hide part of a
+    /// command.
     void mask_event(event_type type, json::object& fields) const;
 
     /// How many of the text's last bytes could be the start of a secret.

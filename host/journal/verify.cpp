@@ -13,10 +13,10 @@
 namespace belay::journal {
 namespace {
 
-/// What a line says of its place in the chain.
+/// A line's position in the chain, as the line states it.
 struct link {
     std::size_t line = 0;
-    std::string_view flaw; ///< Why it cannot be believed; empty if it fits its hash.
+    std::string_view defect; ///< Why it is invalid; empty if its hash matches.
     std::int64_t seq = 0;
     std::string session;
     std::string prev;
@@ -39,18 +39,18 @@ link link_of(std::size_t line, std::string_view text, const json::object& event)
             hash};
 }
 
-/// Whether a crash could have left the last line so. Belay writes no CR.
+/// Whether the last line could be a write that a crash interrupted. Belay writes no CR.
 bool may_be_torn(std::string_view text) {
     const std::size_t start = text.rfind('\n') + 1;
     return start < text.size() && text.find('\r', start) == text.npos &&
            (start > 0 || begins_as_journal(text));
 }
 
-/// Explains a broken chain by as few changes as it can, so that the lines that it names are the
-/// ones that were touched, and not all that follow them.
-class inquiry {
+/// Finds the fewest changes that explain a broken chain, so that it reports the lines that were
+/// changed and not all that follow.
+class chain_verifier {
 public:
-    explicit inquiry(const std::vector<link>& links) : links_(links) {
+    explicit chain_verifier(const std::vector<link>& links) : links_(links) {
         place_sealed_lines();
         place_flawed_lines();
         find_moved_lines();
@@ -71,19 +71,19 @@ private:
     std::string_view own_session() const {
         std::map<std::string_view, std::size_t> lines;
         for (const link& one : links_)
-            lines[one.session] += one.flaw.empty() ? 1 : 0;
+            lines[one.session] += one.defect.empty() ? 1 : 0;
         return std::ranges::max_element(lines, {}, [](const auto& pair) { return pair.second; })
             ->first;
     }
 
-    // Of two that claim one place, it goes to the one that a later line builds on.
+    // If two lines have the same seq, keep the one that a later line refers to.
     void place_sealed_lines() {
         const std::string_view session = own_session();
         std::set<std::string_view> built_on;
         for (const link& one : links_)
             built_on.insert(one.prev);
         for (const link& one : links_) {
-            if (!one.flaw.empty())
+            if (!one.defect.empty())
                 continue;
             if (one.session != session) {
                 report("inserted", one, "it belongs to another session");
@@ -99,27 +99,27 @@ private:
         }
     }
 
-    // One that stands where a line is missing is that line, edited.
+    // An invalid line in the position of a missing one is that line, edited.
     void place_flawed_lines() {
         std::int64_t expected = 0;
         for (const link& one : links_) {
-            if (one.flaw.empty()) {
-                if (holds_its_place(one))
+            if (one.defect.empty()) {
+                if (is_in_position(one))
                     expected = one.seq + 1;
             } else if (by_seq_.emplace(expected, &one).second) {
-                report("edited", one, fmt::format("{} (seq {})", one.flaw, expected++));
+                report("edited", one, fmt::format("{} (seq {})", one.defect, expected++));
             } else {
-                report("inserted", one, one.flaw);
+                report("inserted", one, one.defect);
             }
         }
     }
 
-    bool holds_its_place(const link& one) const {
+    bool is_in_position(const link& one) const {
         const auto place = by_seq_.find(one.seq);
         return place != by_seq_.end() && place->second == &one;
     }
 
-    // The longest run of rising numbers has stayed, and the rest was moved.
+    // The longest increasing subsequence stayed in place, and the other lines were moved.
     void find_moved_lines() {
         std::map<const link*, std::int64_t> in_file_order;
         for (const auto& [seq, one] : by_seq_)
@@ -149,7 +149,7 @@ private:
         std::int64_t expected = 0;
         const link* last = nullptr;
         for (const auto& [seq, one] : by_seq_) {
-            const bool can_compare = one->flaw.empty() && (!last || last->flaw.empty());
+            const bool can_compare = one->defect.empty() && (!last || last->defect.empty());
             if (seq != expected)
                 report_gap(*one, expected, seq - 1);
             else if (can_compare && !last && !one->prev.empty())
@@ -195,11 +195,11 @@ contents examine(std::string_view text) {
         else if (found.lines == lines.size() && may_be_torn(text))
             is_torn = true;
         else
-            links.push_back({found.lines, "it is no JSON object"});
+            links.push_back({found.lines, "it is not a JSON object"});
     }
 
     if (!links.empty())
-        found.damage = inquiry(links).findings();
+        found.damage = chain_verifier(links).findings();
     if (is_torn)
         found.damage.push_back({"torn", found.lines,
                                 fmt::format("line {} is torn, as by a crash or a full disk; a "
@@ -229,7 +229,7 @@ std::size_t check_head(contents& found, std::string_view kept_head) {
         return found.events.end() - head - 1;
     found.damage.push_back({"cut", found.lines + 1,
                             fmt::format("no line has the head hash: the journal was cut after line "
-                                        "{}, or written anew",
+                                        "{}, or rewritten",
                                         found.lines)});
     return 0;
 }

@@ -1,4 +1,4 @@
-// What a journal holds, and what has been done to it.
+// Reads a journal's events, and verifies its hash chain.
 #pragma once
 
 #include "support/result.hpp"
@@ -18,7 +18,7 @@ struct damage {
     std::size_t line = 0;
     std::string message; ///< Names the line.
 
-    /// What a crash leaves, and what a live journal may look like for a moment.
+    /// True for what a crash leaves, or a live journal in the middle of a write.
     bool is_unfinished_write() const { return kind == "torn" || kind == "empty"; }
 };
 

@@ -13,7 +13,8 @@ std::string one_line(std::string_view text) {
     return support::printable_line(support::shorten(text, max_value_bytes));
 }
 
-/// As a JSON object, so that no value can pass for another pair or for the template's own words.
+/// Written as a JSON object, so that a value cannot be mistaken for another pair or for the
+/// template's text.
 std::string whole_group(const json::object& pairs) {
     json::object shown;
     std::size_t size = 0;

@@ -24,7 +24,8 @@ std::vector<std::string> sandbox_paths(const fragment& settings, std::string_vie
 void read_containment(const fragment& settings, plugin_entry& entry) {
     const json::object& fields = settings.fields();
     entry.sha256 = text_field(fields, "sha256");
-    // Without "isolation" these keys are a mistake, but one that must not run the code unconfined.
+    // These keys are an error without "isolation". Isolate anyway, so that the code never runs
+    // unconfined.
     const auto is_given = [&](const char* key) { return fields.contains(key); };
     if (text_field(fields, "isolation") != "process" && std::ranges::none_of(worker_keys, is_given))
         return;
@@ -45,7 +46,7 @@ void check_containment(const fragment& settings, problem_list& problems) {
                 R"(this needs "isolation": "process"; a plugin's own keys go in "config")");
 }
 
-bool may_cost_containment(std::string_view pointer) {
+bool may_affect_containment(std::string_view pointer) {
     constexpr std::string_view list = "/plugins/";
     const std::size_t key_start = pointer.find('/', list.size());
     if (!pointer.starts_with(list) || key_start == pointer.npos)

@@ -1,4 +1,4 @@
-// The keys of a plugin entry that limit the trust in its code: `sha256`, `isolation` and its kin.
+// The keys that restrict a plugin's code: `sha256`, `isolation`, `memory_mb`, `env` and `sandbox`.
 #pragma once
 
 #include "manifest/fragment.hpp"
@@ -7,10 +7,10 @@ namespace belay::manifest {
 
 void read_containment(const fragment& settings, plugin_entry& entry);
 
-/// Reports the keys that mean nothing without a worker.
+/// Reports the keys that require `"isolation": "process"`.
 void check_containment(const fragment& settings, problem_list& problems);
 
-/// Whether the mistake at this pointer of a file may be one of these keys, misspelt or malformed.
-bool may_cost_containment(std::string_view pointer);
+/// Whether the error at this pointer could be one of these keys, misspelt or malformed.
+bool may_affect_containment(std::string_view pointer);
 
 } // namespace belay::manifest

@@ -1,4 +1,4 @@
-// Manifest JSON that remembers who wrote each value, and the list of mistakes found in it.
+// Manifest JSON with the origin of each value, and the list of errors found in it.
 #pragma once
 
 #include "manifest/manifest.hpp"
@@ -27,14 +27,14 @@ struct fragment {
     /// Objects merge, null clears, and all else replaces.
     void merge(const fragment& over);
 
-    /// The path in this field, made absolute from the folder of whoever wrote it; or empty.
+    /// The path in this field, made absolute from the folder of the file that set it; or empty.
     std::filesystem::path path_field(std::string_view key) const;
 
     /// A field that is given in seconds.
     std::optional<std::chrono::milliseconds> duration_field(std::string_view key) const;
 };
 
-/// Words each mistake, and keeps secrets out of the words.
+/// Formats each error, and keeps secrets out of the messages.
 class problem_list {
 public:
     explicit problem_list(std::vector<std::string>& lines) : lines_(lines) {}
@@ -44,8 +44,8 @@ public:
     /// A mistake in this value is reported without its message, which may quote a part of it.
     void mark_secret(const origin& where, std::string_view variable);
 
-    /// A mistake that matters only if the value is used: an heir may yet replace it. It also stands
-    /// in for any other mistake in the value.
+    /// An error that is reported only if the value is used, since an extending manifest may replace
+    /// it. It hides any other error in that value.
     void defer(const origin& where, std::string message);
 
     /// Reports what was deferred for the value at this place. False if there was such a mistake.

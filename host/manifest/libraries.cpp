@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A name becomes a folder's name, and the `by` of a decision.
+/// The name is used as a folder name, and as the `by` of a decision.
 result<void> check_name(std::string_view name) {
     const auto is_safe = [](char c) { return support::is_name_character(c) || c == '.'; };
     if (name.empty() || name.size() > 64 || name.find_first_of(".-") == 0 ||
@@ -52,7 +52,7 @@ std::vector<std::string> bundled_names(const fs::path& folder, std::string_view 
 result<fs::path> find_named_plugin(std::string_view name, const fs::path& bundled) {
     std::vector<std::string> folders{bundled, "/usr/local/lib/belay/site-plugins",
                                      "/usr/lib/belay/site-plugins"};
-    // A relative value would make the working directory a source of code.
+    // Ignore a relative value: it would load code from the working directory.
     if (const fs::path data = support::variable("XDG_DATA_HOME"); data.is_absolute())
         folders.push_back(data / "belay/plugins");
     else if (const fs::path home = support::variable("HOME"); home.is_absolute())
@@ -75,13 +75,13 @@ bool is_reserved_name(std::string_view name) {
     return name == "permissions" || name == "user" || name == "model";
 }
 
-void library_finder::foresee(const fragment& file, std::span<const std::string> mistakes) {
-    may_load_files_ = may_load_files_ && std::ranges::none_of(mistakes, may_cost_containment);
+void library_finder::register_entries(const fragment& file, std::span<const std::string> mistakes) {
+    may_load_files_ = may_load_files_ && std::ranges::none_of(mistakes, may_affect_containment);
     const json::array& list = array_field(file.fields(), "plugins");
     for (std::size_t index = list.size(); index-- > 0;)
         if (list[index].is_object())
-            foreseen_.insert(foreseen_.begin(),
-                             file.part(schema::child_pointer("/plugins", index)));
+            all_entries_.insert(all_entries_.begin(),
+                                file.part(schema::child_pointer("/plugins", index)));
 }
 
 std::optional<fs::path> library_finder::library_of(const fragment& settings) {
@@ -121,14 +121,14 @@ result<std::string> library_finder::ask_name(const fragment& settings) {
     const std::vector<std::string> bundled = bundled_names(bundled_, "lib", ".so");
     const auto has_own_entry = [&](std::string_view name) {
         return std::ranges::count(bundled, name) != 0 ||
-               std::ranges::any_of(foreseen_, [&](const fragment& other) {
+               std::ranges::any_of(all_entries_, [&](const fragment& other) {
                    return other.fields().contains("use") &&
                           text_field(other.fields(), "name") == name;
                });
     };
     fragment heeded;
     bool is_guess = false;
-    for (const fragment& other : foreseen_) {
+    for (const fragment& other : all_entries_) {
         const json::object& fields = other.fields();
         const bool restrains =
             fields.contains("sha256") || text_field(fields, "isolation") == "process";

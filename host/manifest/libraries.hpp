@@ -1,4 +1,4 @@
-// Which library a plugin entry stands for, and which name.
+// Resolves a plugin entry to its library and its name.
 #pragma once
 
 #include "manifest/fragment.hpp"
@@ -24,11 +24,11 @@ public:
                    problem_list& problems)
         : bundled_(std::move(bundled)), name_of_library_(name_of_library), problems_(problems) {}
 
-    /// Takes note of a file before those that it extends are merged. Asking a library for its name
-    /// runs its code, so that has to heed every pin and isolation in the chain.
-    void foresee(const fragment& file, std::span<const std::string> mistakes);
+    /// Registers a file's entries before the files that it extends are merged. Asking a library for
+    /// its name runs its code, so every pin and isolation in the chain must be known by then.
+    void register_entries(const fragment& file, std::span<const std::string> mistakes);
 
-    // These two give nothing only after a mistake, which has been reported.
+    // These two return nothing only after reporting an error.
     std::optional<std::filesystem::path> library_of(const fragment& settings);
     std::optional<std::string> name_of(const fragment& settings);
 
@@ -38,8 +38,8 @@ private:
     std::filesystem::path bundled_;
     const library_namer& name_of_library_;
     problem_list& problems_;
-    std::vector<fragment> foreseen_; // Every entry of the chain, the parents' first.
-    bool may_load_files_ = true; // Not if a mistake may have cost an entry its pin or isolation.
+    std::vector<fragment> all_entries_; // Every entry of the chain, the parents' first.
+    bool may_load_files_ = true;        // False if an error may have removed a pin or isolation.
 };
 
 } // namespace belay::manifest

@@ -83,7 +83,8 @@ public:
     }
 
 private:
-    /// A bare name is never a file, so that no folder can stand in for a bundled deployment.
+    /// A bare name never means a file, so that the working directory cannot override a bundled
+    /// deployment.
     result<fs::path> locate(std::string_view name, const fs::path& folder) const {
         if (name.find('/') != std::string_view::npos || name.ends_with(".json"))
             return support::absolute_path(name, folder);
@@ -143,7 +144,7 @@ private:
         if (!mistakes)
             return false;
 
-        libraries_.foresee(*source, *mistakes);
+        libraries_.register_entries(*source, *mistakes);
         const std::string_view parent = text_field(source->fields(), "extends");
         if (std::ranges::count(*mistakes, "/extends") != 0 ||
             (!parent.empty() && !merge_chain(parent, source->origin_of("/extends"))))
@@ -224,7 +225,7 @@ private:
     bool read_workspace(const fs::path& agents_project, const fs::path& stored) {
         const fs::path named = merged_.path_field("workspace");
         if (named.empty() && !agents_project.empty()) {
-            // Guards can judge paths also if the agent has removed the folder that it was in.
+            // Guards can still check paths after the agent has removed its working directory.
             const auto resolved = support::resolve_path(fs::absolute(agents_project));
             if (resolved)
                 loaded_.workspace = *resolved;

@@ -8,7 +8,7 @@
 
 namespace belay::manifest {
 
-/// The command line's words, as typed. Empty ones were not given.
+/// The command line's options, as typed. Empty ones were not given.
 struct selection {
     std::string manifest; ///< A file, or the name of a bundled deployment.
     std::string model;    ///< PROVIDER/NAME
@@ -18,7 +18,7 @@ struct selection {
 
     std::string stored_workspace; ///< A resumed session's, in place of the working directory.
 
-    // For a manifest that is put in front of another agent.
+    // For a manifest that guards another agent.
     std::string default_workspace; ///< In place of the working directory.
     std::vector<std::string> foreign_tools;
 };
@@ -36,9 +36,9 @@ using library_namer = std::function<result<std::string>(const plugin_entry&)>;
 /// reads no environment variable after that.
 using secrets_reader = std::function<void(const std::map<std::string, std::string>&)>;
 
-/// Adds a line to `problems` for each mistake, with its file, place and mend. Where it can, it
-/// still gives the manifest less the mistaken parts, so that the caller can find the mistakes that
-/// show only with the plugins loaded. Such a manifest must not be run.
+/// Adds a line to `problems` for each error, with its file, place and fix. Where possible it still
+/// returns the manifest without the faulty parts, so that the caller can also find the errors that
+/// need loaded plugins. Such a manifest must not be run.
 std::optional<manifest> load(const selection& chosen, const bundle& bundled,
                              const library_namer& name_of_library,
                              std::vector<std::string>& problems,

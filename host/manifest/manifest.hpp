@@ -42,7 +42,7 @@ struct model_entry {
     std::optional<manifest::price> price;
     json::object options;
 
-    /// The last link of a chain, at which a Stop hook answers in place of a model.
+    /// The last entry of a chain, where a Stop hook answers instead of a model.
     bool is_none() const { return provider == "none"; }
 };
 
@@ -95,7 +95,7 @@ struct alerts {
     std::optional<double> max_daily_cost_usd;
 };
 
-/// Who wrote a value of the merged manifest.
+/// Where a value of the merged manifest was set.
 struct origin {
     std::string place;            ///< "FILE:LINE: plugins[2].config.deny", or the option.
     std::filesystem::path folder; ///< What a relative path in the value is relative to.
@@ -114,8 +114,8 @@ struct manifest {
     std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
     std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.
 
-    /// Names of another agent's tools, which `matcher` and `permissions.tools` may use. If there
-    /// are any, so may the names of its MCP tools, which cannot be known.
+    /// The names of another agent's tools, which `matcher` and `permissions.tools` may use. If
+    /// there are any, MCP tool names are accepted too, since they cannot be known in advance.
     std::vector<std::string> foreign_tools;
 
     /// False if a plugin entry was left out for a mistake in it, so that its tools are unknown.

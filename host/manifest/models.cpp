@@ -25,7 +25,7 @@ constexpr std::array<hosted_api, 2> hosted_apis{{
     {"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"},
 }};
 
-/// The URL without a last slash. It is never quoted, as it may hold a password.
+/// The URL without a trailing slash. Errors never quote it, as it may contain a password.
 std::string checked_url(std::string_view text, const origin& where, problem_list& problems) {
     if (text.empty())
         return "";
@@ -105,7 +105,7 @@ result<model_entry> choose_model(std::string_view choice, const std::vector<mode
     return model;
 }
 
-/// A provider's usual key goes to its usual server only.
+/// A provider's default key is sent only to its default server.
 void fill_in_defaults(model_entry& model) {
     for (const hosted_api& api : hosted_apis) {
         const bool is_usual = model.base_url.empty() || model.base_url == api.url ||
@@ -154,7 +154,7 @@ void read_models(const fragment& merged, const selection& chosen, manifest& load
         fill_in_defaults(model);
         read_key(model, loaded);
     }
-    // A key is no less secret for being unused. A short value is a stand-in, such as "none".
+    // Unused keys are masked too. A short value is a placeholder, such as "none".
     for (const hosted_api& api : hosted_apis)
         if (const auto key = support::variable(api.key_variable); key.size() >= 8)
             loaded.secrets[api.key_variable] = key;

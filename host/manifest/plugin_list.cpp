@@ -104,7 +104,8 @@ void plugin_list::merge_entry(const std::string& name, const fragment& settings,
 }
 
 void plugin_list::place(std::vector<placement> waiting) {
-    // An anchor is placed before what hangs on it, and entries with one anchor keep their order.
+    // An entry is placed before those that refer to it with `before` or `after`. Those keep their
+    // order.
     std::map<std::string, std::string> last_after;
     const auto is_ready = [&](const placement& one) {
         return std::ranges::count(waiting, one.anchor, &placement::name) == 0;
@@ -135,7 +136,7 @@ void plugin_list::place(std::vector<placement> waiting) {
 plugin_setting read_plugin_setting(const std::string& text,
                                    std::map<std::string, std::string>& secrets,
                                    problem_list& problems) {
-    // The value stays out of the place, as it may be a credential.
+    // The location omits the value, which may be a credential.
     const std::string target = text.substr(0, text.find('='));
     const std::string value = text.substr(std::min(target.size() + 1, text.size()));
     const result<json::value> parsed = support::parse_json(value, 64);

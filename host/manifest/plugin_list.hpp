@@ -21,12 +21,13 @@ public:
     plugin_list(library_finder& libraries, problem_list& problems)
         : libraries_(libraries), problems_(problems) {}
 
-    /// Applies the `plugins` of the next file. `mistakes` point to the keys that it has lost.
+    /// Applies the `plugins` of the next file. `mistakes` point to the keys that validation
+    /// removed.
     void merge(const fragment& file, std::span<const std::string> mistakes);
 
     void set(const plugin_setting& given);
 
-    /// Says that entries are missing for a mistake, so that a name may be right and yet unknown.
+    /// Records that an error removed entries, so an unknown name may still be correct.
     void mark_incomplete() { is_complete_ = false; }
 
     /// Fills in the manifest's plugins and their origins.

@@ -41,7 +41,7 @@ std::string blank_comments(std::string_view text) {
     return plain;
 }
 
-/// Walks text that is known to parse, for what Boost.JSON does not tell: lines and repeated keys.
+/// Scans valid JSON for what Boost.JSON does not report: line numbers and duplicate keys.
 class locator {
 public:
     locator(std::string_view text, const std::filesystem::path& file, problem_list& problems)
@@ -62,7 +62,7 @@ private:
         return taken;
     }
 
-    /// Commas and colons say nothing that the order of the values does not.
+    /// Skips commas and colons too, since the text is known to be valid.
     void skip_blanks() { take(rest_.find_first_not_of(" \t\r\n,:")); }
 
     origin here(const std::string& name) const {

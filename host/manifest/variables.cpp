@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    /// Near misses count, so that they are reported and not passed on as text.
+    /// Also matches misspelt references, so that they are reported and not passed on as text.
     static bool opens_variable(std::string_view text) {
         const std::string start = support::lower_case(text.substr(0, 10));
         return start.starts_with("${env:") || start.starts_with("${secret:") ||

@@ -1,5 +1,5 @@
-// What the host and a worker say to each other. Both are one build of one program, so this is no
-// stable format.
+// The messages between the host and a worker. Both are the same binary, so the format is not
+// stable.
 #pragma once
 
 #include "support/result.hpp"
@@ -44,8 +44,8 @@ class frame_reader {
 public:
     void feed(std::string_view bytes);
 
-    /// The next whole frame, whose texts are valid until the next `feed`. Fails on what is no
-    /// frame.
+    /// The next complete frame, whose texts are valid until the next `feed`. Fails on malformed
+    /// input.
     result<std::optional<frame>> next();
 
 private:

@@ -11,7 +11,7 @@ task<result<listing>> instance::create(const json::object& settings,
                                        std::optional<clock::duration> timeout,
                                        std::stop_token stop) {
     // A short `timeout_s` is meant for calls. Starting a server may well take longer.
-    const entry creation{
+    const entry_point creation{
         BELAY_CALL_CREATE, name_, false,
         std::max<clock::duration>(timeout.value_or(creation_timeout), creation_timeout)};
     const std::string payload = support::to_json_text(settings);
@@ -22,7 +22,7 @@ task<result<listing>> instance::create(const json::object& settings,
     co_return read_listing(*answer, timeout);
 }
 
-call_result instance::read_call_answer(const entry& called, std::string bytes) {
+call_result instance::read_call_answer(const entry_point& called, std::string bytes) {
     std::string_view shape = called.kind == BELAY_CALL_CREATE ? "listing" : "tool";
     if (called.kind == BELAY_CALL_HOOK)
         shape = called.name;
@@ -32,16 +32,17 @@ call_result instance::read_call_answer(const entry& called, std::string bytes) {
     return std::move(*answer);
 }
 
-std::string instance::why_unfinished(const entry& called, const std::stop_token& stop) {
+std::string instance::interruption_reason(const entry_point& called, const std::stop_token& stop) {
     if (stop.stop_requested())
         return "it was cancelled";
     return fmt::format("it timed out after {:g} s", seconds_in(called.timeout));
 }
 
-std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry, surroundings around) {
+std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry,
+                                        instance_context context) {
     if (entry.isolation)
-        return std::make_unique<isolated_instance>(entry, std::move(around));
-    return std::make_unique<local_instance>(entry.name, entry.library, entry.sha256, around);
+        return std::make_unique<isolated_instance>(entry, std::move(context));
+    return std::make_unique<local_instance>(entry.name, entry.library, entry.sha256, context);
 }
 
 } // namespace belay::plugin

@@ -1,4 +1,4 @@
-// One manifest entry's plugin, as something to await. Loop thread only.
+// A running plugin: one manifest entry, with awaitable calls. Loop thread only.
 #pragma once
 
 #include "plugin/library.hpp"
@@ -23,15 +23,15 @@ struct plugin_entry;
 
 namespace belay::plugin {
 
-/// How long a call that is asked to end may take, before the host answers for it.
+/// How long a cancelled call may take to complete before the host abandons it.
 inline constexpr std::chrono::milliseconds grace_period{150};
 inline constexpr std::chrono::seconds creation_timeout{30};
 inline constexpr std::chrono::seconds destruction_timeout{2};
 
 struct call_failure {
     std::string message;
-    bool cut_off = false;   ///< The plugin had the call, and did not finish it in time.
-    bool abandoned = false; ///< It did not end it in the grace period either.
+    bool cut_off = false;   ///< The plugin got the call, and did not finish it in time.
+    bool abandoned = false; ///< It did not finish in the grace period either.
 };
 
 using call_result = result<json::object, call_failure>;
@@ -46,7 +46,7 @@ struct request {
 };
 
 /// What an instance borrows until its `shut_down` has returned.
-struct surroundings {
+struct instance_context {
     executor loop;
     net::http_client& http;
     const sandbox::boundaries& limits;
@@ -68,9 +68,9 @@ public:
     task<result<listing>> create(const json::object& settings,
                                  std::optional<clock::duration> timeout, std::stop_token stop);
 
-    /// The answer has the shape that is legal for the entry. Returns soon after the deadline or
-    /// the stop, whatever the plugin does.
-    virtual task<call_result> call(const entry& called, const request& texts,
+    /// The answer has been validated. Returns soon after the deadline or the stop, whatever the
+    /// plugin does.
+    virtual task<call_result> call(const entry_point& called, const request& texts,
                                    std::stop_token stop) = 0;
 
     /// Abandons the plugin if it is not destroyed in a few seconds, or a moment after a stop.
@@ -78,8 +78,8 @@ public:
     virtual task<void> shut_down(std::stop_token stop) = 0;
 
 protected:
-    static call_result read_call_answer(const entry& called, std::string bytes);
-    static std::string why_unfinished(const entry& called, const std::stop_token& stop);
+    static call_result read_call_answer(const entry_point& called, std::string bytes);
+    static std::string interruption_reason(const entry_point& called, const std::stop_token& stop);
 
     plugin::description description_;
 
@@ -88,6 +88,7 @@ private:
 };
 
 /// In this process or in a worker, as the entry says.
-std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry, surroundings around);
+std::unique_ptr<instance> make_instance(const manifest::plugin_entry& entry,
+                                        instance_context context);
 
 } // namespace belay::plugin

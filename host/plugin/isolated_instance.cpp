@@ -1,7 +1,7 @@
 #include "plugin/isolated_instance.hpp"
 
 #include "plugin/worker.hpp"
-#include "plugin/worker_link.hpp"
+#include "plugin/worker_connection.hpp"
 #include "support/fs/regular_file.hpp"
 #include "support/json/json_text.hpp"
 
@@ -24,7 +24,7 @@ std::string worker_program() {
     return std::filesystem::equivalent(installed, running, missing) ? installed : running;
 }
 
-/// The gate keeps the first listing, and a library that the plugin links may have changed since.
+/// The gate still uses the first listing, but a library that the plugin links may have changed.
 result<void> check_same_risks(const json::object& first, const json::object& again) {
     std::map<std::string, risk> risks;
     for (const listed_tool& tool : read_listing(first, std::nullopt).tools)
@@ -56,10 +56,10 @@ process_options worker_command(const manifest::plugin_entry& entry) {
 
 } // namespace
 
-isolated_instance::isolated_instance(manifest::plugin_entry entry, surroundings around)
-    : instance(entry.name), entry_(std::move(entry)), around_(std::move(around)),
-      running_(around_.loop) {
-    settled_.raise();
+isolated_instance::isolated_instance(manifest::plugin_entry entry, instance_context context)
+    : instance(entry.name), entry_(std::move(entry)), context_(std::move(context)),
+      running_(context_.loop) {
+    ready_.raise();
 }
 
 bool isolated_instance::is_library_unchanged() const {
@@ -78,18 +78,18 @@ task<result<void>> isolated_instance::load(std::stop_token stop) {
 
 // The file is preferred to the copy: $ORIGIN and debuggers need its path.
 task<result<void>> isolated_instance::start_worker(bool from_file, std::stop_token stop) {
-    worker_ = std::make_shared<worker_link>(around_.log);
+    worker_ = std::make_shared<worker_connection>(context_.log);
     started_ = clock::now();
-    protected_paths_at_start_ = around_.limits.protected_paths.size();
+    protected_paths_at_start_ = context_.limits.protected_paths.size();
     running_.spawn(run_worker(worker_));
 
-    const std::string set_up =
-        write_set_up({entry_.name, entry_.library, entry_.sha256, entry_.isolation->memory_mb,
-                      entry_.isolation->sandbox.has_value(), around_.limits});
+    const std::string setup =
+        write_setup({entry_.name, entry_.library, entry_.sha256, entry_.isolation->memory_mb,
+                     entry_.isolation->sandbox.has_value(), context_.limits});
     const std::string_view image = from_file ? std::string_view() : library_bytes_;
-    const frame question{frame_type::load, 0, {set_up, image}};
+    const frame sent{frame_type::load, 0, {setup, image}};
     const progress_reader none;
-    auto reply = co_await worker_->ask(question, none, stop, clock::now() + creation_timeout);
+    auto reply = co_await worker_->ask(sent, none, stop, clock::now() + creation_timeout);
     if (!reply)
         co_return fail("cannot load {}: it did not finish loading", entry_.library.native());
     if (!*reply)
@@ -103,16 +103,16 @@ task<result<void>> isolated_instance::start_worker(bool from_file, std::stop_tok
     co_return result<void>();
 }
 
-task<call_result> isolated_instance::call(const entry& called, const request& texts,
+task<call_result> isolated_instance::call(const entry_point& called, const request& texts,
                                           std::stop_token stop) {
     if (called.kind == BELAY_CALL_CREATE) {
         creation_ = called;
         settings_ = texts.payload;
-    } else if (settled_.raised() && needs_restart()) {
-        settled_.lower();
+    } else if (ready_.raised() && needs_restart()) {
+        ready_.lower();
         running_.spawn(restart());
     }
-    co_await settled_.wait(stop);
+    co_await ready_.wait(stop);
     call_result answer = co_await send(called, texts, stop);
     if (answer && called.kind == BELAY_CALL_CREATE)
         first_listing_ = *answer;
@@ -121,7 +121,7 @@ task<call_result> isolated_instance::call(const entry& called, const request& te
 
 task<void> isolated_instance::shut_down(std::stop_token stop) {
     closing_.request_stop();
-    co_await settled_.wait();
+    co_await ready_.wait();
     if (!worker_)
         co_return;
     worker_->end_input();
@@ -131,34 +131,35 @@ task<void> isolated_instance::shut_down(std::stop_token stop) {
     co_await running_.join();
 }
 
-task<void> isolated_instance::run_worker(std::shared_ptr<worker_link> link) {
+task<void> isolated_instance::run_worker(std::shared_ptr<worker_connection> connection) {
     const process_options command = worker_command(entry_);
-    co_await link->run(command, around_.limits);
+    co_await connection->run(command, context_.limits);
 }
 
-task<call_result> isolated_instance::send(const entry& called, const request& texts,
+task<call_result> isolated_instance::send(const entry_point& called, const request& texts,
                                           std::stop_token stop) {
     if (stop.stop_requested())
-        co_return call_failure{why_unfinished(called, stop)};
-    const frame question{frame_type::call,
-                         0,
-                         {called.name, texts.session, texts.payload},
-                         called.kind,
-                         called.non_blocking ? frame_flag::non_blocking : std::uint16_t{0}};
-    const std::shared_ptr<worker_link> link = worker_; // A restart may replace it meanwhile.
+        co_return call_failure{interruption_reason(called, stop)};
+    const frame sent{frame_type::call,
+                     0,
+                     {called.name, texts.session, texts.payload},
+                     called.kind,
+                     called.non_blocking ? frame_flag::non_blocking : std::uint16_t{0}};
+    const std::shared_ptr<worker_connection> connection =
+        worker_; // A restart may replace it meanwhile.
     auto reply =
-        co_await link->ask(question, texts.on_progress, stop, clock::now() + called.timeout);
+        co_await connection->ask(sent, texts.on_progress, stop, clock::now() + called.timeout);
     if (!reply)
-        co_return call_failure{why_unfinished(called, stop), true};
+        co_return call_failure{interruption_reason(called, stop), true};
     if (!*reply)
         co_return reply->error();
     co_return read_call_answer(called, std::move(**reply));
 }
 
-// Plugins name files to protect as they are created, which a worker that is running cannot learn.
+// Plugins add protected paths when they are created, and a running worker cannot be told of them.
 bool isolated_instance::needs_restart() const {
     return !worker_->is_alive() ||
-           protected_paths_at_start_ != around_.limits.protected_paths.size();
+           protected_paths_at_start_ != context_.limits.protected_paths.size();
 }
 
 task<void> isolated_instance::restart() {
@@ -169,7 +170,7 @@ task<void> isolated_instance::restart() {
             std::clamp(was_healthy ? first_backoff : 2 * backoff_, first_backoff, longest_backoff);
         co_await async::sleep(backoff_, stop);
     }
-    worker_->kill("it was started anew");
+    worker_->kill("it was restarted");
 
     result<void> restarted = co_await start_worker(is_library_unchanged(), stop);
     if (restarted) {
@@ -180,7 +181,7 @@ task<void> isolated_instance::restart() {
     }
     if (!restarted)
         worker_->kill("its worker process did not start again: " + restarted.error().message);
-    settled_.raise();
+    ready_.raise();
 }
 
 } // namespace belay::plugin

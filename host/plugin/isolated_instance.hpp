@@ -7,40 +7,40 @@
 
 namespace belay::plugin {
 
-class worker_link;
+class worker_connection;
 
 class isolated_instance final : public instance {
 public:
-    isolated_instance(manifest::plugin_entry entry, surroundings around);
+    isolated_instance(manifest::plugin_entry entry, instance_context context);
 
     task<result<void>> load(std::stop_token stop) override;
-    task<call_result> call(const entry& called, const request& texts,
+    task<call_result> call(const entry_point& called, const request& texts,
                            std::stop_token stop) override;
     task<void> shut_down(std::stop_token stop) override;
 
 private:
     bool is_library_unchanged() const;
     task<result<void>> start_worker(bool from_file, std::stop_token stop);
-    task<void> run_worker(std::shared_ptr<worker_link> link);
-    task<call_result> send(const entry& called, const request& texts, std::stop_token stop);
+    task<void> run_worker(std::shared_ptr<worker_connection> connection);
+    task<call_result> send(const entry_point& called, const request& texts, std::stop_token stop);
     bool needs_restart() const;
     task<void> restart();
 
     manifest::plugin_entry entry_;
-    surroundings around_;
+    instance_context context_;
     async::task_group running_;
     std::stop_source closing_;
 
-    std::shared_ptr<worker_link> worker_;
+    std::shared_ptr<worker_connection> worker_;
     clock::time_point started_;
     std::size_t protected_paths_at_start_ = 0;
 
     std::string library_bytes_; // As they were at the first load.
     json::object first_listing_;
-    entry creation_;
+    entry_point creation_;
     std::string settings_;
     clock::duration backoff_{};
-    async::flag settled_; // Lowered while a restart is under way.
+    async::flag ready_; // Lowered while a restart is under way.
 };
 
 } // namespace belay::plugin

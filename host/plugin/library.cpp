@@ -24,7 +24,7 @@ result<const belay_entry*> find_entry(const std::filesystem::path& file) {
                                                 load_mode::rtld_now | load_mode::rtld_local |
                                                     static_cast<load_mode::type>(RTLD_NODELETE));
         if (!loaded.has(symbol))
-            return fail("it is no Belay plugin, as it does not export {}; define it with "
+            return fail("it is not a Belay plugin: it does not export {}; define it with "
                         "BELAY_PLUGIN and build with belay_add_plugin()",
                         symbol);
         return loaded.get<const belay_entry*()>(symbol)();
@@ -63,7 +63,8 @@ result<std::filesystem::path> copy_to_memory(const std::filesystem::path& file,
                     "hash if you trust it",
                     actual, sha256);
 
-    // Kept open: the dynamic linker knows a library by its path, which must not be used again.
+    // Kept open: the dynamic linker identifies a library by its path, so the descriptor's number
+    // must not be reused.
     static std::map<std::string, support::descriptor> copies;
     if (!copies.contains(actual)) {
         support::descriptor copy(::memfd_create(file.filename().c_str(), MFD_CLOEXEC));

@@ -10,7 +10,7 @@
 
 namespace belay::plugin {
 
-/// What a plugin says of itself.
+/// The result of a plugin's `describe`.
 struct description {
     std::string name;
     std::string version;

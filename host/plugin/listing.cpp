@@ -6,8 +6,8 @@ namespace {
 constexpr double default_tool_seconds = 120;
 constexpr double default_hook_seconds = 10;
 
-entry read_entry(std::uint32_t kind, const json::object& fields,
-                 std::optional<clock::duration> timeout) {
+entry_point read_entry(std::uint32_t kind, const json::object& fields,
+                       std::optional<clock::duration> timeout) {
     const bool is_tool = kind == BELAY_CALL_TOOL;
     const clock::duration own_timeout = duration_of(
         field_or(fields, "timeout_s", is_tool ? default_tool_seconds : default_hook_seconds));

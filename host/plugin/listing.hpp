@@ -11,8 +11,8 @@
 
 namespace belay::plugin {
 
-/// Something of an instance that can be called.
-struct entry {
+/// A tool, a hook, a preview or the creation: anything of an instance that the host calls.
+struct entry_point {
     std::uint32_t kind = BELAY_CALL_TOOL;
     std::string name; ///< A tool's own name, or a hook's event.
     bool non_blocking = false;
@@ -20,7 +20,7 @@ struct entry {
 };
 
 struct listed_tool {
-    plugin::entry entry;
+    plugin::entry_point entry;
     std::string description;
     json::object input_schema;
     belay::risk risk = risk::unknown;
@@ -29,7 +29,7 @@ struct listed_tool {
 };
 
 struct listed_hook {
-    plugin::entry entry;
+    plugin::entry_point entry;
     std::vector<std::string> types; ///< The events that an observer wants; all if empty.
     bool can_answer = false; ///< A Stop hook that supplies the answer when there is no model.
 };

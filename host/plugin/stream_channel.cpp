@@ -13,17 +13,17 @@ void stream_channel::write(std::string_view bytes) {
         return;
     }
     if (input_.empty() || bytes.empty())
-        wake(input_came_);
+        wake(input_ready_);
     input_ += bytes;
     input_ended_ = bytes.empty();
 }
 
 stream_chunk stream_channel::read(std::uint32_t timeout_ms) {
     std::unique_lock lock(mutex_);
-    const auto has_news = [this] { return !why_closed_.empty() || !output_.empty(); };
+    const auto is_readable = [this] { return !why_closed_.empty() || !output_.empty(); };
     if (timeout_ms == BELAY_WAIT_FOREVER)
-        output_came_.wait(lock, has_news);
-    else if (!output_came_.wait_for(lock, std::chrono::milliseconds(timeout_ms), has_news))
+        output_ready_.wait(lock, is_readable);
+    else if (!output_ready_.wait_for(lock, std::chrono::milliseconds(timeout_ms), is_readable))
         return {};
     if (!why_closed_.empty())
         return {BELAY_CHUNK_FAILED, why_closed_};
@@ -33,7 +33,7 @@ stream_chunk stream_channel::read(std::uint32_t timeout_ms) {
     const bool was_full = output_bytes_ >= max_output_bytes;
     output_bytes_ -= next.bytes.size();
     if (was_full && output_bytes_ < max_output_bytes)
-        wake(room_came_);
+        wake(room_ready_);
     return next;
 }
 
@@ -58,20 +58,20 @@ task<std::string> stream_channel::whole_input(std::stop_token stop) {
 
 task<std::string> stream_channel::take_input(bool whole, std::stop_token stop) {
     while (!stop.stop_requested()) {
-        input_came_.lower();
+        input_ready_.lower();
         if (const std::scoped_lock lock(mutex_); input_ended_ || (!whole && !input_.empty()))
             co_return std::exchange(input_, std::string());
-        co_await input_came_.wait(stop);
+        co_await input_ready_.wait(stop);
     }
     co_return std::string();
 }
 
 task<void> stream_channel::wait_for_room(std::stop_token stop) {
     while (!stop.stop_requested()) {
-        room_came_.lower();
+        room_ready_.lower();
         if (const std::scoped_lock lock(mutex_); output_bytes_ < max_output_bytes)
             break;
-        co_await room_came_.wait(stop);
+        co_await room_ready_.wait(stop);
     }
 }
 
@@ -85,7 +85,7 @@ void stream_channel::deliver(std::uint32_t kind, std::string bytes) {
         output_.back().bytes += bytes;
     else
         output_.push_back({kind, std::move(bytes)});
-    output_came_.notify_all();
+    output_ready_.notify_all();
 }
 
 void stream_channel::wake(async::flag& waiter) {
@@ -94,7 +94,7 @@ void stream_channel::wake(async::flag& waiter) {
 
 void stream_channel::close_with(std::string reason) {
     why_closed_ = std::move(reason);
-    output_came_.notify_all();
+    output_ready_.notify_all();
     async::post(loop_, [self = shared_from_this()] { self->closing_.request_stop(); });
 }
 

@@ -56,11 +56,11 @@ private:
 
     executor loop_;
     std::stop_source closing_;
-    async::flag input_came_;
-    async::flag room_came_;
+    async::flag input_ready_;
+    async::flag room_ready_;
 
     mutable std::mutex mutex_;
-    std::condition_variable output_came_;
+    std::condition_variable output_ready_;
     std::string input_;
     bool input_ended_ = false;
     std::deque<stream_chunk> output_;

@@ -72,9 +72,9 @@ process_options read_process(const json::value& value) {
     if (process.command.empty() || process.command.front().empty())
         given.reject("command", "must name a program");
     if (std::ranges::any_of(process.command, has_nul))
-        given.reject("command", "holds a NUL character");
+        given.reject("command", "contains a NUL character");
     if (has_nul(process.directory))
-        given.reject("directory", "holds a NUL character");
+        given.reject("directory", "contains a NUL character");
     for (const auto& [name, text] : process.env)
         if (name.empty() || name.find('=') != std::string::npos || has_nul(name) || has_nul(text))
             given.reject("env", "has an empty name, a name with =, or a NUL character");

@@ -73,7 +73,7 @@ void limit_children(std::size_t at_once) {
 }
 
 struct stream_service::state {
-    struct entry {
+    struct owned_stream {
         belay_call_id owner;
         channel_pointer channel;
     };
@@ -84,12 +84,12 @@ struct stream_service::state {
     async::task_group sources{loop};
     const std::thread::id loop_thread = std::this_thread::get_id();
 
-    std::size_t children = 0; ///< Of calls. An instance's own child may live as long as it does.
+    std::size_t children = 0; ///< Those owned by calls. An instance's own children are not limited.
     async::flag child_ended{};
 
     std::mutex mutex{};
     std::set<belay_call_id> owners{BELAY_NO_CALL}; ///< Empty once it is shut down.
-    std::map<belay_stream_id, entry> streams{};
+    std::map<belay_stream_id, owned_stream> streams{};
 
     channel_pointer find(belay_stream_id id) {
         const std::scoped_lock lock(mutex);
@@ -97,7 +97,7 @@ struct stream_service::state {
         return found == streams.end() ? nullptr : found->second.channel;
     }
 
-    task<void> serve_process_in_turn(channel_pointer channel, process_options options) {
+    task<void> serve_process_when_allowed(channel_pointer channel, process_options options) {
         const std::stop_token stop = channel->stop_token();
         while (children >= max_children && !stop.stop_requested()) {
             child_ended.lower();
@@ -117,7 +117,7 @@ struct stream_service::state {
             channel->deliver(BELAY_CHUNK_FAILED, request.error().message);
         else if (const auto* process = std::get_if<process_options>(&*request))
             sources.spawn(owner == BELAY_NO_CALL ? serve_process(channel, *process, limits)
-                                                 : serve_process_in_turn(channel, *process));
+                                                 : serve_process_when_allowed(channel, *process));
         else
             sources.spawn(serve_http(channel, std::get<net::http_request>(*request), http));
     }
@@ -136,7 +136,7 @@ struct stream_service::state {
     void close_all() {
         const std::scoped_lock lock(mutex);
         owners.clear();
-        close_if([](const entry&) { return true; });
+        close_if([](const owned_stream&) { return true; });
     }
 };
 
@@ -155,9 +155,9 @@ belay_stream_id stream_service::open(belay_call_id owner, std::string_view reque
     if (!state_->owners.contains(owner))
         return id;
     const auto channel = std::make_shared<stream_channel>(state_->loop);
-    state_->streams.emplace(id, state::entry{owner, channel});
+    state_->streams.emplace(id, state::owned_stream{owner, channel});
     async::post(state_->loop, [self = state_.get(), owner, channel, parsed = std::move(parsed)] {
-        if (!channel->is_closed()) // While one is open, the service is still there.
+        if (!channel->is_closed()) // An open channel implies that the service still exists.
             self->start(owner, channel, parsed);
     });
     return id;
@@ -195,7 +195,8 @@ void stream_service::begin_call(belay_call_id call) {
 void stream_service::end_call(belay_call_id call) {
     const std::scoped_lock lock(state_->mutex);
     if (state_->owners.erase(call) > 0)
-        state_->close_if([call](const state::entry& stream) { return stream.owner == call; });
+        state_->close_if(
+            [call](const state::owned_stream& stream) { return stream.owner == call; });
 }
 
 task<void> stream_service::shut_down() {

@@ -15,9 +15,8 @@ class http_client;
 
 namespace belay::plugin {
 
-/// From now on, the calls to one plugin have at most so many children at once, and further ones
-/// wait. Each plugin has its own count, so that slow commands do not hold up a guard's.
-/// Loop thread.
+/// Limits the child processes that one plugin's calls run at once; further ones wait. Each plugin
+/// has its own count, so that slow commands do not delay a guard's. Loop thread.
 void limit_children(std::size_t at_once);
 
 class stream_service {
@@ -27,7 +26,7 @@ public:
     stream_service(executor loop, net::http_client& http, const sandbox::boundaries& limits);
     ~stream_service();
 
-    // The ABI's four functions. Any thread, also after `shut_down`, when they touch no loop.
+    // The ABI's four functions. Any thread. After `shut_down` they no longer use the loop.
     belay_stream_id open(belay_call_id owner, std::string_view request);
     void write(belay_stream_id stream, std::string_view bytes);
     void read(belay_stream_id stream, std::uint32_t timeout_ms, belay_chunk_receiver receive,

@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t thread_stack_bytes = std::size_t{2} << 20; // Stacks count against the cap.
-constexpr std::chrono::hours never{24 * 365};                    // The host keeps the deadlines.
+constexpr std::chrono::hours no_deadline{24 * 365};              // The host enforces deadlines.
 
 json::value texts_of(const std::vector<fs::path>& paths) {
     return json::value_from(std::vector<std::string>(paths.begin(), paths.end()));
@@ -31,7 +31,7 @@ std::vector<fs::path> paths_in(const json::object& fields, std::string_view key)
     return {texts.begin(), texts.end()};
 }
 
-worker_set_up read_set_up(std::string_view text) {
+worker_setup read_setup(std::string_view text) {
     const json::object fields = json::parse(text).as_object();
     return {field_or<std::string>(fields, "name"),
             text_field(fields, "library"),
@@ -43,8 +43,8 @@ worker_set_up read_set_up(std::string_view text) {
 }
 
 void cap_memory([[maybe_unused]] std::int64_t megabytes) {
-#ifndef BELAY_SANITIZED // A sanitizer's shadow memory is beyond any cap.
-    // Unlike RLIMIT_AS, this spares address space that is only reserved, as Go's is.
+#ifndef BELAY_SANITIZED // A sanitizer's shadow memory exceeds any cap.
+    // Unlike RLIMIT_AS, this ignores address space that is only reserved, as Go's is.
     const rlim_t bytes = static_cast<rlim_t>(megabytes) << 20;
     const rlimit cap{bytes, bytes};
     ::setrlimit(RLIMIT_DATA, &cap);
@@ -56,14 +56,15 @@ void cap_memory([[maybe_unused]] std::int64_t megabytes) {
     ::pthread_setattr_default_np(&threads);
     ::pthread_attr_destroy(&threads);
 
-    // A plugin that caught the exception would keep its hoard, and fail every later call.
+    // Exit rather than throw: a plugin that caught bad_alloc would keep its memory and fail every
+    // later call.
     std::set_new_handler([] {
         std::fputs("out of memory; the manifest's `memory_mb` sets the cap\n", stderr);
         std::_Exit(EXIT_FAILURE);
     });
 }
 
-/// The state folder is out of a confined plugin's reach, so its private folder is in the sandbox.
+/// A confined plugin cannot reach the state folder, so its private folder is in the sandbox.
 std::string with_folder_in_sandbox(std::string_view session) {
     json::object fields = *support::parse_json_object(session, 2 * support::max_json_depth);
     if (fields.contains("directory")) {
@@ -80,7 +81,7 @@ public:
     explicit worker(const executor& loop)
         : loop_(loop), input_(loop, support::descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3))),
           output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)), calls_(loop) {
-        // Whatever the plugin reads or prints, it is not the channel.
+        // Keep the plugin's own standard input and output away from the frames.
         ::dup2(support::descriptor(::open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
         ::dup2(STDERR_FILENO, STDOUT_FILENO);
     }
@@ -106,27 +107,27 @@ private:
     void take(const frame& received) {
         const auto& [first, session, payload] = received.texts;
         if (received.type == frame_type::load) {
-            calls_.spawn(load(received.id, read_set_up(first), std::string(received.texts[1])));
+            calls_.spawn(load(received.id, read_setup(first), std::string(received.texts[1])));
         } else if (received.type == frame_type::call) {
-            entry called{received.number, std::string(first),
-                         (received.flags & frame_flag::non_blocking) != 0, never};
+            entry_point called{received.number, std::string(first),
+                               (received.flags & frame_flag::non_blocking) != 0, no_deadline};
             calls_.spawn(
                 call(received.id, std::move(called),
-                     set_up_.is_confined ? with_folder_in_sandbox(session) : std::string(session),
+                     setup_.is_confined ? with_folder_in_sandbox(session) : std::string(session),
                      std::string(payload), running_[received.id].get_token()));
         } else if (const auto found = running_.find(received.id); found != running_.end()) {
             found->second.request_stop();
         }
     }
 
-    task<void> load(std::uint64_t id, worker_set_up set_up, std::string image) {
-        set_up_ = std::move(set_up);
-        cap_memory(set_up_.memory_mb);
+    task<void> load(std::uint64_t id, worker_setup setup, std::string image) {
+        setup_ = std::move(setup);
+        cap_memory(setup_.memory_mb);
         const log_sink log = [this](log_level level, std::string_view message) {
             send({frame_type::log, 0, {message}, static_cast<std::uint32_t>(level)});
         };
-        plugin_.emplace(set_up_.name, set_up_.library, set_up_.sha256,
-                        surroundings{loop_, http_, set_up_.limits, log}, std::move(image));
+        plugin_.emplace(setup_.name, setup_.library, setup_.sha256,
+                        instance_context{loop_, http_, setup_.limits, log}, std::move(image));
         const result<void> loaded = co_await plugin_->load(std::stop_token());
         if (loaded)
             send({frame_type::answered, id, {write_description(plugin_->description())}});
@@ -134,7 +135,7 @@ private:
             send({frame_type::failed, id, {loaded.error().message}});
     }
 
-    task<void> call(std::uint64_t id, entry called, std::string session, std::string payload,
+    task<void> call(std::uint64_t id, entry_point called, std::string session, std::string payload,
                     std::stop_token stop) {
         const request texts{session, payload, [this, id](std::string_view message) {
                                 send({frame_type::progress, id, {message}});
@@ -160,7 +161,7 @@ private:
     async::watched input_;
     support::descriptor output_;
     net::http_client http_;
-    worker_set_up set_up_;
+    worker_setup setup_;
     std::optional<local_instance> plugin_;
     async::task_group calls_;
     std::map<std::uint64_t, std::stop_source> running_;
@@ -168,16 +169,15 @@ private:
 
 } // namespace
 
-std::string write_set_up(const worker_set_up& set_up) {
-    return support::to_json_text(
-        json::object{{"name", set_up.name},
-                     {"library", set_up.library.native()},
-                     {"sha256", set_up.sha256},
-                     {"memory_mb", set_up.memory_mb},
-                     {"confined", set_up.is_confined},
-                     {"workspace", set_up.limits.workspace.native()},
-                     {"protected", texts_of(set_up.limits.protected_paths)},
-                     {"private", texts_of(set_up.limits.private_paths)}});
+std::string write_setup(const worker_setup& setup) {
+    return support::to_json_text(json::object{{"name", setup.name},
+                                              {"library", setup.library.native()},
+                                              {"sha256", setup.sha256},
+                                              {"memory_mb", setup.memory_mb},
+                                              {"confined", setup.is_confined},
+                                              {"workspace", setup.limits.workspace.native()},
+                                              {"protected", texts_of(setup.limits.protected_paths)},
+                                              {"private", texts_of(setup.limits.private_paths)}});
 }
 
 task<void> serve_as_worker() {

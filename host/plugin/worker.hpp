@@ -6,7 +6,7 @@
 
 namespace belay::plugin {
 
-struct worker_set_up {
+struct worker_setup {
     std::string name;
     std::filesystem::path library;
     std::string sha256;
@@ -17,7 +17,7 @@ struct worker_set_up {
 
 /// The first text of a `load` frame. The second, if any, is the library to load in place of its
 /// file.
-std::string write_set_up(const worker_set_up& set_up);
+std::string write_setup(const worker_setup& setup);
 
 /// Serves until the input ends.
 task<void> serve_as_worker();

@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t max_nodes = 100'000;
 constexpr int max_chain = 200;
 
-/// Reads each schema that the root reaches, once. It goes on after a mistake, and keeps the first.
+/// Reads each schema that is reachable from the root, once. After an error it continues, and
+/// reports the first.
 class builder {
 public:
     explicit builder(const json::value& source) : document_(source) { node_for(source); }
@@ -247,7 +248,7 @@ private:
         }
     }
 
-    /// Refuses references that come back to a schema without going further into the value.
+    /// Rejects a cycle of references that never descends into the value.
     void check_chain(const node& schema, int length) {
         const auto [visit, is_new] = finished_.emplace(&schema, false);
         if (!is_new && !visit->second)

@@ -141,7 +141,7 @@ bool is_droppable(schema_walker& walker, const schema_list& schemas, std::string
 
 void coerce_below(schema_walker& walker, const schema_list& given, json::value& value,
                   std::size_t depth) {
-    // Quotes within quotes could otherwise nest deeper than any parser lets a value be.
+    // Otherwise nested quoting could produce a value deeper than the parser's limit.
     if (given.empty() || depth == support::max_json_depth)
         return;
     unquote(value, walker.allowed_types(given));

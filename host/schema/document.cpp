@@ -29,7 +29,7 @@ struct address {
     std::string fragment;
 };
 
-/// The fragment is not held to URI syntax: generators write `#/$defs/Page[Item]` as it is.
+/// The fragment need not be valid URI syntax: generators write `#/$defs/Page[Item]` unescaped.
 address locate(std::string_view reference, const std::string& base) {
     const std::string_view resource = reference.substr(0, reference.find('#'));
     const std::string_view fragment =

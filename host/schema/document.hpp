@@ -1,4 +1,4 @@
-// The places in a schema document, and what its references lead to.
+// Indexes a schema document, and resolves its references.
 #pragma once
 
 #include "support/result.hpp"

@@ -73,7 +73,7 @@ bool evaluation::reject(const place& at, Message message) {
     return false;
 }
 
-bool evaluation::go_on(bool& valid, bool verdict) const {
+bool evaluation::should_continue(bool& valid, bool verdict) const {
     valid = valid && verdict;
     return !given_up_ && (valid || (violations_ && violations_->size() < max_violations));
 }
@@ -127,8 +127,8 @@ bool evaluation::check(const node& schema, const place& at, coverage* covered) {
     bool valid = true;
     if (schema.unevaluated_items || schema.unevaluated_properties) {
         coverage own(child_count(at.value));
-        if (go_on(valid, check_keywords(schema, at, &own)))
-            go_on(valid, check_uncovered(schema, at, own));
+        if (should_continue(valid, check_keywords(schema, at, &own)))
+            should_continue(valid, check_uncovered(schema, at, own));
         if (at.value.is_array() ? schema.unevaluated_items : schema.unevaluated_properties)
             own.assign(own.size(), true);
         cover_all(covered, own);
@@ -151,7 +151,7 @@ bool evaluation::check_keywords(const node& schema, const place& at, coverage* c
         valid = check_array(schema, at, covered);
     else if (at.value.is_object())
         valid = check_object(schema, at, covered);
-    return go_on(valid, true) && check_logic(schema, at, covered) && valid;
+    return should_continue(valid, true) && check_logic(schema, at, covered) && valid;
 }
 
 bool evaluation::check_listed(const node& schema, const place& at) {
@@ -203,11 +203,13 @@ bool evaluation::check_string(const node& schema, const place& at) {
 bool evaluation::check_logic(const node& schema, const place& at, coverage* covered) {
     bool valid = true;
     for (const node* base : schema.all_of)
-        if (!go_on(valid, check(*base, at, covered)))
+        if (!should_continue(valid, check(*base, at, covered)))
             return false;
-    if (!schema.any_of.empty() && !go_on(valid, check_union(schema.any_of, false, at, covered)))
+    if (!schema.any_of.empty() &&
+        !should_continue(valid, check_union(schema.any_of, false, at, covered)))
         return false;
-    if (!schema.one_of.empty() && !go_on(valid, check_union(schema.one_of, true, at, covered)))
+    if (!schema.one_of.empty() &&
+        !should_continue(valid, check_union(schema.one_of, true, at, covered)))
         return false;
     if (schema.negated && probe(*schema.negated, at))
         return reject(at, [&] { return messages::ruled_out(*schema.negated, at.value); });
@@ -219,7 +221,7 @@ bool evaluation::check_logic(const node& schema, const place& at, coverage* cove
 
 bool evaluation::check_union(std::span<const node* const> branches, bool only_one, const place& at,
                              coverage* covered) {
-    // Every branch that fits has a say in what is covered, and in which strings have a format.
+    // Every matching branch contributes evaluated properties and string formats.
     const bool needs_all = only_one || covered || graph_.has_formats;
     std::size_t fitting = 0;
     for (const node* branch : branches)
@@ -246,7 +248,7 @@ bool evaluation::check_array(const node& schema, const place& at, coverage* cove
     if (schema.items && schema.items->types == 0)
         allowed.max = std::min(allowed.max, schema.prefix_items.size());
     bool valid = true;
-    if (!go_on(valid, check_count(allowed, items.size(), "item(s)", at)))
+    if (!should_continue(valid, check_count(allowed, items.size(), "item(s)", at)))
         return false;
     for (std::size_t index = 0; index < std::min(items.size(), allowed.max); ++index) {
         const node* rule =
@@ -254,7 +256,7 @@ bool evaluation::check_array(const node& schema, const place& at, coverage* cove
         if (!rule)
             break;
         cover(covered, index);
-        if (!go_on(valid, check(*rule, {items[index], &at, index})))
+        if (!should_continue(valid, check(*rule, {items[index], &at, index})))
             return false;
     }
     if (const auto repeat = schema.unique_items ? find_repeat(items, work_left_) : std::nullopt)
@@ -293,12 +295,12 @@ bool evaluation::check_object(const node& schema, const place& at, coverage* cov
 
     // Scalars first: a wrong tag then ends a union's branch before it has recursed.
     for (const bool structured : {false, true})
-        for (std::size_t index = 0; index < members.size() && go_on(valid, true); ++index)
+        for (std::size_t index = 0; index < members.size() && should_continue(valid, true); ++index)
             if (member_at(at.value, index).value().is_structured() == structured)
-                go_on(valid, check_member(schema, at, index, covered));
+                should_continue(valid, check_member(schema, at, index, covered));
     for (const auto& [name, rule] : schema.dependent_schemas)
-        if (go_on(valid, true) && members.contains(name))
-            go_on(valid, check(*rule, at, covered));
+        if (should_continue(valid, true) && members.contains(name))
+            should_continue(valid, check(*rule, at, covered));
     return valid;
 }
 
@@ -350,14 +352,14 @@ bool evaluation::check_name(const node& rule, const place& at, std::size_t index
 
 bool evaluation::check_uncovered(const node& schema, const place& at, const coverage& covered) {
     bool valid = true;
-    for (std::size_t index = 0; index < covered.size() && go_on(valid, true); ++index) {
+    for (std::size_t index = 0; index < covered.size() && should_continue(valid, true); ++index) {
         if (covered[index])
             continue;
         if (at.value.is_array() && schema.unevaluated_items)
-            go_on(valid,
-                  check(*schema.unevaluated_items, {at.value.get_array()[index], &at, index}));
+            should_continue(
+                valid, check(*schema.unevaluated_items, {at.value.get_array()[index], &at, index}));
         else if (at.value.is_object() && schema.unevaluated_properties)
-            go_on(valid, check_extra(schema, *schema.unevaluated_properties, at, index));
+            should_continue(valid, check_extra(schema, *schema.unevaluated_properties, at, index));
     }
     return valid;
 }

@@ -6,7 +6,7 @@
 
 namespace belay::schema {
 
-/// Good for one question. Its work and depth are bounded, and past a bound nothing fits.
+/// Use it once. Work and depth are bounded, and beyond a bound the instance is invalid.
 class evaluation {
 public:
     explicit evaluation(const graph& schema) : graph_(schema) {}
@@ -21,7 +21,7 @@ public:
     std::vector<std::string> find_format(const json::value& instance, std::string_view format);
 
 private:
-    /// A value and the way to it, which is spelled out only when it is needed.
+    /// A value and its location. The JSON Pointer is built only when it is needed.
     struct place {
         const json::value& value;
         const place* parent = nullptr;
@@ -51,7 +51,7 @@ private:
     bool check_count(const count_range& range, std::size_t count, std::string_view what,
                      const place& at);
 
-    /// Checks without reporting. A schema that does not fit leaves no trace.
+    /// Checks without reporting. A schema that does not match has no side effects.
     bool probe(const node& schema, const place& at, coverage* covered = nullptr);
     std::vector<violation> violations_of(const node& schema, const place& at);
     bool matches(const pattern& expression, std::string_view text, const place& at);
@@ -61,8 +61,8 @@ private:
     template <class Message>
     bool reject(const place& at, Message message);
 
-    /// Folds one more verdict into `valid`, and says whether there is a reason to go on.
-    bool go_on(bool& valid, bool verdict) const;
+    /// Combines one more result into `valid`, and returns whether checking should continue.
+    bool should_continue(bool& valid, bool verdict) const;
 
     const graph& graph_;
     std::int64_t work_left_ = work_limit;

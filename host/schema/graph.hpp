@@ -1,4 +1,4 @@
-// A schema with its keywords read and its references followed.
+// A compiled schema: its keywords parsed and its references resolved.
 #pragma once
 
 #include "schema/pattern.hpp"

@@ -51,7 +51,7 @@ std::optional<violation> unknown_tag(std::span<const node* const> branches, cons
     return violation{child_pointer(pointer, name), not_listed(allowed, got.at(name))};
 }
 
-/// Smaller is closer. A mistake further in means that the outer shape was right.
+/// Smaller is closer. A deeper error means that the outer shape was right.
 std::pair<std::size_t, std::size_t> distance(const std::vector<violation>& violations,
                                              const std::string& pointer) {
     const auto outer = std::ranges::count_if(violations, [&](const violation& found) {

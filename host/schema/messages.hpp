@@ -1,4 +1,4 @@
-// The words of violations: what was expected, and what came.
+// The messages for violations: what was expected, and what was found.
 #pragma once
 
 #include "schema/graph.hpp"

@@ -60,7 +60,7 @@ std::string_view translate_property(std::string_view name) {
     return rest.substr(0, rest.find(' '));
 }
 
-/// Takes the escape at the start of `rest`, and gives PCRE2's way to say it.
+/// Consumes the escape at the start of `rest`, and returns its PCRE2 equivalent.
 std::string translate_escape(std::string_view& rest, bool in_class) {
     if (const unsigned high = code_unit(rest); high >> 10 == 0xD800 >> 10) {
         if (const unsigned low = code_unit(rest.substr(6)); low >> 10 == 0xDC00 >> 10) {
@@ -114,12 +114,12 @@ std::string translate(std::string_view rest) {
 
 /// PCRE2's own match limit starts afresh at each position and does not count scanning, so it lets
 /// `[a-z]+\d` take quadratic time. This counts each step and each character that is crossed.
-struct meter {
+struct work_meter {
     std::int64_t& work_left;
     std::int64_t position = 0;
 
     static int step(pcre2_callout_block* block, void* data) {
-        auto& self = *static_cast<meter*>(data);
+        auto& self = *static_cast<work_meter*>(data);
         const auto now = static_cast<std::int64_t>(block->current_position);
         self.work_left -= 2 + std::abs(now - self.position) / 4;
         self.position = now;
@@ -168,8 +168,8 @@ result<bool> pattern::matches(std::string_view text, std::int64_t& work_left) co
     const owned<pcre2_match_data, pcre2_match_data_free> data(pcre2_match_data_create(1, nullptr));
     const owned<pcre2_match_context, pcre2_match_context_free> context(
         pcre2_match_context_create(nullptr));
-    meter work{work_left};
-    pcre2_set_callout(context.get(), meter::step, &work);
+    work_meter work{work_left};
+    pcre2_set_callout(context.get(), work_meter::step, &work);
     pcre2_set_match_limit(context.get(), work_limit);
     pcre2_set_heap_limit(context.get(), heap_limit_kib);
 

@@ -20,7 +20,7 @@ json::object* find_object(json::value& root, std::string_view pointer) {
     return found ? found->if_object() : nullptr;
 }
 
-/// Adds a base's keywords to a schema, whose own win.
+/// Adds a base's keywords to a schema. The schema's own take precedence.
 void inherit(json::object& schema, const json::object& base) {
     for (const auto& [keyword, value] : base) {
         const auto [own, is_new] = schema.emplace(keyword, value);
@@ -129,7 +129,7 @@ void remove_property(json::object& schema, std::string_view name) {
 
 /// Moves the targets of references out of the properties that are about to go. Generators point
 /// a repeated shape at its first use.
-void rescue_targets(const graph& nodes, json::value& copy) {
+void hoist_targets(const graph& nodes, json::value& copy) {
     std::vector<std::string_view> doomed;
     for (const node& schema : nodes.nodes)
         for (const auto& property : schema.properties)
@@ -227,7 +227,7 @@ json::value inline_references(const json::value& schema) {
 json::value without_read_only(const json::value& schema) {
     const auto built = build_graph(schema);
     json::value copy = schema;
-    rescue_targets(**built, copy);
+    hoist_targets(**built, copy);
     const json::value rescued = copy;
     const auto rebuilt = build_graph(rescued);
     for (const node& object : (rebuilt ? *rebuilt : *built)->nodes)

@@ -1,4 +1,4 @@
-// Schemas as models are shown them. Each takes a schema that compiles.
+// Rewrites schemas for display to a model. Each function takes a schema that compiles.
 #pragma once
 
 #include <belay/json.hpp>
@@ -9,10 +9,10 @@ namespace belay::schema {
 /// are cut off with a looser schema, so the result is for showing and not for validating.
 json::value inline_references(const json::value& schema);
 
-/// The schema less its `readOnly` properties, at any depth, and less their `required` entries.
+/// The schema without its `readOnly` properties, at any depth, or their `required` entries.
 json::value without_read_only(const json::value& schema);
 
-/// The instance less the properties that the schema marks `readOnly`, at any depth.
+/// The instance without the properties that the schema marks `readOnly`, at any depth.
 json::value drop_read_only(const json::value& schema, json::value instance);
 
 } // namespace belay::schema

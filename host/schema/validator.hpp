@@ -16,13 +16,13 @@ inline constexpr std::size_t max_violations = 200;
 
 struct violation {
     std::string pointer; ///< The place in the instance, as a JSON Pointer.
-    std::string message; ///< What was expected there, and what came.
+    std::string message; ///< What was expected there, and what was found.
 };
 
 /// A compiled schema. Cheap to copy.
 class validator {
 public:
-    /// Refuses a malformed schema, and by name whatever it could not enforce.
+    /// Rejects a malformed schema, and names any keyword that cannot be enforced.
     static result<validator> compile(json::value schema);
 
     const json::value& source() const;
@@ -31,7 +31,7 @@ public:
     /// quotes a string whole or not at all, so that masking can find a secret in it.
     std::vector<violation> validate(const json::value& instance) const;
 
-    /// The instance with the slips mended that have only one reading. It may still be invalid.
+    /// The instance with unambiguous type errors corrected. It may still be invalid.
     json::value coerced(json::value instance) const;
 
     /// A valid instance with its defaults filled in, unless they would make it invalid.

@@ -16,7 +16,7 @@ inline std::string_view to_view(belay_bytes bytes) {
 
 inline json::object parse_object(std::string_view text) {
     json::parse_options options;
-    options.max_depth = 256; // Above anything that the host lets in, with its envelope.
+    options.max_depth = 256; // More than the host's own limit plus the payload's wrapping.
     return std::move(json::parse(text, {}, options).as_object());
 }
 

@@ -9,7 +9,7 @@
 namespace belay {
 namespace {
 
-/// A failure shows when the folder is used.
+/// Errors are ignored here, and surface when the folder is used.
 void make_with_parents(const std::filesystem::path& folder) {
     if (::mkdir(folder.c_str(), S_IRWXU) == 0 || errno != ENOENT || !folder.has_relative_path())
         return;

@@ -142,7 +142,8 @@ void instance::add_tool(tool_options options, std::function<tool_result(tool_cal
     try {
         listed["input_schema"] = detail::parse_object(options.input_schema);
     } catch (const std::exception&) {
-        throw std::invalid_argument("the input schema of " + options.name + " is no JSON object");
+        throw std::invalid_argument("the input schema of " + options.name +
+                                    " is not a JSON object");
     }
     add_entry(BELAY_CALL_TOOL, options.name, untyped(std::move(handler)));
     if (options.preview) {

@@ -8,7 +8,7 @@
 
 namespace belay {
 
-/// Says what went wrong, where, and how to mend it. Several problems are one a line.
+/// Says what went wrong, where, and how to fix it. Several problems get a line each.
 struct failure {
     std::string message;
 };
@@ -18,8 +18,8 @@ failure fail(fmt::format_string<Args...> format, Args&&... args) {
     return {fmt::format(format, std::forward<Args>(args)...)};
 }
 
-/// A value or an error, in the manner of std::expected. boost::system::result will not do: it
-/// takes a string or a path for either.
+/// A value or an error, like std::expected. boost::system::result is ambiguous when both types can
+/// be made from a string.
 template <class T, class Error = failure>
 class [[nodiscard]] result {
     using value_type = std::conditional_t<std::is_void_v<T>, std::monostate, T>;

@@ -1,5 +1,5 @@
-// What tools and hooks are given. A call, and all that it hands out, lives until its handler
-// returns.
+// The arguments of tools and hooks. A call, and every reference that it returns, is valid until its
+// handler returns.
 #pragma once
 
 #include <belay/risk.hpp>
@@ -86,7 +86,7 @@ public:
     /// The tool's name without the manifest's `tool_prefix`.
     std::string_view base_tool() const { return text_field(payload(), "base_tool"); }
 
-    /// The own name of the plugin that offers the tool, whatever the manifest calls it.
+    /// The name that the tool's plugin gives itself, whatever the manifest calls it.
     std::string_view plugin() const { return text_field(payload(), "plugin"); }
 
     /// Whether it is this tool of this manifest entry, and not of a second instance of the plugin.

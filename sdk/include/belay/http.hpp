@@ -33,7 +33,7 @@ struct http_response {
     std::map<std::string, std::string> headers{}; ///< Names are in lower case.
     std::string body{};
     bool truncated = false; ///< The body was longer than `max_bytes`, and the rest was not read.
-    std::string failure{};  ///< Why there is no whole reply.
+    std::string failure{};  ///< Why the reply is missing or incomplete.
 };
 
 /// One exchange; blocks until it ends.

@@ -59,7 +59,8 @@ public:
     /// Credential files and folders, and the host's state: no tool should show what is in them.
     std::vector<std::filesystem::path> private_paths() const;
 
-    /// Whether the manifest says `"on_failure": "ignore"`: a hook that fails then has no say.
+    /// Whether the manifest says `"on_failure": "ignore"`, so that the gate disregards a failed
+    /// hook.
     bool ignores_failures() const { return text_field(settings_, "on_failure") == "ignore"; }
 
     /// The manifest's `timeout_s`, which replaces that of every tool and hook.

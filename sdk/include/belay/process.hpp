@@ -8,7 +8,7 @@
 
 namespace belay {
 
-/// Confines a child. It can read the machine, less its sockets and credential folders.
+/// Confines a child. It can read the file system, except sockets and credential folders.
 struct sandbox_options {
     std::vector<std::string> writable{}; ///< Protected files stay read-only inside these.
     std::vector<std::string> expose{};   ///< Hidden paths to show; "/proc" shows other processes.

@@ -1,4 +1,4 @@
-// The gate's two scales. Each is ordered from the mildest, so std::max is "the worse of".
+// Risks and decisions. Each is ordered from mildest to strictest, so std::max gives the stricter.
 #pragma once
 
 #include <array>

@@ -16,7 +16,7 @@ namespace {
 using std::string_view;
 using text_slots = std::vector<json::string*>;
 
-/// Their values select a shape, or are no text.
+/// Fields that select a response's shape, or are not text.
 constexpr std::array<string_view, 7> tag_keys{"type",       "mode",   "status",  "mimeType",
                                               "media_type", "base64", "filePath"};
 
@@ -153,7 +153,7 @@ json::object change_response(string_view tool, const json::object& input,
 
 json::object search_response(const json::object& input, string_view content,
                              const json::object& data) {
-    json::array files; // Less those that an earlier hook has taken out.
+    json::array files; // Without those that an earlier hook removed.
     std::set<string_view> named;
     for (const string_view line : support::split_lines(content))
         named.insert({line, line.substr(0, line.find(':'))});
@@ -217,7 +217,8 @@ json::value with_text(string_view tool, json::value response, string_view text) 
     if (slots.empty() && tool == "Bash" && response.is_object())
         response.get_object()["stdout"] = text;
 
-    // With as many lines as before, each goes back where it was. Else the main text gets them all.
+    // If the number of lines is unchanged, each returns to its field. Otherwise the main text gets
+    // them all.
     std::size_t lines = 0;
     for (const json::string* slot : slots)
         lines += count_lines(*slot);

@@ -7,7 +7,7 @@
 namespace belay::claude {
 namespace {
 
-/// Where several are one tool in Belay, the first is what Belay's is called there.
+/// If several Claude Code tools map to one of Belay's, the first is used for the reverse mapping.
 const std::vector<tool>& shared_tools() {
     // clang-format off
     static const std::vector<tool> tools{
@@ -97,7 +97,7 @@ json::object tool::to_belay(const json::object& input) const {
     for (const auto& item : input)
         if (!find_by(fields, &field::claude, item.key()))
             ours[item.key()] = item.value();
-    // Second, so that no stray field can stand in for the one that the tool acts on.
+    // Done second, so that an unmapped field cannot override the one that the tool acts on.
     for (const field& known : fields)
         if (const json::value* value = input.if_contains(known.claude); value && !value->is_null())
             ours[known.belay] = in_belay_units(known.conversion, *value);

@@ -1,4 +1,4 @@
-// Claude Code's tools, and how their names and inputs read in Belay.
+// Maps the names and inputs of Claude Code's tools to Belay's, and back.
 #pragma once
 
 #include "support/result.hpp"

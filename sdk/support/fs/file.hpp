@@ -30,10 +30,10 @@ private:
 /// The text for the current `errno`.
 std::string last_error();
 
-/// Reads to the end. Fails, with the cause alone, past `max_bytes`.
+/// Reads to the end, or fails beyond `max_bytes`. The message does not name the file.
 result<std::string> read_all(int from, std::size_t max_bytes);
 
-/// Fails with the cause alone.
+/// A failure's message does not name the file.
 result<void> write_all(int to, std::string_view bytes);
 
 /// The file's bytes. A failure names the file.

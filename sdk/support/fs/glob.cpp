@@ -15,7 +15,7 @@ namespace utf = boost::nowide::utf;
 using std::string_view;
 constexpr auto none = string_view::npos;
 
-/// Takes one character off the front, or one byte where the text is no UTF-8.
+/// Consumes one character, or one byte of invalid UTF-8.
 utf::code_point take_letter(string_view& text) {
     const char* end = text.data();
     const utf::code_point letter = utf::utf_traits<char>::decode(end, end + text.size());

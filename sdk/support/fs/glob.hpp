@@ -20,7 +20,7 @@ bool glob_reaches_below(std::string_view pattern, std::string_view folder);
 /// The patterns that `{a,b}` stands for. Fails past 256 of them.
 result<std::vector<std::string>> expand_braces(std::string_view pattern);
 
-/// The lines of a .gitignore file. Paths are relative to the folder that it speaks of.
+/// The rules of a .gitignore file. Paths are relative to that file's folder.
 class path_rules {
 public:
     explicit path_rules(std::string_view text = {});
@@ -36,7 +36,7 @@ public:
 private:
     struct rule {
         std::string pattern;
-        std::string plain_end; ///< Every match ends with this, which spares most of the matching.
+        std::string plain_end; ///< A literal suffix of every match, for quick rejection.
         bool negated = false;
         bool folders_only = false;
         bool anchored = false;

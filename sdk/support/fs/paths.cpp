@@ -11,8 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Walks `path` from `position`. False once it has used up `links_left`, or has come to a place
-/// whose name is too long to ask about, where a link would go unseen.
+/// Walks `path` from `position`. False if it runs out of `links_left`, or if the path grows too
+/// long to check for links.
 bool walk(std::string& position, std::string_view path, int& links_left) {
     if (path.starts_with('/'))
         position = "/";

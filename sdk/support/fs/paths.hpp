@@ -1,4 +1,4 @@
-// Paths, as a guard has to see them.
+// Path resolution for guards.
 #pragma once
 
 #include "support/result.hpp"

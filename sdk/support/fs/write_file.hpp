@@ -1,4 +1,4 @@
-// Writing a whole file, with no wait for the disk.
+// Writes a whole file, without syncing it.
 #pragma once
 
 #include "support/fs/file.hpp"

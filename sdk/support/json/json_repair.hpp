@@ -1,12 +1,12 @@
-// JSON as programs in JavaScript write it.
+// Repairs JSON from JavaScript programs.
 #pragma once
 
 #include <string>
 
 namespace belay::support {
 
-/// They cut text in the middle of an emoji, and write the half as an escape, which Boost.JSON
-/// refuses. Gives the JSON text with U+FFFD for each such half.
+/// JavaScript can cut a string inside a surrogate pair, and Boost.JSON rejects the lone escape.
+/// This replaces each with U+FFFD.
 std::string without_lone_surrogates(std::string text);
 
 } // namespace belay::support

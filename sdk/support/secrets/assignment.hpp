@@ -39,7 +39,7 @@ inline bool takes_value_after_space(std::string_view text, std::size_t begin, st
 /// The assignment, up to where its value starts, of which this word is the name.
 std::optional<assignment> read_separator(std::string_view text, std::size_t begin, std::size_t end);
 
-/// Finds where the value lies. This is the costly half, so it waits until the name is of interest.
+/// Finds the value's bounds. This is the costly part, so call it only for a suspicious name.
 void read_value(std::string_view text, assignment& found);
 
 } // namespace belay::support::credentials

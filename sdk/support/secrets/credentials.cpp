@@ -21,7 +21,7 @@ std::size_t past_escape(std::string_view text, std::size_t begin) {
     return begin;
 }
 
-/// A quick test, which spares most words the rest.
+/// A quick filter that rules out most words.
 bool may_be_assigned(std::string_view text, std::size_t begin, std::size_t end) {
     const char next = at(text, end);
     if (next != ' ' && next != '\t')

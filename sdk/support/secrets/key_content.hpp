@@ -1,4 +1,4 @@
-// What a piece of base64 shows of itself once it is decoded.
+// Classifies base64 by its decoded content.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace belay::support::credentials {
 
-/// Up to `max_bytes` of the bytes. It passes over all that is no base64 digit.
+/// Decodes up to `max_bytes`, and skips characters that are not base64.
 std::string decode_base64(std::string_view text, std::size_t max_bytes);
 
 /// The start of a PKCS #1, PKCS #8, PKCS #12, SEC 1 or OpenSSH private key.

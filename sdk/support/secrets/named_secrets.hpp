@@ -1,4 +1,4 @@
-// Credentials that their name gives away: in settings, code, headers, options and query strings.
+// Finds credentials by their name: in settings, code, headers, options and query strings.
 #pragma once
 
 #include "support/secrets/assignment.hpp"

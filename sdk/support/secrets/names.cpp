@@ -134,7 +134,7 @@ std::size_t start_of_last_word(std::string_view name) {
     return start;
 }
 
-/// For a name such as `DB_PASSWORD_PROD`. In code, only a known word may follow the telling one.
+/// For a name such as `DB_PASSWORD_PROD`. In code, only a known word may follow the sensitive one.
 name_rating rate_before_suffix(std::string_view name, int words_left) {
     const std::size_t start = start_of_last_word(name);
     const std::string_view stem = without_last_signs(name.substr(0, start));

@@ -1,4 +1,4 @@
-// What the name of a setting or a variable says of its value.
+// Rates how likely a setting or variable of a given name is to hold a secret.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@ enum class secrecy {
     none,
     if_random, ///< `SESSION_KEY`, `auth`: only a value that looks like a generated one.
     if_mixed,  ///< `PASSWORD_EU`: only a value with both letters and digits, or a generated one.
-    if_opaque, ///< `token`: any value but a word or a number, which is what a lexer has.
+    if_opaque, ///< `token`: any value but a word or a number, as a lexer's token would be.
     always,    ///< `password`, `client_secret`, `apiKey`.
 };
 

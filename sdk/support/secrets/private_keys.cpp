@@ -46,7 +46,7 @@ public:
         }
     }
 
-    /// With no marker in sight, a key is known by its shape and its content.
+    /// Without BEGIN or END markers, a key is recognized by its shape and content.
     void judge_blocks() {
         block lines;
         for (auto next = next_wide_run(text_, 0, narrowest_line); next;
@@ -73,7 +73,7 @@ private:
                starts_private_key(decode_base64(part.in(text_), 24));
     }
 
-    /// Whether a run next to a part of a key, whose line is at `neighbour`, is more of it.
+    /// Whether this run continues the key whose adjacent line is at `neighbour`.
     bool is_more(const run& part, std::size_t neighbour) const {
         const std::string_view digits = part.in(text_);
         if (part.width >= 16 && looks_random(digits))

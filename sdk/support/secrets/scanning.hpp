@@ -97,7 +97,7 @@ inline bool is_upper_snake(std::string_view name) {
     return has_only(chars::upper | chars::digit | chars::underscore, name);
 }
 
-/// Letters that are all small, but for the first.
+/// Lower-case letters, except perhaps the first.
 inline bool is_plain_word(std::string_view text) {
     return text.empty() ||
            (is(chars::letter, text.front()) && has_only(chars::lower, text.substr(1)));

@@ -96,7 +96,7 @@ std::optional<secret_span> find_token(std::string_view text, std::size_t begin, 
         if (rest.front() != form.prefix.front() || !rest.starts_with(form.prefix))
             continue;
         const std::size_t body = begin + form.prefix.size();
-        // The first characters settle it, so a long text that is no token is not read again.
+        // The first characters decide, so a long text that is not a token is not scanned twice.
         const std::size_t seen = skip(form.alphabet, text.substr(0, body + 128), body);
         if (seen - body < form.least || !is_token_body(text.substr(body, seen - body)))
             continue;

@@ -1,4 +1,4 @@
-// Credentials that their own form gives away.
+// Finds credentials by their format.
 #pragma once
 
 #include "support/secrets/scanning.hpp"

@@ -1,4 +1,4 @@
-// Whether the value of a secret's name is the secret, or only code or words about it.
+// Decides whether the value of a sensitive name is a secret, or only code or prose.
 #pragma once
 
 #include "support/secrets/assignment.hpp"

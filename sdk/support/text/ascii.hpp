@@ -1,4 +1,4 @@
-// The case of names that are ASCII, whatever the locale.
+// ASCII case conversion, independent of the locale.
 #pragma once
 
 #include <string>

@@ -7,7 +7,7 @@
 
 namespace belay::support {
 
-/// Fails, with the cause alone, unless all of the bytes are text in UTF-8.
+/// Fails unless all the bytes are UTF-8 text. The message does not name the file.
 result<void> check_is_utf8(std::string_view bytes);
 
 } // namespace belay::support

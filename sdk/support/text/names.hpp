@@ -1,4 +1,4 @@
-// Names that every model server takes for a tool, and that can be no path.
+// Names that every model server accepts for a tool, and that are safe as file names.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ inline bool is_name_character(unsigned char byte) {
     return (byte < 0x80 && std::isalnum(byte) != 0) || byte == '_' || byte == '-';
 }
 
-/// From one to so many of those.
+/// One to `max_bytes` such characters.
 inline bool is_plain_name(std::string_view text, std::size_t max_bytes) {
     return !text.empty() && text.size() <= max_bytes &&
            std::ranges::all_of(text, is_name_character);

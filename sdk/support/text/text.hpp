@@ -8,7 +8,7 @@
 
 namespace belay::support {
 
-/// The text with U+FFFD for each byte that is no part of valid UTF-8.
+/// The text with U+FFFD for each byte that is not valid UTF-8.
 std::string valid_utf8(std::string text);
 
 /// The longest start of the text that has at most `max_bytes` and splits no character.

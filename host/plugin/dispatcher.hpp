@@ -1,7 +1,7 @@
-// The plugin's side of an instance: the only place from which its functions are called.
+// Calls an instance's ABI functions, inline or on the thread pool. Nothing else calls them.
 #pragma once
 
-#include "plugin/host_port.hpp"
+#include "plugin/instance_host.hpp"
 
 #include <deque>
 
@@ -9,7 +9,7 @@ namespace belay::plugin {
 
 /// Shared with the pool's threads, which may stay stuck in the plugin after the host has moved on.
 /// Its functions are for the loop's thread.
-class guest : public std::enable_shared_from_this<guest> {
+class dispatcher : public std::enable_shared_from_this<dispatcher> {
 public:
     struct call {
         belay_call_id id;
@@ -19,7 +19,8 @@ public:
         std::string_view payload;
     };
 
-    guest(std::string name, const belay_plugin_v1& functions, std::shared_ptr<host_port> port);
+    dispatcher(std::string name, const belay_plugin_v1& functions,
+               std::shared_ptr<instance_host> host);
 
     /// Raised when `create` has returned, which may be after it has completed its call.
     /// No other call may start before.
@@ -27,11 +28,11 @@ public:
 
     void start_inline(const call& request);
 
-    /// Copies the request. It waits its turn if the instance has used up its threads.
+    /// Copies the request. It is queued if the instance has reached its limit of threads.
     void start_on_pool(const call& request);
 
-    /// True if the call was still waiting its turn; the plugin then never hears of it.
-    bool withdraw(belay_call_id id);
+    /// True if the call was still queued, in which case the plugin never gets it.
+    bool dequeue(belay_call_id id);
 
     void cancel(belay_call_id id);
 
@@ -47,25 +48,25 @@ private:
         std::string payload;
     };
 
-    /// Tools have a lane apart, so that hung ones leave threads for the same instance's hooks.
-    struct lane {
+    /// Tools have their own queue, so that hung tools leave threads for the instance's hooks.
+    struct call_queue {
         std::size_t threads = 0;
         std::deque<queued_call> waiting;
     };
 
     void enter(const call& request) noexcept;
-    void serve(lane& served);
+    void serve(call_queue& served);
     bool add_thread(std::function<void()> work);
 
     const std::string name_;
     const belay_plugin_v1& functions_;
-    const std::shared_ptr<host_port> port_;
+    const std::shared_ptr<instance_host> host_;
     async::flag created_;
 
     std::mutex mutex_;
     std::optional<void*> instance_; // Set once `create` has returned.
-    lane tools_;
-    lane others_;
+    call_queue tools_;
+    call_queue others_;
     std::size_t threads_ = 0;
     std::function<void()> on_destroyed_;
 };

@@ -1,4 +1,4 @@
-// The belay_host of one instance: where its threads hand things to the event loop.
+// Implements belay_host for one instance, and passes its threads' requests to the event loop.
 #pragma once
 
 #include "async/waiting.hpp"
@@ -18,36 +18,36 @@ struct completion {
 };
 
 /// Its functions are for the loop's thread unless they say otherwise.
-class host_port : public std::enable_shared_from_this<host_port> {
+class instance_host : public std::enable_shared_from_this<instance_host> {
 public:
-    /// A call that the port knows of, for as long as this lives.
+    /// Registers a call with the host for this object's lifetime.
     class open_call {
     public:
-        explicit open_call(host_port& port);
+        explicit open_call(instance_host& host);
         open_call(const open_call&) = delete;
         ~open_call();
 
         belay_call_id id() const { return id_; }
 
-        /// Raised when there is something to take.
-        async::flag& news() { return news_; }
+        /// Raised when a completion or a progress report arrives.
+        async::flag& updated() { return updated_; }
         std::optional<completion> take_completion();
         std::optional<std::string> take_progress();
 
     private:
-        friend class host_port;
-        host_port& port_;
+        friend class instance_host;
+        instance_host& host_;
         belay_call_id id_;
-        async::flag news_;
+        async::flag updated_;
 
-        // Under the port's mutex.
+        // Guarded by the host's mutex.
         bool completed_ = false;
         std::optional<completion> completion_;
         std::optional<std::string> progress_;
     };
 
-    host_port(const executor& loop, net::http_client& http, const sandbox::boundaries& limits,
-              log_sink log);
+    instance_host(const executor& loop, net::http_client& http, const sandbox::boundaries& limits,
+                  log_sink log);
 
     const belay_host* abi() const { return &abi_; }
     stream_service& streams() { return streams_; }
@@ -57,10 +57,10 @@ public:
     void report_progress(belay_call_id call, std::string_view message);
     void log(log_level level, std::string_view message);
 
-    /// Runs `work` on the loop, unless the port is closed first. Any thread.
+    /// Runs `work` on the loop, unless `close` comes first. Any thread.
     void post(std::function<void()> work);
 
-    /// Ends every stream. From then on the plugin's threads reach nothing outside the port.
+    /// Ends every stream. Afterwards, calls from the plugin's threads have no effect.
     task<void> close();
 
 private:

@@ -1,4 +1,4 @@
-#include "plugin/host_port.hpp"
+#include "plugin/instance_host.hpp"
 
 #include "plugin/answer.hpp"
 #include "support/text/text.hpp"
@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t max_queued_logs = 4096;
 
-host_port& port_of(const belay_host* host) {
-    return *static_cast<host_port*>(host->context);
+instance_host& host_of(const belay_host* host) {
+    return *static_cast<instance_host*>(host->context);
 }
 
 std::string_view view_of(belay_bytes bytes) {
@@ -18,25 +18,25 @@ std::string_view view_of(belay_bytes bytes) {
 
 constexpr belay_log_v1 log_table{[](const belay_host* host, std::uint32_t level,
                                     belay_bytes message) {
-    port_of(host).log(static_cast<log_level>(std::min(level, BELAY_LOG_ERROR)), view_of(message));
+    host_of(host).log(static_cast<log_level>(std::min(level, BELAY_LOG_ERROR)), view_of(message));
 }};
 
 constexpr belay_progress_v1 progress_table{
     [](const belay_host* host, belay_call_id call, belay_bytes message) {
-        port_of(host).report_progress(call, view_of(message));
+        host_of(host).report_progress(call, view_of(message));
     }};
 
 constexpr belay_stream_v1 stream_table{
     [](const belay_host* host, belay_call_id owner, belay_bytes request) {
-        return port_of(host).streams().open(owner, view_of(request));
+        return host_of(host).streams().open(owner, view_of(request));
     },
     [](const belay_host* host, belay_stream_id stream, belay_bytes bytes) {
-        port_of(host).streams().write(stream, view_of(bytes));
+        host_of(host).streams().write(stream, view_of(bytes));
     },
     [](const belay_host* host, belay_stream_id stream, std::uint32_t timeout_ms,
        belay_chunk_receiver receive,
-       void* user) { port_of(host).streams().read(stream, timeout_ms, receive, user); },
-    [](const belay_host* host, belay_stream_id stream) { port_of(host).streams().close(stream); }};
+       void* user) { host_of(host).streams().read(stream, timeout_ms, receive, user); },
+    [](const belay_host* host, belay_stream_id stream) { host_of(host).streams().close(stream); }};
 
 const void* find_service(const belay_host*, const char* id, std::uint32_t revision) {
     const std::string_view name = id && revision == 1 ? id : "";
@@ -49,7 +49,7 @@ const void* find_service(const belay_host*, const char* id, std::uint32_t revisi
 
 void complete_call(const belay_host* host, belay_call_id call, std::uint32_t status,
                    belay_bytes answer) {
-    port_of(host).complete(call, status, view_of(answer));
+    host_of(host).complete(call, status, view_of(answer));
 }
 
 belay_call_id next_call_id() {
@@ -59,34 +59,34 @@ belay_call_id next_call_id() {
 
 } // namespace
 
-host_port::open_call::open_call(host_port& port) : port_(port), id_(next_call_id()) {
-    port_.streams_.begin_call(id_);
-    const std::scoped_lock lock(port_.mutex_);
-    port_.calls_.emplace(id_, this);
+instance_host::open_call::open_call(instance_host& host) : host_(host), id_(next_call_id()) {
+    host_.streams_.begin_call(id_);
+    const std::scoped_lock lock(host_.mutex_);
+    host_.calls_.emplace(id_, this);
 }
 
-host_port::open_call::~open_call() {
-    port_.streams_.end_call(id_);
-    const std::scoped_lock lock(port_.mutex_);
-    port_.calls_.erase(id_);
+instance_host::open_call::~open_call() {
+    host_.streams_.end_call(id_);
+    const std::scoped_lock lock(host_.mutex_);
+    host_.calls_.erase(id_);
 }
 
-std::optional<completion> host_port::open_call::take_completion() {
-    const std::scoped_lock lock(port_.mutex_);
+std::optional<completion> instance_host::open_call::take_completion() {
+    const std::scoped_lock lock(host_.mutex_);
     return std::exchange(completion_, std::nullopt);
 }
 
-std::optional<std::string> host_port::open_call::take_progress() {
-    const std::scoped_lock lock(port_.mutex_);
+std::optional<std::string> instance_host::open_call::take_progress() {
+    const std::scoped_lock lock(host_.mutex_);
     return std::exchange(progress_, std::nullopt);
 }
 
-host_port::host_port(const executor& loop, net::http_client& http,
-                     const sandbox::boundaries& limits, log_sink log)
+instance_host::instance_host(const executor& loop, net::http_client& http,
+                             const sandbox::boundaries& limits, log_sink log)
     : abi_{this, complete_call, find_service}, streams_(loop, http, limits), log_(std::move(log)),
       loop_(loop) {}
 
-void host_port::complete(belay_call_id call, std::uint32_t status, std::string_view bytes) {
+void instance_host::complete(belay_call_id call, std::uint32_t status, std::string_view bytes) {
     completion given;
     if (status != BELAY_ANSWERED)
         given.bytes = support::shorten(bytes, max_message_bytes);
@@ -104,7 +104,7 @@ void host_port::complete(belay_call_id call, std::uint32_t status, std::string_v
     wake(call);
 }
 
-void host_port::report_progress(belay_call_id call, std::string_view message) {
+void instance_host::report_progress(belay_call_id call, std::string_view message) {
     std::unique_lock lock(mutex_);
     const auto found = calls_.find(call);
     if (found == calls_.end() || found->second->completed_)
@@ -116,7 +116,7 @@ void host_port::report_progress(belay_call_id call, std::string_view message) {
         wake(call);
 }
 
-void host_port::log(log_level level, std::string_view message) {
+void instance_host::log(log_level level, std::string_view message) {
     std::unique_lock lock(mutex_);
     if (queued_logs_ == max_queued_logs)
         return;
@@ -129,7 +129,7 @@ void host_port::log(log_level level, std::string_view message) {
     });
 }
 
-void host_port::post(std::function<void()> work) {
+void instance_host::post(std::function<void()> work) {
     const std::scoped_lock lock(mutex_);
     if (loop_)
         async::post(*loop_, [self = shared_from_this(), work = std::move(work)] {
@@ -138,11 +138,11 @@ void host_port::post(std::function<void()> work) {
         });
 }
 
-void host_port::wake(belay_call_id call) {
+void instance_host::wake(belay_call_id call) {
     const auto raise = [this, call] {
         // Only the loop's thread changes the table.
         if (const auto found = calls_.find(call); found != calls_.end())
-            found->second->news_.raise();
+            found->second->updated_.raise();
     };
     if (std::this_thread::get_id() == loop_thread_)
         raise();
@@ -150,7 +150,7 @@ void host_port::wake(belay_call_id call) {
         post(raise);
 }
 
-task<void> host_port::close() {
+task<void> instance_host::close() {
     co_await streams_.shut_down();
     const std::scoped_lock lock(mutex_);
     loop_.reset();

@@ -1,4 +1,4 @@
-#include "conformance/bench.hpp"
+#include "conformance/fixture.hpp"
 
 #include "runtime/wiring.hpp"
 #include "support/json/json_text.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where the change in question is to a failure, any answer is usual, however much they vary.
+/// When a success turned into a failure, every success counts as the usual answer.
 bool is_usual(const json::value& answer, const json::value& usual, const json::value& change) {
     const auto has_failed = [](const json::value& given) {
         return given.as_object().contains("failed");
@@ -24,50 +24,50 @@ bool is_usual(const json::value& answer, const json::value& usual, const json::v
 
 } // namespace
 
-bench::bench(const subject& given, std::shared_ptr<findings> kept, const fs::path& scratch)
-    : tested(given), found(std::move(kept)), workspace(scratch / "workspace"),
+fixture::fixture(const run_options& given, std::shared_ptr<findings> kept, const fs::path& scratch)
+    : options(given), found(std::move(kept)), workspace(scratch / "workspace"),
       state_folder(scratch / "state") {
     fs::create_directory(workspace);
     fs::create_directory(state_folder);
     fs::current_path(workspace);
 }
 
-decltype(&belay_plugin_entry) bench::entry_point() {
+decltype(&belay_plugin_entry) fixture::entry_point() {
     found->step("loading the library");
-    void* loaded = ::dlopen(tested.library.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    void* loaded = ::dlopen(options.library.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!loaded)
-        throw obstacle{rule::loading,
-                       fmt::format("it does not load: {}; a plugin is a shared library whose "
-                                   "symbols can all be bound at once",
-                                   ::dlerror())};
+        throw check_aborted{rule::loading,
+                            fmt::format("it does not load: {}; a plugin is a shared library whose "
+                                        "symbols can all be bound at once",
+                                        ::dlerror())};
     void* symbol = ::dlsym(loaded, "belay_plugin_entry");
     if (!symbol)
-        throw obstacle{rule::loading,
-                       "it does not export belay_plugin_entry, as every plugin must"};
+        throw check_aborted{rule::loading,
+                            "it does not export belay_plugin_entry, as every plugin must"};
     return reinterpret_cast<decltype(&belay_plugin_entry)>(symbol);
 }
 
-const plugin::library& bench::library() {
+const plugin::library& fixture::library() {
     if (!library_) {
         entry_point();
         found->step("asking for its description");
-        auto loaded = plugin::load_library(tested.library);
+        auto loaded = plugin::load_library(options.library);
         if (!loaded)
-            throw obstacle{rule::table, loaded.error().message};
+            throw check_aborted{rule::table, loaded.error().message};
         library_ = std::move(*loaded);
     }
     return *library_;
 }
 
-sandbox::boundaries bench::limits() const {
+sandbox::boundaries fixture::limits() const {
     return sandbox::default_boundaries(workspace, state_folder);
 }
 
-result<json::object> bench::settings_for(const json::object& config, const fs::path& folder) {
+result<json::object> fixture::settings_for(const json::object& config, const fs::path& folder) {
     const plugin::description& described = library().description;
     if (const auto rules = schema::validator::compile(described.config_schema); !rules)
-        throw obstacle{rule::schemas,
-                       "its config schema cannot be enforced: " + rules.error().message};
+        throw check_aborted{rule::schemas,
+                            "its config schema cannot be enforced: " + rules.error().message};
 
     manifest::manifest command_line;
     command_line.origins[""] = {"--config", folder};
@@ -81,25 +81,26 @@ result<json::object> bench::settings_for(const json::object& config, const fs::p
     return runtime::creation_settings(entry, std::move(*prepared), limits());
 }
 
-json::object bench::settings() {
-    auto prepared = settings_for(tested.config, tested.config_folder);
+json::object fixture::settings() {
+    auto prepared = settings_for(options.config, options.config_folder);
     if (!prepared)
-        throw obstacle{rule::creation,
-                       "it needs a config that fits its schema; give one with --config JSON\n" +
-                           prepared.error().message};
+        throw check_aborted{
+            rule::creation,
+            "it needs a config that fits its schema; give one with --config JSON\n" +
+                prepared.error().message};
     return std::move(*prepared);
 }
 
-void bench::clear() const {
+void fixture::clear() const {
     for (const fs::path& folder : {workspace, state_folder})
         for (const fs::directory_entry& entry : fs::directory_iterator(folder))
             fs::remove_all(entry);
 }
 
-session::session(bench& on, std::string id)
-    : workspace_(on.workspace), directory_(on.state_folder / id), id_(std::move(id)),
-      entry_(on.library().description.name) {
-    on.clear();
+session::session(fixture& env, std::string id)
+    : workspace_(env.workspace), directory_(env.state_folder / id), id_(std::move(id)),
+      entry_(env.library().description.name) {
+    env.clear();
     fs::create_directory(directory_);
 }
 
@@ -109,9 +110,9 @@ void session::prepare(const sample& next) const {
     for (const auto& [path, text] : next.written->files) {
         fs::create_directories((workspace_ / path).parent_path());
         if (!(std::ofstream(workspace_ / path, std::ios::binary) << text << std::flush))
-            throw obstacle{rule::of_this_check,
-                           fmt::format("cannot write the file {} of {}: {}", path, next.label,
-                                       support::last_error())};
+            throw check_aborted{rule::of_this_check,
+                                fmt::format("cannot write the file {} of {}: {}", path, next.label,
+                                            support::last_error())};
     }
 }
 
@@ -125,18 +126,18 @@ json::object session::describe(const sample& next) const {
             {"state", state}};
 }
 
-void session::take_in(const json::object& answer) {
+void session::apply_state(const json::object& answer) {
     support::merge_patch(state, object_field(answer, "state"));
     if (parse_decision(text_field(answer, "decision")) <= decision::ask)
         support::merge_patch(state, object_field(answer, "state_if_run"));
 }
 
-void expect_same_answers(bench& on, const std::function<transcript()>& control,
+void expect_same_answers(fixture& env, const std::function<transcript()>& control,
                          const std::function<transcript(const transcript&)>& treated,
-                         std::string_view circumstance, std::string_view contract) {
+                         std::string_view situation, std::string_view contract) {
     const auto run_control = [&] {
         transcript answers;
-        on.found->excusing([&] { answers = control(); });
+        env.found->suppressing([&] { answers = control(); });
         return answers;
     };
     const transcript usual = run_control();
@@ -155,11 +156,11 @@ void expect_same_answers(bench& on, const std::function<transcript()>& control,
         return;
     if (!keep_where(run_control(), true) || !keep_where(treated(usual), false) ||
         !keep_where(run_control(), true))
-        return on.found->note("some answers vary from run to run, and were not compared");
+        return env.found->note("some answers vary from run to run, and were not compared");
     for (const auto& entry : changed)
-        on.found->reject(fail("{}, {} got {} in place of {}; {}", circumstance,
-                              std::string(entry.key()), shown(entry.value()),
-                              shown(usual.at(entry.key())), contract));
+        env.found->reject(fail("{}, {} got {} in place of {}; {}", situation,
+                               std::string(entry.key()), shown(entry.value()),
+                               shown(usual.at(entry.key())), contract));
 }
 
 } // namespace belay::conformance

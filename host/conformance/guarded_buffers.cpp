@@ -1,4 +1,4 @@
-#include "conformance/loans.hpp"
+#include "conformance/guarded_buffers.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ namespace {
 
 const std::size_t page_size = ::sysconf(_SC_PAGESIZE);
 
-/// Whole pages that end with the lent bytes, and one more after them. Never freed.
+/// Pages that end with the call's bytes, followed by a guard page. Never freed.
 struct region {
     belay_call_id call;
     std::string name;
@@ -32,18 +32,18 @@ struct sigaction earlier_handler;
 
 void on_fault(int signal, siginfo_t* fault, void* context) {
     const auto* address = static_cast<const char*>(fault->si_addr);
-    for (region* lent = regions; lent; lent = lent->next) {
-        char* const end = lent->pages.data() + lent->pages.size();
-        if (address < lent->pages.data() || address >= end + page_size)
+    for (region* buffer = regions; buffer; buffer = buffer->next) {
+        char* const end = buffer->pages.data() + buffer->pages.size();
+        if (address < buffer->pages.data() || address >= end + page_size)
             continue;
-        (address < end ? lent->read_late : lent->read_past_end) = true;
-        ::mprotect(lent->pages.data(), lent->pages.size() + page_size, PROT_READ | PROT_WRITE);
+        (address < end ? buffer->read_late : buffer->read_past_end) = true;
+        ::mprotect(buffer->pages.data(), buffer->pages.size() + page_size, PROT_READ | PROT_WRITE);
         return;
     }
     if (earlier_handler.sa_flags & SA_SIGINFO)
         earlier_handler.sa_sigaction(signal, fault, context);
     else
-        ::sigaction(signal, &earlier_handler, nullptr); // The fault comes again, and is fatal.
+        ::sigaction(signal, &earlier_handler, nullptr); // The instruction faults again, fatally.
 }
 
 void watch_for_faults() {
@@ -53,7 +53,7 @@ void watch_for_faults() {
     ::sigaction(SIGSEGV, &handler, &earlier_handler);
 }
 
-belay_bytes lend(belay_call_id call, std::string name, std::string_view bytes) {
+belay_bytes make_guarded_buffer(belay_call_id call, std::string name, std::string_view bytes) {
     if (!regions)
         watch_for_faults();
     const std::size_t size = (bytes.size() / page_size + 1) * page_size;
@@ -71,7 +71,7 @@ belay_bytes lend(belay_call_id call, std::string name, std::string_view bytes) {
 
 } // namespace
 
-const belay_call* lend_freely(belay_call_id id, const call_texts& texts) {
+const belay_call* make_plain_call(belay_call_id id, const call_texts& texts) {
     static auto& kept = *new std::deque<std::pair<call_texts, belay_call>>;
     auto& [copy, call] = kept.emplace_back(texts, belay_call{id, texts.kind});
     call.name = {copy.name.c_str(), copy.name.size()};
@@ -80,9 +80,9 @@ const belay_call* lend_freely(belay_call_id id, const call_texts& texts) {
     return &call;
 }
 
-const belay_call* lend_strictly(belay_call_id id, const call_texts& texts) {
+const belay_call* make_guarded_call(belay_call_id id, const call_texts& texts) {
     const auto part = [&](std::string_view name, std::string_view bytes) {
-        return lend(id, fmt::format("the {} of {}", name, texts.label), bytes);
+        return make_guarded_buffer(id, fmt::format("the {} of {}", name, texts.label), bytes);
     };
     const belay_call call{id,
                           texts.kind,
@@ -94,22 +94,22 @@ const belay_call* lend_strictly(belay_call_id id, const call_texts& texts) {
     return reinterpret_cast<const belay_call*>(part("belay_call", bytes).data);
 }
 
-void end_loan(belay_call_id id) {
-    for (region* lent = regions; lent; lent = lent->next) {
-        if (lent->call != id)
+void revoke_buffers(belay_call_id id) {
+    for (region* buffer = regions; buffer; buffer = buffer->next) {
+        if (buffer->call != id)
             continue;
-        std::ranges::fill(lent->pages, '\0'); // A late reader then follows no wild pointer.
-        ::mprotect(lent->pages.data(), lent->pages.size(), PROT_NONE);
+        std::ranges::fill(buffer->pages, '\0'); // A late reader then follows no wild pointer.
+        ::mprotect(buffer->pages.data(), buffer->pages.size(), PROT_NONE);
     }
 }
 
 std::vector<std::string> forbidden_reads() {
     std::vector<std::string> reads;
-    for (const region* lent = regions; lent; lent = lent->next) {
-        if (lent->read_late)
-            reads.push_back(lent->name + " after the function that got it had returned");
-        if (lent->read_past_end)
-            reads.push_back(lent->name + " past its end");
+    for (const region* buffer = regions; buffer; buffer = buffer->next) {
+        if (buffer->read_late)
+            reads.push_back(buffer->name + " after the function that got it had returned");
+        if (buffer->read_past_end)
+            reads.push_back(buffer->name + " past its end");
     }
     std::ranges::reverse(reads);
     return reads;

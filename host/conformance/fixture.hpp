@@ -1,4 +1,4 @@
-// What a check works with: the plugin, a scratch workspace, and a place for its findings.
+// A check's fixture: the plugin, a scratch workspace, and its findings.
 #pragma once
 
 #include "conformance/findings.hpp"
@@ -8,27 +8,27 @@
 
 namespace belay::conformance {
 
-/// The command line.
-struct subject {
+/// What the command line asks for.
+struct run_options {
     std::filesystem::path library;
     json::object config;
-    std::filesystem::path config_folder; ///< What a relative path in the config starts from.
+    std::filesystem::path config_folder; ///< The base of relative paths in the config.
     std::vector<author_case> cases;
-    clock::duration patience = std::chrono::seconds(30); ///< For one step of a check.
+    clock::duration timeout = std::chrono::seconds(30); ///< For one step of a check.
     bool in_process = false;
 };
 
 /// Answers by their samples' labels. A call that failed has `failed`, with the message.
 using transcript = json::object;
 
-/// Its functions throw an obstacle if the plugin cannot be brought that far.
-class bench {
+/// Its functions throw `check_aborted` if the plugin fails to load or rejects its config.
+class fixture {
 public:
     /// `scratch` is an empty folder, by its resolved path.
-    bench(const subject& given, std::shared_ptr<findings> kept,
-          const std::filesystem::path& scratch);
+    fixture(const run_options& given, std::shared_ptr<findings> kept,
+            const std::filesystem::path& scratch);
 
-    const subject& tested;
+    const run_options& options;
     const std::shared_ptr<findings> found;
     const std::filesystem::path workspace;
     const std::filesystem::path state_folder;
@@ -53,10 +53,10 @@ private:
     std::optional<plugin::library> library_;
 };
 
-/// What the host keeps for a plugin between calls. A new one clears the bench.
+/// What the host keeps for a plugin between calls. Creating one empties the fixture's folders.
 class session {
 public:
-    explicit session(bench& on, std::string id = "conformance");
+    explicit session(fixture& env, std::string id = "conformance");
 
     json::object state;
 
@@ -66,7 +66,7 @@ public:
     /// The call's `session` object.
     json::object describe(const sample& next) const;
 
-    void take_in(const json::object& answer);
+    void apply_state(const json::object& answer);
 
 private:
     std::filesystem::path workspace_;
@@ -75,11 +75,11 @@ private:
     std::string entry_;
 };
 
-/// Fails the check for each answer that `treated` changes. Answers vary for good reasons too, such
-/// as the time, so a change counts only if it comes again, between equal runs of `control`.
-/// `treated` gets the control's answers.
-void expect_same_answers(bench& on, const std::function<transcript()>& control,
+/// Fails the check for each answer that differs between `control` and `treated`. Answers can vary
+/// for valid reasons, such as the time, so a difference counts only if it repeats while the control
+/// runs agree. `treated` gets the control's answers.
+void expect_same_answers(fixture& env, const std::function<transcript()>& control,
                          const std::function<transcript(const transcript&)>& treated,
-                         std::string_view circumstance, std::string_view contract);
+                         std::string_view situation, std::string_view contract);
 
 } // namespace belay::conformance

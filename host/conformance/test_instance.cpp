@@ -1,4 +1,4 @@
-#include "conformance/trial.hpp"
+#include "conformance/test_instance.hpp"
 
 #include "plugin/answer.hpp"
 #include "support/json/json_text.hpp"
@@ -15,18 +15,19 @@ using namespace std::chrono_literals;
 constexpr clock::duration slack = 2s;
 constexpr clock::duration longest_cancel = 3s;
 
-/// Runs one of the plugin's functions on a thread of its own, which may never come back.
-std::shared_future<clock::duration> call_aside(std::shared_ptr<findings> found, std::string what,
-                                               std::function<void()> function) {
+/// Runs one of the plugin's functions on a detached thread, since it may never return.
+std::shared_future<clock::duration> call_detached(std::shared_ptr<findings> found, std::string what,
+                                                  std::function<void()> function) {
     std::packaged_task<clock::duration()> job(
         [found = std::move(found), what = std::move(what), function = std::move(function)] {
             const auto began = clock::now();
             try {
                 function();
             } catch (...) {
-                found->breach(rule::conduct, fail("an exception escaped from {}; none may leave a "
-                                                  "function of the ABI",
-                                                  what));
+                found->report_violation(rule::conduct,
+                                        fail("an exception escaped from {}; none may leave a "
+                                             "function of the ABI",
+                                             what));
             }
             return clock::now() - began;
         });
@@ -35,11 +36,11 @@ std::shared_future<clock::duration> call_aside(std::shared_ptr<findings> found, 
     return returned;
 }
 
-bool is_ready(const std::shared_future<clock::duration>& returned, clock::duration patience) {
-    return returned.wait_for(patience) == std::future_status::ready;
+bool is_ready(const std::shared_future<clock::duration>& returned, clock::duration timeout) {
+    return returned.wait_for(timeout) == std::future_status::ready;
 }
 
-/// As the real host does after an exception, so that nobody waits for the call.
+/// Fails the call after an exception, as the real host does, so that nothing waits for it.
 class completion_on_throw {
 public:
     completion_on_throw(const belay_host* host, belay_call_id call) : host_(host), call_(call) {}
@@ -97,27 +98,29 @@ bool lacks_promised_answer(const sample& asked, const json::object& answer) {
 
 } // namespace
 
-trial::trial(bench& on, conditions chosen) : trial(on, on.settings(), chosen) {
+test_instance::test_instance(fixture& env, instance_options chosen)
+    : test_instance(env, env.settings(), chosen) {
     if (is_created())
         return;
     const std::string why(text_field(creation_, "failed"));
-    const bool is_plain =
-        chosen.offers_services && !chosen.adds_unknown_fields && !chosen.lends_strictly;
+    const bool is_normal =
+        chosen.offers_services && !chosen.adds_unknown_fields && !chosen.guards_buffers;
     if (creation_.contains("malformed"))
-        throw obstacle{is_plain ? rule::table : rule::of_this_check, "on creation, " + why};
-    if (!is_plain)
-        throw obstacle{rule::of_this_check,
-                       "its creation failed, though it succeeds in plain use: " + why};
-    throw obstacle{rule::creation, fmt::format("its creation failed: {}\nIf it needs a config, or "
-                                               "another one, give it with --config JSON",
-                                               why)};
+        throw check_aborted{is_normal ? rule::table : rule::of_this_check, "on creation, " + why};
+    if (!is_normal)
+        throw check_aborted{rule::of_this_check,
+                            "its creation failed, though it succeeds in normal use: " + why};
+    throw check_aborted{rule::creation,
+                        fmt::format("its creation failed: {}\nIf it needs a config, or "
+                                    "another one, give it with --config JSON",
+                                    why)};
 }
 
-trial::trial(bench& on, const json::object& settings, conditions chosen)
-    : on_(on), conditions_(chosen), functions_(*on.library().functions),
-      host_(recording_host::make(on.found, on.limits(), chosen.offers_services)) {
-    const plugin::entry creating{BELAY_CALL_CREATE, on.library().description.name, false,
-                                 plugin::creation_timeout};
+test_instance::test_instance(fixture& env, const json::object& settings, instance_options chosen)
+    : env_(env), options_(chosen), functions_(*env.library().functions),
+      host_(recording_host::make(env.found, env.limits(), chosen.offers_services)) {
+    const plugin::entry_point creating{BELAY_CALL_CREATE, env.library().description.name, false,
+                                       plugin::creation_timeout};
     creation_ = await_answer(enter({std::string(chosen.creation_label), creating.kind,
                                     creating.name, "{}", text_of(settings)},
                                    creating),
@@ -126,27 +129,28 @@ trial::trial(bench& on, const json::object& settings, conditions chosen)
         offered_ = plugin::read_listing(creation_, std::nullopt);
 }
 
-sample_maker trial::maker() const {
-    return {on_.library().description.name, offered_, on_.workspace};
+sample_maker test_instance::maker() const {
+    return {env_.library().description.name, offered_, env_.workspace};
 }
 
-std::string trial::text_of(const json::object& fields) const {
-    return support::to_json_text(conditions_.adds_unknown_fields ? with_unknown_field(fields)
-                                                                 : fields);
+std::string test_instance::text_of(const json::object& fields) const {
+    return support::to_json_text(options_.adds_unknown_fields ? with_unknown_field(fields)
+                                                              : fields);
 }
 
-running_call trial::start(const sample& next, const session& within) {
+running_call test_instance::start(const sample& next, const session& within) {
     return enter({next.label, next.entry.kind, next.entry.name, text_of(within.describe(next)),
                   text_of(next.payload)},
                  next.entry);
 }
 
-running_call trial::enter(const call_texts& texts, const plugin::entry& called) {
-    on_.found->step("answering " + texts.label);
+running_call test_instance::enter(const call_texts& texts, const plugin::entry_point& called) {
+    env_.found->step("answering " + texts.label);
     const belay_call_id id = host_.open_call(texts.label);
-    const belay_call* call = (conditions_.lends_strictly ? lend_strictly : lend_freely)(id, texts);
+    const belay_call* call =
+        (options_.guards_buffers ? make_guarded_call : make_plain_call)(id, texts);
     const auto function = [&functions = functions_, host = host_.abi(), instance = instance_,
-                           found = on_.found, label = texts.label, called, call, id] {
+                           found = env_.found, label = texts.label, called, call, id] {
         completion_on_throw guard(host, id);
         if (called.kind == BELAY_CALL_CREATE)
             *instance = functions.create(host, call);
@@ -155,126 +159,131 @@ running_call trial::enter(const call_texts& texts, const plugin::entry& called) 
         else
             functions.start(*instance, call);
         guard.dismiss();
-        end_loan(id);
+        revoke_buffers(id);
         if (called.non_blocking && !recording_host::completion_of(id))
-            found->breach(rule::completion, fail("it returned from {} without completing it; a "
-                                                 "non_blocking entry must complete first",
-                                                 label));
+            found->report_violation(rule::completion,
+                                    fail("it returned from {} without completing it; a "
+                                         "non_blocking entry must complete first",
+                                         label));
     };
-    const clock::duration limit = on_.tested.patience;
+    const clock::duration limit = env_.options.timeout;
     return {id, texts.label,
-            on_.tested.in_process ? limit : std::min(called.timeout + slack, limit),
-            call_aside(on_.found, texts.label, function)};
+            env_.options.in_process ? limit : std::min(called.timeout + slack, limit),
+            call_detached(env_.found, texts.label, function)};
 }
 
-clock::duration trial::cancel(belay_call_id call) {
+clock::duration test_instance::cancel(belay_call_id call) {
     host_.end_streams_of(call);
-    const auto returned =
-        call_aside(on_.found, "`cancel`", [&functions = functions_, instance = *instance_, call] {
-            functions.cancel(instance, call);
-        });
-    if (!is_ready(returned, on_.tested.in_process ? on_.tested.patience : longest_cancel))
-        throw obstacle{rule::of_this_check,
-                       fmt::format("`cancel` had not returned after {:g} s; it must not block",
-                                   seconds_in(longest_cancel))};
+    const auto returned = call_detached(env_.found, "`cancel`",
+                                        [&functions = functions_, instance = *instance_, call] {
+                                            functions.cancel(instance, call);
+                                        });
+    if (!is_ready(returned, env_.options.in_process ? env_.options.timeout : longest_cancel))
+        throw check_aborted{rule::of_this_check,
+                            fmt::format("`cancel` had not returned after {:g} s; it must not block",
+                                        seconds_in(longest_cancel))};
     return returned.get();
 }
 
-void trial::wait_for_return(const running_call& call) {
-    on_.found->step("returning from " + call.label);
-    if (!is_ready(call.returned, call.patience))
-        on_.found->give_up(rule::completion, fail("it had not returned from {} after {:g} s; it "
-                                                  "may block only until the call is complete",
-                                                  call.label, seconds_in(call.patience)));
+void test_instance::wait_for_return(const running_call& call) {
+    env_.found->step("returning from " + call.label);
+    if (!is_ready(call.returned, call.timeout))
+        env_.found->abort_check(rule::completion,
+                                fail("it had not returned from {} after {:g} s; it "
+                                     "may block only until the call is complete",
+                                     call.label, seconds_in(call.timeout)));
 }
 
-json::object trial::await_answer(const running_call& call, std::string_view shape) {
-    const auto given = recording_host::completion_of(call.id, call.patience);
+json::object test_instance::await_answer(const running_call& call, std::string_view shape) {
+    const auto given = recording_host::completion_of(call.id, call.timeout);
     if (!given)
-        on_.found->give_up(
+        env_.found->abort_check(
             rule::completion,
             fail("it had not completed {} after {:g} s; each call needs exactly one completion, "
                  "within its timeout_s and --timeout",
-                 call.label, seconds_in(call.patience)));
+                 call.label, seconds_in(call.timeout)));
     host_.end_streams_of(call.id);
     wait_for_return(call);
 
     auto answer = read_completion(*given, shape);
     if (answer)
         return std::move(*answer);
-    on_.found->breach(rule::answer, fail("on {}, {}", call.label, answer.error().message));
+    env_.found->report_violation(rule::answer,
+                                 fail("on {}, {}", call.label, answer.error().message));
     return {{"failed", answer.error().message}, {"malformed", true}};
 }
 
-json::object trial::finish(const running_call& call, const sample& asked) {
+json::object test_instance::finish(const running_call& call, const sample& asked) {
     const bool is_hook = asked.entry.kind == BELAY_CALL_HOOK;
     json::object answer = await_answer(call, is_hook ? asked.entry.name : "tool");
     if (const json::value* rewrite = answer.if_contains("input"))
         if (const auto violations = asked.input_schema->validate(*rewrite); !violations.empty())
-            on_.found->breach(
+            env_.found->report_violation(
                 rule::answer,
                 fail("on {}, it rewrote the input to one that breaks the tool's schema, which a "
                      "rewrite must fit: {}",
                      call.label, schema::describe(violations)));
     for (const json::value& proposed : array_field(answer, "calls"))
         if (const auto valid = check_proposed_call(proposed.as_object(), offered_); !valid)
-            on_.found->breach(rule::answer, fail("on {}, {}", call.label, valid.error().message));
+            env_.found->report_violation(rule::answer,
+                                         fail("on {}, {}", call.label, valid.error().message));
     if (lacks_promised_answer(asked, answer))
-        on_.found->breach(rule::answer, fail("on {}, it gave neither text nor output, which a hook "
-                                             "that lists can_answer must",
-                                             call.label));
+        env_.found->report_violation(rule::answer,
+                                     fail("on {}, it gave neither text nor output, which a hook "
+                                          "that lists can_answer must",
+                                          call.label));
     return answer;
 }
 
-transcript trial::play(const std::vector<sample>& calls, session& within) {
+transcript test_instance::play(const std::vector<sample>& calls, session& within) {
     transcript answers;
     for (const sample& next : calls) {
         within.prepare(next);
         json::object answer = finish(start(next, within), next);
-        within.take_in(answer);
+        within.apply_state(answer);
         answers[next.label] = std::move(answer);
     }
     return answers;
 }
 
-transcript trial::play() {
-    session fresh(on_);
+transcript test_instance::play() {
+    session fresh(env_);
     return play(samples(), fresh);
 }
 
-void trial::destroy() {
-    on_.found->step("destroying an instance");
-    const auto returned = call_aside(
-        on_.found, "`destroy`", [&functions = functions_, &host = host_, instance = *instance_] {
+void test_instance::destroy() {
+    env_.found->step("destroying an instance");
+    const auto returned = call_detached(
+        env_.found, "`destroy`", [&functions = functions_, &host = host_, instance = *instance_] {
             functions.destroy(instance);
             host.expire();
         });
-    if (!is_ready(returned, on_.tested.patience))
-        on_.found->give_up(
+    if (!is_ready(returned, env_.options.timeout))
+        env_.found->abort_check(
             rule::closing,
             fail("`destroy` had not returned after {:g} s; the host waits {} s for it",
-                 seconds_in(on_.tested.patience), plugin::destruction_timeout.count()));
+                 seconds_in(env_.options.timeout), plugin::destruction_timeout.count()));
     host_.shut_down();
 }
 
-transcript play_once(bench& on, conditions chosen) {
-    trial instance(on, chosen);
+transcript play_once(fixture& env, instance_options chosen) {
+    test_instance instance(env, chosen);
     transcript answers = instance.play();
     instance.destroy();
     return answers;
 }
 
-bool has_samples(bench& on) {
-    if (!on.tested.cases.empty())
+bool has_samples(fixture& env) {
+    if (!env.options.cases.empty())
         return true;
     bool has_hooks = false;
-    on.found->excusing([&] {
-        trial instance(on);
+    env.found->suppressing([&] {
+        test_instance instance(env);
         has_hooks = !instance.samples().empty();
         instance.destroy();
     });
     if (!has_hooks)
-        on.found->skip("there is nothing to call: tools are called only on the cases of --cases");
+        env.found->skip("there is nothing to call: tools are called only on the cases of --cases");
     return has_hooks;
 }
 
