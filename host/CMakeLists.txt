@@ -52,6 +52,7 @@ belay_embed_text(belay_audit audit/policy_test.schema.json)
 belay_embed_text(belay_audit audit/report.css)
 belay_embed_text(belay_frontends frontends/http/openapi.json)
 belay_embed_text(belay_plugin plugin/answers.json)
+belay_embed_text(belay_plugin plugin/stream_request.schema.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)
 
 add_subdirectory(conformance)

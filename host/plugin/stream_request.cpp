@@ -1,113 +1,76 @@
 #include "plugin/stream_request.hpp"
 
+#include "schema/validator.hpp"
 #include "support/json/json_text.hpp"
-#include "support/text/text.hpp"
 
 #include <algorithm>
 
 namespace belay::plugin {
 namespace {
 
-using text_list = std::vector<std::string>;
+const schema::validator& stream_request_schema() {
+    static const schema::validator compiled = *schema::validator::compile(json::parse(
+#include "stream_request.schema.json.inc"
+        ));
+    return compiled;
+}
 
-/// One object of the request. Whatever is wrong with it throws std::invalid_argument.
-class fields {
-public:
-    fields(const json::value& value, std::string_view name, const text_list& known) : name_(name) {
-        object_ = value.if_object();
-        if (!object_)
-            throw std::invalid_argument(fmt::format("{} must be an object", name));
-        for (const auto& field : *object_)
-            if (std::ranges::find(known, std::string_view(field.key())) == known.end())
-                throw std::invalid_argument(fmt::format(
-                    R"({} has no field "{}"; the nearest is "{}")", name,
-                    std::string_view(field.key()), support::nearest_word(field.key(), known)));
-    }
-
-    const json::value* find(std::string_view key) const { return object_->if_contains(key); }
-
-    template <class T>
-    void read(std::string_view key, T& into) const {
-        try {
-            into = field_or<T>(*object_, key, into);
-        } catch (const std::exception&) {
-            reject(key, "has the wrong type");
-        }
-    }
-
-    [[noreturn]] void reject(std::string_view key, std::string_view why) const {
-        throw std::invalid_argument(fmt::format("{}.{} {}", name_, key, why));
-    }
-
-private:
-    const json::object* object_;
-    std::string_view name_;
-};
+/// Leaves the default in place if the field is absent or null.
+template <class T>
+void read_into(T& member, const json::object& fields, std::string_view key) {
+    member = field_or<T>(fields, key, member);
+}
 
 bool has_nul(const std::string& text) {
     return text.find('\0') != std::string::npos;
 }
 
-sandbox_options read_sandbox(const json::value& value) {
-    const fields given(value, "process.sandbox", {"writable", "expose", "network"});
+sandbox_options read_sandbox(const json::object& fields) {
     sandbox_options sandbox;
-    given.read("writable", sandbox.writable);
-    given.read("expose", sandbox.expose);
-    given.read("network", sandbox.network);
+    read_into(sandbox.writable, fields, "writable");
+    read_into(sandbox.expose, fields, "expose");
+    read_into(sandbox.network, fields, "network");
     return sandbox;
 }
 
-process_options read_process(const json::value& value) {
-    const fields given(value, "process",
-                       {"command", "directory", "env", "merge_stderr", "sandbox", "clean_env"});
+result<stream_request> read_process(const json::object& fields) {
     process_options process;
-    given.read("command", process.command);
-    given.read("directory", process.directory);
-    given.read("env", process.env);
-    given.read("clean_env", process.clean_env);
-    given.read("merge_stderr", process.merge_stderr);
-    if (const json::value* sandbox = given.find("sandbox"))
-        process.sandbox = read_sandbox(*sandbox);
+    read_into(process.command, fields, "command");
+    read_into(process.directory, fields, "directory");
+    read_into(process.env, fields, "env");
+    read_into(process.clean_env, fields, "clean_env");
+    read_into(process.merge_stderr, fields, "merge_stderr");
+    if (fields.contains("sandbox"))
+        process.sandbox = read_sandbox(object_field(fields, "sandbox"));
 
-    if (process.command.empty() || process.command.front().empty())
-        given.reject("command", "must name a program");
-    if (std::ranges::any_of(process.command, has_nul))
-        given.reject("command", "contains a NUL character");
-    if (has_nul(process.directory))
-        given.reject("directory", "contains a NUL character");
+    if (std::ranges::any_of(process.command, has_nul) || has_nul(process.directory))
+        return fail("bad stream request: the command or its directory contains a NUL character");
     for (const auto& [name, text] : process.env)
         if (name.empty() || name.find('=') != std::string::npos || has_nul(name) || has_nul(text))
-            given.reject("env", "has an empty name, a name with =, or a NUL character");
-    return process;
+            return fail(
+                "bad stream request: env has an empty name, a name with =, or a NUL character");
+    return stream_request(std::move(process));
 }
 
-tls_options read_tls(const json::value& value) {
-    const fields given(value, "http.tls",
-                       {"ca_pem", "certificate_pem", "key_pem", "server_name", "insecure"});
+tls_options read_tls(const json::object& fields) {
     tls_options tls;
-    given.read("ca_pem", tls.ca_pem);
-    given.read("certificate_pem", tls.certificate_pem);
-    given.read("key_pem", tls.key_pem);
-    given.read("server_name", tls.server_name);
-    given.read("insecure", tls.insecure);
+    read_into(tls.ca_pem, fields, "ca_pem");
+    read_into(tls.certificate_pem, fields, "certificate_pem");
+    read_into(tls.key_pem, fields, "key_pem");
+    read_into(tls.server_name, fields, "server_name");
+    read_into(tls.insecure, fields, "insecure");
     return tls;
 }
 
-net::http_request read_http(const json::value& value) {
-    const fields given(value, "http", {"method", "url", "headers", "tls", "proxy", "timeout_s"});
+net::http_request read_http(const json::object& fields) {
     net::http_request http;
-    given.read("method", http.method);
-    given.read("url", http.url);
-    given.read("headers", http.headers);
-    given.read("proxy", http.proxy);
-    if (const json::value* tls = given.find("tls"))
-        http.tls = read_tls(*tls);
-
-    double seconds = 30;
-    given.read("timeout_s", seconds);
-    if (seconds <= 0)
-        given.reject("timeout_s", "must be more than 0");
-    http.silence_timeout = duration_of(seconds);
+    read_into(http.method, fields, "method");
+    read_into(http.url, fields, "url");
+    read_into(http.headers, fields, "headers");
+    read_into(http.proxy, fields, "proxy");
+    if (fields.contains("tls"))
+        http.tls = read_tls(object_field(fields, "tls"));
+    http.silence_timeout = duration_of(field_or(fields, "timeout_s", 30.0));
     http.connect_timeout = std::min(http.connect_timeout, http.silence_timeout);
     return http;
 }
@@ -115,19 +78,17 @@ net::http_request read_http(const json::value& value) {
 } // namespace
 
 result<stream_request> parse_stream_request(std::string_view text) {
-    const auto value = support::parse_json(text);
-    if (!value)
-        return fail("bad stream request: {}", value.error().message);
-    try {
-        const fields given(*value, "the request", {"process", "http"});
-        if (value->get_object().size() != 1)
-            return fail(R"(bad stream request: it needs either "process" or "http")");
-        if (const json::value* process = given.find("process"))
-            return stream_request(read_process(*process));
-        return stream_request(read_http(*given.find("http")));
-    } catch (const std::invalid_argument& error) {
-        return fail("bad stream request: {}", error.what());
-    }
+    const auto request = support::parse_json(text);
+    if (!request)
+        return fail("bad stream request: {}", request.error().message);
+    if (const auto violations = stream_request_schema().validate(*request); !violations.empty())
+        return fail("bad stream request: {}", schema::describe(violations));
+    const json::object& fields = request->get_object();
+    if (fields.size() != 1)
+        return fail(R"(bad stream request: it needs either "process" or "http")");
+    if (fields.contains("process"))
+        return read_process(object_field(fields, "process"));
+    return stream_request(read_http(object_field(fields, "http")));
 }
 
 } // namespace belay::plugin

@@ -2,82 +2,30 @@
 
 #include "support/text/text.hpp"
 
-#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <cstring>
 #include <iterator>
 
 namespace belay::support {
 namespace {
 
-/// How many of the eight bytes, from the first, are printable ASCII that needs no escape.
-std::size_t plain_in_word(const char* bytes) {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    const auto word = boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(bytes));
-    // Each term sets a byte's top bit. A carry can only mark bytes after one that is rightly
-    // marked.
-    const std::uint64_t marked = word | (word + ones) | (word - ones * ' ') |
-                                 ((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones);
-    return std::countr_zero(marked & (ones << 7)) / 8;
-}
-
-/// The letter that follows the backslash, or 0 if the character has none.
-char escape_letter(char character) {
-    switch (character) {
-    case '\n':
-        return 'n';
-    case '\t':
-        return 't';
-    case '\r':
-        return 'r';
-    case '"':
-    case '\\':
-        return character;
-    default:
-        return 0;
-    }
-}
-
-/// Moves up to a block of ordinary text to `out`, and gives its size. It stops at a byte that has
-/// neither itself nor a letter to stand for it. Each result passes here three times in its step.
-std::size_t append_ordinary(std::string& out, std::string_view text) {
-    constexpr std::size_t block = 256;
-    constexpr std::size_t word = 8;
-    std::array<char, block + word> source;
-    std::array<char, 2 * block + word> escaped;
-    const std::size_t size = text.copy(source.data(), block);
-    std::memset(source.data() + size, 0, word); // What ends the loop.
-
-    const char* from = source.data();
-    char* to = escaped.data();
-    while (true) {
-        const std::size_t plain = plain_in_word(from);
-        std::memcpy(to, from, word);
-        from += plain;
-        to += plain;
-        if (plain == word)
-            continue;
-        const char letter = escape_letter(*from);
-        if (letter == 0)
-            break;
-        ++from;
-        *to++ = '\\';
-        *to++ = letter;
-    }
-    out.append(escaped.data(), to - escaped.data());
-    return from - source.data();
+bool needs_no_escape(unsigned char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
 void append_escape(std::string& out, unsigned char character) {
-    fmt::format_to(std::back_inserter(out), "\\u{:04x}", character);
+    constexpr std::string_view with_short_form = "\n\t\r\"\\";
+    constexpr std::string_view short_forms = "ntr\"\\";
+    const std::size_t index = with_short_form.find(static_cast<char>(character));
+    if (index == std::string_view::npos)
+        fmt::format_to(std::back_inserter(out), "\\u{:04x}", character);
+    else
+        out.append({'\\', short_forms[index]});
 }
 
-/// `run` holds no ASCII. U+0080 to U+009F are control characters, and begin with the byte C2.
+/// `run` has no ASCII. U+0080 to U+009F are control characters, and begin with the byte C2.
 void append_non_ascii(std::string& out, std::string_view run) {
     const std::string valid = valid_utf8(std::string(run));
     for (std::size_t index = 0; index < valid.size(); ++index) {
@@ -180,10 +128,12 @@ void append_json_string(std::string& out, std::string_view text) {
     const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
     out += '"';
     while (!text.empty()) {
-        std::size_t taken = is_ascii(text[0]) ? append_ordinary(out, text) : 0;
-        if (taken == 0 && is_ascii(text[0])) {
+        std::size_t taken = std::ranges::find_if_not(text, needs_no_escape) - text.begin();
+        if (taken > 0) {
+            out += text.substr(0, taken);
+        } else if (is_ascii(text[0])) {
             append_escape(out, text[taken++]);
-        } else if (taken == 0) {
+        } else {
             taken = std::ranges::find_if(text, is_ascii) - text.begin();
             append_non_ascii(out, text.substr(0, taken));
         }

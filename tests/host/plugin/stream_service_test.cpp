@@ -175,16 +175,17 @@ BOOST_AUTO_TEST_CASE(waits_and_queues_are_bounded) {
 BOOST_AUTO_TEST_CASE(a_bad_request_fails_and_runs_nothing) {
     const std::map<std::string, std::string> expected{
         {R"({"process": {"command": ["touch", "ran"], "sandbx": {}}})", R"(nearest is "sandbox")"},
-        {R"({"process": {"command": ["touch", "ran"], "sandbox": true}})", "must be an object"},
+        {R"({"process": {"command": ["touch", "ran"], "sandbox": true}})",
+         "sandbox: expected an object"},
         {R"({"process": {"command": ["touch", "ran\u0000"]}})", "NUL"},
         {R"({"process": {"command": ["touch", "ran"], "directory": "no"}})", "no such folder"},
-        {R"({"process": {"command": "touch ran"}})", "process.command has the wrong type"},
-        {R"({"process": {"command": []}})", "must name a program"},
+        {R"({"process": {"command": "touch ran"}})", "/process/command: expected an array"},
+        {R"({"process": {"command": [""]}})", "/process/command/0"},
         {R"({"process": {"command": ["own"], "env": {"PATH": ".:"}}})", "not on PATH"},
         {R"({"process": {"command": ["./absent"]}})", "No such file"},
-        {R"({"http": {"tls": {"verify": false}}})", R"(http.tls has no field "verify")"},
+        {R"({"http": {"tls": {"verify": false}}})", R"(unknown property "verify")"},
         {R"({"http": {"timeout_s": 0}})", "more than 0"},
-        {R"({"http": {}, "process": {}})", "either"},
+        {R"({"http": {}, "process": {"command": ["touch", "ran"]}})", "either"},
         {"[", "bad stream request"}};
     std::filesystem::permissions(write("own", "#!/bin/sh\n: > ran"), std::filesystem::perms::all);
     for (const auto& [request, message] : expected)
