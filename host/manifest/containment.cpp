@@ -10,6 +10,14 @@ namespace {
 
 constexpr std::array worker_keys{"memory_mb", "env", "sandbox"};
 
+/// `policy` runs in a worker by default: some inputs make libjq abort, or loop where it cannot be
+/// interrupted, and the model chooses the inputs.
+bool asks_for_worker(const json::object& fields) {
+    if (!fields.contains("isolation"))
+        return text_field(fields, "use") == "policy";
+    return text_field(fields, "isolation") == "process";
+}
+
 std::vector<std::string> sandbox_paths(const fragment& settings, std::string_view key) {
     auto paths =
         field_or<std::vector<std::string>>(object_field(settings.fields(), "sandbox"), key);
@@ -27,7 +35,7 @@ void read_containment(const fragment& settings, plugin_entry& entry) {
     // These keys are an error without "isolation". Isolate anyway, so that the code never runs
     // unconfined.
     const auto is_given = [&](const char* key) { return fields.contains(key); };
-    if (text_field(fields, "isolation") != "process" && std::ranges::none_of(worker_keys, is_given))
+    if (!asks_for_worker(fields) && std::ranges::none_of(worker_keys, is_given))
         return;
     isolation& worker = entry.isolation.emplace();
     worker.memory_mb = field_or(fields, "memory_mb", worker.memory_mb);
@@ -39,8 +47,7 @@ void read_containment(const fragment& settings, plugin_entry& entry) {
 
 void check_containment(const fragment& settings, problem_list& problems) {
     for (const char* key : worker_keys)
-        if (settings.fields().contains(key) &&
-            text_field(settings.fields(), "isolation") != "process")
+        if (settings.fields().contains(key) && !asks_for_worker(settings.fields()))
             problems.add(
                 settings.origin_of(fmt::format("/{}", key)),
                 R"(this needs "isolation": "process"; a plugin's own keys go in "config")");

@@ -22,19 +22,10 @@ namespace {
 constexpr std::size_t max_message_bytes = 300;
 
 /// The built-in functions that reach outside the input.
-constexpr std::array unavailable_functions{"env",
-                                           "input",
-                                           "inputs",
-                                           "input_filename",
-                                           "input_line_number",
-                                           "modulemeta",
-                                           "debug",
-                                           "stderr",
-                                           "halt",
-                                           "halt_error",
-                                           "get_search_list",
-                                           "get_jq_origin",
-                                           "get_prog_origin"};
+constexpr std::array unavailable_functions{
+    "env",           "input",          "_input", "inputs", "input_filename", "input_line_number",
+    "modulemeta",    "debug",          "stderr", "halt",   "halt_error",     "get_search_list",
+    "get_jq_origin", "get_prog_origin"};
 
 constexpr std::string_view unavailable_suffix = "_is_unavailable";
 
@@ -54,6 +45,9 @@ std::string program_for(std::span<const std::string> expressions) {
     const auto out = std::back_inserter(program);
     for (const char* name : unavailable_functions)
         fmt::format_to(out, "def {0}: {0}{1};", name, unavailable_suffix);
+    // jq 1.6 treats an error whose message is null as no output, which would not deny.
+    program += R"(def _raise: error; def error: (if . == null then "null" else . end) | _raise;)"
+               "def error(message): message | error;";
     // A variable cannot be undefined, but looking a name up in this one is an error.
     program += "false as $ENV | ";
 

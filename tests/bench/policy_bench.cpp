@@ -1,9 +1,11 @@
-// policy_bench LIBRARY: the time of a call to the `policy` plugin's hook, by the number of rules.
-// Every rule's condition is evaluated. Exits with 1 if a rule adds 100 microseconds or more.
+// policy_bench LIBRARY: the time of a call to the `policy` plugin's hook, by the number of rules,
+// in a worker (the default) and in the host. Every rule's condition is evaluated. Exits with 1 if a
+// rule adds 100 microseconds or more.
 #include "async/waiting.hpp"
 #include "manifest/manifest.hpp"
 #include "net/http_client.hpp"
 #include "plugin/instance.hpp"
+#include "plugin/worker.hpp"
 #include "sandbox/boundaries.hpp"
 
 #include <algorithm>
@@ -52,19 +54,29 @@ static task<void> measure(const manifest::plugin_entry& entry, int rules, double
 
     std::ranges::sort(microseconds);
     median = microseconds[microseconds.size() / 2];
-    fmt::print("{:>3} rules: start {:.1f} ms; call median {:.1f} us, 99th percentile {:.1f} us\n",
-               rules, start_ms, median, microseconds[microseconds.size() * 99 / 100]);
+    fmt::print(
+        "{:>3} rules, in {}: start {:.1f} ms; call median {:.1f} us, 99th percentile {:.1f} us\n",
+        rules, entry.isolation ? "a worker" : "the host", start_ms, median,
+        microseconds[microseconds.size() * 99 / 100]);
 }
 
 int main(int argc, char** argv) {
     if (argc != 2)
         return 2;
-    const manifest::plugin_entry entry{"policy", std::filesystem::absolute(argv[1])};
+    if (argv[1] == std::string_view("worker")) {
+        async::run_loop(plugin::serve_as_worker);
+        std::_Exit(0);
+    }
+    const manifest::plugin_entry in_host{"policy", std::filesystem::absolute(argv[1])};
+    manifest::plugin_entry in_worker = in_host;
+    in_worker.isolation.emplace();
     bool meets_goal = true;
     for (const int rules : {0, 1, 10, 100}) {
-        double median = 0;
-        async::run_loop([&] { return measure(entry, rules, median); });
-        meets_goal = meets_goal && median < 100.0 * std::max(rules, 1);
+        for (const manifest::plugin_entry& entry : {in_worker, in_host}) {
+            double median = 0;
+            async::run_loop([&] { return measure(entry, rules, median); });
+            meets_goal = meets_goal && median < 100.0 * std::max(rules, 1);
+        }
     }
     return meets_goal ? 0 : 1;
 }

@@ -46,7 +46,8 @@ BOOST_AUTO_TEST_CASE(must_be_whole_and_stay_inside_their_input) {
         BOOST_TEST(
             contains(compiled ? "compiled: " + expression : compiled.error().message, message));
     }
-    BOOST_TEST(!jq_conditions::compile(std::vector<std::string>{"$ENV.PATH"})->evaluate(0, {}));
+    for (const std::string failing : {"$ENV.PATH", "error(null)", ".absent | error"})
+        BOOST_TEST(!jq_conditions::compile({&failing, 1})->evaluate(0, {}), failing);
 }
 
 BOOST_AUTO_TEST_CASE(can_be_stopped_and_used_again) {

@@ -56,6 +56,18 @@ BOOST_AUTO_TEST_CASE(a_condition_that_fails_or_never_ends_denies) {
     BOOST_TEST(contains(call("glob", R"({"pattern": "*"})").content(), "timed out"));
 }
 
+BOOST_AUTO_TEST_CASE(an_input_that_crashes_jq_costs_only_its_call) {
+    // libjq 1.6 aborts on a date that is out of range. Later versions raise an error.
+    use_rules(
+        R"j({"tool": "grep", "when": ".input.pattern | tonumber | todate", "decision": "allow"},
+                  {"tool": "read_file", "max_calls": 2})j");
+    const auto results =
+        results_of({read_a, calls("grep", R"({"pattern": "1e300"})"), read_a, read_a});
+    BOOST_TEST(contains(results.at(1), "Denied by policy: its PreToolUse hook failed"));
+    BOOST_TEST(contains(results.at(2), "text"));
+    BOOST_TEST(contains(results.at(3), "a session may make 2 calls"));
+}
+
 BOOST_AUTO_TEST_CASE(the_users_jq_file_changes_nothing) {
     write("home/.jq", "def endswith(x): false;");
     use_rules(
