@@ -2,7 +2,7 @@
 #include "journal/chain.hpp"
 #include "journal/reader.hpp"
 #include "journal/verify.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "support/fs/file.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"

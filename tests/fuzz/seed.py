@@ -46,11 +46,23 @@ def streams() -> Iterator[str]:
         yield recording.partition("\n\n")[2]
     chunks = list(values("tests/host/model/*.cpp", "tests/support/model_server.cpp"))
     end = {"type": "message_stop", "choices": [{"finish_reason": "stop"}], "done": True}
+    responses_end = {"type": "response.completed", "response": {"output": []}}
     for run in runs(chunks, 6):
-        yield "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in [*run, end])
+        for last in (end, responses_end):
+            yield "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in [*run, last])
     for chunk in chunks:
         if isinstance(chunk, dict) and "tool" in chunk:  # A constrained reply.
             yield json.dumps({"message": {"content": json.dumps(chunk)}, "done": True})
+
+
+def tool_calls() -> Iterator[str]:
+    found = list(values("tests/host/model/*.cpp", "tests/host/schema/*.cpp"))
+    call = {"tool": "look", "input": {"a": 1}}
+    replies = [call, f"```json\n{json.dumps(call)}```", {"tool": "answer", "input": {"text": "a"}}]
+    for first, *rest in runs(found, 3):
+        yield json.dumps({"schema": first, "data": rest + replies})
+    for text in literals("tests/host/model/call_markup_test.cpp"):
+        yield json.dumps({"schema": {}, "data": [text]})
 
 
 def shell() -> Iterator[str]:
@@ -109,6 +121,7 @@ def frames() -> Iterator[str]:
 
 TARGETS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "streams": (streams, ["host/model/**/*.cpp", "sdk/support/wire/sse.cpp"]),
+    "tool_calls": (tool_calls, ["host/model/*.cpp"]),
     "shell": (shell, ["plugins/shell_guard/**/*.cpp"]),
     "schema": (schema, ["host/schema/*.cpp"]),
     "manifest": (manifest, ["host/manifest/*.cpp", "host/manifest/*.json"]),

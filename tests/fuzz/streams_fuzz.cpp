@@ -1,6 +1,6 @@
 // The input is the body of a model server's reply, in any protocol, native or constrained.
 #include "journal/reader.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "support/json/json_text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/fuzz/next_request.hpp"
