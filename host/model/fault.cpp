@@ -52,6 +52,7 @@ constexpr std::array wordings{
     wording{cause::needs_responses_api, "use /v1/responses"},
     wording{cause::needs_responses_api, "only supported in v1/responses"},
     wording{cause::needs_responses_api, "use the responses api"},
+    wording{cause::no_reasoning, "encrypted content is not supported"},
     wording{cause::no_credit, "insufficient_quota"},
     wording{cause::no_credit, "budget_exceeded"},
     wording{cause::no_credit, "budget has been exceeded"},

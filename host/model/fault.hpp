@@ -23,6 +23,7 @@ struct fault {
         no_credit,
         unknown_model,
         no_tools,
+        no_reasoning, ///< The model refuses a request for its encrypted reasoning.
         needs_responses_api,
         wrong_route,
         rejected,

@@ -1,6 +1,6 @@
 // Anthropic's Messages API.
 #include "model/fields.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "model/schema_dialect.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -269,6 +269,11 @@ class anthropic final : public protocol {
 const protocol& anthropic_protocol() {
     static const anthropic format;
     return format;
+}
+
+result<std::unique_ptr<provider>> make_anthropic(const manifest::model_entry& entry,
+                                                 net::http_client& http) {
+    return make_remote(entry, anthropic_protocol(), http);
 }
 
 } // namespace belay::model

@@ -1,6 +1,6 @@
 // Ollama's native API, the only one in which it can be told not to cut a prompt.
 #include "model/fields.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "model/schema_dialect.hpp"
 #include "support/fs/variable.hpp"
 #include "support/json/json_text.hpp"
@@ -131,6 +131,11 @@ class ollama final : public chat_protocol {
 const protocol& ollama_protocol() {
     static const ollama format;
     return format;
+}
+
+result<std::unique_ptr<provider>> make_ollama(const manifest::model_entry& entry,
+                                              net::http_client& http) {
+    return make_remote(entry, ollama_protocol(), http);
 }
 
 std::string ollama_url(std::string_view host) {

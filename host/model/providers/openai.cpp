@@ -1,5 +1,5 @@
 // The `openai` provider: which of its two APIs an entry uses.
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "model/schema_dialect.hpp"
 
 namespace belay::model {
@@ -14,31 +14,51 @@ bool is_openais_own(std::string_view base_url) {
     return host == domain.substr(1) || host.ends_with(domain);
 }
 
-/// Uses Chat Completions until the server says that this model needs Responses.
-class chat_then_responses final : public provider {
+using provider_result = result<std::unique_ptr<provider>>;
+
+/// Asks a model in one way until its server answers with `trigger`, and from then on in another.
+class switching_provider final : public provider {
 public:
-    chat_then_responses(std::unique_ptr<provider> chat, std::unique_ptr<provider> responses)
-        : provider(chat->about()), chat_(std::move(chat)), responses_(std::move(responses)) {}
+    switching_provider(std::unique_ptr<provider> first, fault::cause trigger,
+                       std::unique_ptr<provider> second)
+        : provider(first->about()), first_(std::move(first)), trigger_(trigger),
+          second_(std::move(second)) {}
 
     task<result<answer, fault>> ask(conversation& history, const listener& hearer,
                                     std::stop_token stop) override {
-        if (!needs_responses_) {
-            auto outcome = co_await chat_->ask(history, hearer, stop);
-            if (outcome || outcome.error().kind != fault::cause::needs_responses_api)
+        if (!has_switched_) {
+            auto outcome = co_await first_->ask(history, hearer, stop);
+            if (outcome || outcome.error().kind != trigger_)
                 co_return outcome;
         }
-        auto outcome = co_await responses_->ask(history, hearer, stop);
-        // A proxy may pass the advice on and lack the route, so only a reply settles it.
-        if (outcome && !std::exchange(needs_responses_, true))
-            about_ = responses_->about();
+        auto outcome = co_await second_->ask(history, hearer, stop);
+        // A proxy may forward the advice but not support it, so switch only after a reply.
+        if (outcome && !std::exchange(has_switched_, true))
+            about_ = second_->about();
         co_return outcome;
     }
 
 private:
-    std::unique_ptr<provider> chat_;
-    std::unique_ptr<provider> responses_;
-    bool needs_responses_ = false;
+    std::unique_ptr<provider> first_;
+    fault::cause trigger_;
+    std::unique_ptr<provider> second_;
+    bool has_switched_ = false;
 };
+
+provider_result switch_on(fault::cause trigger, provider_result first, provider_result second) {
+    if (!first || !second)
+        return first ? second.error() : first.error();
+    return std::unique_ptr<provider>(
+        std::make_unique<switching_provider>(std::move(*first), trigger, std::move(*second)));
+}
+
+provider_result make_responses(const manifest::model_entry& entry, net::http_client& http) {
+    manifest::model_entry without_reasoning = entry;
+    without_reasoning.options["include"] = nullptr;
+    return switch_on(fault::cause::no_reasoning,
+                     make_remote(entry, openai_responses_protocol(), http),
+                     make_remote(without_reasoning, openai_responses_protocol(), http));
+}
 
 } // namespace
 
@@ -59,19 +79,17 @@ route openai_route(const manifest::model_entry& entry, std::string_view path) {
 result<std::unique_ptr<provider>> make_openai(const manifest::model_entry& entry,
                                               net::http_client& http) {
     const bool prefers_responses =
-        is_openais_own(entry.base_url) || entry.base_url.ends_with("/responses");
+        (is_openais_own(entry.base_url) && entry.tool_calling != "constrained") ||
+        entry.base_url.ends_with("/responses");
     if (entry.api == "responses" || (entry.api.empty() && prefers_responses))
-        return make_remote(entry, openai_responses_protocol(), http);
+        return make_responses(entry, http);
 
     const bool is_gemini = dialect_of_model(entry.model) == schema_dialect::gemini;
     auto chat = make_remote(entry, is_gemini ? gemini_chat_protocol() : openai_protocol(), http);
-    if (!chat || entry.api == "chat" || entry.tool_calling == "constrained")
+    if (entry.api == "chat" || entry.tool_calling == "constrained")
         return chat;
-    auto responses = make_remote(entry, openai_responses_protocol(), http);
-    if (!responses)
-        return responses;
-    return std::unique_ptr<provider>(
-        std::make_unique<chat_then_responses>(std::move(*chat), std::move(*responses)));
+    return switch_on(fault::cause::needs_responses_api, std::move(chat),
+                     make_responses(entry, http));
 }
 
 } // namespace belay::model

@@ -1,6 +1,6 @@
 // Chat Completions, as OpenAI and the many servers that imitate it speak it.
 #include "model/fields.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "model/schema_dialect.hpp"
 #include "support/json/json_text.hpp"
 

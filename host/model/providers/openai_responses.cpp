@@ -1,6 +1,6 @@
 // OpenAI's Responses API. Nothing is stored at the provider, so reasoning comes back encrypted and
 // is sent again with the history.
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "model/schema_dialect.hpp"
 #include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
@@ -192,10 +192,7 @@ class openai_responses final : public protocol {
 
     std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
         json::object fields{{"model", entry.model}, {"stream", true}, {"store", false}};
-        // The models from before reasoning refuse to be asked for it.
-        if (!entry.model.starts_with("gpt-3") && !entry.model.starts_with("gpt-4") &&
-            !entry.model.starts_with("ft:gpt-4"))
-            fields["include"].emplace_array().emplace_back("reasoning.encrypted_content");
+        fields["include"].emplace_array().emplace_back("reasoning.encrypted_content");
         support::merge_patch(fields, responses_options(entry));
         if (!brief.system_prompt.empty())
             fields["instructions"] = brief.system_prompt;

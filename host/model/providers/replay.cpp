@@ -1,7 +1,7 @@
 // Stored replies, given again in their order.
 #include "journal/reader.hpp"
 #include "model/fields.hpp"
-#include "model/providers/table.hpp"
+#include "model/provider.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 

@@ -1,37 +1,23 @@
 #include "model/providers/table.hpp"
 
-#include <algorithm>
-#include <array>
+#include <map>
 
 namespace belay::model {
-namespace {
 
-template <const protocol& (*Format)()>
-result<std::unique_ptr<provider>> over_http(const manifest::model_entry& entry,
-                                            net::http_client& http) {
-    return make_remote(entry, Format(), http);
-}
-
-struct provider_row {
-    std::string_view name;
-    result<std::unique_ptr<provider>> (*make)(const manifest::model_entry&, net::http_client&);
-};
-
-constexpr std::array provider_table{
-    provider_row{"anthropic", over_http<anthropic_protocol>},
-    provider_row{"ollama", over_http<ollama_protocol>},
-    provider_row{"openai", make_openai},
-    provider_row{"replay", make_replay},
-};
-
-} // namespace
+provider_factory make_anthropic, make_ollama, make_openai, make_replay;
 
 result<std::unique_ptr<provider>> make_provider(const manifest::model_entry& entry,
                                                 net::http_client& http) {
-    const auto* row = std::ranges::find(provider_table, entry.provider, &provider_row::name);
-    if (row == provider_table.end())
+    const std::map<std::string_view, provider_factory*> factories{
+        {"anthropic", make_anthropic},
+        {"ollama", make_ollama},
+        {"openai", make_openai},
+        {"replay", make_replay},
+    };
+    const auto row = factories.find(entry.provider);
+    if (row == factories.end())
         return fail("there is no such provider");
-    return row->make(entry, http);
+    return row->second(entry, http);
 }
 
 } // namespace belay::model

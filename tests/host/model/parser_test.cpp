@@ -1,5 +1,5 @@
 // From a reply's bytes to what the loop acts on, with no socket.
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "rig.hpp"
 
 #include <random>

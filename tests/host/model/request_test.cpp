@@ -1,5 +1,5 @@
 // What each server is sent.
-#include "model/providers/table.hpp"
+#include "model/providers/protocols.hpp"
 #include "rig.hpp"
 
 namespace belay::test {

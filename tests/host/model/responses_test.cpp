@@ -104,6 +104,17 @@ BOOST_AUTO_TEST_CASE(it_is_the_default_for_openais_own_server_only) {
         const auto made = model::make_provider({.provider = "openai", .base_url = url}, http);
         BOOST_TEST(((*made)->about().tool_calling == "native") == is_responses, url);
     }
+    BOOST_TEST(model::make_provider({.provider = "openai", .tool_calling = "constrained"}, http)
+                   .has_value());
+}
+
+BOOST_AUTO_TEST_CASE(a_model_that_has_no_reasoning_is_asked_for_it_only_once) {
+    const model_server server({fails(400, "Encrypted content is not supported with this model."),
+                               calls("look", "{}"), says("Done.")});
+    models = {responses_entry(server)};
+    BOOST_TEST(error_of(ask()) == "(no error)");
+    BOOST_TEST(server.body(0).contains("include"));
+    BOOST_TEST((!server.body(1).contains("include") && !server.body(2).contains("include")));
 }
 
 BOOST_AUTO_TEST_CASE(a_call_runs_only_from_a_response_that_completed) {
