@@ -60,10 +60,12 @@ while (($# > 0)); do
 done
 [[ $namespace =~ ^[a-z0-9-]*$ ]] || die "\"$namespace\" is not a namespace's name"
 
-types='^(po|pod|deploy|deployment|sts|statefulset|ds|daemonset|job|cj|cronjob|svc|service|ing|ingress|pvc|hpa|pdb|no|node)s?$'
+types='po|pod|deploy|deployment|rs|replicaset|sts|statefulset|ds|daemonset|job|cj|cronjob|svc|service'
+types+='|ing|ingress|pvc|persistentvolumeclaim|hpa|horizontalpodautoscaler|pdb|poddisruptionbudget'
+types+='|no|node|ns|namespace'
 if ((${#words[@]} == 0)); then
     question='What is wrong?'
-elif ((${#words[@]} == 2)) && [[ ${words[0]} =~ $types ]]; then
+elif ((${#words[@]} == 2)) && [[ ${words[0],,} =~ ^($types)(e?s)?$ ]]; then
     question="What is wrong with ${words[0]}/${words[1]}?"
 elif [[ ${words[*]} != *' '* ]]; then
     question="What is wrong with ${words[0]}?"

@@ -3,6 +3,7 @@
 
 #include "runbook/compose.hpp"
 #include "runbook/schema_fit.hpp"
+#include "tools/register.hpp"
 
 namespace belay::kubernetes {
 namespace {
@@ -38,7 +39,7 @@ prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& e
     return {.calls = {{"scan_namespace", std::move(input)}}};
 }
 
-/// A small model does what it has read last.
+/// Small models follow the latest message more closely than the system prompt.
 result_answer suggest_next_step(post_tool_use& done) {
     if (const auto asked = stored_scope(done); !asked || asked->is_follow_up)
         return {};
@@ -109,14 +110,12 @@ tool_result scan_about(configured_cluster& configured, const engine_options& opt
     const bool is_first =
         stored && stored->about() == asked.about() && !call.state().contains("report");
     if (is_first)
-        asked.is_exact = stored->is_exact;
+        asked.unmatched = stored->unmatched;
 
     const json::value report =
         source ? diagnose(**source, asked, options) : failed_report(asked, source.error().message);
     if (is_first)
         call.update_state("report", report);
-    if (!ns.empty())
-        call.update_state("namespace", json::value(ns));
     if (!true_at(report, "scanned"))
         return tool_error(std::string(text_at(report, "reason")));
 
@@ -151,8 +150,13 @@ void add_runbook_hooks(instance& plugin, const std::shared_ptr<configured_cluste
         plugin.on_user_prompt_submit(
             [configured](user_prompt_submit& event) { return propose_scan(*configured, event); },
             {.timeout = cluster_hook_timeout});
-    if (scans_first && describes_runbook(plugin.output_schema()))
-        plugin.on_post_tool_use(suggest_next_step, {.non_blocking = true});
+    const bool prompts_model = scans_first && describes_runbook(plugin.output_schema());
+    plugin.on_post_tool_use(
+        [prompts_model, entry = plugin.name()](post_tool_use& done) {
+            remember_namespace(done, entry);
+            return prompts_model ? suggest_next_step(done) : result_answer();
+        },
+        {.non_blocking = true});
     plugin.on_stop(
         [configured, options](stop& end) { return finish_run(*configured, options, end); },
         {.timeout = cluster_hook_timeout,

@@ -1,6 +1,6 @@
 #include "runbook/markdown.hpp"
 
-#include "runbook/scope.hpp"
+#include "runbook/report.hpp"
 #include "support/text/text.hpp"
 
 #include <belay/risk.hpp>
@@ -11,6 +11,7 @@ namespace belay::kubernetes {
 namespace {
 
 constexpr std::size_t max_listed_objects = 8;
+constexpr std::size_t max_inline_value_bytes = 80;
 
 /// Text as one line in which Markdown finds no heading, link, image, HTML or emphasis.
 std::string prose(std::string_view text) {
@@ -61,7 +62,7 @@ std::string evidence_list(const json::array& seen, std::string_view key = "value
         object = text_at(one, "object");
         const std::string field = code_span(text_at(one, "field"));
         if (const std::string_view value = text_at(one, key);
-            value.size() <= 60 && !mentions(value, {"\n"}))
+            value.size() <= max_inline_value_bytes && !mentions(value, {"\n"}))
             text += fmt::format("- {}: {}\n", field, code_span(value));
         else
             text += fmt::format("- {}:\n{}", field, code_block(value, "text", 2));
@@ -97,47 +98,62 @@ std::string steps_sections(const json::value& runbook, bool by_code) {
            steps_section("Rollback", list_at(runbook, "rollback"), by_code);
 }
 
-std::string affects_line(const json::value& runbook) {
+/// A line for each kind. A name in the target's namespace is shown without it.
+std::string affects_section(const json::value& runbook) {
     const json::array& affected = list_at(runbook, "affects");
-    std::vector<std::string> names;
-    for (const json::value& one :
-         std::span(affected.data(), std::min(affected.size(), max_listed_objects)))
-        names.push_back(code_span(display_name(target_in(one))));
-    const std::int64_t more =
-        number_at(runbook, "affects_count", std::ssize(affected)) - std::ssize(names);
-    if (more > 0)
-        names.push_back(fmt::format("and {} more", more));
-    return names.empty() ? "" : fmt::format("\nIt affects {}.\n", fmt::join(names, ", "));
+    std::vector<std::pair<std::string, std::vector<std::string>>> by_kind;
+    for (const json::value& one : affected) {
+        const target object = target_in(one);
+        auto group = std::ranges::find(by_kind, object.kind, &decltype(by_kind)::value_type::first);
+        if (group == by_kind.end())
+            group = by_kind.insert(group, {object.kind, {}});
+        const bool is_local =
+            is_one_of<std::string_view>(object.ns, {"", text_at(runbook, "target.namespace")});
+        group->second.push_back(code_span(is_local ? object.name : object.ns + '/' + object.name));
+    }
+    std::string text;
+    for (auto& [kind, names] : by_kind) {
+        const std::size_t shown = std::min(names.size(), kind == "Pod" ? 1 : max_listed_objects);
+        text += fmt::format(
+            "- {} {}{}\n", prose(kind), fmt::join(std::span(names).first(shown), ", "),
+            shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+    }
+    if (const auto unlisted = number_at(runbook, "affects_count") - std::ssize(affected);
+        unlisted > 0)
+        text += fmt::format("- And {} more\n", unlisted);
+    return text.empty() ? "" : "\n### Affected\n\n" + text;
 }
 
-std::string cause_span(const json::value& found) {
+/// "`Deployment shop/web`: oom_killed (memory_limit)". The names of causes need no escaping.
+std::string markdown_title(const target& object, const json::value& found) {
     const std::string_view subcause = text_at(found, "subcause");
-    return code_span(text_at(found, "cause")) +
-           (subcause.empty() ? "" : fmt::format(" ({})", code_span(subcause)));
+    return fmt::format("{}: {}{}", code_span(display_name(object)), text_at(found, "cause"),
+                       subcause.empty() ? "" : fmt::format(" ({})", subcause));
 }
 
 std::string code_section(const json::value& runbook) {
-    const std::string object = code_span(display_name(target_in(value_at(runbook, "target"))));
+    const target object = target_in(value_at(runbook, "target"));
     const std::string finding = prose(text_at(runbook, "finding"));
     if (text_at(runbook, "status") == "confirmed")
-        return fmt::format(
-            "# {}: {}\n\n## Confirmed by code\n\n{}\n{}\nThe cause is {}, on this evidence.\n{}{}",
-            object, text_at(runbook, "cause"), finding, affects_line(runbook), cause_span(runbook),
-            evidence_list(list_at(runbook, "evidence")), steps_sections(runbook, true));
+        return fmt::format("# {}\n\n## Confirmed by code\n\n{}\n{}\n### Evidence\n{}{}",
+                           markdown_title(object, runbook), finding, affects_section(runbook),
+                           evidence_list(list_at(runbook, "evidence")),
+                           steps_sections(runbook, true));
     const std::string seen = evidence_list(list_at(runbook, "observations"));
-    return fmt::format("# Inconclusive: {}\n\n{}\n{}{}", object,
+    return fmt::format("# Inconclusive: {}\n\n{}\n{}{}", code_span(display_name(object)),
                        finding.empty() ? "No cause is established." : finding,
                        seen.empty() ? "" : "\n## Seen by code, and not explained\n", seen);
 }
 
 std::string other_findings_section(const json::array& others) {
-    std::string text = others.empty() ? "" : "\n## Also found by code\n\n";
+    std::string text =
+        others.empty() ? "" : "\n## Also found by code\n\nAsk about one to get its runbook.\n\n";
     for (const json::value& other :
          std::span(others.data(), std::min(others.size(), max_listed_objects)))
-        text += fmt::format("- {}: {}. {}\n", code_span(display_name(target_in(other))),
-                            cause_span(other), prose(text_at(other, "summary")));
+        text += fmt::format("- {}. {}\n", markdown_title(target_in(other), other),
+                            prose(summary_without_subject(other)));
     if (others.size() > max_listed_objects)
-        text += "- More, which `scan_namespace` lists.\n";
+        text += "- There are more: `belay call -m kubernetes scan_namespace` lists them.\n";
     return text;
 }
 

@@ -9,9 +9,10 @@ namespace belay::kubernetes {
 /// A name that may be an object's.
 struct mention {
     enum class strength {
-        word,    ///< Counts only if an object has exactly this name.
-        subject, ///< What the sentence is about: a similar name counts too.
-        object,  ///< Certainly meant as an object, so it matters if there is none.
+        word,     ///< Counts only if an object has exactly this name.
+        subject,  ///< What the sentence is about: a similar name counts too.
+        workload, ///< Said to be down, crashing or healthy, so it matters if there is none.
+        object,   ///< Written as KIND/NAME or as a label: no other word can stand in for it.
     };
     std::string kind{}; ///< Empty if the text does not say.
     std::string name{};

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -37,26 +39,33 @@ std::optional<finding> root_cause(cluster& source, const scope& asked,
 /// For objects with no known fault: `healthy` if that holds of them all, else why it does not.
 void judge_health(cluster& source, const scope& asked, const engine_options& options,
                   json::object& report) {
+    const std::string not_found =
+        asked.unmatched.empty()
+            ? ""
+            : fmt::format("What was asked about, \"{}\", was not found in the namespace {}. ",
+                          asked.unmatched, asked.ns);
     std::optional<finding> first;
     for (const target& object : asked.objects) {
         judgement judged = validate(source, object, cause::healthy, {}, options);
         if (judged.verdict != outcome::confirmed || !judged.found) {
             report["target"] = to_json(object);
             report["reason"] =
-                fmt::format("No rule finds a cause for {}, and it is not shown to be healthy. {}",
-                            display_name(object), judged.reason);
+                object.name == asked.unmatched
+                    ? not_found + "Check its name and namespace."
+                    : fmt::format("{}No rule finds a cause for {}, and it is not shown to be "
+                                  "healthy either.",
+                                  not_found, display_name(object));
             report["observations"] = to_json(judged.seen);
             return;
         }
         if (!first)
             first = std::move(judged.found);
     }
-    if (asked.is_exact && first)
+    if (not_found.empty() && first)
         report["finding"] = to_json(*first);
     else
-        report["reason"] =
-            fmt::format("No object has the name that was asked about. The nearest, {}, is healthy.",
-                        display_name(asked.objects.front()));
+        report["reason"] = fmt::format("{}The closest match, {}, is healthy.", not_found,
+                                       display_name(asked.objects.front()));
 }
 
 void describe_no_finding(const scope& asked, const scan_result& scanned, json::object& report) {
@@ -172,7 +181,7 @@ std::string verdict_line(const json::value& report) {
     const json::value& found = value_at(report, "finding");
     if (found.is_null())
         return fmt::format("Inconclusive. {}", text_at(report, "reason"));
-    return fmt::format("Confirmed: {}. {}", finding_title(found), text_at(found, "summary"));
+    return fmt::format("Confirmed: {}. {}", finding_title(found), summary_without_subject(found));
 }
 
 std::string brief_for_model(const json::value& report) {
@@ -200,6 +209,17 @@ std::string finding_title(const json::value& found) {
     const std::string_view subcause = text_at(found, "subcause");
     return fmt::format("{}: {}{}", display_name(target_in(found)), text_at(found, "cause"),
                        subcause.empty() ? "" : fmt::format(" ({})", subcause));
+}
+
+std::string summary_without_subject(const json::value& found) {
+    const std::string subject =
+        fmt::format("{} {}: ", text_at(found, "kind"), text_at(found, "name"));
+    std::string summary(text_at(found, "summary"));
+    if (summary.size() > subject.size() && summary.starts_with(subject)) {
+        summary.erase(0, subject.size());
+        summary[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(summary[0])));
+    }
+    return summary;
 }
 
 bool concerns(const finding& found, const target& object) {

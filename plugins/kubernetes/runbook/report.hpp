@@ -30,6 +30,9 @@ std::string note_for_user(const json::value& report);
 /// "Deployment shop/web: oom_killed (memory_limit)".
 std::string finding_title(const json::value& found);
 
+/// "It is killed at its memory limit.", to follow the title.
+std::string summary_without_subject(const json::value& found);
+
 /// Whether the object is the finding's subject, or is affected by it.
 bool concerns(const finding& found, const target& object);
 

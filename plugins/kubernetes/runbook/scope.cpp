@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <ranges>
 
 namespace belay::kubernetes {
@@ -47,6 +48,17 @@ public:
             });
     }
 
+    bool is_listed_namespace(const std::string& name) {
+        if (!namespaces_)
+            namespaces_ = list("", {"Namespace"});
+        return std::ranges::count(*namespaces_, name, &target::name) > 0;
+    }
+
+    /// Also where a role may not list namespaces, or a snapshot does not hold them.
+    bool is_namespace(const std::string& name) {
+        return is_listed_namespace(name) || (check_name("namespace", name) && has_workloads(name));
+    }
+
     /// An object of a kind that `list` was not asked for.
     std::optional<target> get(const mention& named, const std::string& ns) {
         if (has_failed_ || named.kind.empty())
@@ -67,23 +79,21 @@ private:
     }
 
     cluster& source_;
+    std::optional<std::vector<target>> namespaces_;
     bool has_failed_ = false;
 };
 
 std::string stated_namespace(name_reader& names, const question& asked) {
     if (!asked.ns.empty() || asked.all_namespaces || asked.mentions.empty())
         return asked.ns;
-    const std::vector<target> known = names.list("", {"Namespace"});
-    const auto is_known = [&](const std::string& ns) {
-        return std::ranges::count(known, ns, &target::name) > 0;
-    };
-    for (std::size_t index = 0; index < std::min(asked.namespace_hints.size(), max_namespace_hints);
-         ++index)
-        if (const std::string& hint = asked.namespace_hints[index];
-            is_known(hint) || (check_name("namespace", hint) && names.has_workloads(hint)))
+    for (const std::string& hint :
+         std::span(asked.namespace_hints)
+             .first(std::min(asked.namespace_hints.size(), max_namespace_hints)))
+        if (names.is_namespace(hint))
             return hint;
     const auto named = std::ranges::find_if(asked.mentions, [&](const mention& one) {
-        return !asked.is_alert && one.is != mention::strength::object && is_known(one.name);
+        return !asked.is_alert && one.is < mention::strength::workload &&
+               names.is_listed_namespace(one.name);
     });
     return named == asked.mentions.end() ? "" : named->name;
 }
@@ -131,32 +141,30 @@ void add_objects(scope& found, const std::vector<target>& more) {
     }
 }
 
-void match_mention(const std::vector<target>& known, const mention& named, scope& found) {
-    add_objects(found, exact_matches(known, named));
-    if (found.objects.empty() && named.is != mention::strength::word) {
-        add_objects(found, similar_matches(known, named));
-        found.is_exact = found.objects.empty();
-    }
+/// Gives whether any object has that name or a similar one.
+bool match_mention(const std::vector<target>& known, const mention& named, scope& found) {
+    using enum mention::strength;
+    std::vector<target> matches = exact_matches(known, named);
+    const bool is_exact = !matches.empty() && (named.is != object || matches[0].kind == named.kind);
+    if (matches.empty() && named.is != word && found.objects.empty())
+        matches = similar_matches(known, named);
+    if (!is_exact && found.unmatched.empty() && found.objects.empty() &&
+        (!matches.empty() || named.is >= workload))
+        found.unmatched = named.name;
+    add_objects(found, matches);
+    return !matches.empty();
 }
 
-/// What is surely meant as an object ends the search, even if it does not exist.
 void match_objects(const std::vector<target>& known, const question& asked, scope& found) {
-    using enum mention::strength;
-    if (asked.is_alert) {
-        for (const mention& named : asked.mentions) {
-            match_mention(known, named, found);
-            if (!found.objects.empty() || named.is == object)
-                return;
-        }
-        return;
-    }
-    // Strongest first: "deploy/web cannot reach db" is about web.
-    const bool names_object = std::ranges::count(asked.mentions, object, &mention::is) > 0;
-    for (const mention::strength level : {object, subject, word}) {
-        for (const mention& named : asked.mentions)
-            if (named.is == level)
-                match_mention(known, named, found);
-        if (!found.objects.empty() || names_object)
+    found.unmatched.clear();
+    // In prose the strongest comes first: "deploy/web cannot reach db" is mainly about web.
+    std::multimap<mention::strength, mention, std::greater<>> ordered;
+    for (const mention& named : asked.mentions)
+        ordered.emplace(asked.is_alert ? mention::strength::word : named.is, named);
+    for (const auto& [rank, named] : ordered) {
+        const bool matched = match_mention(known, named, found);
+        if (matched ? asked.is_alert
+                    : named.is == mention::strength::object && found.objects.empty())
             return;
     }
 }
@@ -175,6 +183,23 @@ void find_objects(name_reader& names, const question& asked, scope& found) {
                                   "Service", "Ingress", "PersistentVolumeClaim",
                                   "HorizontalPodAutoscaler", "PodDisruptionBudget", "Node"}),
             asked, found);
+}
+
+/// For a question that names something which no object matches. Unless that is a namespace, the
+/// answer is that it was not found, and never a fault of something else.
+void use_unmatched_name(name_reader& names, const question& asked, scope& found) {
+    const auto meant = std::ranges::max_element(asked.mentions, {}, &mention::is);
+    if (meant == asked.mentions.end() || meant->is < mention::strength::workload)
+        return;
+    if (meant->kind.empty() && (!found.is_stated || meant->name == found.ns) &&
+        names.is_namespace(meant->name)) {
+        found = {.ns = meant->name, .is_stated = true};
+        return;
+    }
+    const resource_type* type = type_named(built_in_types(), meant->kind);
+    found.objects.push_back({meant->kind.empty() ? "Pod" : meant->kind,
+                             type && !type->namespaced ? "" : found.ns, meant->name});
+    found.unmatched = meant->name;
 }
 
 } // namespace
@@ -201,14 +226,14 @@ json::object scope::to_json() const {
     return {{"namespace", ns},
             {"stated", is_stated},
             {"about", about()},
-            {"exact", is_exact},
+            {"unmatched", unmatched},
             {"follow_up", is_follow_up}};
 }
 
 scope scope::from_json(const json::value& stored) {
     const std::string ns(text_at(stored, "namespace"));
     return {ns, true_at(stored, "stated"), parse_about(text_at(stored, "about"), ns),
-            true_at(stored, "exact"), true_at(stored, "follow_up")};
+            std::string(text_at(stored, "unmatched")), true_at(stored, "follow_up")};
 }
 
 std::vector<target> parse_about(std::string_view about, const std::string& ns) {
@@ -229,10 +254,11 @@ std::vector<target> parse_about(std::string_view about, const std::string& ns) {
 scope find_scope(cluster& source, question asked, const std::string& last_namespace) {
     name_reader names(source);
     const std::string stated = stated_namespace(names, asked);
+    // The word that gave the namespace does not also name an object in it.
     if (const auto used =
             std::ranges::find(asked.mentions | std::views::reverse, stated, &mention::name);
         !asked.is_alert && used.base() != asked.mentions.begin() &&
-        used->is != mention::strength::object)
+        used->is < mention::strength::workload)
         asked.mentions.erase(std::prev(used.base()));
 
     scope found{.ns = stated, .is_stated = !stated.empty() || asked.all_namespaces};
@@ -251,12 +277,8 @@ scope find_scope(cluster& source, question asked, const std::string& last_namesp
     for (const target& one : found.objects)
         if (!one.ns.empty())
             found.ns = one.ns;
-    // The answer is then that it was not found, and never a fault of something else.
-    if (const auto meant =
-            std::ranges::find(asked.mentions, mention::strength::object, &mention::is);
-        found.objects.empty() && meant != asked.mentions.end())
-        found.objects.push_back({meant->kind.empty() ? "Pod" : meant->kind,
-                                 meant->kind == "Node" ? "" : found.ns, meant->name});
+    if (found.objects.empty())
+        use_unmatched_name(names, asked, found);
     if (!found.objects.empty() && found.ns.empty())
         found.ns = usual;
     found.is_stated = found.is_stated || !found.objects.empty();

@@ -10,8 +10,8 @@ struct scope {
     std::string ns{};       ///< Empty for all.
     bool is_stated = false; ///< The question gave the namespace or an object, and no default did.
     std::vector<target> objects{}; ///< Empty for the whole namespace. One may not exist.
-    bool is_exact = true;          ///< False if the objects' names only resemble what was asked.
-    bool is_follow_up = false;     ///< The question named nothing, so this is the last one's.
+    std::string unmatched{}; ///< A name in the question that no object has. `objects` are similar.
+    bool is_follow_up = false; ///< The question named nothing, so this is the last one's.
 
     /// The objects as scan_namespace's `about` takes them.
     std::string about() const;

@@ -6,31 +6,23 @@ namespace {
 /// The default namespace of a snapshot is known only once it is loaded.
 constexpr std::chrono::seconds snapshot_load_timeout(120);
 
-/// Small models name the namespace once and then leave it out, so a session keeps the last one.
-json::object with_namespace(tool_call& call) {
-    json::object input = call.input();
-    const std::string_view given = text_field(call.input(), "namespace");
-    const std::string_view last = text_field(call.state(), "namespace");
-    if (given.empty())
-        input["namespace"] = last;
-    else if (given != last)
-        call.update_state("namespace", input["namespace"]);
-    return input;
-}
-
 tool_result run(const read_tool& tool, configured_cluster& configured, tool_call& call) {
     if (auto result = tool.run_first ? tool.run_first(call) : std::nullopt)
         return std::move(*result);
     const auto source = configured.open(call);
-    const auto text = source ? tool.run(**source, with_namespace(call)) : source.error();
+    const auto text = source ? tool.run(**source, call.input()) : source.error();
     return text ? tool_result{.content = *text} : tool_error(text.error().message);
 }
 
 /// Writes an omitted namespace into the input, so that other hooks judge the one that will be read.
 verdict settle_namespace(configured_cluster& configured, const pre_tool_use& call) {
-    if (!text_field(call.input(), "namespace").empty())
-        return {};
     json::object input = call.input();
+    // One namespace beside `all_namespaces` would let the call pass a rule that is meant to stop
+    // it.
+    if (field_or(input, "all_namespaces", false))
+        return input.erase("namespace") > 0 ? verdict{.input = std::move(input)} : verdict();
+    if (!text_field(input, "namespace").empty())
+        return {};
     input["namespace"] = text_field(call.state(), "namespace");
     if (text_field(input, "namespace").empty()) {
         // If there is no cluster, the tool fails, and says why.
@@ -40,6 +32,10 @@ verdict settle_namespace(configured_cluster& configured, const pre_tool_use& cal
         input["namespace"] = (*source)->default_namespace();
     }
     return {.input = std::move(input)};
+}
+
+bool is_own_read(const pre_tool_use& call, std::string_view entry) {
+    return text_field(call.payload(), "entry") == entry && call.base_tool() != "delete_pod";
 }
 
 tool_result delete_pod(configured_cluster& configured, const tool_call& call) {
@@ -69,12 +65,16 @@ void add_tools(instance& plugin, const std::shared_ptr<configured_cluster>& conf
          .input_schema = input_schema(R"("name": {"type": "string"})", R"("namespace", "name")")},
         [configured](tool_call& call) { return delete_pod(*configured, call); });
     plugin.on_pre_tool_use(
-        [configured, own = plugin.name()](pre_tool_use& call) {
-            const bool is_own_read =
-                text_field(call.payload(), "entry") == own && call.base_tool() != "delete_pod";
-            return is_own_read ? settle_namespace(*configured, call) : verdict();
+        [configured, entry = plugin.name()](pre_tool_use& call) {
+            return is_own_read(call, entry) ? settle_namespace(*configured, call) : verdict();
         },
         {.timeout = snapshot_load_timeout});
+}
+
+void remember_namespace(post_tool_use& done, std::string_view entry) {
+    const std::string_view used = text_field(done.input(), "namespace");
+    if (is_own_read(done, entry) && !used.empty() && used != text_field(done.state(), "namespace"))
+        done.update_state("namespace", json::value(used));
 }
 
 } // namespace belay::kubernetes

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <thread>
+
 using namespace belay;
 using namespace belay::test;
 
@@ -148,6 +150,23 @@ BOOST_AUTO_TEST_CASE(other_hooks_see_an_omitted_namespace_as_it_will_be_read) {
                    "/api/v1/namespaces/" + expected[index] + "/pods/web");
     BOOST_TEST(
         contains(json::serialize(ran.events("tool_decision").at(1)), R"("namespace":"prod")"));
+}
+
+BOOST_AUTO_TEST_CASE(parallel_reads_may_name_different_namespaces) {
+    serve([](const received_request&, responder& client) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        client.reply(200, "{}");
+    });
+    json::object both = calls("get_pod", web);
+    both.at("tool_calls")
+        .as_array()
+        .push_back(
+            calls("get_pod", R"({"namespace": "test", "name": "web"})").at("tool_calls").at(0));
+    const auto results =
+        run({calls("get_pod", R"({"name": "web"})"), both, says("done")}).events("tool_result");
+    BOOST_TEST(results.size() == 3U);
+    for (const json::object& result : results)
+        BOOST_TEST(has_fields(result, R"({"is_error": false})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_login_prompt_is_shown_while_the_plugin_waits) {

@@ -106,6 +106,10 @@ BOOST_AUTO_TEST_CASE(the_runbook_is_about_what_was_asked) {
                           R"({"cause": "healthy", "target": {"name": "catalog"}})"));
     BOOST_TEST(has_fields(output_of(ask(about_nothing)),
                           R"({"status": "inconclusive", "target": {"name": "basket"}})"));
+    for (const char* other_object : {"is deploy/catalog ok in shop?", "is catalogg ok in shop?",
+                                     "why is basket down, though catalog runs?"})
+        BOOST_TEST(contains(text_field(output_of(ask(other_object)), "finding"),
+                            "was not found in the namespace shop."));
     BOOST_TEST(has_fields(output_of(ask("what broke in staging?")),
                           R"({"status": "inconclusive", "target": {"name": "staging"}})"));
     BOOST_TEST(has_fields(output_of(ask("what broke?")),
@@ -155,6 +159,33 @@ BOOST_AUTO_TEST_CASE(a_model_adds_its_summary_at_the_first_step) {
     BOOST_TEST(support::to_json_text(server.body(0).at("messages").at(1)).size() < 1800U);
 }
 
+BOOST_AUTO_TEST_CASE(a_model_that_only_writes_prose_is_switched_to_constrained_calls) {
+    const model_server server({says("1. I will scan the namespace."),
+                               says(R"({"tool": "final_answer", "input": {"summary": "Slow."}})")});
+    const program_result ran =
+        ask(about_checkout, {"--model=ollama/m", "--base-url", server.url()});
+    BOOST_TEST(ran.events("model_tool_calling").size() == 1U);
+    BOOST_TEST(server.body(1).contains("format"));
+    BOOST_TEST(
+        has_fields(output_of(ran), R"({"summary": "Slow.", "cause": "liveness_probe_failing"})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_sees_which_namespaces_a_call_would_read) {
+    extend(R"("plugins": [{"use": "policy", "config": {"rules": [{"tool": "list_resources",
+        "when": ".input.namespace != \"shop\"", "decision": "deny"}]}}])");
+    const auto decisions =
+        diagnose({calls("list_resources", "{}"),
+                  calls("list_resources", R"({"namespace": "shop", "all_namespaces": true})"),
+                  calls("list_resources", R"({"namespace": "prod"})"),
+                  calls("list_resources", R"({"kind": "Service"})"), short_answer()})
+            .events("tool_decision");
+    std::string seen;
+    for (const json::object& decided : decisions)
+        if (text_field(decided, "tool") == "list_resources")
+            seen += fmt::format("{} ", text_field(decided, "decision"));
+    BOOST_TEST(seen == "allow deny deny allow ");
+}
+
 BOOST_AUTO_TEST_CASE(at_a_limit_a_note_shows_what_code_found) {
     extend(R"("limits": {"max_steps": 2})");
     const model_server server({calls("get_events", "{}")});
@@ -187,7 +218,7 @@ BOOST_AUTO_TEST_CASE(stored_replies_with_a_full_runbook_are_accepted) {
     BOOST_TEST(ran.exit_code == 0, ran.out);
     const json::object result = ran.event("result");
     const std::string_view text = text_field(result, "text");
-    BOOST_TEST(text.starts_with("# `Deployment shop/checkout`: liveness_probe_failing\n"));
+    BOOST_TEST(text.starts_with("# `Deployment shop/checkout`: liveness_probe_failing"));
     BOOST_TEST(text.find("## Confirmed by code") < text.find("## Suggested by the model"));
     BOOST_TEST(text.find("Add a startup probe that allows three minutes. (risk: **write**)") >
                text.find("## Suggested by the model"));
