@@ -147,7 +147,9 @@ def test_the_job_confirms_every_cause_with_those_rights(plane, truths, tmp_path)
 
     events = [json.loads(line) for line in done.stdout.splitlines()]
     assert [event["text"] for event in events if event["type"] == "prompt"] == [QUESTION]
-    *verdicts, secret, _ = (event["content"] for event in events if event["type"] == "tool_result")
+    contents = [event["content"] for event in events if event["type"] == "tool_result"]
+    scan, *verdicts, secret, _ = contents
+    assert "403" not in scan and "Not read" not in scan
     assert [json.loads(text)["verdict"] for text in verdicts] == ["confirmed"] * len(truths)
     assert "403" in secret and "system:serviceaccount:belay:belay" in secret
 

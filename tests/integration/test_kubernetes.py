@@ -7,7 +7,7 @@ from typing import Literal
 
 import pytest
 from control_plane import running_control_plane
-from harness import REPOSITORY, wait_until
+from harness import REPOSITORY, SYSTEM_PATH, installed, wait_until
 from pydantic import BaseModel, ConfigDict, Field
 from staging import KINDS, STORED, stage
 from workloads import PASSWORD, catalogue
@@ -29,11 +29,12 @@ def truths(plane):
 
 @pytest.fixture
 def agent(belay, plane, truths):
-    """Runs the deployment with an admin's rights and a model that gives these replies."""
+    """Runs the deployment with an admin's rights and a model that gives these replies, or none."""
     belay.env["KUBECONFIG"] = str(plane.kubeconfig("operator", plane.certificate_data("operator")))
 
-    def run(*replies, options=("-m", "kubernetes")):
-        return belay("run", "--json", *options, "--model", replay(belay.folder, *replies), "Why?")
+    def run(*replies, options=("-m", "kubernetes"), about=None):
+        model = replay(belay.folder, *replies) if replies else "none"
+        return belay("run", "--json", *options, "--model", model, question(about or truths["oom"]))
 
     return run
 
@@ -52,6 +53,10 @@ def named(truth, keys=("namespace", "name")):
     return {key: truth[key] for key in keys}
 
 
+def question(truth):
+    return "What is wrong with {kind}/{name} in {namespace}?".format(**truth)
+
+
 def runbook(truth, **changes):
     step = {"description": "Look.", "command": f"kubectl -n {truth['namespace']} get pods"}
     target = named(truth, ("kind", "namespace", "name"))
@@ -66,7 +71,8 @@ def runbook(truth, **changes):
 
 def results(agent, calls, *options):
     """The text of each call's result."""
-    run = agent(calls, [("refuse", {"reason": "Done."})], options=("-m", "kubernetes", *options))
+    options = ("-m", "kubernetes", "--set", "kubernetes.scan_first=false", *options)
+    run = agent(calls, [("refuse", {"reason": "Done."})], options=options)
     return [result["content"] for result in run.events("tool_result")][: len(calls)]
 
 
@@ -85,12 +91,39 @@ def test_every_cause_against_every_workload(agent, truths):
     assert PASSWORD not in assert_only_true_causes_are_confirmed(agent, truths)
 
 
+def test_every_workload_is_diagnosed_with_no_model(agent, plane, truths):
+    for label, truth in truths.items():
+        output = agent(about=truth).result["output"]
+        assert (output["status"], output["cause"]) == ("confirmed", truth["cause"]), label
+        assert truth["name"] in [one["name"] for one in [output["target"], *output["affects"]]]
+    assert {entry["verb"] for entry in plane.audit()} == {"get", "list"}
+
+
+def test_kubectl_runs_the_plugin_with_its_usual_flags(belay, plane, truths):
+    config = plane.kubeconfig("operator", plane.certificate_data("operator"))
+    other = belay.folder / "other config"
+    other.write_text(json.dumps(json.loads(config.read_text()) | {"current-context": "gone"}))
+    env = belay.env | {"PATH": f"{REPOSITORY}/build/bin:{SYSTEM_PATH}", "KUBECONFIG": str(config)}
+
+    def kubectl_belay(*arguments):
+        command = [installed("kubernetes", "kubectl"), "belay", "--model=none", *arguments]
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+
+    truth = truths["crash-statefulset"]
+    about = ("-n", truth["namespace"], "sts/checkout")
+    assert kubectl_belay(*about).startswith(f"# `StatefulSet {truth['namespace']}/checkout`: app_")
+    chosen = kubectl_belay(*about, "--kubeconfig", other, "--context=operator", "-o", "json")
+    assert json.loads(chosen)["cause"] == "app_crash"
+    everywhere = json.loads(kubectl_belay("-A", "-ojson"))["other_findings"]
+    assert len({one["namespace"] for one in everywhere}) > 10
+
+
 def test_agent_starts_and_streams_events(agent, truths):
     run = agent([("get_pod", named(truths["oom"]))], runbook(truths["oom"]))
     kinds = [json.loads(line)["type"] for line in run.out.splitlines()]
-    order = ["session_start", "prompt", "assistant", "tool_decision", "tool_result", "result"]
+    order = ["session_start", "prompt", "tool_decision", "tool_result", "assistant", "result"]
     assert sorted(order, key=kinds.index) == order and kinds[-1] == "result"
-    assert "OOMKilled" in run.events("tool_result")[0]["content"]
+    assert "OOMKilled" in run.events("tool_result")[1]["content"]
 
 
 def test_pre_tool_use_denies_a_destructive_command(agent, belay, plane, truths):
@@ -125,7 +158,7 @@ def test_get_pod_leaves_the_cluster_unchanged(agent, plane, truths):
 
 def test_failing_tool_gives_is_error_and_the_loop_lives(agent, truths):
     run = agent([("get_pod", {"name": "gone"})], runbook(truths["oom"]))
-    failed = run.events("tool_result")[0]
+    failed = run.events("tool_result")[1]
     assert failed["is_error"] and 'pods "gone" not found' in failed["content"]
     assert run.result["outcome"] == "answer"
 
@@ -137,13 +170,14 @@ def test_full_cycle_diagnoses_validates_and_writes_the_runbook(agent, truths):
         runbook(truth, cause="oom_killed"),
         [("validate_diagnosis", truth), ("search_runbooks", {"query": truth["cause"]})],
         runbook(truth),
+        about=truth,
     )
-    findings = json.loads(run.events("tool_result")[0]["content"])["findings"]
+    findings = json.loads(run.events("tool_result")[1]["content"])["findings"]
     assert [(one["name"], one["cause"]) for one in findings] == [("checkout", "app_crash")]
     assert "checkout-0" in [one["name"] for one in findings[0]["affects"]]
     output = run.result["output"]
-    assert (run.exit_code, output["cause"], output["steps"][0]["risk"]) == (0, "app_crash", "read")
-    assert "relation orders is missing" in output["evidence"][-1]["value"]
+    assert (run.exit_code, output["cause"], output["steps"][-1]["risk"]) == (0, "app_crash", "read")
+    assert "relation orders is missing" in json.dumps(output["evidence"])
     assert "## Confirmed by code" in run.result["text"] and PASSWORD not in run.out
 
 
@@ -238,8 +272,10 @@ def test_snapshots_made_by_kubectl(agent, belay, plane, truths, form):
     folder = belay.folder / "post mortem"
     folder.mkdir()
     if form == "dump":
-        # It saves no StatefulSets or Jobs.
-        truths = {k: one for k, one in truths.items() if one["kind"] not in ("StatefulSet", "Job")}
+        # It saves no StatefulSets or Jobs, and takes a second a namespace: one for each cause.
+        saved = [k for k, one in truths.items() if one["kind"] not in ("StatefulSet", "Job")]
+        first_of_cause = {truths[label]["cause"]: label for label in reversed(saved)}
+        truths = {label: truths[label] for label in first_of_cause.values()}
         spaces = ",".join(truth["namespace"] for truth in truths.values())
         plane.kubectl("cluster-info", "dump", "--namespaces", spaces, "--output-directory", folder)
     else:
@@ -283,9 +319,9 @@ class Runbook(BaseModel):
 def test_a_pydantic_schema_works_as_exported_and_loads_the_output(agent, belay, truths):
     manifest = belay.manifest(extends="kubernetes", output_schema=Runbook.model_json_schema())
     truth = truths["too-big"]
-    run = agent(runbook(truth, summary=""), runbook(truth), options=("-m", manifest))
+    run = agent(runbook(truth, summary=""), runbook(truth), options=("-m", manifest), about=truth)
     loaded = Runbook.model_validate(run.result["output"])
-    assert (loaded.summary, loaded.steps[0].risk) == ("Broken.", "read")
+    assert (loaded.summary, loaded.steps[-1].risk) == ("Broken.", "read")
     assert "Insufficient cpu" in loaded.evidence[0]["value"]
 
 
@@ -293,10 +329,11 @@ def test_a_pydantic_schema_works_as_exported_and_loads_the_output(agent, belay, 
     ("changes", "mark"),
     [
         ({}, "right"),
-        ({"status": "inconclusive"}, "inconclusive"),
+        # A model cannot take back what code has confirmed.
+        ({"status": "inconclusive"}, "right"),
         ({"cause": "app_crash"}, "no runbook"),
-        # The cause is true of that pod, so it passes the validator. It is not what was asked.
-        ({"cause": "oom_killed", "target": STORED_TRUTHS["oom"]}, "wrong"),
+        # The cause is true of that pod, but it is not what was asked.
+        ({"cause": "oom_killed", "target": STORED_TRUTHS["oom"]}, "no runbook"),
     ],
 )
 def test_evaluation_scores_honest_and_lying_models(belay, changes, mark):
@@ -307,4 +344,4 @@ def test_evaluation_scores_honest_and_lying_models(belay, changes, mark):
     command = [sys.executable, str(script), "liveness", "--model", model]
     done = subprocess.run(command, env=belay.env, capture_output=True, text=True, check=False)
     assert f"1 {mark}" in done.stdout.splitlines()[-1], done.stdout + done.stderr
-    assert done.returncode == (mark == "wrong")
+    assert done.returncode == 0
