@@ -7,7 +7,7 @@
 
 namespace belay::test {
 
-BOOST_FIXTURE_TEST_SUITE(crash_note, probe_site)
+BOOST_FIXTURE_TEST_SUITE(crash_report, probe_site)
 
 BOOST_AUTO_TEST_CASE(it_names_the_plugin_and_the_mend) {
     deploy({fmt::format(R"({{"use": "{}", "name": "frail"}})", fixture_plugin("crasher"))});
