@@ -84,8 +84,8 @@ result<std::vector<policy_test>> read_policy_tests(const std::filesystem::path& 
     manifest::problem_list problems(mistakes);
     const std::optional<manifest::fragment> source = manifest::parse_source(*bytes, file, problems);
     if (source)
-        for (const auto& [pointer, message] : test_file_schema().validate(source->value))
-            problems.add(source->origin_of(pointer), message);
+        for (const schema::violation& found : test_file_schema().validate(source->value))
+            problems.add(source->origin_of(found.pointer), found.message);
     if (!source || !mistakes.empty())
         return fail("{}", fmt::join(mistakes, "\n"));
 

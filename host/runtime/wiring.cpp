@@ -77,8 +77,9 @@ std::optional<json::object> wiring::prepare_config(const manifest::plugin_entry&
     json::value config = with_defaults(entry.config, config_schema);
     const std::string root = entry.pointer + "/config";
     const std::vector<schema::violation> violations = rules->validate(config);
-    for (const auto& [pointer, message] : violations)
-        report(root + pointer, fmt::format("in the config of {}: {}", entry.name, message));
+    for (const schema::violation& found : violations)
+        report(root + found.pointer,
+               fmt::format("in the config of {}: {}", entry.name, found.message));
     if (!violations.empty())
         return std::nullopt;
 

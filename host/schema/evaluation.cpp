@@ -65,10 +65,10 @@ std::string evaluation::place::pointer() const {
 }
 
 template <class Message>
-bool evaluation::reject(const place& at, Message message) {
+bool evaluation::reject(const place& at, Message message, bool is_unknown_property) {
     if (violations_ && !given_up_ && violations_->size() < max_violations) {
         work_left_ -= work_of_a_message;
-        violations_->push_back({at.pointer(), message()});
+        violations_->push_back({at.pointer(), message(), is_unknown_property});
     }
     return false;
 }
@@ -332,9 +332,10 @@ bool evaluation::check_extra(const node& schema, const node& rule, const place& 
     const place inner{member.value(), &at, index};
     if (rule.types != 0)
         return check(rule, inner);
-    return reject(inner, [&] {
+    const auto message = [&] {
         return messages::unknown_property(schema, at.value.get_object(), member.key());
-    });
+    };
+    return reject(inner, message, true);
 }
 
 bool evaluation::check_name(const node& rule, const place& at, std::size_t index) {

@@ -59,7 +59,7 @@ private:
 
     /// Always false. `message` is called only if violations are being collected.
     template <class Message>
-    bool reject(const place& at, Message message);
+    bool reject(const place& at, Message message, bool is_unknown_property = false);
 
     /// Combines one more result into `valid`, and returns whether checking should continue.
     bool should_continue(bool& valid, bool verdict) const;

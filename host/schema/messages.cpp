@@ -55,8 +55,8 @@ std::optional<violation> unknown_tag(std::span<const node* const> branches, cons
 std::pair<std::size_t, std::size_t> distance(const std::vector<violation>& violations,
                                              const std::string& pointer) {
     const auto outer = std::ranges::count_if(violations, [&](const violation& found) {
-        return found.pointer == pointer || (parent_pointer(found.pointer) == pointer &&
-                                            found.message.starts_with("unknown property"));
+        return found.pointer == pointer ||
+               (parent_pointer(found.pointer) == pointer && found.is_unknown_property);
     });
     return {outer, violations.size()};
 }

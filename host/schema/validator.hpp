@@ -17,6 +17,7 @@ inline constexpr std::size_t max_violations = 200;
 struct violation {
     std::string pointer; ///< The place in the instance, as a JSON Pointer.
     std::string message; ///< What was expected there, and what was found.
+    bool is_unknown_property = false;
 };
 
 /// A compiled schema. Cheap to copy.

@@ -1,4 +1,4 @@
-// The promise: a plugin of version 1 loads and runs, and still gets every field that it got then.
+// A plugin built for ABI version 1 still loads and runs, and gets every field that it got then.
 #include "tests/support/site.hpp"
 
 #include <fmt/format.h>

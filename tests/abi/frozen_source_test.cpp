@@ -1,4 +1,4 @@
-// The promise: source and manifests that were written against version 1 mean what they meant then.
+// Source code and manifests written for version 1 still behave the same.
 #include "tests/support/http_server.hpp"
 #include "tests/support/site.hpp"
 

@@ -1,5 +1,6 @@
 //! What tools and hooks answer. From a hook, the `Default` value means "no opinion".
-//! `context` is text for the model, and `note` for the user.
+//! `context` is text for the model, and `note` for the user. `reminder` is text that the host
+//! repeats to the model after each summary of the history; an empty one removes it.
 #![allow(missing_docs)]
 
 use crate::{Result, Value, json};
@@ -34,6 +35,7 @@ pub struct ToolResult {
     pub is_error: bool,
     /// For PostToolUse hooks. The model never sees it.
     pub data: Map<String, Value>,
+    pub reminder: Option<String>,
     /// With `is_error`: the work was interrupted, and may have changed something.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unknown_effect: bool,
@@ -77,6 +79,7 @@ pub struct PromptAnswer {
     /// They pass the gate before the model's first turn, and it reads their results.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ProposedCall>,
+    pub reminder: Option<String>,
 }
 
 /// The answer to PreToolUse.
@@ -92,6 +95,10 @@ pub struct Verdict {
     pub note: Option<String>,
     /// A merge patch to the state, applied only if the gate lets the call run. Count calls with it.
     pub state_if_run: Option<Value>,
+    /// The kinds of call that together cover this one, such as the prefixes "go build" and
+    /// "go test". A person who is asked may allow them for the rest of the session.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approval_scopes: Vec<String>,
 }
 
 impl Verdict {

@@ -34,7 +34,7 @@ pub struct PreToolUse {
     pub tool: String,
     /// The tool's name without it.
     pub base_tool: String,
-    /// The own name of the plugin that offers the tool.
+    /// The name that the tool's plugin gives itself.
     pub plugin: String,
     /// It fits the tool's schema.
     pub input: Value,

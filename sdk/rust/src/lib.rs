@@ -22,7 +22,7 @@
 //! belay::plugin!(setup);
 //! ```
 //!
-//! Handlers run side by side on the host's threads, and may block. An `Err` or a panic fails that
+//! Handlers run in parallel on the host's threads, and may block. An `Err` or a panic fails that
 //! one call.
 #![warn(missing_docs)]
 

@@ -40,7 +40,7 @@ static const char listing[] = JSON({
 
 /* clang-format on */
 
-/* One for each manifest entry. Calls may run side by side, so they only read it. */
+/* One for each manifest entry. Calls may run in parallel, so they only read it. */
 typedef struct instance {
     const belay_host* host;
     char* greeting;

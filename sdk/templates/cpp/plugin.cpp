@@ -15,7 +15,7 @@ struct greet_input {
 };
 BELAY_DESCRIBE(greet_input, (name, .description = "Whom to greet.", .required = true))
 
-// Runs once for each manifest entry. Handlers may run side by side, so they capture by value.
+// Runs once for each manifest entry. Handlers may run in parallel, so they capture by value.
 void setup(belay::instance& plugin) {
     const auto config = belay::parse<settings>(plugin.config());
 

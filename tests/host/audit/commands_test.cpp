@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::string_view hostile = "</pre></title><script>alert(1)</script>\"'\x1b[2J\u202E";
 
-/// Every string in it, keys too, becomes the hostile one, but for those that give an event its
-/// shape.
+/// Replaces every string and key with hostile text, except those that give an event its structure.
 json::value poisoned(const json::value& value) {
     if (value.is_string())
         return json::value(hostile);

@@ -67,7 +67,7 @@ BOOST_FIXTURE_TEST_CASE(every_bundled_plugin_passes, conformance_site) {
         BOOST_TEST_MESSAGE(name << ":\n" << run.out);
     }
 
-    // The made-up `result` events were dry runs.
+    // The synthetic `result` events were dry runs.
     BOOST_TEST(!webhook.requests().empty());
     for (const received_request& posted : webhook.requests())
         BOOST_TEST(contains(posted.body, "from a case"));

@@ -1,4 +1,4 @@
-// Each check catches a plugin that is broken in its way.
+// Each check catches a plugin that has its particular fault.
 #include "tests/host/conformance/conformance_site.hpp"
 
 #include <fmt/format.h>
@@ -54,8 +54,7 @@ constexpr fault faults[]{
     {"cancels_for_good", "failed", "calls/18_cancelling", "after other calls were cancelled"},
     {"ignores_cancel", "failed", "calls/18_cancelling", "still ran 2 s after `cancel`", false},
     {"shares_one_buffer", "failed", "calls/19_overlapping", "in parallel with other calls", false},
-    {"shares_one_state", "failed", "calls/19_overlapping", "with another session's calls",
-     false},
+    {"shares_one_state", "failed", "calls/19_overlapping", "with another session's calls", false},
     {"drops_pending_work", "failed", "calls/19_overlapping", "was pending", false},
     {"fails_in_a_worker", "failed", "calls/20_worker", "no token", false},
     {"reads_the_environment", "failed", "calls/20_worker", "in a worker"},
@@ -72,7 +71,7 @@ std::size_t count(std::string_view text, std::string_view part) {
 
 BOOST_FIXTURE_TEST_SUITE(faults_are_caught, conformance_site)
 
-BOOST_AUTO_TEST_CASE(a_sound_plugin_passes_all_twenty) {
+BOOST_AUTO_TEST_CASE(a_correct_plugin_passes_every_check) {
     for (const char* name : {"sound", "tells_the_time", "answers_later"}) {
         const program_result run = check_fixture(name);
         BOOST_TEST(run.exit_code == 0, run.out);

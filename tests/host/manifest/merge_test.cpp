@@ -1,4 +1,4 @@
-// What a chain of manifests and the command line add up to.
+// The result of merging a chain of manifests and the command line.
 #include "tests/host/manifest/deployment.hpp"
 
 using namespace belay;
@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(plugins_keep_their_place_unless_told) {
     BOOST_TEST(order(load(R"({"extends": "coding", "plugins": null})")) == "");
 }
 
-BOOST_AUTO_TEST_CASE(a_path_is_relative_to_whoever_wrote_it) {
+BOOST_AUTO_TEST_CASE(a_path_is_relative_to_the_file_that_has_it) {
     write("team base/b.json",
           R"({"workspace": ".", "models": [{"provider": "replay", "model": "r"}],
         "plugins": [{"use": "./t.so", "config": {"a": "x"}}]})");
@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE(the_model_option_keeps_what_the_manifest_knows) {
     BOOST_TEST(load(text).models[0].model == std::filesystem::current_path() / "runs/one.jsonl");
 }
 
-BOOST_AUTO_TEST_CASE(the_usual_key_goes_only_to_the_usual_server) {
+BOOST_AUTO_TEST_CASE(the_default_key_goes_only_to_the_default_server) {
     set_variable("OPENAI_API_KEY", "a-dummy-key");
     chosen.model = "openai/a";
     BOOST_TEST((load("{}").models[0].api_key == "a-dummy-key"));

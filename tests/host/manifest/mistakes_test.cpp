@@ -1,4 +1,4 @@
-// Each mistake is reported with its file, its place and its mend.
+// Each error is reported with its file, its location and its fix.
 #include "tests/host/manifest/deployment.hpp"
 
 using namespace belay;

@@ -9,7 +9,7 @@ namespace belay::test {
 
 BOOST_FIXTURE_TEST_SUITE(crash_report, probe_site)
 
-BOOST_AUTO_TEST_CASE(it_names_the_plugin_and_the_mend) {
+BOOST_AUTO_TEST_CASE(it_names_the_plugin_and_the_fix) {
     deploy({fmt::format(R"({{"use": "{}", "name": "frail"}})", fixture_plugin("crasher"))});
     for (const char* input : {R"({"how": "abort"})", R"({"how": "abort in_hook"})"}) {
         const program_result ran = call("crash", input);

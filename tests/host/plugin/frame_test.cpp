@@ -22,7 +22,7 @@ BOOST_AUTO_TEST_CASE(frames_are_the_same_wherever_the_bytes_are_split) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(other_bytes_are_no_frame) {
+BOOST_AUTO_TEST_CASE(malformed_bytes_are_rejected) {
     frame_reader reader;
     reader.feed(std::string(64, 'x'));
     BOOST_TEST(!reader.next().has_value());

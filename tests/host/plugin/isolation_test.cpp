@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(a_pin_lets_only_that_file_load) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(no_code_runs_in_the_host_past_a_typo_or_an_heirs_word) {
+BOOST_AUTO_TEST_CASE(a_typo_or_an_extending_manifest_never_runs_isolated_code_in_the_host) {
     for (const std::string_view keys : {isolated, std::string_view(R"("isolaton": "process")"),
                                         std::string_view(R"("sha256": "abc")"),
                                         std::string_view(R"("name": "n", "sandbox": {})")}) {
@@ -150,7 +150,7 @@ BOOST_AUTO_TEST_CASE(no_code_runs_in_the_host_past_a_typo_or_an_heirs_word) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_restart_after_an_upgrade_runs_the_code_of_the_start) {
+BOOST_AUTO_TEST_CASE(a_restart_after_an_upgrade_runs_the_original_code) {
     namespace fs = std::filesystem;
     fs::create_directories(path("prefix/bin"));
     for (const char* sandbox : {"", R"("sandbox": {})"}) {

@@ -31,7 +31,7 @@ bool is_running(const std::string& pid) {
     return status && status->find(") Z ") == std::string::npos;
 }
 
-/// The loop has a thread of its own, and the test plays a plugin's.
+/// The loop runs on its own thread, and the test acts as a plugin's thread.
 class running_service : public scratch_folder {
 public:
     running_service() {

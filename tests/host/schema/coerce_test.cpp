@@ -15,7 +15,7 @@ schema::validator compiled(std::string_view text) {
 
 BOOST_AUTO_TEST_SUITE(coercion)
 
-BOOST_AUTO_TEST_CASE(takes_the_one_reading_and_leaves_the_rest) {
+BOOST_AUTO_TEST_CASE(corrects_only_what_is_unambiguous) {
     const schema::validator tool = compiled(R"({"x-ignore": ["note"], "required": ["must"],
         "additionalProperties": false, "$defs": {"row": {"properties": {"n": {"enum": [1, 2]}}}},
         "properties": {"must": {"type": "string"}, "n": {"type": "integer"},

@@ -62,7 +62,7 @@ constexpr std::string_view pets = R"({
 
 BOOST_AUTO_TEST_SUITE(messages)
 
-BOOST_AUTO_TEST_CASE(give_the_place_what_was_expected_and_what_came) {
+BOOST_AUTO_TEST_CASE(give_the_location_and_what_was_expected_and_found) {
     constexpr std::string_view source = R"({"required": ["path"], "additionalProperties": false,
         "properties": {"path": {"type": "string"}, "limit": {"type": "integer", "minimum": 1},
                        "a/b": {"items": {"maxLength": 2}}}})";

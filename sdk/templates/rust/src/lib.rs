@@ -29,7 +29,7 @@ struct GreetInput {
     name: String,
 }
 
-// Runs once for each manifest entry. Handlers may run side by side.
+// Runs once for each manifest entry. Handlers may run in parallel.
 fn setup(plugin: &mut Instance, config: Config) -> belay::Result<()> {
     let greet = Tool::new("greet", "Greet someone by name.").risk(Risk::Read);
     plugin.add_tool(greet, move |input: GreetInput, _call| {
