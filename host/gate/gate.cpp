@@ -67,6 +67,16 @@ call_status status_of(const tool_output& output) {
     return output.is_error ? call_status::failed : call_status::ran;
 }
 
+/// What the tool and its preview are told.
+std::string tool_payload(const judged_call& judged) {
+    json::object payload = judged.call.payload(judged.ruling.risk);
+    if (judged.ruling.network)
+        payload["network"] = true;
+    if (!judged.call.approved_preview.empty())
+        payload["approved_preview"] = judged.call.approved_preview;
+    return support::to_json_text(payload);
+}
+
 tool_output output_of(const judged_call& judged, plugin::call_result& answer,
                       const journal::secret_mask& secrets) {
     if (!answer) {
@@ -133,7 +143,7 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
         co_await record_start(judged);
         if (stop.stop_requested())
             co_return call_end{.content = std::string(never_started), .ruling = ruled};
-        plugin::call_result answer = co_await run_tool(judged.call, ruled.risk, stop);
+        plugin::call_result answer = co_await run_tool(judged, stop);
         tool_output output = output_of(judged, answer, rules_.secrets);
         // Hooks cannot run after a stop, and would withhold the host's own words for nothing.
         if (answer || !answer.error().cut_off || !stop.stop_requested())
@@ -191,7 +201,7 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
     auto input = check_input(called->input, std::move(sent), rules_.boundaries.workspace);
     if (!input)
         return fail("Invalid input for {}:\n{}", called->name, input.error().message);
-    return valid_call{proposed.id, called, std::move(*input)};
+    return valid_call{proposed.id, called, std::move(*input), rules_.boundaries.hidden};
 }
 
 void tool_gate::keep_off_protected_paths(judged_call& judged) const {
@@ -204,14 +214,15 @@ void tool_gate::keep_off_protected_paths(judged_call& judged) const {
                              fmt::format("{} is protected: no tool may change it", path.native())};
 }
 
-// Our own tools are told of the private paths, and keep out of them by themselves.
 void tool_gate::keep_off_private_paths(judged_call& judged) const {
-    if (judged.call.tool->owner || judged.ruling.decision >= decision::deny)
+    if (judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
-        if (sandbox::is_within_any(resolved, rules_.boundaries.private_paths))
-            judged.ruling = {decision::deny, judged.ruling.risk, "permissions",
-                             fmt::format("{} is private: no tool may read it", path.native())};
+        if (sandbox::is_private(rules_.boundaries, resolved))
+            judged.ruling = {
+                decision::deny, judged.ruling.risk, "permissions",
+                fmt::format("{} is private: it may hold credentials or Belay's own state",
+                            path.native())};
 }
 
 task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
@@ -227,11 +238,12 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     if (called.listed.has_preview) {
         const plugin::entry_point preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
                                           preview_timeout};
-        const std::string payload = support::to_json_text(judged.call.payload(ruled.risk));
+        const std::string payload = tool_payload(judged);
         const plugin::request texts{session_.describe_to(*called.owner), payload};
         const plugin::call_result shown = co_await called.owner->call(preview, texts, stop);
         if (shown)
-            request.preview = rules_.secrets.masked(field_or<std::string>(*shown, "content"));
+            judged.call.approved_preview = text_field(*shown, "content");
+        request.preview = rules_.secrets.masked(judged.call.approved_preview);
     }
     rules_.secrets.apply(request.input);
     request.ruling.reason = rules_.secrets.masked(ruled.reason);
@@ -239,7 +251,7 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
     session_.events().emit(event_type::approval_request, describe(judged));
     const consent answer = co_await ask_person_(request, stop);
     if (answer == consent::given)
-        ruled = {decision::allow, ruled.risk, "user", "approved when asked"};
+        ruled = {decision::allow, ruled.risk, "user", "approved when asked", ruled.network};
     else if (answer == consent::denied)
         ruled = {decision::deny, ruled.risk, "user", "not approved when asked"};
     else
@@ -254,11 +266,11 @@ task<void> tool_gate::record_start(const judged_call& judged) {
         co_await sync_();
 }
 
-task<plugin::call_result> tool_gate::run_tool(const valid_call& call, risk admitted,
-                                              std::stop_token stop) {
+task<plugin::call_result> tool_gate::run_tool(const judged_call& judged, std::stop_token stop) {
+    const valid_call& call = judged.call;
     const tool& called = *call.tool;
     journal::event_stream& events = session_.events();
-    const std::string payload = support::to_json_text(call.payload(admitted));
+    const std::string payload = tool_payload(judged);
     const plugin::progress_reader show_progress = [&](std::string_view text) {
         events.announce(event_type::tool_progress,
                         {{"call_id", call.id}, {"tool", called.name}, {"text", text}});

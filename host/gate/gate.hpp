@@ -84,7 +84,7 @@ private:
     void keep_off_private_paths(judged_call& judged) const;
     task<void> settle_ask(judged_call& judged, std::stop_token stop);
     task<void> record_start(const judged_call& judged);
-    task<plugin::call_result> run_tool(const valid_call& call, risk admitted, std::stop_token stop);
+    task<plugin::call_result> run_tool(const judged_call& judged, std::stop_token stop);
 
     policy rules_;
     plugin_session& session_;

@@ -35,42 +35,81 @@ ruling by_risk(risk rated, const opinion* rater, const manifest::permissions& pe
     return {action, rated, rater->plugin, fmt::format("{} ({})", why, setting)};
 }
 
-/// What the permissions say, before any hook objects.
+/// Whether every hook that rates the call `destructive` would let a person approve it.
+bool is_approvable(risk own_risk, std::span<const opinion> opinions) {
+    return own_risk != risk::destructive && std::ranges::all_of(opinions, [](const opinion& given) {
+               return given.risk != risk::destructive || (given.approvable && !given.outdated);
+           });
+}
+
+/// A call that needs the network keeps its risk, but is permitted no more than an `unknown` one.
+void require_network_consent(ruling& general, std::span<const opinion> opinions,
+                             const manifest::permissions& permissions) {
+    const auto asker = std::ranges::find_if(opinions, &opinion::needs_network);
+    const decision action = permissions.by_risk.at(risk::unknown);
+    if (asker == opinions.end() || action <= general.decision)
+        return;
+    general = {action, general.risk, asker->plugin,
+               fmt::format("{} (permissions.unknown is {}, and also decides on the network)",
+                           asker->reason.empty() ? "it needs the network" : asker->reason,
+                           name_of(action))};
+}
+
+/// What the permissions say, before any hook's decision.
 ruling permitted(std::string_view tool, risk own_risk, std::span<const opinion> opinions,
                  const manifest::permissions& permissions) {
     const opinion* rater = find_rater(own_risk, opinions);
     const risk rated = rater ? *rater->risk : own_risk;
     ruling general = by_risk(rated, rater, permissions);
+    const bool rated_destructive = rater && rated == risk::destructive;
+    if (rated_destructive && general.decision == decision::deny &&
+        permissions.by_risk.at(risk::write) <= decision::ask && is_approvable(own_risk, opinions))
+        general = {decision::ask, rated, rater->plugin, rater->reason};
 
-    if (const auto entry = permissions.by_tool.find(tool); entry != permissions.by_tool.end()) {
-        const decision action = entry->second;
-        if (rater && rated == risk::destructive && action < general.decision)
-            return general;
-        return {action, rated, "permissions",
-                fmt::format("permissions.tools.{} is {}", tool, name_of(action))};
-    }
-
-    if (general.decision == decision::ask && (rated == risk::write || rated == risk::unknown)) {
-        const auto allowing = std::ranges::find_if(opinions, [](const opinion& given) {
-            return given.decision == decision::allow && !given.outdated;
-        });
-        if (allowing != opinions.end())
-            return by_hook(*allowing, rated);
-    }
+    const auto entry = permissions.by_tool.find(tool);
+    if (entry == permissions.by_tool.end())
+        require_network_consent(general, opinions, permissions);
+    else if (!rated_destructive || entry->second >= general.decision)
+        general = {entry->second, rated, "permissions",
+                   fmt::format("permissions.tools.{} is {}", tool, name_of(entry->second))};
     return general;
+}
+
+/// A hook's `allow` answers the `ask` of `permissions.write` and `permissions.unknown`.
+const opinion* find_approver(std::string_view tool, const ruling& general,
+                             std::span<const opinion> opinions,
+                             const manifest::permissions& permissions) {
+    if (general.decision != decision::ask || general.risk == risk::destructive ||
+        permissions.by_tool.contains(tool) ||
+        (general.risk == risk::read && permissions.by_risk.at(risk::read) == decision::ask))
+        return nullptr;
+    const auto allowing = std::ranges::find_if(opinions, [](const opinion& given) {
+        return given.decision == decision::allow && !given.outdated;
+    });
+    return allowing == opinions.end() ? nullptr : &*allowing;
 }
 
 } // namespace
 
 ruling rule(std::string_view tool, risk own_risk, std::span<const opinion> opinions,
             const manifest::permissions& permissions) {
-    const ruling general = permitted(tool, own_risk, opinions, permissions);
-    const auto strictest = std::ranges::max_element(opinions, {}, &opinion::decision);
+    ruling ruled = permitted(tool, own_risk, opinions, permissions);
+    const opinion* approver = find_approver(tool, ruled, opinions, permissions);
+    if (approver)
+        ruled = by_hook(*approver, ruled.risk);
+
     // On a tie the hook is named, as its reason says more.
-    const bool hook_settles = strictest != opinions.end() &&
-                              strictest->decision > decision::allow &&
-                              strictest->decision >= general.decision;
-    return hook_settles ? by_hook(*strictest, general.risk) : general;
+    const auto strictest = std::ranges::max_element(opinions, {}, &opinion::decision);
+    if (strictest != opinions.end() && strictest->decision > decision::allow &&
+        strictest->decision >= ruled.decision)
+        ruled = by_hook(*strictest, ruled.risk);
+
+    const auto entry = permissions.by_tool.find(tool);
+    const decision for_unknown =
+        entry == permissions.by_tool.end() ? permissions.by_risk.at(risk::unknown) : entry->second;
+    const bool is_approved = approver || ruled.decision == decision::ask;
+    ruled.network = for_unknown == decision::allow || (for_unknown == decision::ask && is_approved);
+    return ruled;
 }
 
 } // namespace belay::gate

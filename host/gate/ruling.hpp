@@ -18,6 +18,9 @@ struct opinion {
 
     /// The input was rewritten after this answer, so only its objections count.
     bool outdated = false;
+
+    bool needs_network = false;
+    bool approvable = false; ///< A person may approve what it rates `destructive`.
 };
 
 struct ruling {
@@ -25,6 +28,9 @@ struct ruling {
     belay::risk risk = risk::unknown;
     std::string by;
     std::string reason;
+
+    /// If the call runs, it may use the network: a person or the permissions consent.
+    bool network = false;
 };
 
 ruling rule(std::string_view tool, risk own_risk, std::span<const opinion> opinions,

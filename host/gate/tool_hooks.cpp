@@ -46,6 +46,9 @@ private:
         opinion given{asked.name(), parse_decision(text_field(answer, "decision")),
                       parse_risk(text_field(answer, "risk")),
                       field_or<std::string>(answer, "reason")};
+        given.needs_network =
+            field_or(answer, "needs_network", false) && !call_.tool->listed.network_configured;
+        given.approvable = field_or(answer, "approvable", false);
         if (const json::value* proposed = answer.if_contains("input")) {
             auto input = check_input(call_.tool->input, *proposed, workspace_);
             if (!input)
@@ -110,14 +113,17 @@ json::object valid_call::payload(risk rated) const {
     json::array paths;
     for (const auto& [path, resolved] : input.paths)
         paths.emplace_back(json::object{{"path", path.native()}, {"resolved", resolved.native()}});
-    return {{"call_id", id},
-            {"tool", tool->name},
-            {"base_tool", tool->listed.entry.name},
-            {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
-            {"entry", tool->owner ? tool->owner->name() : tool->agent},
-            {"input", input.fields},
-            {"paths", std::move(paths)},
-            {"risk", name_of(rated)}};
+    json::object fields{{"call_id", id},
+                        {"tool", tool->name},
+                        {"base_tool", tool->listed.entry.name},
+                        {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
+                        {"entry", tool->owner ? tool->owner->name() : tool->agent},
+                        {"input", input.fields},
+                        {"paths", std::move(paths)},
+                        {"risk", name_of(rated)}};
+    if (!hidden.empty())
+        fields["hidden"] = json::value_from(hidden);
+    return fields;
 }
 
 task<std::vector<opinion>> run_pre_tool_use(plugin_session& session, const registry& offered,

@@ -12,6 +12,7 @@ struct valid_call {
     std::string id;
     const gate::tool* tool = nullptr;
     checked_input input;
+    std::vector<std::string> hidden; ///< What the deployment's plugins hide.
     std::vector<added_context> contexts;
     bool is_rewritten = false;
     std::string approved_preview; ///< The tool's preview, if the call needed approval.

@@ -80,7 +80,7 @@ task<result<void>> isolated_instance::load(std::stop_token stop) {
 task<result<void>> isolated_instance::start_worker(bool from_file, std::stop_token stop) {
     worker_ = std::make_shared<worker_connection>(context_.log);
     started_ = clock::now();
-    protected_paths_at_start_ = context_.limits.protected_paths.size();
+    boundaries_at_start_ = context_.limits.size();
     running_.spawn(run_worker(worker_));
 
     const std::string setup =
@@ -156,10 +156,9 @@ task<call_result> isolated_instance::send(const entry_point& called, const reque
     co_return read_call_answer(called, std::move(**reply));
 }
 
-// Plugins add protected paths when they are created, and a running worker cannot be told of them.
+// Plugins protect and hide paths when they are created, and a running worker cannot be told.
 bool isolated_instance::needs_restart() const {
-    return !worker_->is_alive() ||
-           protected_paths_at_start_ != context_.limits.protected_paths.size();
+    return !worker_->is_alive() || boundaries_at_start_ != context_.limits.size();
 }
 
 task<void> isolated_instance::restart() {

@@ -33,7 +33,7 @@ private:
 
     std::shared_ptr<worker_connection> worker_;
     clock::time_point started_;
-    std::size_t protected_paths_at_start_ = 0;
+    std::size_t boundaries_at_start_ = 0;
 
     std::string library_bytes_; // As they were at the first load.
     json::object first_listing_;

@@ -20,6 +20,7 @@ entry_point read_entry(std::uint32_t kind, const json::object& fields,
 listing read_listing(const json::object& answer, std::optional<clock::duration> timeout) {
     using words = std::vector<std::string>;
     listing offered{.protect = field_or<words>(answer, "protect"),
+                    .hide = field_or<words>(answer, "hide"),
                     .warnings = field_or<words>(answer, "warnings")};
     for (const json::value& item : array_field(answer, "tools")) {
         const json::object& tool = item.as_object();
@@ -27,7 +28,8 @@ listing read_listing(const json::object& answer, std::optional<clock::duration> 
             {read_entry(BELAY_CALL_TOOL, tool, timeout), field_or<std::string>(tool, "description"),
              object_field(tool, "input_schema"),
              parse_risk(text_field(tool, "risk")).value_or(risk::unknown),
-             field_or(tool, "preview", false), field_or(tool, "optional", false)});
+             field_or(tool, "preview", false), field_or(tool, "optional", false),
+             field_or(tool, "network_configured", false)});
     }
     for (const json::value& item : array_field(answer, "hooks"))
         offered.hooks.push_back({read_entry(BELAY_CALL_HOOK, item.as_object(), timeout),

@@ -25,7 +25,8 @@ struct listed_tool {
     json::object input_schema;
     belay::risk risk = risk::unknown;
     bool has_preview = false;
-    bool optional = false; ///< It is left out if its schema cannot be enforced.
+    bool optional = false;           ///< It is left out if its schema cannot be enforced.
+    bool network_configured = false; ///< Its plugin's config allows or forbids the network.
 };
 
 struct listed_hook {
@@ -38,6 +39,7 @@ struct listing {
     std::vector<listed_tool> tools;
     std::vector<listed_hook> hooks;
     std::vector<std::string> protect;
+    std::vector<std::string> hide;
     std::vector<std::string> warnings;
 };
 

@@ -30,6 +30,7 @@ sandbox_options read_sandbox(const json::object& fields) {
     read_into(sandbox.writable, fields, "writable");
     read_into(sandbox.expose, fields, "expose");
     read_into(sandbox.network, fields, "network");
+    read_into(sandbox.workspace_only, fields, "workspace_only");
     return sandbox;
 }
 

@@ -39,7 +39,7 @@ worker_setup read_setup(std::string_view text) {
             field_or<std::int64_t>(fields, "memory_mb"),
             field_or<bool>(fields, "confined"),
             {text_field(fields, "workspace"), paths_in(fields, "protected"),
-             paths_in(fields, "private")}};
+             paths_in(fields, "private"), field_or<std::vector<std::string>>(fields, "hidden")}};
 }
 
 void cap_memory([[maybe_unused]] std::int64_t megabytes) {
@@ -177,7 +177,8 @@ std::string write_setup(const worker_setup& setup) {
                                               {"confined", setup.is_confined},
                                               {"workspace", setup.limits.workspace.native()},
                                               {"protected", texts_of(setup.limits.protected_paths)},
-                                              {"private", texts_of(setup.limits.private_paths)}});
+                                              {"private", texts_of(setup.limits.private_paths)},
+                                              {"hidden", json::value_from(setup.limits.hidden)}});
 }
 
 task<void> serve_as_worker() {

@@ -168,6 +168,7 @@ task<void> deployment::create_plugin(loaded_plugin& loaded, wiring& checks, std:
                                                            listing.error().message));
     for (const std::string& path : listing->protect)
         protect(support::absolute_path(path, manifest_.workspace));
+    std::ranges::copy(listing->hide, std::back_inserter(boundaries_.hidden));
     leave_out_unenforceable(*listing, entry);
     for (const std::string& warning : listing->warnings)
         log(log_level::warning, entry.name, warning);

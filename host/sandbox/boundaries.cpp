@@ -3,12 +3,12 @@
 #include "sandbox/git_controls.hpp"
 #include "support/fs/paths.hpp"
 #include "support/fs/variable.hpp"
+#include "support/secrets/private_files.hpp"
 
 #include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 #include <span>
 
@@ -16,39 +16,6 @@ namespace belay::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
-
-// clang-format off
-constexpr std::array home_credentials{
-    ".ssh", ".gnupg", ".password-store", ".pki", ".netrc", ".git-credentials",
-    ".aws", ".azure", ".oci", ".kube", ".minikube", ".talos", ".docker", ".boto", ".s3cfg",
-    ".vault-token", ".terraformrc", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json",
-    ".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials",
-    ".m2/settings.xml", ".m2/settings-security.xml",
-    ".pgpass", ".my.cnf", ".mylogin.cnf",
-    ".claude/.credentials.json", ".codex/auth.json", ".cache/huggingface/token",
-    ".ollama/id_ed25519", ".local/share/keyrings", ".mozilla",
-    ".bash_history", ".zsh_history", ".psql_history", ".mysql_history"};
-
-constexpr std::array config_credentials{
-    "gcloud", "gh", "glab-cli", "hub", "git/credentials", "doctl", "hcloud", "op", "rclone", "sops",
-    "containers/auth.json", "helm/registry", "helm/repositories.yaml", "github-copilot",
-    "google-chrome", "chromium"};
-
-constexpr std::array machine_credentials{
-    "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/krb5.keytab",
-    "/etc/ssh/ssh_host_rsa_key", "/etc/ssh/ssh_host_ecdsa_key", "/etc/ssh/ssh_host_ed25519_key",
-    "/etc/ssl/private", "/etc/letsencrypt/archive", "/etc/wireguard",
-    "/etc/NetworkManager/system-connections",
-    "/etc/kubernetes/pki", "/etc/kubernetes/admin.conf", "/etc/kubernetes/super-admin.conf",
-    "/etc/rancher/k3s/k3s.yaml", "/var/lib/kubelet/pki",
-    "/run/secrets", "/var/run/secrets", "/run/credentials"};
-
-/// Variables that move credentials elsewhere. Each holds paths with colons between them.
-constexpr std::array credential_variables{
-    "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AZURE_CONFIG_DIR",
-    "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR",
-    "GNUPGHOME", "PGPASSFILE", "NETRC"};
-// clang-format on
 
 void add_resolved(std::vector<fs::path>& list, fs::path path) {
     // /dev/null is how people switch such a file off.
@@ -64,7 +31,7 @@ void add(std::vector<fs::path>& list, const fs::path& path) {
         add_resolved(list, std::move(*resolved));
 }
 
-/// Most of the names do not exist. One question settles those, which keeps every start short.
+/// Most of the names do not exist. One lstat settles those, which keeps start-up short.
 void add_below(std::vector<fs::path>& list, const fs::path& folder,
                std::span<const char* const> names) {
     const auto base = support::resolve_path(folder);
@@ -92,15 +59,15 @@ boundaries default_boundaries(const fs::path& workspace, const fs::path& state_f
 
     const fs::path home = support::home_folder();
     add(limits.protected_paths, home / ".gitconfig");
-    add_below(limits.private_paths, home, home_credentials);
+    add_below(limits.private_paths, home, support::home_credentials());
     for (const fs::path& config :
          {home / ".config", fs::path(support::variable("XDG_CONFIG_HOME"))}) {
         add(limits.protected_paths, config / "git");
-        add_below(limits.private_paths, config, config_credentials);
+        add_below(limits.private_paths, config, support::config_credentials());
     }
-    for (const char* path : machine_credentials)
+    for (const char* path : support::machine_credentials())
         add(limits.private_paths, path);
-    for (const char* name : credential_variables)
+    for (const char* name : support::credential_path_variables())
         for (const auto path : std::views::split(support::variable(name), ':'))
             add(limits.private_paths, std::string_view(path.begin(), path.end()));
     return limits;
@@ -109,6 +76,13 @@ boundaries default_boundaries(const fs::path& workspace, const fs::path& state_f
 bool is_within_any(const fs::path& path, const std::vector<fs::path>& folders) {
     return std::ranges::any_of(
         folders, [&](const fs::path& folder) { return support::is_within(path, folder); });
+}
+
+bool is_private(const boundaries& limits, const fs::path& path) {
+    std::error_code absent;
+    return is_within_any(path, limits.private_paths) ||
+           support::private_files(limits.workspace, limits.hidden)
+               .covers(path.native(), fs::is_directory(path, absent));
 }
 
 bool is_protected(const boundaries& limits, const fs::path& path) {

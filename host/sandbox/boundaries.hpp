@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace belay::sandbox {
@@ -16,6 +17,12 @@ struct boundaries {
 
     /// No tool should see into these: credentials and the state folder.
     std::vector<std::filesystem::path> private_paths;
+
+    /// What plugins hide as well. Each is the text of a .gitignore file in the workspace.
+    std::vector<std::string> hidden;
+
+    /// The lists only grow, so a change in this number shows any change.
+    std::size_t size() const { return protected_paths.size() + hidden.size(); }
 };
 
 /// The boundaries that hold for any manifest. Both arguments are resolved.
@@ -24,6 +31,9 @@ boundaries default_boundaries(const std::filesystem::path& workspace,
 
 bool is_within_any(const std::filesystem::path& path,
                    const std::vector<std::filesystem::path>& folders);
+
+/// Whether no tool may read at this resolved path: it is private, hidden or a credential file.
+bool is_private(const boundaries& limits, const std::filesystem::path& path);
 
 /// Whether no tool may write at this resolved path. Private paths are protected too, and so is
 /// all under a `.git`, which only git has reason to write.

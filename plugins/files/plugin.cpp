@@ -67,15 +67,18 @@ tool_result read_and_record(const scope& where, tool_call& call) {
 void add_search(instance& plugin, const scope& where, tool_options options, decltype(grep)* tool) {
     options.risk = risk::read;
     plugin.add_tool(std::move(options), [where, tool](tool_call& call) {
-        return tool(where, call.input(), call.stop_token());
+        return tool(where.hiding(call.hidden()), call.input(), call.stop_token());
     });
 }
 
 void add_writer(instance& plugin, const scope& where, tool_options options, change_planner* plan) {
     options.risk = risk::write;
-    options.preview = [where, plan](tool_call& call) { return preview_change(where, *plan, call); };
-    plugin.add_tool(std::move(options),
-                    [where, plan](tool_call& call) { return apply_change(where, *plan, call); });
+    options.preview = [where, plan](tool_call& call) {
+        return preview_change(where.hiding(call.hidden()), *plan, call);
+    };
+    plugin.add_tool(std::move(options), [where, plan](tool_call& call) {
+        return apply_change(where.hiding(call.hidden()), *plan, call);
+    });
 }
 
 void setup(instance& plugin) {
@@ -85,7 +88,7 @@ void setup(instance& plugin) {
          .description = "Read a text file. Each line comes as its number, a tab and the text.",
          .risk = risk::read,
          .input_schema = read_schema},
-        [where](tool_call& call) { return read_and_record(where, call); });
+        [where](tool_call& call) { return read_and_record(where.hiding(call.hidden()), call); });
     add_search(plugin, where,
                {.name = "glob",
                 .description = "Find files by name. Gives their paths.",

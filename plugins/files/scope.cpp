@@ -14,7 +14,9 @@ bool lies_in(std::string_view path, std::string_view folder) {
 
 } // namespace
 
-bool scope::is_private(std::string_view path) const {
+bool scope::is_private(std::string_view path, bool is_folder) const {
+    if (private_files.covers(path, is_folder))
+        return true;
     if (path.starts_with("/proc/") && (path.ends_with("/environ") || path.ends_with("/mem")))
         return true;
     return std::ranges::any_of(private_paths, [&](const std::filesystem::path& folder) {
@@ -24,7 +26,8 @@ bool scope::is_private(std::string_view path) const {
 
 result<std::filesystem::path> scope::admit(const std::filesystem::path& path) const {
     auto resolved = support::resolve_path(path);
-    if (resolved && is_private(resolved->native()))
+    if (std::error_code absent;
+        resolved && is_private(resolved->native(), is_directory(*resolved, absent)))
         return fail("it is private: it may hold credentials or the agent's own state");
     return resolved;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/result.hpp"
+#include "support/secrets/private_files.hpp"
 
 #include <belay/answer.hpp>
 
@@ -13,9 +14,15 @@ namespace belay::files {
 struct scope {
     std::filesystem::path workspace;
     std::vector<std::filesystem::path> private_paths;
+    support::private_files private_files{workspace, {}};
+
+    /// With what the deployment's plugins hide, which is known only once they have all started.
+    scope hiding(const std::vector<std::string>& hidden) const {
+        return {workspace, private_paths, {workspace, hidden}};
+    }
 
     /// Whether a resolved path holds credentials, the host's state or a process's memory.
-    bool is_private(std::string_view path) const;
+    bool is_private(std::string_view path, bool is_folder) const;
 
     /// Where the path leads. Fails, with the cause alone, if that is private.
     result<std::filesystem::path> admit(const std::filesystem::path& path) const;

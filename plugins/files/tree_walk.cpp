@@ -130,7 +130,7 @@ bool tree_walk::is_wanted(std::string_view path, bool is_folder) const {
     };
     const bool unfiltered = options_.patterns.empty() || (options_.negated && is_folder);
     return (unfiltered || std::ranges::any_of(options_.patterns, fits) != options_.negated) &&
-           !where_.is_private(path) && !is_excluded(path, is_folder);
+           !where_.is_private(path, is_folder) && !is_excluded(path, is_folder);
 }
 
 bool tree_walk::leads_to_file(const std::string& link) const {

@@ -2,6 +2,7 @@
 #include "fence.hpp"
 
 #include "support/fs/paths.hpp"
+#include "support/secrets/private_files.hpp"
 
 #include <belay/plugin.hpp>
 
@@ -73,9 +74,12 @@ result_answer check_result(const fence& bounds, const post_tool_use& event) {
     if (paths->get_array().size() > max_listed_paths)
         return withhold(fmt::format("it names more than {} files", max_listed_paths));
     const fs::path workspace = event.workspace();
-    return {.content = filter_listing(event.content(), event.data(), [&](std::string_view path) {
-                return bounds.objection_to(path, workspace).has_value();
-            })};
+    const support::private_files private_files(workspace, event.hidden());
+    const auto is_hidden = [&](std::string_view path) {
+        return bounds.objection_to(path, workspace) ||
+               private_files.covers(support::absolute_path(path, workspace).native(), false);
+    };
+    return {.content = filter_listing(event.content(), event.data(), is_hidden)};
 }
 
 void setup(instance& plugin) {
@@ -89,6 +93,8 @@ void setup(instance& plugin) {
     const auto bounds =
         std::make_shared<const fence>(plugin.workspace(), std::move(allowed),
                                       field_or<std::vector<std::string>>(plugin.config(), "deny"));
+    if (!bounds->denied_text().empty())
+        plugin.hide(bounds->denied_text());
     plugin.on_pre_tool_use([bounds](pre_tool_use& event) { return check_input(*bounds, event); },
                            {.non_blocking = true});
     plugin.on_post_tool_use([bounds](post_tool_use& event) { return check_result(*bounds, event); },

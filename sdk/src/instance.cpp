@@ -62,6 +62,10 @@ json::object to_json(const verdict& given) {
         answer["state_if_run"] = given.state_if_run;
     if (!given.approval_scopes.empty())
         answer["approval_scopes"] = json::value_from(given.approval_scopes);
+    if (given.needs_network)
+        answer["needs_network"] = true;
+    if (given.approvable)
+        answer["approvable"] = true;
     put(answer, "context", given.context);
     put(answer, "note", given.note);
     return answer;
@@ -139,6 +143,8 @@ void instance::add_tool(tool_options options, std::function<tool_result(tool_cal
     listed["risk"] = name_of(options.risk);
     if (options.optional)
         listed["optional"] = true;
+    if (options.network_configured)
+        listed["network_configured"] = true;
     try {
         listed["input_schema"] = detail::parse_object(options.input_schema);
     } catch (const std::exception&) {
@@ -182,6 +188,13 @@ void instance::observe(std::function<void(on_event&)> handler, const hook_option
 
 void instance::protect(const std::filesystem::path& path) {
     listing_["protect"].get_array().emplace_back(path.native());
+}
+
+void instance::hide(std::string_view gitignore_lines) {
+    listing_.emplace("hide", json::array())
+        .first->value()
+        .get_array()
+        .emplace_back(gitignore_lines);
 }
 
 void instance::warn(std::string_view message) {

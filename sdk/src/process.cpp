@@ -25,6 +25,8 @@ stream open_process(const services& owner, const process_options& options) {
         process["sandbox"] = {{"writable", json::value_from(options.sandbox->writable)},
                               {"expose", json::value_from(options.sandbox->expose)},
                               {"network", options.sandbox->network}};
+    if (options.sandbox && options.sandbox->workspace_only) // An older host refuses the field.
+        process["sandbox"].get_object()["workspace_only"] = true;
     return {owner, json::object{{"process", std::move(process)}}};
 }
 

@@ -61,6 +61,12 @@ struct verdict {
     /// The kinds of call that together cover this one, such as the prefixes "go build" and
     /// "go test". A person who is asked may allow them for the rest of the session.
     std::vector<std::string> approval_scopes{};
+
+    /// Whatever its risk, the call then needs the same consent as an `unknown` one.
+    bool needs_network = false;
+
+    /// With a `destructive` rating: the loss is small and plain to see, so a person may approve it.
+    bool approvable = false;
 };
 
 inline verdict deny(std::string reason) {

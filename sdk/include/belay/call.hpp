@@ -70,6 +70,14 @@ public:
     /// For a tool and for PostToolUse, the risk that the call was admitted under.
     /// For PreToolUse, the tool's own.
     belay::risk risk() const;
+
+    /// For a tool and its preview: a person or the permissions consent to its use of the network.
+    bool may_use_network() const { return field_or(payload(), "network", false); }
+
+    /// What plugins hide with `instance::hide`. No tool should show what is in those files.
+    std::vector<std::string> hidden() const {
+        return field_or<std::vector<std::string>>(payload(), "hidden");
+    }
 };
 
 /// A value in a tool's input that its schema marks with "format": "path".

@@ -25,6 +25,9 @@ struct tool_options {
     /// For a schema from elsewhere: if the host cannot enforce it, the tool is left out with a
     /// warning, and the rest still loads.
     bool optional = false;
+
+    /// The plugin's config already allows or forbids the network, so the gate asks for no consent.
+    bool network_configured = false;
 };
 
 struct hook_options {
@@ -82,6 +85,9 @@ public:
 
     /// Keeps every tool from writing this file or folder, as with the manifest itself.
     void protect(const std::filesystem::path& path);
+
+    /// Keeps every tool, `bash` too, from reading what these lines of a .gitignore file match.
+    void hide(std::string_view gitignore_lines);
 
     /// Tells the operator of something in the config that will not work as they may expect.
     void warn(std::string_view message);

@@ -13,6 +13,10 @@ struct sandbox_options {
     std::vector<std::string> writable{}; ///< Protected files stay read-only inside these.
     std::vector<std::string> expose{};   ///< Hidden paths to show; "/proc" shows other processes.
     bool network = true;
+
+    /// It reads only the workspace, the system's programs, toolchains on PATH and `expose`, and
+    /// git runs no program that a repository's config names.
+    bool workspace_only = false;
 };
 
 struct process_options {

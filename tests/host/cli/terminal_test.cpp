@@ -120,6 +120,19 @@ BOOST_AUTO_TEST_CASE(ctrl_c_at_an_approval_is_no_answer) {
     BOOST_TEST(trace() == "");
 }
 
+BOOST_AUTO_TEST_CASE(an_approved_write_fails_if_its_diff_no_longer_holds) {
+    env["BELAY_MANIFEST"] = "coding";
+    write("workspace/a", "one\n");
+    program running = start(
+        {"call", "edit_file", R"({"file_path": "a", "old_string": "one", "new_string": "1"})"});
+    BOOST_TEST_REQUIRE(shows("Allow this call?"));
+    write("workspace/a", "one\nuser\n");
+    type("y\n");
+    BOOST_TEST(running.wait().exit_code == 1);
+    BOOST_TEST(shows("changed since the user was shown the diff"));
+    BOOST_TEST(read("workspace/a") == "one\nuser\n");
+}
+
 BOOST_AUTO_TEST_CASE(an_approval_shows_the_exact_command_or_the_diff) {
     env["BELAY_MANIFEST"] = "coding";
     env["NO_COLOR"] = "1";

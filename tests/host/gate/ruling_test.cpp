@@ -98,6 +98,34 @@ BOOST_AUTO_TEST_CASE(a_hooks_allow_answers_only_the_ask_of_write_and_unknown) {
     BOOST_TEST(rule(unknown, allows) == "unknown ask by permissions");
 }
 
+BOOST_AUTO_TEST_CASE(a_call_that_needs_the_network_keeps_its_risk_and_needs_consent) {
+    const opinion fetches{.plugin = "a", .risk = reads, .needs_network = true};
+    const auto has_network = [&](const std::vector<opinion>& opinions) {
+        return gate::rule("tool", unknown, opinions, permissions).network;
+    };
+    BOOST_TEST(rule(unknown, {fetches}) == "read ask by a");
+    BOOST_TEST(rule(unknown, {fetches, decides("b", allow)}) == "read allow by b");
+    BOOST_TEST((has_network({fetches}) && has_network({fetches, decides("b", allow)})));
+    BOOST_TEST(!has_network({rates("a", reads), decides("b", allow)}));
+
+    permissions.by_risk[unknown] = deny;
+    BOOST_TEST(rule(unknown, {fetches, decides("b", allow)}) == "read deny by a");
+    BOOST_TEST(!has_network({rates("a", writes)}));
+    permissions.by_risk[unknown] = allow;
+    BOOST_TEST(rule(unknown, {fetches}) == "read allow by a");
+    BOOST_TEST(has_network({rates("a", reads)}));
+}
+
+BOOST_AUTO_TEST_CASE(an_approvable_loss_goes_to_a_person_if_every_rater_agrees) {
+    const opinion removes{.plugin = "a", .risk = destructive, .approvable = true};
+    BOOST_TEST(rule(unknown, {removes, decides("b", allow)}) == "destructive ask by a");
+    BOOST_TEST(rule(unknown, {removes, rates("b", destructive)}) == "destructive deny by a");
+    BOOST_TEST(rule(unknown, {outdated(removes)}) == "destructive deny by a");
+    BOOST_TEST(rule(destructive, {removes}) == "destructive deny by a");
+    permissions.by_risk[writes] = deny;
+    BOOST_TEST(rule(unknown, {removes}) == "destructive deny by a");
+}
+
 BOOST_AUTO_TEST_CASE(no_objection_is_outvoted_and_the_order_of_hooks_changes_no_decision) {
     std::mt19937 random(2);
     const auto any = [&]<class Scale>(Scale) { return static_cast<Scale>(random() % 4); };
