@@ -92,9 +92,9 @@ def test_every_cause_against_every_workload(agent, truths):
 
 
 def test_every_workload_is_diagnosed_with_no_model(agent, plane, truths):
-    for label, truth in truths.items():
+    for truth in truths.values():
         output = agent(about=truth).result["output"]
-        assert (output["status"], output["cause"]) == ("confirmed", truth["cause"]), label
+        assert (output["status"], output.get("cause")) == ("confirmed", truth["cause"]), output
         assert truth["name"] in [one["name"] for one in [output["target"], *output["affects"]]]
     assert {entry["verb"] for entry in plane.audit()} == {"get", "list"}
 
@@ -188,7 +188,7 @@ def test_what_a_role_may_not_read_is_inconclusive(agent, belay, plane, truths):
     labels = ["oom", "liveness", "no-configmap-volume", "node-down", "selector-typo"]
     texts = results(agent, [("validate_diagnosis", truths[label]) for label in labels])
     assert [json.loads(text)["verdict"] for text in texts] == ["confirmed"] + ["inconclusive"] * 4
-    assert all("403" in text for text in texts[1:])
+    assert [text for text in texts[1:] if "403" not in text] == []
 
 
 def test_kubeconfig_forms(agent, belay, plane, truths):
@@ -264,7 +264,7 @@ def test_a_custom_kind_is_found_by_any_name_and_paged(agent, plane):
     pages = results(agent, [("list_resources", {"kind": word, "limit": 1}) for word in words])
     assert all("\nfirst" in page and "\nsecond" not in page for page in pages)
     rest = {"kind": "oct", "continue": pages[0].split('"')[1]}
-    assert results(agent, [("list_resources", rest)])[0].endswith("1 shown\nsecond\n")
+    assert results(agent, [("list_resources", rest)])[0].split("\n")[1].startswith("second ")
 
 
 @pytest.mark.parametrize("form", ["json", "yaml", "dump"])

@@ -211,7 +211,9 @@ def services_and_healthy() -> dict[str, Workload]:
 
     return {
         "selector-typo": service("selector_mismatch", 8080, "check-out"),
-        "wrong-port": service("port_mismatch", 9090),
+        "wrong-port": replace(
+            service("port_mismatch", 9090), logs={"app.log": "listening on :8080\n"}
+        ),
         "wrong-port-name": service("port_mismatch", "web"),
         "well-service": service("healthy", "http"),
         "well-deployment": replace(well, kind="Deployment"),

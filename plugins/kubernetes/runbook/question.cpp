@@ -262,11 +262,8 @@ void read_prose(const std::vector<std::string>& words, question& asked) {
     }
 }
 
-} // namespace
-
-question parse_question(std::string_view text) {
-    const std::string lower = support::lower_case(text.substr(0, max_question_bytes));
-    const label_map labels = labels_in(lower);
+question read_names(std::string_view lower) {
+    const label_map labels = labels_in({lower.data(), lower.size()});
     question asked{.is_alert = labels.contains("alertname") || mentions(lower, {"labels: {"})};
     for (const char* label : {"ns", "namespace", "exported_namespace"})
         if (const auto found = labels.find(label); found != labels.end())
@@ -274,8 +271,24 @@ question parse_question(std::string_view text) {
     if (asked.is_alert)
         read_alert(labels, asked);
     else
-        read_prose(words_in(lower), asked);
+        read_prose(words_in({lower.data(), lower.size()}), asked);
     return asked;
+}
+
+} // namespace
+
+question parse_question(std::string_view text) {
+    const std::string lower = support::lower_case(text.substr(0, max_question_bytes));
+    question whole = read_names(lower);
+    // Logs that are pasted or piped after a question must not change what it is about.
+    question first = read_names(std::string_view(lower).substr(0, lower.find("\n\n")));
+    const bool names_object = std::ranges::any_of(
+        first.mentions, [](const mention& one) { return one.is >= mention::strength::workload; });
+    if (!names_object)
+        return whole;
+    if (first.ns.empty() && first.namespace_hints.empty())
+        first.ns = whole.ns;
+    return first;
 }
 
 } // namespace belay::kubernetes

@@ -51,7 +51,7 @@ void judge_health(cluster& source, const scope& asked, const engine_options& opt
             report["target"] = to_json(object);
             report["reason"] =
                 object.name == asked.unmatched
-                    ? not_found + "Check its name and namespace."
+                    ? not_found + "Check its name and namespace, and that you may read it."
                     : fmt::format("{}No rule finds a cause for {}, and it is not shown to be "
                                   "healthy either.",
                                   not_found, display_name(object));

@@ -1,6 +1,7 @@
 // The bundled deployment, from a question to a runbook, on the demo's snapshot.
 #include "engine/causes.hpp"
 #include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 #include "tests/support/model_server.hpp"
 #include "tests/support/site.hpp"
 
@@ -96,6 +97,19 @@ BOOST_AUTO_TEST_CASE(the_demo_is_traced_to_its_root_with_no_model) {
     BOOST_TEST(
         has_fields(runbook.at("other_findings").at(0).as_object(), R"({"name": "checkout"})"));
     BOOST_TEST(contains(text_field(ran.event("result"), "text"), "No model was used"));
+}
+
+BOOST_AUTO_TEST_CASE(the_readme_and_the_guide_quote_the_real_output) {
+    const std::string question = "why is storefront down in shop?";
+    const std::string printed(text_field(ask(question).event("result"), "text"));
+    for (const char* page : {"README.md", "docs/guides/on-call.md"}) {
+        const std::string text = read_text(source_path(page));
+        const std::size_t start = text.find('\n', text.find(question));
+        BOOST_TEST_REQUIRE(start != text.npos);
+        const std::string quoted = text.substr(start, text.find("\n````", start) - start);
+        for (const std::string_view line : support::split_lines(quoted))
+            BOOST_TEST(contains(printed, line.substr(0, line.find("…"))));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(the_runbook_is_about_what_was_asked) {

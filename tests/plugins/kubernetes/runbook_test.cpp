@@ -38,6 +38,8 @@ BOOST_AUTO_TEST_CASE(a_question_or_an_alert_gives_its_namespace_and_objects) {
          "shop Deployment/checkout Service/checkout Deployment/storefront Service/storefront"},
         {"users can't check out at the storefront",
          "shop Deployment/storefront Service/storefront"},
+        {"why is orders down in shop?\n\nGET /api/pods/x1 namespace=kube-system failed",
+         "shop Deployment/orders Service/orders"},
         {"is latency ok in shop?", "shop *"},
         {"is shop healthy?", "shop *"},
         {"why is shop down?", "shop *"},
