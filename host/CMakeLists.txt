@@ -1,11 +1,12 @@
 # The layers, from the top. Each links the next and may include any below it.
-set(layers cli frontends audit runtime agent gate model plugin journal manifest schema
+set(layers cli frontends audit runtime store agent gate model plugin journal manifest schema
            process sandbox net async)
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
+pkg_check_modules(pq REQUIRED libpq) # Only its header: the library is loaded when it is used.
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 # async/asio.cpp holds Asio's compiled half.
@@ -44,13 +45,16 @@ target_link_libraries(belay_async PUBLIC belay_support belay_asio)
 target_link_libraries(belay_net PRIVATE OpenSSL::SSL Boost::url)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
-target_link_libraries(belay_frontends PRIVATE Boost::url OpenSSL::Crypto)
+target_link_libraries(belay_store PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(belay_store SYSTEM PRIVATE ${pq_INCLUDE_DIRS})
+target_link_libraries(belay_frontends PRIVATE Boost::url)
 target_link_libraries(belay_cli PRIVATE CLI11::CLI11 PkgConfig::edit)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(belay_runtime PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 belay_embed_text(belay_audit audit/policy_test.schema.json)
 belay_embed_text(belay_audit audit/report.css)
 belay_embed_text(belay_frontends frontends/http/openapi.json)
+belay_embed_text(belay_store store/postgres/schema_1.sql)
 belay_embed_text(belay_plugin plugin/answers.json)
 belay_embed_text(belay_plugin plugin/stream_request.schema.json)
 belay_embed_text(belay_manifest manifest/manifest.schema.json)

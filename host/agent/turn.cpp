@@ -35,7 +35,12 @@ task<ending> turn::run(std::string prompt, std::string_view source, std::stop_to
     if (parts_.limits.max_seconds)
         watching.spawn(watch_clock(*parts_.limits.max_seconds));
 
-    ending end = co_await loop(std::move(prompt), source, cancel);
+    ending end;
+    try {
+        end = co_await loop(std::move(prompt), source, cancel);
+    } catch (const std::exception& error) { // It must not end the process's other sessions.
+        end = cut_short(outcome::error, fmt::format("internal error: {}", error.what()));
+    }
     work_.request_stop();
     co_await watching.join();
     co_return end;

@@ -5,6 +5,7 @@
 #include "runtime/claude_policy.hpp"
 #include "support/claude/tools.hpp"
 #include "support/fs/file.hpp"
+#include "journal/locations.hpp"
 
 #include <fmt/format.h>
 
@@ -107,7 +108,8 @@ task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
                                                const policy_test& test, std::stop_token stop) {
     const manifest::manifest& described = deployed.manifest();
     journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
-    const std::filesystem::path folder = deployed.state_folder() / "sessions" / stream.session_id();
+    const std::filesystem::path folder =
+        journal::session_folder(deployed.state_folder(), stream.session_id());
     gate::plugin_session plugins(stream, described.workspace, folder, true);
     stream.subscribe([&plugins](const journal::event& event) { plugins.apply(event.fields); });
     for (const auto& state : test.state) {

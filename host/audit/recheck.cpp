@@ -1,6 +1,7 @@
 #include "audit/recheck.hpp"
 
 #include "gate/turn_hooks.hpp"
+#include "journal/locations.hpp"
 #include "journal/writer.hpp"
 #include "runtime/claude_policy.hpp"
 #include "support/claude/tools.hpp"
@@ -41,7 +42,8 @@ task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::
                            std::stop_token stop) {
     // A new session id keeps hooks away from the real session's files.
     journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
-    const std::filesystem::path folder = deployed.state_folder() / "sessions" / stream.session_id();
+    const std::filesystem::path folder =
+        journal::session_folder(deployed.state_folder(), stream.session_id());
     gate::plugin_session plugins(stream, deployed.manifest().workspace, folder, true);
     std::optional<runtime::claude_policy> foreign;
     if (const auto tools = foreign_tools_in(events); !tools.empty())
@@ -63,6 +65,8 @@ task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::
             co_await replay_call_event(gate, *call, event, stop);
         } else if (type == event_type::session_start) {
             source = seq_of(event) == 0 ? "new" : "resumed";
+            plugins.apply(
+                {{"type", "session_start"}, {"prompted_by", text_field(event, "prompted_by")}});
         } else if (type == event_type::prompt) {
             const std::string text(text_field(event, "text"));
             const auto refusal =

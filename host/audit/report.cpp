@@ -133,7 +133,7 @@ std::string report_page(const session_view& view) {
         timeline += show_item(item);
     const json::object record{{"manifest", text_field(view.first_start, "manifest")},
                               {"workspace", text_field(view.first_start, "workspace")},
-                              {"journal", view.file.native()},
+                              {"journal", view.location},
                               {"head hash", view.stored.head()}};
     const html body(R"({}
 {}

@@ -1,6 +1,5 @@
 #include "audit/session_view.hpp"
 
-#include "journal/writer.hpp"
 #include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -99,11 +98,11 @@ std::string_view state_of(const journal::call_record& call) {
     return status == call_status::unknown_effect ? "unknown effect" : name_of(*status);
 }
 
-result<session_view> session_view::read(const std::filesystem::path& file) {
-    auto found = journal::examine_file(file);
+result<session_view> session_view::read(const store::stored_journal& source) {
+    auto found = source.examine();
     if (!found)
         return found.error();
-    session_view view{.file = file, .stored = std::move(*found)};
+    session_view view{.location = source.location(), .stored = std::move(*found)};
     timeline_builder reader(view);
     for (const json::object& event : view.stored.events) {
         reader.read(event);
@@ -113,9 +112,9 @@ result<session_view> session_view::read(const std::filesystem::path& file) {
     const auto& damage = view.stored.damage;
     if (view.id.empty() && !damage.empty() && !damage.front().is_unfinished_write())
         return fail("{} is not a journal: expected a session's events, one a line, with LF or CRLF",
-                    file.native());
+                    source.location());
     if (view.id.empty())
-        view.id = file.stem();
+        view.id = source.id();
 
     view.spent.unpriced_replies += view.is_foreign ? 1 : 0;
 
@@ -131,7 +130,7 @@ result<session_view> session_view::read(const std::filesystem::path& file) {
             view.task = item.call->tool + ' ' + support::to_json_text(item.call->input());
     }
     view.outcome = text_field(view.last_result, "outcome");
-    if (view.outcome.empty() && journal::is_being_written(file))
+    if (view.outcome.empty() && source.has_writer())
         view.outcome = "running";
     else if (view.outcome.empty())
         view.outcome = has_prompt || view.calls == 0 ? "interrupted" : "calls";
@@ -141,7 +140,7 @@ result<session_view> session_view::read(const std::filesystem::path& file) {
 json::object session_view::summary() const {
     json::object fields{
         {"session_id", id},
-        {"journal", file.native()},
+        {"journal", location},
         {"started", text_field(first_start, "time")},
         {"last_event", stored.events.empty() ? "" : text_field(stored.events.back(), "time")},
         {"manifest", text_field(first_start, "manifest")},

@@ -4,6 +4,7 @@
 #include "journal/call_tracker.hpp"
 #include "journal/verify.hpp"
 #include "model/spend.hpp"
+#include "store/stored_journal.hpp"
 
 namespace belay::audit {
 
@@ -21,7 +22,7 @@ struct timeline_item {
 };
 
 struct session_view {
-    std::filesystem::path file;
+    std::string location;
     journal::contents stored;
     std::vector<timeline_item> timeline;
 
@@ -37,7 +38,7 @@ struct session_view {
 
     /// Fails if the file cannot be read, or is not a journal. A damaged one is read as far as
     /// possible.
-    static result<session_view> read(const std::filesystem::path& file);
+    static result<session_view> read(const store::stored_journal& source);
 
     /// What `list` and `show` print under --json.
     json::object summary() const;

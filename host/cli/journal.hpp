@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-
-#include <filesystem>
+#include "store/stored_journal.hpp"
 
 namespace belay::cli {
 
@@ -14,6 +13,7 @@ command recheck_command();
 command report_command();
 command cost_command();
 command prune_command();
+command import_command();
 
 inline option sessions_option(std::vector<std::string>& target) {
     return {"SESSION", "", "Ids or files; all stored sessions by default", &target};
@@ -23,8 +23,17 @@ inline option json_option(bool& target) {
     return {"--json", "", "Print one JSON value", &target};
 }
 
-/// The files of these ids or paths, each once; of every stored session if there are none.
-result<std::vector<std::filesystem::path>> journals_named(const std::vector<std::string>& sessions);
+inline option store_option(std::string& target) {
+    return {.names = "--store",
+            .value_name = "URL",
+            .help = "Where sessions are kept: files (the default) or postgresql://…",
+            .target = &target,
+            .variable = "BELAY_STORE"};
+}
+
+/// The journals of these ids or paths, each once; of every stored session if there are none.
+result<store::journal_list> journals_named(std::string_view store,
+                                           const std::vector<std::string>& sessions);
 
 /// For a command that never waits.
 task<int> at_once(std::function<int()> work);

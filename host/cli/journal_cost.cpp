@@ -3,7 +3,6 @@
 #include "audit/session_view.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
-#include "journal/reader.hpp"
 #include "model/spend.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -13,19 +12,19 @@
 namespace belay::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using model::tally;
 
 struct cost_options {
     std::vector<std::string> sessions;
+    std::string store;
     audit::proxy_access proxy; ///< With no URL, nothing is compared.
     bool json = false;
 };
 
 /// False if a journal could not be read. The others still count.
-bool read_into(audit::cost_totals& totals, const std::vector<fs::path>& files) {
-    for (const fs::path& file : files) {
-        const auto events = journal::read_events(file);
+bool read_into(audit::cost_totals& totals, const store::journal_list& journals) {
+    for (const auto& stored : journals) {
+        const auto events = stored->events();
         if (!events) {
             print_error("left out of the totals: " + events.error().message);
             continue;
@@ -35,7 +34,7 @@ bool read_into(audit::cost_totals& totals, const std::vector<fs::path>& files) {
             if (model::is_charge(event))
                 totals.add(event);
     }
-    return totals.sessions == files.size();
+    return totals.sessions == journals.size();
 }
 
 std::string cost_text(const tally& sum) {
@@ -86,11 +85,11 @@ void print_comparison(console& screen, const audit::cost_totals& totals) {
 }
 
 task<int> journal_cost(const cost_options& options) {
-    const auto files = journals_named(options.sessions);
-    if (!files)
-        co_return refuse_usage(files.error());
+    const auto journals = journals_named(options.store, options.sessions);
+    if (!journals)
+        co_return refuse_usage(journals.error());
     audit::cost_totals totals;
-    bool sound = read_into(totals, *files);
+    bool sound = read_into(totals, *journals);
 
     bool compared = false;
     if (!options.proxy.url.empty()) {
@@ -123,6 +122,7 @@ command cost_command() {
              {"--spend-logs", "URL", "Reconcile with this LiteLLM proxy", &given->proxy.url},
              {"--api-key-env", "NAME", "The variable that holds the proxy's key",
               &given->proxy.key_variable},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return journal_cost(*given); }};
 }

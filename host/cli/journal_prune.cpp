@@ -1,9 +1,6 @@
 // `journal prune`.
-#include "audit/prune.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
-#include "journal/reader.hpp"
-#include "journal/writer.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -12,10 +9,9 @@
 namespace belay::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct prune_options {
     std::vector<std::string> sessions;
+    std::string store;
     std::string older_than;
     bool dry_run = false;
     bool json = false;
@@ -34,42 +30,39 @@ result<span_of_time> parse_age(std::string_view text) {
     return span_of_time(count) * known->second;
 }
 
-result<std::vector<fs::path>> journals_to_prune(const prune_options& options) {
+result<store::journal_list> journals_to_prune(const prune_options& options) {
     if (options.sessions.empty() && options.older_than.empty())
         return fail("say which sessions to remove: by id, or with --older-than 30d");
-    auto files = journals_named(options.sessions);
-    if (!files || options.older_than.empty())
-        return files;
+    auto journals = journals_named(options.store, options.sessions);
+    if (!journals || options.older_than.empty())
+        return journals;
     const auto age = parse_age(options.older_than);
     if (!age)
         return age.error();
-    std::erase_if(*files, [&](const fs::path& file) {
-        std::error_code gone;
-        const fs::file_time_type written = fs::last_write_time(file, gone);
-        return gone || fs::file_time_type::clock::now() - written < *age;
-    });
-    return files;
+    std::erase_if(*journals, [&](const auto& stored) { return stored->age() < *age; });
+    return journals;
 }
 
 int prune(const prune_options& options) {
-    const auto files = journals_to_prune(options);
-    if (!files)
-        return refuse_usage(files.error());
+    const auto journals = journals_to_prune(options);
+    if (!journals)
+        return refuse_usage(journals.error());
     console screen;
     json::array removed;
     json::array kept;
     bool failed = false;
-    for (const fs::path& file : *files) {
-        const bool is_live = journal::is_being_written(file);
-        const result<void> gone = is_live ? fail("another process is writing {}", file.native())
-                                          : audit::remove_session(file, options.dry_run);
-        json::object entry{{"session_id", file.stem().native()}, {"journal", file.native()}};
+    for (const auto& stored : *journals) {
+        const bool is_live = stored->has_writer();
+        const result<void> gone = is_live
+                                      ? fail("another process is writing {}", stored->location())
+                                      : stored->remove(options.dry_run);
+        json::object entry{{"session_id", stored->id()}, {"journal", stored->location()}};
         if (!gone) {
             entry["reason"] = gone.error().message;
             print_error("kept: " + gone.error().message);
             failed = failed || !is_live || !options.sessions.empty();
         } else if (!options.json) {
-            screen.put_text(support::printable_line(file.stem().native()));
+            screen.put_text(support::printable_line(stored->id()));
         }
         (gone ? removed : kept).emplace_back(std::move(entry));
     }
@@ -92,6 +85,7 @@ command prune_command() {
              {"--older-than", "AGE", "Only those last written this long ago, such as 30d or 12h",
               &given->older_than},
              {"--dry-run", "", "List them, and remove nothing", &given->dry_run},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return at_once([given] { return prune(*given); }); }};
 }

@@ -10,8 +10,6 @@
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
-#include <unistd.h>
-
 namespace belay::cli {
 namespace {
 
@@ -20,6 +18,7 @@ using event_span = std::span<const json::object>;
 
 struct recheck_options : common_options {
     std::vector<std::string> sessions;
+    std::string store;
     bool exit_code = false;
 };
 
@@ -27,10 +26,7 @@ struct recheck_options : common_options {
 class new_policy {
 public:
     new_policy(const recheck_options& options, console& screen, executor loop)
-        : options_(options), screen_(screen), loop_(std::move(loop)) {
-        for (char** entry = environ; *entry; ++entry)
-            environment_.emplace_back(*entry);
-    }
+        : options_(options), screen_(screen), loop_(std::move(loop)) {}
 
     /// A manifest that guards Claude Code may name its tools.
     task<result<runtime::deployment*>> in(std::string workspace, bool guards_claude,
@@ -40,7 +36,6 @@ public:
         if (deployed_ && workspace == workspace_ && guards_claude == guards_claude_)
             co_return deployed_.get();
         co_await shut_down(stop);
-        restore_secrets();
 
         manifest::selection chosen = options_.selection;
         chosen.default_workspace = workspace_ = workspace;
@@ -66,17 +61,9 @@ public:
     }
 
 private:
-    // A deployment takes them out of the environment as it starts.
-    void restore_secrets() const {
-        for (const std::string& entry : environment_)
-            if (const std::size_t equals = entry.find('='); equals != entry.npos)
-                ::setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 0);
-    }
-
     const recheck_options& options_;
     console& screen_;
     executor loop_;
-    std::vector<std::string> environment_;
     std::string workspace_;
     bool guards_claude_ = false;
     std::unique_ptr<runtime::deployment> deployed_;
@@ -104,11 +91,11 @@ public:
     rechecking(const recheck_options& options, const executor& loop)
         : options_(options), policy_(options, screen_, loop) {}
 
-    task<int> run(const std::vector<fs::path>& files, std::stop_token stop) {
+    task<int> run(const store::journal_list& journals, std::stop_token stop) {
         result<void> usable;
-        for (auto file = files.begin(); file != files.end() && usable && !stop.stop_requested();
-             ++file)
-            usable = co_await check(*file, stop);
+        for (auto file = journals.begin();
+             file != journals.end() && usable && !stop.stop_requested(); ++file)
+            usable = co_await check(**file, stop);
         if (usable && sessions_ == 0) { // A broken manifest must not pass for want of sessions.
             const auto deployed = co_await policy_.in("", false, stop);
             if (!deployed)
@@ -128,14 +115,15 @@ public:
 
 private:
     /// Fails only if the manifest does.
-    task<result<void>> check(const fs::path& file, std::stop_token stop) {
-        const auto stored = journal::examine_file(file);
+    task<result<void>> check(const store::stored_journal& file, std::stop_token stop) {
+        const auto stored = file.examine();
         if (!stored)
             co_return skip(file, stored.error().message);
         if (!stored->damage.empty() && !stored->damage.front().is_unfinished_write()) {
             if (stored->events.empty() || !stored->events.front().contains("session_id"))
                 co_return skip(file, "it is no journal");
-            print_error(fmt::format("{} is damaged: {}", file.native(), stored->damage[0].message));
+            print_error(
+                fmt::format("{} is damaged: {}", file.location(), stored->damage[0].message));
         }
 
         audit::recheck session;
@@ -164,9 +152,9 @@ private:
         co_return result<void>();
     }
 
-    result<void> skip(const fs::path& file, std::string_view why) {
-        print_error(fmt::format("{} is left out: {}", file.native(), why));
-        skipped_.emplace_back(json::object{{"journal", file.native()}, {"reason", why}});
+    result<void> skip(const store::stored_journal& file, std::string_view why) {
+        print_error(fmt::format("{} is left out: {}", file.location(), why));
+        skipped_.emplace_back(json::object{{"journal", file.location()}, {"reason", why}});
         return {};
     }
 
@@ -212,9 +200,9 @@ private:
 task<int> recheck(const recheck_options& options) {
     if (options.selection.manifest.empty())
         co_return refuse_usage(fail("no manifest: give -m the one to try, or set BELAY_MANIFEST"));
-    const auto files = journals_named(options.sessions);
-    if (!files)
-        co_return refuse_usage(files.error());
+    const auto journals = journals_named(options.store, options.sessions);
+    if (!journals)
+        co_return refuse_usage(journals.error());
 
     plugin::install_crash_handler();
     const executor loop = co_await asio::this_coro::executor;
@@ -223,7 +211,7 @@ task<int> recheck(const recheck_options& options) {
     async::task_group background(loop);
     background.spawn(watch_signals(cancel, no_handler));
     rechecking all(options, loop);
-    const int code = co_await all.run(*files, cancel.get_token());
+    const int code = co_await all.run(*journals, cancel.get_token());
     cancel.request_stop();
     co_await background.join();
     co_return code;
@@ -235,6 +223,7 @@ command recheck_command() {
     const auto given = std::make_shared<recheck_options>();
     return {"recheck", "List the stored decisions that another manifest would change; no tool runs",
             given->after({sessions_option(given->sessions),
+                          store_option(given->store),
                           {"--exit-code", "", "Exit 3 if a decision changes", &given->exit_code}}),
             [given] { return recheck(*given); }};
 }

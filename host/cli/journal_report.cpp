@@ -2,7 +2,6 @@
 #include "audit/report.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
-#include "journal/reader.hpp"
 #include "support/fs/write_file.hpp"
 #include "support/json/json_text.hpp"
 
@@ -14,18 +13,20 @@ namespace {
 
 struct report_options {
     std::string session;
+    std::string store;
     std::string output;
     bool json = false;
 };
 
 int report(const report_options& options) {
-    const auto file = journal::find_journal(options.session);
-    const auto view = file ? audit::session_view::read(*file) : file.error();
+    const auto found = journals_named(options.store, {options.session});
+    const auto view = found ? audit::session_view::read(*found->front()) : found.error();
     if (!view)
         return refuse_usage(view.error());
     const bool to_file = !options.output.empty() && options.output != "-";
-    if (std::error_code ignored; options.output.ends_with(".jsonl") ||
-                                 std::filesystem::equivalent(options.output, *file, ignored))
+    if (std::error_code ignored;
+        options.output.ends_with(".jsonl") ||
+        std::filesystem::equivalent(options.output, view->location, ignored))
         return refuse_usage(fail("-o {} would put a page in a journal's place", options.output));
 
     std::string printed = audit::report_page(*view);
@@ -52,6 +53,7 @@ command report_command() {
             "Write a session as one HTML page",
             {{"SESSION", "", "An id or a file", &given->session, true},
              {"-o,--output", "FILE", "Write it here, and not to standard output", &given->output},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return at_once([given] { return report(*given); }); }};
 }

@@ -2,7 +2,6 @@
 #include "audit/session_view.hpp"
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
-#include "journal/reader.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -15,28 +14,29 @@ using support::printable_line;
 
 struct list_options {
     std::vector<std::string> sessions;
+    std::string store;
     bool json = false;
 };
 
 int list(const list_options& options) {
-    const auto files = journals_named(options.sessions);
-    if (!files)
-        return refuse_usage(files.error());
+    const auto journals = journals_named(options.store, options.sessions);
+    if (!journals)
+        return refuse_usage(journals.error());
     console screen;
     std::size_t id_width = std::string_view("YYYYMMDD-hhmmss-12345678").size();
-    for (const std::filesystem::path& file : *files)
-        id_width = std::max(id_width, file.stem().native().size());
+    for (const auto& stored : *journals)
+        id_width = std::max(id_width, stored->id().size());
     constexpr std::string_view row = "{:<{}}  {:<19}  {:<11}  {:>5}  {:>6}  {:>9}  {}{}";
     if (!options.json)
-        screen.put_text(files->empty()
+        screen.put_text(journals->empty()
                             ? "There are no stored sessions."
                             : fmt::format(row, "SESSION", id_width, "STARTED (UTC)", "OUTCOME",
                                           "CALLS", "DENIED", "COST", "TASK", ""));
     // By the time of the start, which an id gives only to the second, or not at all.
     std::multimap<std::string, json::value> rows;
     int code = exit_code::success;
-    for (const std::filesystem::path& file : *files) {
-        const auto view = audit::session_view::read(file);
+    for (const auto& stored : *journals) {
+        const auto view = audit::session_view::read(*stored);
         if (!view) {
             print_error(view.error().message);
             code = exit_code::error;
@@ -67,6 +67,7 @@ int list(const list_options& options) {
 
 struct show_options {
     std::string session;
+    std::string store;
     bool full = false;
     bool json = false;
 };
@@ -150,8 +151,8 @@ private:
 };
 
 int show(const show_options& options) {
-    const auto file = journal::find_journal(options.session);
-    const auto view = file ? audit::session_view::read(*file) : file.error();
+    const auto found = journals_named(options.store, {options.session});
+    const auto view = found ? audit::session_view::read(*found->front()) : found.error();
     if (!view)
         return refuse_usage(view.error());
     console screen;
@@ -172,6 +173,7 @@ command list_command() {
     return {"list",
             "List stored sessions, oldest first",
             {{"SESSION", "", "Ids or files; all stored sessions by default", &given->sessions},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return at_once([given] { return list(*given); }); }};
 }
@@ -182,6 +184,7 @@ command show_command() {
             "Show what a session did, and who allowed it",
             {{"SESSION", "", "An id or a file", &given->session, true},
              {"--full", "", "Shorten nothing, and show each hook's answer", &given->full},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return at_once([given] { return show(*given); }); }};
 }

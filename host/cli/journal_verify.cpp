@@ -9,18 +9,17 @@
 namespace belay::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct verify_options {
     std::vector<std::string> sessions;
+    std::string store;
     std::vector<std::string> heads; // A list, so that an empty --head is told from none.
     bool json = false;
 };
 
-void print_verdict(console& screen, const fs::path& file, const journal::contents& found,
+void print_verdict(console& screen, std::string_view location, const journal::contents& found,
                    std::size_t after_head) {
     constexpr std::size_t max_listed = 20;
-    const std::string name = support::printable_line(file.native());
+    const std::string name = support::printable_line(location);
     screen.put_text(found.damage.empty()
                         ? fmt::format("{}: intact, {}, head {}", name,
                                       support::count_of(found.events.size(), "event"), found.head())
@@ -56,14 +55,14 @@ int verify(const verify_options& options) {
         if (!is_hash(head))
             return refuse_usage(fail("--head takes the `hash` of a `result` event: 64 hex digits"));
     }
-    const auto files = journals_named(options.sessions);
-    if (!files)
-        return refuse_usage(files.error());
+    const auto journals = journals_named(options.store, options.sessions);
+    if (!journals)
+        return refuse_usage(journals.error());
     console screen;
     json::array verdicts;
     bool all_intact = true;
-    for (const fs::path& file : *files) {
-        auto found = journal::examine_file(file);
+    for (const auto& stored : *journals) {
+        auto found = stored->examine();
         if (!found) {
             print_error(found.error().message);
             all_intact = false;
@@ -72,9 +71,9 @@ int verify(const verify_options& options) {
         const std::size_t after_head = head.empty() ? 0 : journal::check_head(*found, head);
         all_intact = all_intact && found->damage.empty();
         if (!options.json)
-            print_verdict(screen, file, *found, after_head);
+            print_verdict(screen, stored->location(), *found, after_head);
         json::object verdict = describe_chain(*found);
-        verdict["journal"] = file.native();
+        verdict["journal"] = stored->location();
         if (!head.empty())
             verdict["events_after_head"] = after_head;
         verdicts.emplace_back(std::move(verdict));
@@ -82,7 +81,7 @@ int verify(const verify_options& options) {
     if (options.json)
         screen.put_json(
             support::to_json_text(json::object{{"intact", all_intact}, {"journals", verdicts}}));
-    else if (files->empty())
+    else if (journals->empty())
         screen.put_text("There are no stored sessions.");
     return all_intact ? exit_code::success : exit_code::error;
 }
@@ -96,6 +95,7 @@ command verify_command() {
             {sessions_option(given->sessions),
              {"--head", "HASH", "A result's hash, kept elsewhere; it also shows a cut or a rewrite",
               &given->heads},
+             store_option(given->store),
              json_option(given->json)},
             [given] { return at_once([given] { return verify(*given); }); }};
 }

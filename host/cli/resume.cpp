@@ -1,5 +1,6 @@
 #include "cli/resume.hpp"
 
+#include "journal/locations.hpp"
 #include "journal/reader.hpp"
 #include "journal/session_info.hpp"
 
@@ -33,7 +34,7 @@ result<void> resumable_options::use_stored_workspace() {
     const std::filesystem::path stored = journal::read_last_workspace(*file);
     // A journal from outside the state folder may be another machine's, with no workspace here.
     const auto state = journal::state_folder();
-    const bool is_local = state && file->parent_path() == *state / "sessions";
+    const bool is_local = state && file->parent_path() == journal::sessions_folder(*state);
     if (std::error_code missing; is_local || std::filesystem::is_directory(stored, missing))
         selection.stored_workspace = stored;
     return {};

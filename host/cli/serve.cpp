@@ -1,175 +1,183 @@
 // `serve`: many sessions over HTTP.
-#include "cli/front_end.hpp"
+#include "cli/background_log.hpp"
+#include "cli/console.hpp"
+#include "cli/serve_options.hpp"
+#include "cli/signals.hpp"
 #include "frontends/http/api.hpp"
 #include "frontends/http/http_server.hpp"
+#include "plugin/crash_report.hpp"
 #include "plugin/stream_service.hpp"
-#include "process/descriptor_limit.hpp"
-#include "support/fs/variable.hpp"
+#include "runtime/environment.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
-
-#include <algorithm>
 
 namespace belay::cli {
 namespace {
 
-constexpr std::size_t min_token_bytes = 16;
+class server_process {
+public:
+    server_process(serve_options& options, const executor& loop, std::string token)
+        : options_(options), loop_(loop), token_(std::move(token)),
+          deployments_(loop, options.selection, std::bind_front(&server_process::log, this),
+                       std::bind_front(&server_process::check_can_serve, this)) {}
 
-struct serve_options : common_options {
-    std::string listen = "127.0.0.1:8080";
-    std::int64_t max_sessions = 3000;
-    std::int64_t max_connections = 6000;
-    std::int64_t max_children = 128;
-    std::int64_t max_body_bytes = 1 << 20;
-    double client_timeout_s = 30;
-    double approval_timeout_s = 300;
-    double drain_s = 25;
+    task<int> run(frontends::listener listener, store::address where) {
+        async::task_group background(loop_);
+        background.spawn(watch_signals(cancel_, on_signal_));
+        background.spawn(watch_reload_signal(reload_wanted_, cancel_.get_token()));
 
-    std::string token;
+        result<void> ready = co_await deployments_.load(cancel_.get_token());
+        if (ready)
+            ready = co_await open_store(std::move(where));
+        int code = exit_code::success;
+        if (cancel_.stop_requested())
+            code = exit_code::cancelled;
+        else if (ready)
+            co_await serve_until_signal(std::move(listener));
+        else
+            code = refuse_usage(ready.error());
 
-    /// Each is above 0.
-    std::vector<option> bounds() {
-        return {
-            {"--max-sessions", "N", "Sessions in flight (3000)", &max_sessions},
-            {"--max-connections", "N", "Open connections; half may stream events (6000)",
-             &max_connections},
-            {"--max-children", "N", "Child processes of one plugin's calls (128)", &max_children},
-            {"--max-body-bytes", "N", "The size of a request's body (1048576)", &max_body_bytes},
-            {"--client-timeout", "SECONDS", "How long to wait for a slow client (30)",
-             &client_timeout_s},
-            {"--approval-timeout", "SECONDS", "When an unanswered approval is a denial (300)",
-             &approval_timeout_s},
-            {"--drain", "SECONDS", "How long sessions may go on after SIGTERM (25)", &drain_s}};
+        if (store_)
+            co_await store_->close();
+        co_await deployments_.shut_down();
+        cancel_.request_stop();
+        co_await background.join();
+        co_return code;
     }
+
+private:
+    void log(log_level level, std::string_view source, std::string_view message) {
+        const log_level unless_verbose = options_.json ? log_level::info : log_level::warning;
+        if (options_.verbose || level >= unless_verbose)
+            log_.write(fmt::format("{}: {}", source, support::trim(message)));
+    }
+
+    void warn(std::string_view message) { deployments_.current()->warn(message); }
+
+    result<void> check_can_serve(runtime::deployment& deployed) const {
+        if (token_.empty() && deployed.manifest().tokens.empty())
+            return fail("serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
+                        "`openssl rand -hex 32`, or list `tokens` in the manifest");
+        return deployed.connect_models();
+    }
+
+    task<result<void>> open_store(store::address where) {
+        const store::warning_sink to_log = std::bind_front(&server_process::warn, this);
+        const std::filesystem::path state_folder = deployments_.current()->state_folder();
+        auto opened = co_await store::open_backend(std::move(where), state_folder, to_log);
+        if (!opened)
+            co_return opened.error();
+        store_ = std::move(*opened);
+        co_return result<void>();
+    }
+
+    task<void> serve_until_signal(frontends::listener listener) {
+        if (const auto lowered = options_.claim_descriptors())
+            warn(*lowered);
+        plugin::limit_children(static_cast<std::size_t>(options_.max_children));
+        const auto connections = static_cast<std::size_t>(options_.max_connections);
+        const frontends::client_limits limits{static_cast<std::size_t>(options_.max_body_bytes),
+                                              duration_of(options_.client_timeout_s)};
+        frontends::session_table sessions(deployments_, *store_,
+                                          static_cast<std::size_t>(options_.max_sessions),
+                                          duration_of(options_.approval_timeout_s), metrics_);
+        frontends::alert_runner alerts(deployments_, sessions, metrics_);
+        frontends::api routes(token_, (connections + 1) / 2, deployments_, sessions, alerts,
+                              metrics_);
+        frontends::http_server server(std::bind_front(&frontends::api::handle, &routes), limits,
+                                      connections, metrics_);
+
+        async::flag signalled;
+        std::stop_source signalled_again;
+        on_signal_ = [&](int) {
+            if (signalled.raised())
+                signalled_again.request_stop();
+            signalled.raise();
+        };
+        std::stop_source drained;
+        async::task_group serving(loop_);
+        static_cast<void>(co_await alerts.read_totals()); // So that the first metrics are true.
+        serving.spawn(alerts.run(drained.get_token()));
+        serving.spawn(server.run(std::move(listener.socket), drained.get_token()));
+        serving.spawn(reload_when_asked(drained.get_token()));
+        announce("http://" + listener.address);
+
+        co_await signalled.wait();
+        log_.write(fmt::format("Draining {}; another signal cancels at once",
+                               support::count_of(sessions.in_flight(), "session")));
+        co_await sessions.drain(clock::now() + duration_of(options_.drain_s),
+                                signalled_again.get_token());
+        drained.request_stop();
+        co_await serving.join();
+        co_await sessions.drain(clock::now(), drained.get_token()); // Those that were opening.
+        co_await store_->close(); // While `sessions` exists: it may be answering another server.
+        on_signal_ = nullptr;
+    }
+
+    void announce(const std::string& url) {
+        if (options_.json)
+            screen_.put_json(support::to_json_text(json::object{{"url", url}}));
+        else
+            screen_.put_text("Listening on " + url);
+    }
+
+    task<void> reload_when_asked(std::stop_token stop) {
+        while (true) {
+            co_await reload_wanted_.wait(stop);
+            if (stop.stop_requested())
+                break;
+            reload_wanted_.lower();
+            const result<void> loaded = co_await deployments_.load(stop);
+            metrics_.add(frontends::metric::reloads, loaded ? "loaded" : "refused");
+            log_.write(loaded ? "Reloaded the manifest" : "Kept the old manifest:");
+            if (!loaded)
+                for (const std::string_view line : support::split_lines(loaded.error().message))
+                    log_.write(fmt::format("  {}", line));
+        }
+    }
+
+    serve_options& options_;
+    executor loop_;
+    std::string token_;
+    console screen_;
+    background_log log_;
+    frontends::metrics metrics_;
+    runtime::reloader deployments_;
+    std::unique_ptr<store::backend> store_;
+    std::stop_source cancel_;
+    std::function<void(int)> on_signal_;
+    async::flag reload_wanted_;
 };
 
-result<void> check_bounds(serve_options& options) {
-    constexpr double largest = 1e9;
-    for (const option& bound : options.bounds()) {
-        const auto* count = std::get_if<std::int64_t*>(&bound.target);
-        const double value =
-            count ? static_cast<double>(**count) : *std::get<double*>(bound.target);
-        if (const bool fits = value > 0 && value <= largest; !fits)
-            return fail("{} must be above 0, and at most {:.0f}", bound.names, largest);
-    }
-    return {};
-}
-
-/// Before the deployment starts, which takes it out of the environment.
-result<std::string> read_token() {
-    const std::string token(support::trim(support::variable("BELAY_TOKEN")));
-    if (token.empty())
-        return fail("serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
-                    "`openssl rand -hex 32`");
-    if (support::printable_line(token) != token)
-        return fail("BELAY_TOKEN must be one line of text");
-    if (token.size() < min_token_bytes)
-        return fail("BELAY_TOKEN is too short to be safe: it needs at least {} characters, such as "
-                    "the output of `openssl rand -hex 32`",
-                    min_token_bytes);
-    return token;
-}
-
-/// Lowers the bounds if the hard limit is too low for them: a 429 is better than a failed session.
-void claim_descriptors(serve_options& options, const runtime::deployment& deployed) {
-    // A session has its journal, its model's connection and perhaps a tool's. A stream has a file.
-    constexpr std::int64_t for_the_rest = 1024;
-    const std::int64_t wanted =
-        3 * options.max_sessions + 3 * options.max_connections / 2 + for_the_rest;
-    const auto granted = static_cast<std::int64_t>(
-        process::raise_descriptor_limit(static_cast<std::size_t>(wanted)));
-    if (granted >= wanted)
-        return;
-    for (std::int64_t* bound : {&options.max_sessions, &options.max_connections})
-        *bound = std::max<std::int64_t>(*bound * granted / wanted, 1);
-    deployed.warn(
-        fmt::format("only {} of {} descriptors can be had (ulimit -Hn), so the bounds are "
-                    "{} sessions and {} connections",
-                    granted, wanted, options.max_sessions, options.max_connections));
-}
-
-void announce(front_end& front, const std::string& address) {
-    const std::string url = "http://" + address;
-    if (front.options.json)
-        front.screen.put_json(support::to_json_text(json::object{{"url", url}}));
-    else
-        front.screen.put_text("Listening on " + url);
-}
-
-task<int> serve_until_signal(front_end& front, serve_options& options,
-                             frontends::listener& listener) {
-    if (!connect_models(front))
-        co_return exit_code::usage;
-    claim_descriptors(options, front.deployment);
-    plugin::limit_children(static_cast<std::size_t>(options.max_children));
-
-    const auto connections = static_cast<std::size_t>(options.max_connections);
-    const frontends::client_limits limits{static_cast<std::size_t>(options.max_body_bytes),
-                                          duration_of(options.client_timeout_s)};
-    frontends::metrics counted;
-    frontends::session_table sessions(front.deployment,
-                                      static_cast<std::size_t>(options.max_sessions),
-                                      duration_of(options.approval_timeout_s), counted);
-    frontends::alert_desk alerts(front.deployment, sessions, counted);
-    frontends::api routes(options.token, (connections + 1) / 2, sessions, alerts, counted);
-    frontends::http_server server(std::bind_front(&frontends::api::handle, &routes), limits,
-                                  connections, counted);
-
-    async::flag signalled;
-    std::stop_source signalled_again;
-    front.on_signal = [&](int) {
-        if (signalled.raised())
-            signalled_again.request_stop();
-        signalled.raise();
-    };
-    std::stop_source drained;
-    async::task_group serving(front.deployment.loop());
-    alerts.recover();
-    serving.spawn(server.run(std::move(listener.socket), drained.get_token()));
-    announce(front, listener.address);
-
-    co_await signalled.wait();
-    const std::string news = fmt::format("Draining {}; another signal cancels at once",
-                                         support::count_of(sessions.in_flight(), "session"));
-    front.screen.line({{style::dim, news}});
-    co_await sessions.drain(clock::now() + duration_of(options.drain_s),
-                            signalled_again.get_token());
-    drained.request_stop();
-    co_await serving.join();
-    front.on_signal = nullptr;
-    co_return exit_code::success;
-}
-
-result<frontends::listener> prepare(serve_options& options) {
-    if (const result<void> bounded = check_bounds(options); !bounded)
-        return bounded.error();
-    const result<std::string> token = read_token();
+task<int> run_server(serve_options& options) {
+    if (const result<void> bounded = options.check_bounds(); !bounded)
+        co_return refuse_usage(bounded.error());
+    const result<std::string> token = read_server_token();
     if (!token)
-        return token.error();
-    options.token = *token;
-    return frontends::listener::open(options.listen);
-}
-
-task<int> run(serve_options& options) {
-    result<frontends::listener> listener = prepare(options);
+        co_return refuse_usage(token.error());
+    result<store::address> where = store::address::parse(options.store);
+    if (!where)
+        co_return refuse_usage(where.error());
+    if (!where->is_files()) {
+        runtime::withdraw_secrets(where->secrets());
+        runtime::withdraw_variable("PGPASSWORD");
+    }
+    result<frontends::listener> listener = frontends::listener::open(options.listen);
     if (!listener)
         co_return refuse_usage(listener.error());
-    const std::function action = [&](front_end& front) {
-        return serve_until_signal(front, options, *listener);
-    };
-    co_return co_await with_deployment(options, action);
+
+    plugin::install_crash_handler();
+    const executor loop = co_await asio::this_coro::executor;
+    server_process server(options, loop, *token);
+    co_return co_await server.run(std::move(*listener), std::move(*where));
 }
 
 } // namespace
 
 command serve_command() {
     const auto given = std::make_shared<serve_options>();
-    std::vector<option> own = given->bounds();
-    own.insert(own.begin(),
-               {"--listen", "HOST:PORT", "Where to listen; port 0 is any free one (127.0.0.1:8080)",
-                &given->listen});
-    return {"serve", "Run many sessions behind an HTTP API, with the token in BELAY_TOKEN",
-            given->after(std::move(own)), [given] { return run(*given); }};
+    return {"serve", "Run many sessions behind an HTTP API, and diagnose alerts", given->all(),
+            [given] { return run_server(*given); }};
 }
 
 } // namespace belay::cli

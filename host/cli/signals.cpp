@@ -18,6 +18,7 @@ namespace {
 constexpr unsigned seconds_to_forced_exit = 3;
 
 int signal_event = -1;
+int reload_event = -1;
 std::atomic<int> last_signal;
 
 void on_signal(int signal) {
@@ -26,6 +27,12 @@ void on_signal(int signal) {
         ::alarm(already_set);
     last_signal = signal;
     ::eventfd_write(signal_event, 1);
+    errno = interrupted_error;
+}
+
+void on_reload_signal(int) {
+    const int interrupted_error = errno;
+    ::eventfd_write(reload_event, 1);
     errno = interrupted_error;
 }
 
@@ -51,6 +58,18 @@ task<void> watch_signals(std::stop_source cancel, const std::function<void(int)>
         } else {
             cancel.request_stop();
         }
+    }
+}
+
+task<void> watch_reload_signal(async::flag& wanted, std::stop_token stop) {
+    reload_event = ::eventfd(0, EFD_CLOEXEC);
+    const executor loop = co_await asio::this_coro::executor;
+    async::watched signalled(loop, support::descriptor(::fcntl(reload_event, F_DUPFD_CLOEXEC, 0)));
+    std::signal(SIGUSR1, on_reload_signal);
+    while (!stop.stop_requested()) {
+        co_await signalled.readable(stop);
+        if (eventfd_t count = 0; ::eventfd_read(reload_event, &count) == 0)
+            wanted.raise();
     }
 }
 

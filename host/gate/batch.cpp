@@ -1,6 +1,7 @@
 #include "gate/batch.hpp"
 
-#include "async/waiting.hpp"
+#include "async/semaphore.hpp"
+#include "async/time_slice.hpp"
 
 #include <algorithm>
 
@@ -14,6 +15,9 @@ using namespace std::chrono_literals;
 constexpr clock::duration first_call_wait = 100ms;
 constexpr clock::duration guarded_first_call_wait = 1s;
 
+/// Results that arrive together are all handled before the loop turns to other sessions.
+constexpr std::size_t max_calls_at_once = 32;
+
 bool has_pre_tool_hook(const registry& offered, const plugin::instance* owner) {
     return std::ranges::count(offered.hooks(hook_event::pre_tool_use), owner, &hook::owner) > 0;
 }
@@ -21,19 +25,38 @@ bool has_pre_tool_hook(const registry& offered, const plugin::instance* owner) {
 class batch {
 public:
     batch(tool_gate& gate, std::span<const model::tool_call> calls, const executor& loop,
-          std::stop_token stop)
-        : gate_(gate), calls_(calls), stop_(std::move(stop)), running_(loop),
-          ends_(calls.size(), call_end{std::string(never_started)}) {}
+          const std::stop_token& stop)
+        : gate_(gate), calls_(calls), either_(stop, failed_.get_token()), stop_(either_.token()),
+          running_(loop), ends_(calls.size(), call_end{std::string(never_started)}) {}
 
     task<std::vector<call_end>> run() {
-        for (std::size_t index = 0; index < calls_.size() && goes_on(); ++index)
-            co_await start(index);
-        co_await finish_before(calls_.size());
+        co_await catching(start_all());
+        co_await running_.join();
+        if (exception_)
+            std::rethrow_exception(exception_);
         co_return std::move(ends_);
     }
 
 private:
     bool goes_on() const { return !refused_ && !stop_.stop_requested(); }
+
+    /// Keeps an exception until the running calls, which refer to this batch, have stopped.
+    task<void> catching(task<void> work) {
+        try {
+            co_await std::move(work);
+        } catch (...) {
+            exception_ = std::current_exception();
+            failed_.request_stop();
+        }
+    }
+
+    task<void> start_all() {
+        for (std::size_t index = 0; index < calls_.size() && goes_on(); ++index) {
+            co_await start(index);
+            co_await slice_.yield_if_used_up();
+        }
+        co_await finish_before(calls_.size());
+    }
 
     task<void> start(std::size_t index) {
         // A write runs alone anyway, and whoever approves it should see the earlier results first.
@@ -54,10 +77,11 @@ private:
         const bool runs_alone = judged->ruling.risk != risk::read;
         if (runs_alone)
             co_await finish_before(index);
+        co_await slots_.acquire();
         if (!goes_on())
             co_return;
         started_.insert(called);
-        running_.spawn(carry_out(index, std::move(*judged)));
+        running_.spawn(run_in_slot(index, std::move(*judged)));
         if (runs_alone)
             co_await finish_before(index + 1);
     }
@@ -99,16 +123,28 @@ private:
         refused_ = refused_ || ends_[index].refusal;
     }
 
+    task<void> run_in_slot(std::size_t index, judged_call judged) {
+        co_await catching(carry_out(index, std::move(judged)));
+        slots_.release();
+    }
+
     task<void> finish_before(std::size_t index) {
         co_await running_.join();
         started_.clear();
-        for (; reported_ < index; ++reported_)
+        for (; reported_ < index && !exception_; ++reported_) {
             gate_.report(calls_[reported_], ends_[reported_]);
+            co_await slice_.yield_if_used_up();
+        }
     }
 
     tool_gate& gate_;
     std::span<const model::tool_call> calls_;
+    std::stop_source failed_;
+    std::exception_ptr exception_;
+    async::either_stop either_;
     std::stop_token stop_;
+    async::semaphore slots_{max_calls_at_once};
+    async::time_slice slice_;
     async::task_group running_;
     std::vector<call_end> ends_;
     std::size_t reported_ = 0;

@@ -21,8 +21,10 @@ plugin_session::~plugin_session() {
 }
 
 void plugin_session::apply(const json::object& event) {
-    if (journal::type_of(event) == event_type::session_start)
+    if (journal::type_of(event) == event_type::session_start) {
         journal_ = text_field(event, "journal");
+        prompted_by_ = text_field(event, "prompted_by");
+    }
     if (journal::type_of(event) != event_type::state)
         return;
     plugin_part& part = parts_[std::string(text_field(event, "plugin"))];

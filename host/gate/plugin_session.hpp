@@ -48,6 +48,9 @@ public:
     journal::event_stream& events() { return events_; }
     bool dry_run() const { return dry_run_; }
 
+    /// The name of the token that began this run. Empty if it has none.
+    const std::string& prompted_by() const { return prompted_by_; }
+
     /// Reads `state` and `session_start` events, live or stored.
     void apply(const json::object& event);
 
@@ -94,6 +97,7 @@ private:
     std::filesystem::path folder_;
     bool dry_run_;
     std::string journal_; // Its path; empty if nothing is stored.
+    std::string prompted_by_;
     std::map<std::string, plugin_part> parts_;
 };
 

@@ -69,6 +69,8 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
     std::vector<added_context> contexts;
     std::vector<pending_calls> proposed;
     json::object event{{"prompt", prompt}, {"source", source}};
+    if (!session.prompted_by().empty())
+        event["prompted_by"] = session.prompted_by();
     for (const hook& asked : offered.hooks(hook_event::user_prompt_submit)) {
         const std::string payload = support::to_json_text(event);
         const hook_answer answer = co_await session.ask(asked, payload, stop);

@@ -1,44 +1,16 @@
 #include "journal/disk_sync.hpp"
 
 #include "async/blocking.hpp"
+#include "async/semaphore.hpp"
 #include "support/fs/file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <deque>
-
 namespace belay::journal {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Lets so many through at once. A file system makes one commit of syncs that overlap.
-class turnstile {
-public:
-    task<void> enter() {
-        if (free_ > 0) {
-            --free_;
-            co_return;
-        }
-        async::flag my_turn;
-        waiting_.push_back(&my_turn);
-        co_await my_turn.wait();
-    }
-
-    void leave() {
-        if (waiting_.empty()) {
-            ++free_;
-            return;
-        }
-        waiting_.front()->raise();
-        waiting_.pop_front();
-    }
-
-private:
-    std::size_t free_ = 16;
-    std::deque<async::flag*> waiting_;
-};
 
 result<void> sync_now(int file, fs::path path, std::size_t folders) {
     if (::fdatasync(file) != 0)
@@ -56,14 +28,15 @@ result<void> sync_now(int file, fs::path path, std::size_t folders) {
 } // namespace
 
 task<result<void>> sync_to_disk(int file, fs::path path, std::size_t folders) {
-    static thread_local turnstile disk;
+    // A file system makes one commit of syncs that overlap.
+    static thread_local async::semaphore disk(16);
     const auto outcome = std::make_shared<result<void>>();
     const std::function<void()> work = [outcome, file, path = std::move(path), folders] {
         *outcome = sync_now(file, path, folders);
     };
-    co_await disk.enter();
+    co_await disk.acquire();
     co_await async::run_blocking(work);
-    disk.leave();
+    disk.release();
     co_return *outcome;
 }
 

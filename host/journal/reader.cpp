@@ -1,5 +1,6 @@
 #include "journal/reader.hpp"
 
+#include "journal/locations.hpp"
 #include "support/fs/file.hpp"
 #include "support/fs/paths.hpp"
 #include "support/json/json_text.hpp"
@@ -21,8 +22,12 @@ result<fs::path> state_folder() {
     return support::resolve_path(base / "belay");
 }
 
+bool is_file_name(std::string_view id_or_file) {
+    return id_or_file.find('/') != id_or_file.npos || id_or_file.ends_with(".jsonl");
+}
+
 result<fs::path> find_journal(std::string_view id_or_file) {
-    if (id_or_file.find('/') != id_or_file.npos || id_or_file.ends_with(".jsonl")) {
+    if (is_file_name(id_or_file)) {
         const fs::path file = support::absolute_path(id_or_file, fs::current_path());
         if (std::error_code ignored; !fs::exists(file, ignored))
             return fail("there is no file {}", file.native());
@@ -31,7 +36,7 @@ result<fs::path> find_journal(std::string_view id_or_file) {
     const auto state = state_folder();
     if (!state)
         return state.error();
-    const fs::path file = (*state / "sessions" / id_or_file).concat(".jsonl");
+    const fs::path file = journal_file(*state, id_or_file);
     if (std::error_code ignored; !fs::exists(file, ignored))
         return fail("there is no session {} in {}; a file is named with a slash, as ./NAME",
                     id_or_file, file.parent_path().native());
@@ -42,7 +47,7 @@ result<std::vector<fs::path>> list_journals() {
     const auto state = state_folder();
     if (!state)
         return state.error();
-    const fs::path folder = *state / "sessions";
+    const fs::path folder = sessions_folder(*state);
     std::vector<fs::path> files;
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))

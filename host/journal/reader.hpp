@@ -16,6 +16,9 @@ inline constexpr int format = 1;
 /// $XDG_STATE_HOME/belay, or ~/.local/state/belay.
 result<std::filesystem::path> state_folder();
 
+/// A file's name has a slash, or ends in .jsonl.
+bool is_file_name(std::string_view id_or_file);
+
 /// The journal that a session id, or a path to a file, stands for.
 result<std::filesystem::path> find_journal(std::string_view id_or_file);
 

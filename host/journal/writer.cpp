@@ -28,18 +28,6 @@ std::string_view unended_line(std::string_view text) {
     return text.substr(text.rfind('\n') + 1);
 }
 
-result<void> check_can_continue(const fs::path& file, const contents& found) {
-    if (found.events.empty() && found.damage.front().is_unfinished_write())
-        return {};
-    if (found.events.empty() || type_of(found.events.front()) != event_type::session_start)
-        return fail("{} is no journal: it does not begin with session_start", file.native());
-    const json::object& start = found.events.front();
-    if (const json::value* version = start.if_contains("format"); !version || *version != format)
-        return fail("{} has journal format {}, and this Belay writes format {}", file.native(),
-                    version ? support::to_json_text(*version) : "none", format);
-    return {};
-}
-
 /// The file's end, from before the start of its last whole line.
 result<std::string> read_tail(int file) {
     const off_t size = ::lseek(file, 0, SEEK_END);
@@ -54,10 +42,26 @@ result<std::string> read_tail(int file) {
 } // namespace
 
 std::string new_session_id() {
-    // An odd stride never repeats. Among a server's thousands a second, random numbers would.
-    static std::uint32_t serial = std::random_device()();
-    serial += 0x9E3779B9;
-    return fmt::format("{:%Y%m%d-%H%M%S}-{:08x}", fmt::gmtime(std::time(nullptr)), serial);
+    // The last part is the microsecond, which is never used twice here, and then 12 random bits
+    // that keep processes apart.
+    using namespace std::chrono;
+    static sys_time<microseconds> last;
+    static std::minstd_rand random(std::random_device{}());
+    last = std::max(floor<microseconds>(system_clock::now()), last + microseconds(1));
+    return fmt::format("{:%Y%m%d-%H%M%S}-{:05x}{:03x}", fmt::gmtime(system_clock::to_time_t(last)),
+                       (last - floor<seconds>(last)).count(), random() % 0x1000);
+}
+
+result<void> check_can_continue(std::string_view name, const contents& found) {
+    if (found.events.empty() && found.damage.front().is_unfinished_write())
+        return {};
+    if (found.events.empty() || type_of(found.events.front()) != event_type::session_start)
+        return fail("{} is not a journal: it does not begin with session_start", name);
+    const json::object& start = found.events.front();
+    if (const json::value* version = start.if_contains("format"); !version || *version != format)
+        return fail("{} has journal format {}, and this Belay writes format {}", name,
+                    version ? support::to_json_text(*version) : "none", format);
+    return {};
 }
 
 result<void> make_private_folder(const fs::path& folder) {
@@ -131,7 +135,7 @@ result<writer> writer::reopen(const fs::path& file, contents& stored) {
     if (!text)
         return text.error();
     stored = examine(*text);
-    if (const auto fit = check_can_continue(file, stored); !fit)
+    if (const auto fit = check_can_continue(file.native(), stored); !fit)
         return fit.error();
     if (const auto ended = opened->end_last_line(unended_line(*text)); !ended)
         return ended.error();

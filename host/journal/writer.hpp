@@ -7,8 +7,11 @@
 
 namespace belay::journal {
 
-/// Sorts by time, and is safe as a file name.
+/// Sorts by time, and is safe as a file name. Loop thread only.
 std::string new_session_id();
+
+/// Whether this release can append to the journal. `name` is for the message.
+result<void> check_can_continue(std::string_view name, const contents& found);
 
 /// Makes the folder and its parents, for their owner only.
 result<void> make_private_folder(const std::filesystem::path& folder);

@@ -8,6 +8,7 @@
 #include "schema/validator.hpp"
 #include "support/fs/file.hpp"
 #include "support/fs/paths.hpp"
+#include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>
@@ -77,6 +78,7 @@ public:
         loaded_.permissions = read_permissions(object_field(merged_.fields(), "permissions"));
         loaded_.limits = read_limits(object_field(merged_.fields(), "limits"));
         read_alerts();
+        read_tokens();
         if (!read_workspace(chosen.default_workspace, chosen.stored_workspace))
             return std::nullopt;
         return std::move(loaded_);
@@ -218,8 +220,26 @@ private:
         const json::object& fields = object_field(merged_.fields(), "alerts");
         loaded_.alerts.prompt = text_field(fields, "prompt");
         loaded_.alerts.max_daily_cost_usd = optional_field<double>(fields, "max_daily_cost_usd");
+        loaded_.alerts.max_concurrent = optional_field<std::size_t>(fields, "max_concurrent");
+        loaded_.alerts.max_queued = field_or(fields, "max_queued", loaded_.alerts.max_queued);
         if (const auto filled = fill_alert_prompt(loaded_.alerts.prompt, {}); !filled)
             problems_.add(merged_.origin_of("/alerts/prompt"), filled.error().message);
+    }
+
+    void read_tokens() {
+        const json::object& named = object_field(merged_.fields(), "tokens");
+        for (const auto& entry : named) {
+            const json::object& fields = object_field(named, entry.key());
+            token read{entry.key(), support::lower_case(text_field(fields, "sha256"))};
+            for (const json::value& role : array_field(fields, "roles"))
+                read.roles.emplace(role.as_string());
+            if (const auto twin = std::ranges::find(loaded_.tokens, read.sha256, &token::sha256);
+                twin != loaded_.tokens.end())
+                problems_.add(merged_.origin_of("/tokens/" + read.name),
+                              fmt::format("{} has the same token; give each its own", twin->name));
+            if (!read.sha256.empty())
+                loaded_.tokens.push_back(std::move(read));
+        }
     }
 
     bool read_workspace(const fs::path& agents_project, const fs::path& stored) {

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -93,6 +94,15 @@ struct limits {
 struct alerts {
     std::string prompt; ///< A valid template. Empty for the server's own.
     std::optional<double> max_daily_cost_usd;
+    std::optional<std::size_t> max_concurrent;
+    std::size_t max_queued = 10'000;
+};
+
+/// A token for the API of `belay serve`.
+struct token {
+    std::string name;
+    std::string sha256; ///< In lower case.
+    std::set<std::string, std::less<>> roles;
 };
 
 /// Where a value of the merged manifest was set.
@@ -110,6 +120,7 @@ struct manifest {
     std::optional<json::value> output_schema;
     belay::manifest::limits limits;
     belay::manifest::alerts alerts;
+    std::vector<token> tokens;
 
     std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
     std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.

@@ -118,7 +118,7 @@ void fill_in_defaults(model_entry& model) {
 }
 
 void read_key(model_entry& model, manifest& loaded) {
-    if (const auto key = support::variable(model.api_key_env.c_str()); !key.empty())
+    if (const char* key = find_variable(model.api_key_env); key && *key)
         model.api_key = loaded.secrets[model.api_key_env] = key;
 }
 

@@ -69,7 +69,7 @@ private:
                                    "the $ to keep the text as it is");
             return reference;
         }
-        const char* value = std::getenv(name.c_str());
+        const char* value = find_variable(name);
         if (!value) {
             problems_.defer(where, fmt::format("the environment variable {} is not set", name));
             return reference;
@@ -92,6 +92,16 @@ bool is_variable_name(std::string_view name) {
     const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     return !name.empty() && std::ranges::all_of(name, is_word) &&
            name.find_first_of("0123456789") != 0;
+}
+
+std::map<std::string, std::string>& withdrawn_variables() {
+    static std::map<std::string, std::string> withdrawn;
+    return withdrawn;
+}
+
+const char* find_variable(const std::string& name) {
+    const auto found = withdrawn_variables().find(name);
+    return found == withdrawn_variables().end() ? std::getenv(name.c_str()) : found->second.c_str();
 }
 
 void expand_variables(fragment& source, std::map<std::string, std::string>& secrets,

@@ -73,6 +73,9 @@ public:
     virtual task<call_result> call(const entry_point& called, const request& texts,
                                    std::stop_token stop) = 0;
 
+    /// Whether it has died and could not be started again. Asking makes it try once more.
+    virtual bool is_down() { return false; }
+
     /// Abandons the plugin if it is not destroyed in a few seconds, or a moment after a stop.
     /// No call may be running.
     virtual task<void> shut_down(std::stop_token stop) = 0;

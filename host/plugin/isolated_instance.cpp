@@ -108,15 +108,19 @@ task<call_result> isolated_instance::call(const entry_point& called, const reque
     if (called.kind == BELAY_CALL_CREATE) {
         creation_ = called;
         settings_ = texts.payload;
-    } else if (ready_.raised() && needs_restart()) {
-        ready_.lower();
-        running_.spawn(restart());
+    } else {
+        restart_if_needed();
     }
     co_await ready_.wait(stop);
     call_result answer = co_await send(called, texts, stop);
     if (answer && called.kind == BELAY_CALL_CREATE)
         first_listing_ = *answer;
     co_return answer;
+}
+
+bool isolated_instance::is_down() {
+    restart_if_needed();
+    return restart_failed_;
 }
 
 task<void> isolated_instance::shut_down(std::stop_token stop) {
@@ -161,6 +165,13 @@ bool isolated_instance::needs_restart() const {
     return !worker_->is_alive() || boundaries_at_start_ != context_.limits.size();
 }
 
+void isolated_instance::restart_if_needed() {
+    if (!ready_.raised() || !needs_restart())
+        return;
+    ready_.lower();
+    running_.spawn(restart());
+}
+
 task<void> isolated_instance::restart() {
     const std::stop_token stop = closing_.get_token();
     if (!worker_->is_alive()) {
@@ -178,6 +189,7 @@ task<void> isolated_instance::restart() {
         restarted =
             created ? check_same_risks(first_listing_, *created) : failure{created.error().message};
     }
+    restart_failed_ = !restarted;
     if (!restarted)
         worker_->kill("its worker process did not start again: " + restarted.error().message);
     ready_.raise();

@@ -16,6 +16,7 @@ public:
     task<result<void>> load(std::stop_token stop) override;
     task<call_result> call(const entry_point& called, const request& texts,
                            std::stop_token stop) override;
+    bool is_down() override;
     task<void> shut_down(std::stop_token stop) override;
 
 private:
@@ -24,6 +25,7 @@ private:
     task<void> run_worker(std::shared_ptr<worker_connection> connection);
     task<call_result> send(const entry_point& called, const request& texts, std::stop_token stop);
     bool needs_restart() const;
+    void restart_if_needed();
     task<void> restart();
 
     manifest::plugin_entry entry_;
@@ -40,6 +42,7 @@ private:
     entry_point creation_;
     std::string settings_;
     clock::duration backoff_{};
+    bool restart_failed_ = false;
     async::flag ready_; // Lowered while a restart is under way.
 };
 

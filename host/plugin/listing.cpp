@@ -34,7 +34,8 @@ listing read_listing(const json::object& answer, std::optional<clock::duration> 
     for (const json::value& item : array_field(answer, "hooks"))
         offered.hooks.push_back({read_entry(BELAY_CALL_HOOK, item.as_object(), timeout),
                                  field_or<words>(item.as_object(), "types"),
-                                 field_or(item.as_object(), "can_answer", false)});
+                                 field_or(item.as_object(), "can_answer", false),
+                                 field_or(item.as_object(), "can_group", false)});
     return offered;
 }
 

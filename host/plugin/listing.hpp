@@ -33,6 +33,7 @@ struct listed_hook {
     plugin::entry_point entry;
     std::vector<std::string> types; ///< The events that an observer wants; all if empty.
     bool can_answer = false; ///< A Stop hook that supplies the answer when there is no model.
+    bool can_group = false;  ///< A UserPromptSubmit hook that says which alerts have one cause.
 };
 
 struct listing {

@@ -1,5 +1,6 @@
 #include "runtime/environment.hpp"
 
+#include "manifest/variables.hpp"
 #include "support/fs/variable.hpp"
 #include "support/text/text.hpp"
 
@@ -17,7 +18,18 @@ constexpr std::size_t shortest_real_key = 8;
 
 } // namespace
 
-std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> secrets) {
+void withdraw_variable(const std::string& name) {
+    char* const value = std::getenv(name.c_str());
+    if (!value)
+        return;
+    manifest::withdrawn_variables()[name] = value;
+    std::fill_n(value, std::strlen(value), '\0'); // /proc/PID/environ shows these very bytes.
+    ::unsetenv(name.c_str());
+}
+
+std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> more) {
+    static std::map<std::string, std::string> secrets;
+    secrets.merge(more);
     // First, so that its copies are known wherever they stand.
     if (const auto token = support::trim(support::variable("BELAY_TOKEN"));
         token.size() >= shortest_real_key)
@@ -34,16 +46,16 @@ std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::s
         const bool is_copy = looks_real && std::ranges::any_of(secrets, [&](const auto& secret) {
                                  return secret.second == value;
                              });
-        const bool is_credential = name.ends_with("_API_KEY") || name == "BELAY_TOKEN";
+        const bool is_credential =
+            name.ends_with("_API_KEY") || name == "BELAY_TOKEN" ||
+            (name == "BELAY_STORE" && value.find_first_of("@?") != value.npos);
         if (!secrets.contains(name) && !is_copy && !is_credential)
             continue;
         if (looks_real && !is_copy)
             secrets.emplace(name, value);
-        std::fill_n(equals + 1, value.size(), '\0'); // /proc/PID/environ shows these very bytes.
         withdrawn.push_back(name);
     }
-    for (const std::string& name : withdrawn)
-        ::unsetenv(name.c_str());
+    std::ranges::for_each(withdrawn, withdraw_variable);
     return secrets;
 }
 

@@ -2,10 +2,13 @@
 
 #include "agent/compaction.hpp"
 #include "agent/turn.hpp"
+#include "async/time_slice.hpp"
 #include "gate/batch.hpp"
+#include "journal/locations.hpp"
 #include "journal/reader.hpp"
 #include "runtime/session_recovery.hpp"
 #include "runtime/session_start.hpp"
+#include "store/files/session_files.hpp"
 
 namespace belay::runtime {
 namespace {
@@ -14,69 +17,93 @@ journal::chain_end end_of(const std::vector<json::object>& stored) {
     return stored.empty() ? journal::chain_end() : journal::chain_end::after(stored.back());
 }
 
-/// The id names the session's folder.
-bool is_valid_id(const std::filesystem::path& id) {
-    return !id.empty() && id == id.filename() && !id.native().starts_with('.');
+result<store::open_session> open_in_state_folder(const deployment& deployed,
+                                                 const session_options& options) {
+    if (options.dry_run)
+        return store::open_session{journal::new_session_id()};
+    if (options.resume.empty())
+        return store::files::create_session(deployed.state_folder(), journal::new_session_id());
+    const result<std::filesystem::path> file = journal::find_journal(options.resume);
+    return file ? store::files::reopen_session(*file) : file.error();
+}
+
+failure cannot_load(std::string_view id, const std::exception& error) {
+    return fail("cannot load session {}: {}", id, error.what());
 }
 
 } // namespace
 
 result<std::unique_ptr<session>> session::open(deployment& deployed, session_options options) {
-    auto stored = open_storage(deployed, options);
+    result<store::open_session> stored = open_in_state_folder(deployed, options);
     if (!stored)
         return stored.error();
-    return std::unique_ptr<session>(new session(deployed, std::move(*stored), std::move(options)));
+    std::unique_ptr<session> opened(new session(deployed, *stored, options));
+    try {
+        for (const json::object& event : stored->stored.events)
+            opened->remember(event);
+    } catch (const std::exception& error) {
+        return cannot_load(stored->id, error);
+    }
+    opened->begin(stored->stored, options);
+    return opened;
 }
 
-result<session::storage> session::open_storage(const deployment& deployed,
-                                               const session_options& options) {
-    storage stored{journal::new_session_id()};
-    if (options.dry_run)
-        return stored;
-    const result<std::filesystem::path> file =
-        options.resume.empty() ? deployed.state_folder() / "sessions" / (stored.id + ".jsonl")
-                               : journal::find_journal(options.resume);
-    if (!file)
-        return file.error();
-    auto opened = options.resume.empty() ? journal::writer::create(*file)
-                                         : journal::writer::reopen(*file, stored.found);
-    if (!opened)
-        return opened.error();
-    stored.file = std::move(*opened);
-    const std::vector<json::object>& events = stored.found.events;
-    stored.id = events.empty() ? file->stem().native()
-                               : std::string(text_field(events.front(), "session_id"));
-    if (!is_valid_id(stored.id))
-        return fail("{} is no journal: it has no valid session_id", file->native());
-    return stored;
+task<result<std::unique_ptr<session>>>
+session::open(deployment& deployed, store::open_session stored, session_options options) {
+    std::unique_ptr<session> opened(new session(deployed, stored, options));
+    std::vector<json::object>& events = stored.stored.events;
+    async::time_slice slice;
+    std::optional<failure> broken;
+    try {
+        for (const json::object& event : events) {
+            opened->remember(event);
+            co_await slice.yield_if_used_up();
+        }
+        opened->begin(stored.stored, options);
+    } catch (const std::exception& error) {
+        broken = cannot_load(stored.id, error);
+    }
+    if (broken) {
+        co_await opened->close(std::stop_token());
+        co_return *broken;
+    }
+    for (; !events.empty(); events.pop_back())
+        co_await slice.yield_if_used_up();
+    co_return std::move(opened);
 }
 
-session::session(deployment& deployed, storage stored, session_options options)
-    : deployment_(deployed), journal_(std::move(stored.file)),
-      events_(stored.id, deployed.policy().secrets, end_of(stored.found.events)),
+session::session(deployment& deployed, store::open_session& stored, session_options& options)
+    : deployment_(deployed), journal_(std::move(stored.writer)),
+      events_(stored.id, deployed.policy().secrets, end_of(stored.stored.events)),
       plugins_(events_, deployed.manifest().workspace,
-               deployed.state_folder() / "sessions" / stored.id, options.dry_run),
+               journal::session_folder(deployed.state_folder(), stored.id), options.dry_run),
       gate_(deployed.policy(), plugins_, std::move(options.ask_person),
             [this] { return sync_before_effect(); }),
       observers_(deployed.policy().offered, plugins_, deployed.loop()),
-      history_(deployed.briefing()), takes_prose_(options.takes_prose) {
-    for (const json::object& event : stored.found.events)
-        remember(event);
-    events_.subscribe([this](const journal::event& event) {
-        if (event.stored)
-            store(event);
-    });
-    events_.subscribe(std::move(options.watch));
-    json::object start = describe_start(deployed, journal_ ? journal_->path().native() : "",
-                                        !stored.found.events.empty(), gate_.offered().tool_names());
-    if (!options.origin.empty())
-        start["origin"] = options.origin;
-    events_.emit(event_type::session_start, std::move(start));
-    if (!options.resume.empty())
-        recover(stored.found);
+      history_(deployed.briefing()), takes_prose_(options.takes_prose),
+      on_late_hook_failure_(std::move(options.on_late_hook_failure)) {
+    if (journal_)
+        journal_->on_failure = std::bind_front(&session::stop_unrecorded, this);
 }
 
-task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
+void session::begin(const journal::contents& stored, session_options& options) {
+    events_.subscribe([this](const journal::event& event) {
+        if (event.stored)
+            record(event);
+    });
+    events_.subscribe(std::move(options.watch));
+    json::object start = describe_start(deployment_, journal_ ? journal_->file() : "",
+                                        !stored.events.empty(), gate_.offered().tool_names());
+    if (!options.origin.empty())
+        start["origin"] = options.origin;
+    if (!options.prompted_by.empty())
+        start["prompted_by"] = options.prompted_by;
+    events_.emit(event_type::session_start, std::move(start));
+    if (!options.resume.empty() || !stored.events.empty())
+        recover(stored);
+}
+
+task<gate::outcome> session::run(std::string prompt, std::stop_token cancel, postponer postpone) {
     const async::either_stop work(cancel, unrecorded_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
                       deployment_.manifest().limits, spent_, takes_prose_,
@@ -87,8 +114,17 @@ task<gate::outcome> session::run(std::string prompt, std::stop_token cancel) {
     gate::ending end = co_await turn.run(std::move(prompt), source, work.token());
     if (journal_failure_)
         end = gate::cut_short(gate::outcome::error, journal_failure_->message);
-    emit_result(end, turn.steps());
+    stop_recording_hook_failures();
+    if (const std::optional<std::string> reason = postpone ? postpone(end) : std::nullopt)
+        note(*reason);
+    else
+        co_await emit_result(end, turn.steps());
     co_return journal_failure_ ? gate::outcome::error : end.outcome;
+}
+
+task<void> session::end_without_running(gate::ending end) {
+    stop_recording_hook_failures();
+    co_await emit_result(end, 0);
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
@@ -119,6 +155,15 @@ task<result<void>> session::compact(std::stop_token cancel) {
     co_return result<void>();
 }
 
+task<result<void>> session::flush() {
+    result<void> flushed;
+    if (journal_)
+        flushed = co_await journal_->flush();
+    if (!flushed)
+        stop_unrecorded(flushed.error());
+    co_return flushed;
+}
+
 task<result<void>> session::sync() {
     result<void> synced;
     if (journal_)
@@ -132,6 +177,8 @@ task<void> session::close(std::stop_token cancel) {
     // Only how an effect ended is worth the wait: all else can be asked for again.
     if (had_effects_)
         static_cast<void>(co_await sync());
+    if (journal_)
+        co_await journal_->close();
     co_await observers_.drain(cancel);
 }
 
@@ -141,12 +188,15 @@ void session::remember(const json::object& event) {
     plugins_.apply(event);
 }
 
-void session::store(const journal::event& event) {
+void session::record(const journal::event& event) {
     if (journal_)
         if (const auto written = journal_->append(event.line); !written)
             stop_unrecorded(written.error());
     remember(event.fields);
-    observers_.notify(event);
+    if (event.type == event_type::result)
+        result_line_ = event.line;
+    else
+        observers_.notify(event);
 }
 
 void session::stop_unrecorded(const failure& why) {
@@ -186,14 +236,27 @@ void session::note(std::string_view text) {
     events_.emit(event_type::note, {{"plugin", "belay"}, {"text", text}});
 }
 
-void session::emit_result(const gate::ending& end, std::int64_t steps) {
+// `result` has to stay the last event.
+void session::stop_recording_hook_failures() {
+    observers_.report_failures_to([this](std::string_view why) {
+        deployment_.warn(why);
+        if (on_late_hook_failure_)
+            on_late_hook_failure_();
+    });
+}
+
+task<void> session::emit_result(const gate::ending& end, std::int64_t steps) {
     json::object fields = end.to_json();
     fields["steps"] = steps;
     for (auto& total : spent_.totals())
         fields[total.key()] = std::move(total.value());
-
-    observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
+    const bool had_failed = journal_failure_.has_value();
     events_.emit(event_type::result, std::move(fields));
+
+    // If another server has taken the session over, only that one's result may be posted.
+    const result<void> stored = co_await flush();
+    if (stored || had_failed)
+        observers_.notify({event_type::result, json::object(), result_line_, true});
 }
 
 } // namespace belay::runtime

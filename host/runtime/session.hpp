@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gate/observers.hpp"
-#include "journal/writer.hpp"
 #include "model/spend.hpp"
 #include "runtime/deployment.hpp"
+#include "store/session_store.hpp"
 
 namespace belay::runtime {
 
@@ -14,17 +14,34 @@ struct session_options {
     bool dry_run = false;     ///< Only decisions are wanted, and nothing is stored.
     gate::approver ask_person;
     journal::event_stream::reader watch;
-    std::string_view origin; ///< For `session_start`. Only the server sets it.
+
+    // For `session_start`. Only the server sets these.
+    std::string_view origin;
+    std::string prompted_by;
+
+    /// Called when an observer fails after the run's end, where no event can say so.
+    std::function<void()> on_late_hook_failure;
 };
+
+/// Gives the reason if a run that ends so is to be tried again later. The session then gets a
+/// `note` with that reason, and no `result`.
+using postponer = std::function<std::optional<std::string>(const gate::ending&)>;
 
 /// Await `close` before it is destroyed.
 class session {
 public:
-    /// Emits `session_start`.
+    /// Keeps it in the state folder. Emits `session_start`.
     static result<std::unique_ptr<session>> open(deployment& deployed, session_options options);
 
+    /// The same for a session from any store. It lets other sessions run while a long one loads.
+    static task<result<std::unique_ptr<session>>>
+    open(deployment& deployed, store::open_session stored, session_options options);
+
     /// Runs the agent on a prompt, and emits `result`. The deployment's models must be connected.
-    task<gate::outcome> run(std::string prompt, std::stop_token cancel);
+    task<gate::outcome> run(std::string prompt, std::stop_token cancel, postponer postpone = {});
+
+    /// Emits this `result` in place of a run.
+    task<void> end_without_running(gate::ending end);
 
     /// One call through the gate, with no model.
     task<gate::call_end> call(const model::tool_call& proposed, std::stop_token cancel);
@@ -39,31 +56,29 @@ public:
     const std::string& id() const { return events_.session_id(); }
     const model::spend& spent() const { return spent_; }
 
-    /// Returns once every event so far is on disk. A failure also stops the session's work.
+    // As the session's writer does these. A failure also stops the session's work.
+    task<result<void>> flush();
     task<result<void>> sync();
+
+    void publish_approvals(const json::array& waiting) { journal_->publish_approvals(waiting); }
 
     /// Lets the observers finish.
     task<void> close(std::stop_token cancel);
 
 private:
-    struct storage {
-        std::string id;
-        std::optional<journal::writer> file;
-        journal::contents found;
-    };
-
-    static result<storage> open_storage(const deployment& deployed, const session_options& options);
-    session(deployment& deployed, storage stored, session_options options);
+    session(deployment& deployed, store::open_session& stored, session_options& options);
+    void begin(const journal::contents& stored, session_options& options);
     void remember(const json::object& event);
-    void store(const journal::event& event);
+    void record(const journal::event& event);
     void stop_unrecorded(const failure& why);
     task<void> sync_before_effect();
     void recover(const journal::contents& stored);
     void note(std::string_view text);
-    void emit_result(const gate::ending& end, std::int64_t steps);
+    void stop_recording_hook_failures();
+    task<void> emit_result(const gate::ending& end, std::int64_t steps);
 
     deployment& deployment_;
-    std::optional<journal::writer> journal_;
+    std::unique_ptr<store::session_writer> journal_; // Null in a dry run.
     journal::event_stream events_;
     gate::plugin_session plugins_;
     gate::tool_gate gate_;
@@ -73,6 +88,8 @@ private:
     std::string_view prompt_source_ = "new";
     bool takes_prose_;
     bool had_effects_ = false;
+    std::function<void()> on_late_hook_failure_;
+    std::string result_line_; // Kept from the observers until it is stored.
 
     /// Stopped when the journal fails: what is not recorded must not happen.
     std::stop_source unrecorded_;

@@ -42,6 +42,7 @@ json::object to_json(const prompt_answer& given) {
     put_decision(answer, "refuse", given.refuse);
     put(answer, "note", given.note);
     put(answer, "reminder", given.reminder);
+    put(answer, "group", given.group);
     json::array calls;
     for (const auto& [tool, input] : given.calls)
         calls.emplace_back(json::object{{"tool", tool}, {"input", input}});
@@ -214,6 +215,8 @@ void instance::add_hook(const std::string& event, const hook_options& options, e
         listed["types"] = json::value_from(options.types);
     if (options.can_answer)
         listed["can_answer"] = true;
+    if (options.can_group)
+        listed["can_group"] = true;
     listing_["hooks"].get_array().emplace_back(std::move(listed));
 }
 

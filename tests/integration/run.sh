@@ -15,7 +15,8 @@ make_venv() {
 
 [[ -x $here/../../build/bin/belay ]] || die "build/bin/belay is missing: run cmake/run.sh first"
 
-install_packages python3-venv git make file dpkg-dev fish zsh clang-19 libc++-19-dev libc++abi-19-dev
+install_packages python3-venv git make file dpkg-dev fish zsh clang-19 libc++-19-dev libc++abi-19-dev \
+  postgresql prometheus-alertmanager
 
 mkdir -p "$cache"
 {

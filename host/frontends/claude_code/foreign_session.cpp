@@ -1,5 +1,6 @@
 #include "frontends/claude_code/foreign_session.hpp"
 
+#include "journal/locations.hpp"
 #include "runtime/session_start.hpp"
 #include "support/fs/write_file.hpp"
 #include "support/json/json_text.hpp"
@@ -37,7 +38,7 @@ result<json::object> read_carried(const fs::path& file) {
 result<std::unique_ptr<foreign_session>> foreign_session::open(runtime::deployment& deployed,
                                                                const gate::policy& rules,
                                                                const std::string& id) {
-    const fs::path folder = deployed.state_folder() / "sessions" / id;
+    const fs::path folder = journal::session_folder(deployed.state_folder(), id);
     if (const auto made = journal::make_private_folder(folder); !made)
         return made.error();
     support::descriptor turn(

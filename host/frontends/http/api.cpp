@@ -1,15 +1,15 @@
 #include "frontends/http/api.hpp"
 
+#include "frontends/alerts/webhook.hpp"
+#include "frontends/http/access.hpp"
 #include "frontends/http/event_feed.hpp"
+#include "frontends/http/health.hpp"
 #include "frontends/http/numbers.hpp"
 #include "support/json/json_text.hpp"
 #include "support/secrets/sha256.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-
-#include <strings.h>
 
 #include <algorithm>
 
@@ -22,6 +22,7 @@ constexpr std::string_view openapi_text =
 
 constexpr std::size_t default_page_size = 100;
 constexpr std::size_t max_page_size = 1000;
+constexpr std::chrono::seconds cancel_timeout{15};
 
 using answer = std::optional<response>;
 
@@ -60,6 +61,7 @@ api_result<std::string> only_field(std::string_view body, std::string_view name)
 struct api::request {
     exchange& client;
     std::stop_token stop;
+    manifest::token sender;
     std::string body;
 
     /// Empty for /v1/sessions itself.
@@ -78,47 +80,47 @@ struct api::route {
     std::string_view method;
     std::vector<std::string_view> path;
     reply (api::*handler)(request&);
-    bool is_public = false;
+    std::vector<std::string_view> roles; ///< The token needs one of them. With none, it needs no token.
 };
 
 const std::vector<api::route>& api::routes() {
     static const std::vector<route> all{
-        {"GET", {"healthz"}, &api::get_health, true},
-        {"HEAD", {"healthz"}, &api::get_health, true},
-        {"GET", {"metrics"}, &api::get_metrics, true},
-        {"GET", {"openapi.json"}, &api::get_openapi, true},
-        {"GET", {"v1", "sessions"}, &api::list_sessions},
-        {"POST", {"v1", "sessions"}, &api::post_prompt},
-        {"GET", {"v1", "sessions", "*"}, &api::get_session},
-        {"GET", {"v1", "sessions", "*", "events"}, &api::get_events},
-        {"POST", {"v1", "sessions", "*", "prompts"}, &api::post_prompt},
-        {"POST", {"v1", "sessions", "*", "cancel"}, &api::post_cancel},
-        {"POST", {"v1", "sessions", "*", "approvals", "*"}, &api::post_approval},
-        {"POST", {"v1", "alerts"}, &api::post_alerts}};
+        {"GET", {"healthz"}, &api::get_health},
+        {"HEAD", {"healthz"}, &api::get_health},
+        {"GET", {"readyz"}, &api::get_readiness},
+        {"HEAD", {"readyz"}, &api::get_readiness},
+        {"GET", {"metrics"}, &api::get_metrics},
+        {"GET", {"openapi.json"}, &api::get_openapi},
+        {"GET", {"v1", "sessions"}, &api::list_sessions, {"read"}},
+        {"POST", {"v1", "sessions"}, &api::post_prompt, {"prompt"}},
+        {"GET", {"v1", "sessions", "*"}, &api::get_session, {"read"}},
+        {"GET", {"v1", "sessions", "*", "events"}, &api::get_events, {"read"}},
+        {"POST", {"v1", "sessions", "*", "prompts"}, &api::post_prompt, {"prompt"}},
+        {"POST", {"v1", "sessions", "*", "cancel"}, &api::post_cancel, {"prompt"}},
+        {"POST", {"v1", "sessions", "*", "approvals", "*"}, &api::post_approval, {"approve"}},
+        {"GET", {"v1", "approvals"}, &api::list_approvals, {"approve", "read"}},
+        {"POST", {"v1", "alerts"}, &api::post_alerts, {"alerts"}}};
     return all;
 }
 
-api::api(std::string_view token, std::size_t max_streams, session_table& sessions,
-         alert_desk& alerts, metrics& counted)
-    : token_digest_(support::sha256_hex(token)), max_streams_(max_streams), sessions_(sessions),
-      alerts_(alerts), metrics_(counted) {}
+api::api(std::string_view token, std::size_t max_streams, runtime::reloader& deployments,
+         session_table& sessions, alert_runner& alerts, metrics& counted)
+    : token_sha256_(token.empty() ? "" : support::sha256_hex(token)), max_streams_(max_streams),
+      deployments_(deployments), sessions_(sessions), alerts_(alerts), metrics_(counted) {}
 
 task<void> api::handle(exchange& client, std::stop_token stop) {
-    api_result<answer> made = co_await dispatch(client, stop);
+    api_result<answer> made;
+    try {
+        made = co_await dispatch(client, stop);
+    } catch (const std::exception& error) {
+        deployments_.current()->log(log_level::error, "belay",
+                                    fmt::format("a request failed: {}", error.what()));
+        made = problem{500, "internal error; see the server's log"};
+    }
     if (!made)
         made = answer(response::of(made.error()));
-    if (*made)
+    if (*made && client.status() == 0)
         co_await client.respond(std::move(**made), stop);
-}
-
-// Digests are of one length, so the time says nothing of the token's either.
-bool api::is_authorized(const request_head& head) const {
-    constexpr std::string_view scheme = "bearer ";
-    if (::strncasecmp(head.authorization.c_str(), scheme.data(), scheme.size()) != 0)
-        return false;
-    const std::string given = support::sha256_hex(
-        support::trim(std::string_view(head.authorization).substr(scheme.size())));
-    return CRYPTO_memcmp(given.data(), token_digest_.data(), given.size()) == 0;
 }
 
 api::reply api::dispatch(exchange& client, std::stop_token stop) {
@@ -132,9 +134,13 @@ api::reply api::dispatch(exchange& client, std::stop_token stop) {
         if (candidate.method == head.method)
             chosen = &candidate;
     }
-    if (!(chosen && chosen->is_public) && !is_authorized(head)) {
-        response refusal =
-            response::of(problem{401, "send the server's BELAY_TOKEN as `Authorization: Bearer`"});
+    const std::optional<manifest::token> sender =
+        identify(head.authorization, deployments_.current()->manifest().tokens, token_sha256_);
+    if (sender) {
+        client.set_authenticated();
+    } else if (!chosen || !chosen->roles.empty()) {
+        response refusal = response::of(problem{
+            401, "send BELAY_TOKEN, or one of the manifest's tokens, as `Authorization: Bearer`"});
         refusal.headers = "WWW-Authenticate: Bearer\r\n";
         co_return answer(std::move(refusal));
     }
@@ -147,7 +153,11 @@ api::reply api::dispatch(exchange& client, std::stop_token stop) {
         co_return answer(std::move(refusal));
     }
 
-    request asked{client, stop};
+    request asked{client, stop, sender.value_or(manifest::token())};
+    if (!chosen->roles.empty() &&
+        std::ranges::find_first_of(sender->roles, chosen->roles) == sender->roles.end())
+        co_return problem{403, fmt::format("the token of {} lacks the role {}", sender->name,
+                                           fmt::join(chosen->roles, " or "))};
     if (head.method == "POST") {
         api_result<std::string> body = co_await client.read_body(stop);
         if (!body)
@@ -158,17 +168,18 @@ api::reply api::dispatch(exchange& client, std::stop_token stop) {
 }
 
 api::reply api::get_health(request&) {
-    const bool is_draining = sessions_.is_draining();
-    json::object health;
-    health["status"] = is_draining ? "draining" : "ok";
-    co_return answer(response::of(is_draining ? 503 : 200, health));
+    co_return answer(check_liveness(sessions_));
+}
+
+api::reply api::get_readiness(request&) {
+    response told = co_await check_readiness(sessions_, deployments_);
+    co_return answer(std::move(told));
 }
 
 api::reply api::get_metrics(request&) {
     metrics_.set(metric::sessions_in_flight, static_cast<double>(sessions_.in_flight()));
     metrics_.set(metric::approvals_pending, static_cast<double>(sessions_.approvals_pending()));
     metrics_.set(metric::event_streams, static_cast<double>(streams_));
-    metrics_.set(metric::alert_cost_today, alerts_.spent_today());
     co_return answer(response{200, metrics_.text(), "text/plain; version=0.0.4; charset=utf-8"});
 }
 
@@ -183,6 +194,8 @@ api::reply api::list_sessions(request& asked) {
     if (limit == 0 || limit > max_page_size)
         co_return problem{400, fmt::format("`limit` must be from 1 to {}", max_page_size)};
     const std::string before = asked.parameter("before");
+    if (!before.empty() && !store::is_session_id(before))
+        co_return problem{400, "`before` must be a session's id"};
     const api_result<json::object> page = co_await sessions_.list(before, limit);
     if (!page)
         co_return page.error();
@@ -194,21 +207,19 @@ api::reply api::post_prompt(request& asked) {
     if (!prompt)
         co_return prompt.error();
     const std::string id = asked.session_id();
-    // A client that has seen the result is not too early, though observers may still be at work.
-    if (const auto last = sessions_.find(id); last && last->ended().raised())
-        co_await last->released().wait();
-
-    const auto session = sessions_.start(std::move(*prompt), id);
+    run_request run{std::move(*prompt), asked.sender.name};
+    const session_table::started session = co_await sessions_.prompt(id, std::move(run));
     if (!session)
         co_return session.error();
     const api_result<void> stored = co_await (*session)->acknowledge();
     if (!stored)
         co_return stored.error();
-    co_return state_of((*session)->id(), id.empty() ? 201 : 202);
+    const int status = id.empty() ? 201 : 202;
+    co_return co_await state_of(asked, (*session)->id(), status);
 }
 
 api::reply api::get_session(request& asked) {
-    co_return state_of(asked.session_id());
+    return state_of(asked, asked.session_id(), 200);
 }
 
 api::reply api::get_events(request& asked) {
@@ -216,27 +227,45 @@ api::reply api::get_events(request& asked) {
     const auto after = parse_number<std::int64_t>(last_id.empty() ? "-1" : last_id);
     if (!after)
         co_return problem{400, "Last-Event-ID must be an event's `seq`"};
+    const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+    if (!view)
+        co_return view.error();
     if (streams_ >= max_streams_)
         co_return problem{429, fmt::format("the most event streams ({}) are open, which is half of "
                                            "--max-connections",
                                            max_streams_)};
-    api_result<stored_session> stored = sessions_.open_stored(asked.session_id());
-    if (!stored)
-        co_return stored.error();
-    const std::shared_ptr<live_session> live = sessions_.find(asked.session_id());
     ++streams_;
-    co_await feed_events(asked.client, std::move(*stored), live, *after, asked.stop);
+    co_await feed_events(asked.client, sessions_, view->id, *after, asked.stop);
     --streams_;
     co_return answer();
 }
 
+// An alert can move between the queue and a server meanwhile, so one round may not do.
 api::reply api::post_cancel(request& asked) {
-    const auto session = sessions_.find(asked.session_id());
-    if (session && !session->ended().raised()) {
-        session->cancel();
-        co_await session->released().wait();
+    for (const auto deadline = clock::now() + cancel_timeout; clock::now() < deadline;) {
+        const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+        if (!view)
+            co_return view.error();
+        if (view->is_over())
+            co_return co_await state_of(asked, view->id, 200);
+        api_result<void> cancelled;
+        if (view->state == session_state::queued)
+            cancelled = co_await alerts_.cancel_queued(view->id);
+        else
+            cancelled = co_await sessions_.cancel(view->id);
+        if (!cancelled && cancelled.error().status != 404)
+            co_return cancelled.error();
+        if (!cancelled)
+            co_await async::sleep(std::chrono::milliseconds(100), std::stop_token());
     }
-    co_return state_of(asked.session_id());
+    co_return problem{503, "the session has not stopped yet; ask again"};
+}
+
+api::reply api::list_approvals(request&) {
+    api_result<json::array> waiting = co_await sessions_.approvals();
+    if (!waiting)
+        co_return waiting.error();
+    co_return answer(response::of(200, {{"approvals", std::move(*waiting)}}));
 }
 
 api::reply api::post_approval(request& asked) {
@@ -245,33 +274,40 @@ api::reply api::post_approval(request& asked) {
         co_return decision.error();
     if (*decision != "allow" && *decision != "deny")
         co_return problem{400, R"("decision" must be "allow" or "deny")"};
-    const auto session = sessions_.find(asked.session_id());
-    if (!session)
-        co_return problem{404, "no call awaits approval: no such session is running"};
-    const std::string& call_id = asked.client.head().path.back();
-    const api_result<void> stored =
-        co_await session->answer_approval(call_id, *decision == "allow");
+    const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+    if (!view)
+        co_return view.error();
+    if (view->is_over() || view->state == session_state::queued)
+        co_return problem{404, "no call awaits approval: the session is not running"};
+    const api_result<void> stored = co_await sessions_.answer_approval(
+        view->id, asked.client.head().path.back(), *decision == "allow", asked.sender.name);
     if (!stored)
         co_return stored.error();
-    co_return state_of(session->id());
+    co_return co_await state_of(asked, view->id, 200);
 }
 
 api::reply api::post_alerts(request& asked) {
     const api_result<json::object> webhook = parse_body(asked.body);
     if (!webhook)
         co_return webhook.error();
-    response told = co_await alerts_.receive(*webhook);
+    if (sessions_.is_draining())
+        co_return problem{503, "the server is shutting down"};
+    const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
+    const webhook_receiver receiver{*deployed, sessions_.stored().alerts(), alerts_, metrics_};
+    response told = co_await receiver.receive(*webhook, asked.sender.name);
     co_return answer(std::move(told));
 }
 
-api_result<answer> api::state_of(std::string_view id, int status) const {
-    const api_result<json::object> described = sessions_.describe(id);
-    if (!described)
-        return described.error();
-    response made = response::of(status, *described);
+api::reply api::state_of(request& asked, std::string id, int status) {
+    api_result<session_view> view = co_await sessions_.describe(id);
+    if (!view)
+        co_return view.error();
+    if (!asked.sender.roles.contains("read"))
+        *view = {view->id, view->state};
+    response made = response::of(status, view->to_json());
     if (status == 201)
         made.headers = fmt::format("Location: /v1/sessions/{}\r\n", id);
-    return answer(std::move(made));
+    co_return answer(std::move(made));
 }
 
 } // namespace belay::frontends

@@ -1,14 +1,16 @@
 // The routes of openapi.json. Loop thread only.
 #pragma once
 
-#include "frontends/alerts/alert_desk.hpp"
+#include "frontends/alerts/alert_runner.hpp"
+#include "frontends/http/exchange.hpp"
 
 namespace belay::frontends {
 
 class api {
 public:
-    api(std::string_view token, std::size_t max_streams, session_table& sessions,
-        alert_desk& alerts, metrics& counted);
+    /// `token` is BELAY_TOKEN, and may be empty.
+    api(std::string_view token, std::size_t max_streams, runtime::reloader& deployments,
+        session_table& sessions, alert_runner& alerts, metrics& counted);
 
     task<void> handle(exchange& client, std::stop_token stop);
 
@@ -20,10 +22,10 @@ private:
     using reply = task<api_result<std::optional<response>>>;
 
     static const std::vector<route>& routes();
-    bool is_authorized(const request_head& head) const;
     reply dispatch(exchange& client, std::stop_token stop);
 
     reply get_health(request& asked);
+    reply get_readiness(request& asked);
     reply get_metrics(request& asked);
     reply get_openapi(request& asked);
     reply list_sessions(request& asked);
@@ -31,16 +33,18 @@ private:
     reply get_session(request& asked);
     reply get_events(request& asked);
     reply post_cancel(request& asked);
+    reply list_approvals(request& asked);
     reply post_approval(request& asked);
     reply post_alerts(request& asked);
 
-    api_result<std::optional<response>> state_of(std::string_view id, int status = 200) const;
+    reply state_of(request& asked, std::string id, int status);
 
-    std::string token_digest_;
+    std::string token_sha256_;
     std::size_t max_streams_;
     std::size_t streams_ = 0;
+    runtime::reloader& deployments_;
     session_table& sessions_;
-    alert_desk& alerts_;
+    alert_runner& alerts_;
     metrics& metrics_;
 };
 

@@ -6,10 +6,10 @@
 
 namespace belay::frontends {
 
-/// Sends the stored events whose `seq` is above `after`, and then, if the session is `live`, all
-/// that follow, up to its `result`. A slow client holds up nobody: it falls back to the journal,
-/// and misses only events that are not stored.
-task<void> feed_events(exchange& client, stored_session stored, std::shared_ptr<live_session> live,
+/// Sends the stored events whose `seq` is above `after`, and then all that follow, until the
+/// session is neither queued nor running. A slow client holds up nobody: it falls back to the
+/// store, and misses only events that are not stored. So does the client of another server.
+task<void> feed_events(exchange& client, session_table& sessions, std::string id,
                        std::int64_t after, std::stop_token stop);
 
 } // namespace belay::frontends

@@ -21,8 +21,10 @@ response response::of(const problem& failed) {
     return of(failed.status, {{"error", failed.message}});
 }
 
-exchange::exchange(net::connection& link, std::string& unparsed, const client_limits& limits)
-    : link_(link), unparsed_(unparsed), limits_(limits), parser_(limits.max_body_bytes) {}
+exchange::exchange(net::connection& link, std::string& unparsed, const client_limits& limits,
+                   std::function<void()> on_authenticated)
+    : link_(link), unparsed_(unparsed), limits_(limits),
+      on_authenticated_(std::move(on_authenticated)), parser_(limits.max_body_bytes) {}
 
 task<bool> exchange::read_head(std::stop_token stop) {
     const auto deadline = clock::now() + limits_.timeout;
@@ -60,7 +62,7 @@ task<api_result<std::string>> exchange::read_body(std::stop_token stop) {
 
 task<void> exchange::respond(response whole, std::stop_token stop) {
     status_ = whole.status;
-    // A stranger keeps no connection, and what is left of a bad request is no next one.
+    // Close after 400, 401 or 413: unread bytes must not be parsed as a request.
     const bool goes_on = head().keeps_alive && parser_.is_done() && status_ != 400 &&
                          status_ != 401 && status_ != 413;
     const std::string start =

@@ -28,7 +28,8 @@ struct client_limits {
 class exchange {
 public:
     /// `unparsed` holds what came after the last request on this connection.
-    exchange(net::connection& link, std::string& unparsed, const client_limits& limits);
+    exchange(net::connection& link, std::string& unparsed, const client_limits& limits,
+             std::function<void()> on_authenticated);
 
     /// False if there is no request to answer: the client has gone, or has been told what is wrong.
     task<bool> read_head(std::stop_token stop);
@@ -48,6 +49,9 @@ public:
     /// Of the response; 0 if there is none.
     int status() const { return status_; }
 
+    /// The request had a valid token.
+    void set_authenticated() { on_authenticated_(); }
+
     /// Whether the connection may carry another request.
     bool keeps_alive() const { return keeps_alive_; }
 
@@ -58,6 +62,7 @@ private:
     net::connection& link_;
     std::string& unparsed_;
     const client_limits& limits_;
+    std::function<void()> on_authenticated_;
     request_parser parser_;
     int status_ = 0;
     bool keeps_alive_ = false;

@@ -4,6 +4,7 @@
 
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::chrono::seconds time_to_finish{2};
 constexpr std::chrono::milliseconds pause_after_failure{50};
+constexpr std::chrono::milliseconds time_to_show_token{500};
 constexpr int backlog = 1 << 16; // The kernel lowers it to its own limit.
 
 std::string address_of(int socket) {
@@ -83,14 +85,13 @@ task<void> http_server::run(support::descriptor listening, std::stop_token stop)
     async::watched door(loop, std::move(listening));
     while (!stop.stop_requested()) {
         if (connections_ >= max_connections_) {
-            connection_ended_.lower();
-            co_await connection_ended_.wait(stop);
+            co_await wait_for_room(door, stop);
             continue;
         }
         support::descriptor socket(::accept4(door.get(), nullptr, nullptr, SOCK_CLOEXEC));
         if (socket) {
             count_connection(+1);
-            conversations.spawn(converse(std::move(socket), stop));
+            conversations.spawn(serve_connection(std::move(socket), stop));
         } else if (errno == EAGAIN) {
             co_await door.readable(stop);
         } else { // Such as EMFILE. The client stays in the queue.
@@ -103,14 +104,30 @@ task<void> http_server::run(support::descriptor listening, std::stop_token stop)
     co_await conversations.join();
 }
 
-task<void> http_server::converse(support::descriptor socket, std::stop_token stop) {
+task<void> http_server::wait_for_room(async::watched& door, std::stop_token stop) {
+    connection_ended_.lower();
+    clock::time_point deadline = clock::now() + time_to_show_token;
+    if (pollfd waiting{door.get(), POLLIN}; !anonymous_.empty() && ::poll(&waiting, 1, 0) > 0) {
+        const auto [arrived, socket] = *anonymous_.begin();
+        if (arrived + time_to_show_token > clock::now()) {
+            deadline = arrived + time_to_show_token;
+        } else {
+            ::shutdown(socket, SHUT_RDWR);
+            anonymous_.erase(anonymous_.begin());
+        }
+    }
+    co_await connection_ended_.wait(stop, deadline);
+}
+
+task<void> http_server::serve_connection(support::descriptor socket, std::stop_token stop) {
     const executor loop = co_await asio::this_coro::executor;
     const int number = socket.get();
     turn_on(number, IPPROTO_TCP, TCP_NODELAY);
     net::connection link(async::watched(loop, std::move(socket)));
+    const auto arrival = *anonymous_.emplace(clock::now(), number).first;
     std::string unparsed;
     for (bool goes_on = true; goes_on;) {
-        exchange current(link, unparsed, limits_);
+        exchange current(link, unparsed, limits_, [&] { anonymous_.erase(arrival); });
         const bool has_request = co_await current.read_head(stop);
         if (has_request)
             co_await handle_(current, cut_off_.get_token());
@@ -123,6 +140,7 @@ task<void> http_server::converse(support::descriptor socket, std::stop_token sto
             co_await discard_input(link, stop);
         }
     }
+    anonymous_.erase(arrival);
     count_connection(-1);
     connection_ended_.raise();
 }

@@ -4,6 +4,8 @@
 #include "frontends/http/exchange.hpp"
 #include "frontends/http/metrics.hpp"
 
+#include <set>
+
 namespace belay::frontends {
 
 struct listener {
@@ -22,12 +24,13 @@ public:
     http_server(handler handle, client_limits limits, std::size_t max_connections,
                 metrics& counted);
 
-    /// Clients past the limit wait in the kernel's queue. After the stop, the responses that are
-    /// under way get a moment to end.
+    /// Clients past the limit wait in the kernel's queue, while the oldest connections that have
+    /// shown no token are closed. After the stop, responses under way get a moment to end.
     task<void> run(support::descriptor listening, std::stop_token stop);
 
 private:
-    task<void> converse(support::descriptor socket, std::stop_token stop);
+    task<void> wait_for_room(async::watched& door, std::stop_token stop);
+    task<void> serve_connection(support::descriptor socket, std::stop_token stop);
     void count_connection(int change);
 
     handler handle_;
@@ -35,6 +38,9 @@ private:
     std::size_t max_connections_;
     metrics& metrics_;
     std::size_t connections_ = 0;
+
+    /// The sockets that have shown no token, by the time of their arrival.
+    std::set<std::pair<clock::time_point, int>> anonymous_;
     async::flag connection_ended_;
     std::stop_source cut_off_;
 };

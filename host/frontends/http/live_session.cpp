@@ -1,30 +1,40 @@
 #include "frontends/http/live_session.hpp"
 
-#include "journal/session_info.hpp"
 #include "support/text/text.hpp"
 
 namespace belay::frontends {
 
-result<void> live_session::open(runtime::deployment& deployed, const std::string& resume) {
-    auto opened = runtime::session::open(
-        deployed, {.resume = resume,
-                   .ask_person = std::bind_front(&live_session::ask_person, this),
-                   .watch = std::bind_front(&live_session::on_event, this),
-                   .origin = journal::server_origin});
+task<result<void>> live_session::open(store::open_session stored,
+                                      runtime::session_options options) {
+    id_ = stored.id;
+    options.ask_person = std::bind_front(&live_session::ask_person, this);
+    options.watch = std::bind_front(&live_session::on_event, this);
+    auto opened =
+        co_await runtime::session::open(*deployment_, std::move(stored), std::move(options));
     if (!opened)
-        return opened.error();
+        co_return opened.error();
     session_ = std::move(*opened);
-    id_ = resume.empty() ? session_->id() : resume;
-    return {};
+    co_return result<void>();
 }
 
-task<void> live_session::run(std::string prompt) {
-    co_await session_->run(std::move(prompt), cancel_.get_token());
+task<void> live_session::run(run_request request, std::stop_token shutdown) {
+    const async::either_stop stop(cancel_.get_token(), shutdown);
+    if (request.ending)
+        co_await session_->end_without_running(std::move(*request.ending));
+    else
+        co_await session_->run(std::move(request.prompt), stop.token(), request.postpone);
+    prompt_settled_.raise();
+    ended_.raise();
+}
+
+task<void> live_session::close(std::stop_token shutdown) {
     // A second sync for every session would halve what a disk can take.
     if (!prompt_is_synced_ || was_steered_)
         last_sync_ = co_await session_->sync();
-    co_await session_->close(cancel_.get_token());
+    const async::either_stop stop(cancel_.get_token(), shutdown);
+    co_await session_->close(stop.token());
     session_.reset();
+    deployment_.reset();
     released_.raise();
 }
 
@@ -40,14 +50,16 @@ task<api_result<void>> live_session::acknowledge() {
     co_return synced;
 }
 
-task<api_result<void>> live_session::answer_approval(std::string call_id, bool approved) {
+task<api_result<void>> live_session::answer_approval(std::string call_id, bool approved,
+                                                     std::string user) {
     const auto found = approvals_.find(call_id);
     if (found == approvals_.end() || !found->second->is_open)
         co_return problem{404, fmt::format("no call {} awaits approval in this session",
                                            support::shorten(call_id, 100))};
-    const std::shared_ptr<approval> asked = found->second;
+    const std::shared_ptr<pending_approval> asked = found->second;
     was_steered_ = true;
     asked->answer = approved ? gate::consent::given : gate::consent::denied;
+    static_cast<void>(user);
     asked->is_open = false;
     asked->answered.raise();
     co_await asked->decided.wait();
@@ -59,16 +71,31 @@ void live_session::cancel() {
     cancel_.request_stop();
 }
 
+// These hold the deployment too, since the session refers to it.
+task<result<void>> live_session::flush() {
+    const std::shared_ptr<runtime::deployment> deployed = deployment_;
+    const std::shared_ptr<runtime::session> held = session_;
+    if (!held)
+        co_return last_sync_;
+    co_return co_await held->flush();
+}
+
+task<api_result<void>> live_session::sync() {
+    const std::shared_ptr<runtime::deployment> deployed = deployment_;
+    result<void> synced = last_sync_;
+    if (const std::shared_ptr<runtime::session> held = session_)
+        synced = co_await held->sync();
+    if (!synced)
+        co_return problem{503, synced.error().message};
+    co_return api_result<void>();
+}
+
 live_session::readers::iterator live_session::add_reader(journal::event_stream::reader read) {
     return readers_.insert(readers_.end(), std::move(read));
 }
 
 json::array live_session::approvals() const {
-    json::array open;
-    for (const auto& [call_id, asked] : approvals_)
-        if (asked->is_open)
-            open.emplace_back(asked->request);
-    return open;
+    return open_approvals(&pending_approval::request);
 }
 
 void live_session::on_event(const journal::event& event) {
@@ -78,11 +105,9 @@ void live_session::on_event(const journal::event& event) {
         prompt_settled_.raise();
     } else if (event.type == event_type::result) {
         ending_ = event.fields;
-        prompt_settled_.raise();
-        ended_.raise();
     } else if (event.type == event_type::approval_request) {
-        last_asked_ = std::make_shared<approval>(event.fields);
-        approvals_[std::string(call_id)] = last_asked_;
+        approvals_[std::string(call_id)] = last_asked_ =
+            std::make_shared<pending_approval>(event.fields, event.fields);
     } else if (event.type == event_type::tool_decision) {
         if (const auto found = approvals_.find(call_id); found != approvals_.end()) {
             found->second->decided.raise();
@@ -93,24 +118,27 @@ void live_session::on_event(const journal::event& event) {
         read(event);
 }
 
-// The gate asks straight after the event, which has the call's id.
+// The gate asks straight after its `approval_request` event.
 task<gate::consent> live_session::ask_person(const gate::approval_request& request,
                                              std::stop_token stop) {
-    const std::shared_ptr<approval> asked = std::move(last_asked_);
-    asked->request["input"] = request.input; // The event's may have masks.
+    const journal::secret_mask& secrets = deployment_->policy().secrets;
+    const std::shared_ptr<pending_approval> asked = last_asked_;
+    asked->request["input"] = request.input;
     asked->request["preview"] = request.preview;
+    asked->stored_request["preview"] = secrets.without_credentials(request.preview);
+    session_->publish_approvals(open_approvals(&pending_approval::stored_request));
     co_await asked->answered.wait(stop, clock::now() + approval_timeout_);
     asked->is_open = false;
+    session_->publish_approvals(open_approvals(&pending_approval::stored_request));
     co_return asked->answer;
 }
 
-task<api_result<void>> live_session::sync() {
-    result<void> synced = last_sync_;
-    if (const std::shared_ptr<runtime::session> held = session_)
-        synced = co_await held->sync();
-    if (!synced)
-        co_return problem{503, synced.error().message};
-    co_return api_result<void>();
+json::array live_session::open_approvals(json::object pending_approval::* version) const {
+    json::array open;
+    for (const auto& [call_id, asked] : approvals_)
+        if (asked->is_open)
+            open.emplace_back((*asked).*version);
+    return open;
 }
 
 } // namespace belay::frontends

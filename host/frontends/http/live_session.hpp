@@ -8,25 +8,44 @@
 
 namespace belay::frontends {
 
+struct run_request {
+    std::string prompt;
+    std::string user; ///< The name of the token that sent it.
+
+    /// If set, nothing runs, and the session gets this as its result.
+    std::optional<gate::ending> ending;
+    runtime::postponer postpone;
+    journal::event_stream::reader watch;
+};
+
 class live_session {
 public:
     using readers = std::list<journal::event_stream::reader>;
 
-    explicit live_session(clock::duration approval_timeout) : approval_timeout_(approval_timeout) {}
+    live_session(std::shared_ptr<runtime::deployment> deployed, clock::duration approval_timeout)
+        : deployment_(std::move(deployed)), approval_timeout_(approval_timeout) {}
 
-    /// An empty `resume` makes a new session.
-    result<void> open(runtime::deployment& deployed, const std::string& resume);
+    /// `options` need no approver and no watcher.
+    task<result<void>> open(store::open_session stored, runtime::session_options options);
 
-    /// Runs the prompt, and lets go of the journal. Call it once, after `open`.
-    task<void> run(std::string prompt);
+    /// Runs until the result is stored. Call it once after `open`, and then `close`.
+    task<void> run(run_request request, std::stop_token shutdown);
 
-    /// Returns once the prompt, as its hooks left it, or else their refusal, is on disk.
+    /// Lets the observers finish, and lets go of the journal.
+    task<void> close(std::stop_token shutdown);
+
+    /// Returns once the prompt, as its hooks left it, or else their refusal, is stored.
     task<api_result<void>> acknowledge();
 
-    /// Returns once the decision is on disk.
-    task<api_result<void>> answer_approval(std::string call_id, bool approved);
+    /// Returns once the decision is stored.
+    task<api_result<void>> answer_approval(std::string call_id, bool approved, std::string user);
 
     void cancel();
+    bool was_cancelled() const { return cancel_.stop_requested(); }
+
+    /// As the session's writer does these.
+    task<result<void>> flush();
+    task<api_result<void>> sync();
 
     /// `read` gets each further event until it is removed.
     readers::iterator add_reader(journal::event_stream::reader read);
@@ -34,10 +53,10 @@ public:
 
     const std::string& id() const { return id_; }
 
-    /// Its `result` event; empty until there is one.
+    /// Its `result` event. Empty until there is one, and if the run was postponed.
     const json::object& ending() const { return ending_; }
 
-    /// Raised with the `result`, and once the session can be opened again.
+    /// Raised when the run is over, and once the session can be opened again.
     async::flag& ended() { return ended_; }
     async::flag& released() { return released_; }
 
@@ -45,8 +64,9 @@ public:
     json::array approvals() const;
 
 private:
-    struct approval {
+    struct pending_approval {
         json::object request;
+        json::object stored_request; ///< With credentials masked, as in the journal.
         gate::consent answer = gate::consent::unanswered;
         bool is_open = true;
         async::flag answered;
@@ -55,16 +75,17 @@ private:
 
     void on_event(const journal::event& event);
     task<gate::consent> ask_person(const gate::approval_request& request, std::stop_token stop);
-    task<api_result<void>> sync();
+    json::array open_approvals(json::object pending_approval::* version) const;
 
+    std::shared_ptr<runtime::deployment> deployment_;
     clock::duration approval_timeout_;
     std::string id_;
-    std::shared_ptr<runtime::session> session_; // Shared with those who wait for the disk.
+    std::shared_ptr<runtime::session> session_; // Shared with those who wait for the store.
     result<void> last_sync_;
     std::stop_source cancel_;
     readers readers_;
-    std::map<std::string, std::shared_ptr<approval>, std::less<>> approvals_;
-    std::shared_ptr<approval> last_asked_;
+    std::map<std::string, std::shared_ptr<pending_approval>, std::less<>> approvals_;
+    std::shared_ptr<pending_approval> last_asked_;
     bool has_prompt_ = false;
     bool prompt_is_synced_ = false;
     bool was_steered_ = false; // By an approval or a cancel, whose sender is promised a sync.

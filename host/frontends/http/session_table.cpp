@@ -1,89 +1,89 @@
+// Starting and steering sessions. session_views.cpp describes them.
 #include "frontends/http/session_table.hpp"
 
-#include "async/blocking.hpp"
-#include "journal/reader.hpp"
 #include "journal/session_info.hpp"
+#include "journal/writer.hpp"
 
 namespace belay::frontends {
 namespace {
 
-/// Newest first.
-result<std::vector<std::string>> ids_before(const session_owner& owner, const std::string& before,
-                                            std::size_t limit) {
-    const auto files = journal::list_journals();
-    if (!files)
-        return files.error();
-    std::vector<std::string> ids;
-    for (auto file = files->rbegin(); file != files->rend() && ids.size() < limit; ++file)
-        if (std::string id = file->stem();
-            is_session_id(id) && (before.empty() || id < before) && owner.is_server(*file))
-            ids.push_back(std::move(id));
-    return ids;
-}
-
 /// All sessions share the server's workspace, which by default is wherever it was started.
 result<void> check_workspace(const manifest::manifest& deployed,
-                             const std::filesystem::path& file) {
-    if (deployed.origins.contains("/workspace"))
-        return {};
-    const std::filesystem::path stored = text_field(journal::read_first_start(file), "workspace");
-    if (stored.empty() || stored == deployed.workspace)
+                             const std::filesystem::path& stored) {
+    if (deployed.origins.contains("/workspace") || stored.empty() || stored == deployed.workspace)
         return {};
     return fail("the session began in {} and this server works in {}; start the server with "
                 "--workspace to say where its sessions go on",
                 stored.native(), deployed.workspace.native());
 }
 
-json::object description(std::string_view id, std::string_view state, json::object ending = {},
-                         json::array approvals = {}) {
-    json::object fields{{"id", id}, {"state", state}, {"result", nullptr}};
-    if (!ending.empty())
-        fields["result"] = std::move(ending);
-    fields["approvals"] = std::move(approvals);
-    return fields;
-}
-
 } // namespace
 
-session_table::session_table(runtime::deployment& deployed, std::size_t max_in_flight,
-                             clock::duration approval_timeout, metrics& counted)
-    : deployment_(deployed), max_in_flight_(max_in_flight), approval_timeout_(approval_timeout),
-      metrics_(counted), owner_(deployed.state_folder()), running_(deployed.loop()) {}
+problem problem_of(const store::session_error& error) {
+    using enum store::session_error::cause;
+    return {error.kind == missing ? 404 : error.kind == busy ? 409 : 503, error.message};
+}
 
-api_result<std::shared_ptr<live_session>> session_table::start(std::string prompt,
-                                                               const std::string& id) {
+session_table::session_table(runtime::reloader& deployments, store::backend& stored,
+                             std::size_t max_in_flight, clock::duration approval_timeout,
+                             metrics& counted)
+    : deployments_(deployments), store_(stored), max_in_flight_(max_in_flight),
+      approval_timeout_(approval_timeout), metrics_(counted),
+      running_(deployments.current()->loop()) {
+    store_.sessions().on_command(std::bind_front(&session_table::reply_to, this));
+}
+
+task<session_table::started> session_table::prompt(std::string id, run_request request) {
     if (is_draining_)
-        return problem{503, "the server is shutting down"};
+        co_return problem{503, "the server is shutting down"};
     if (!id.empty()) {
-        const auto stored = open_stored(id);
-        if (!stored)
-            return stored.error();
-        if (live_.contains(id) || stored->is_being_written())
-            return problem{409, "the session is running; wait for its result, or cancel it"};
-        if (const result<void> usable = check_workspace(deployment_.manifest(), stored->path());
-            !usable)
-            return problem{409, usable.error().message};
+        // A client that has seen the result is not too early, though observers may still be at work.
+        if (const auto last = find(id); last && !last->ending().empty())
+            co_await last->released().wait();
+        const api_result<session_view> view = co_await describe(id);
+        if (!view)
+            co_return view.error();
+        if (!view->is_over())
+            co_return problem{409, "the session is running or queued; wait for its result, or "
+                                   "cancel it"};
+        id = view->id;
     }
-    // One that has its result makes room at once, but slow observers must not pile them up.
-    if (in_flight_ >= max_in_flight_ || live_.size() >= 2 * max_in_flight_)
-        return problem{429, fmt::format("the most sessions ({}) are in flight (--max-sessions)",
-                                        max_in_flight_)};
+    if (room() == 0)
+        co_return problem{429, fmt::format("the most sessions ({}) are in flight (--max-sessions)",
+                                           max_in_flight_)};
+    ++in_flight_;
+    api_result<store::open_session> opened = co_await open_for_prompt(id);
+    --in_flight_;
+    if (!opened && opened.error().status == 503)
+        deployments_.current()->log(log_level::error, "belay", opened.error().message);
+    if (!opened)
+        co_return opened.error();
+    co_return co_await start(std::move(*opened), std::move(request));
+}
 
-    const auto session = std::make_shared<live_session>(approval_timeout_);
+task<session_table::started> session_table::start(store::open_session stored, run_request request) {
+    const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
+    const auto session = std::make_shared<live_session>(deployed, approval_timeout_);
     session->add_reader([this](const journal::event& event) {
         if (event.stored)
             metrics_.observe(event.fields);
-        if (event.type == event_type::result)
-            --in_flight_;
     });
-    if (const result<void> opened = session->open(deployment_, id); !opened) {
-        deployment_.log(log_level::error, "belay", opened.error().message);
-        return problem{503, opened.error().message};
-    }
+    if (request.watch)
+        session->add_reader(std::move(request.watch));
+    runtime::session_options options{.origin = journal::server_origin, .prompted_by = request.user};
+    options.on_late_hook_failure = [this] { metrics_.add(metric::hook_failures); };
+
     ++in_flight_;
-    live_.emplace(session->id(), session);
-    running_.spawn(run(session, std::move(prompt)));
-    return session;
+    const result<void> opened = co_await session->open(std::move(stored), std::move(options));
+    if (!opened) {
+        --in_flight_;
+        deployed->log(log_level::error, "belay", opened.error().message);
+        co_return problem{503, opened.error().message};
+    }
+    live_[session->id()] = session;
+    running_.spawn(run(session, std::move(request)));
+    store_.changes().signal(session->id());
+    co_return session;
 }
 
 std::shared_ptr<live_session> session_table::find(std::string_view id) const {
@@ -91,79 +91,102 @@ std::shared_ptr<live_session> session_table::find(std::string_view id) const {
     return found == live_.end() ? nullptr : found->second;
 }
 
-api_result<stored_session> session_table::open_stored(std::string_view id) const {
-    return stored_session::open(deployment_.state_folder(), id, owner_);
+task<api_result<void>> session_table::cancel(std::string id) {
+    json::object command{{"action", "cancel"}, {"session_id", id}};
+    co_return co_await send_command(std::move(command));
 }
 
-api_result<json::object> session_table::describe(std::string_view id) const {
-    if (const auto session = find(id)) {
-        if (session->ended().raised())
-            return description(id, "idle", session->ending());
-        const json::array approvals = session->approvals();
-        return description(id, approvals.empty() ? "running" : "awaiting_approval", {}, approvals);
-    }
-    const auto stored = open_stored(id);
-    if (!stored)
-        return stored.error();
-    json::object last = stored->last_event();
-    if (journal::type_of(last) == event_type::result)
-        return description(id, "idle", std::move(last));
-    return description(id, stored->is_being_written() ? "running" : "interrupted");
+task<api_result<void>> session_table::answer_approval(std::string id, std::string call_id,
+                                                      bool approved, std::string user) {
+    json::object command{{"action", approved ? "allow" : "deny"},
+                         {"session_id", id},
+                         {"call_id", call_id},
+                         {"user", user}};
+    co_return co_await send_command(std::move(command));
 }
 
-task<api_result<json::object>> session_table::list(std::string before, std::size_t limit) const {
-    const auto found = std::make_shared<result<std::vector<std::string>>>();
-    const std::function<void()> look = [this, found, before, limit] {
-        *found = ids_before(owner_, before, limit + 1);
-    };
-    co_await async::run_blocking(look);
-    if (!*found)
-        co_return problem{503, found->error().message};
-
-    std::vector<std::string>& ids = **found;
-    json::object page;
-    page["next"] = nullptr;
-    if (ids.size() > limit) {
-        ids.pop_back();
-        page["next"] = ids.back();
-    }
-    json::array sessions;
-    for (const std::string& id : ids) {
-        co_await async::yield();
-        auto described = describe(id);
-        if (!described) // It has been pruned since.
-            continue;
-        json::object ending = object_field(*described, "result");
-        described->erase("result");
-        described->erase("approvals");
-        for (const std::string_view key : {"outcome", "cost_usd"})
-            (*described)[key] = ending[key];
-        sessions.emplace_back(std::move(*described));
-    }
-    page["sessions"] = std::move(sessions);
-    co_return page;
-}
-
-std::size_t session_table::approvals_pending() const {
-    std::size_t count = 0;
-    for (const auto& [id, session] : live_)
-        count += session->approvals().size();
-    return count;
+// One that has its result makes room at once, but slow observers must not pile them up.
+std::size_t session_table::room() const {
+    if (is_draining_ || in_flight_ >= max_in_flight_ || live_.size() >= 2 * max_in_flight_)
+        return 0;
+    return max_in_flight_ - in_flight_;
 }
 
 task<void> session_table::drain(clock::time_point deadline, std::stop_token stop) {
     is_draining_ = true;
     co_await running_.join(stop, deadline);
-    has_cut_off_ = true;
-    for (const auto& [id, session] : live_)
-        session->cancel();
+    shutdown_.request_stop();
+    store_.stop_retrying();
     co_await running_.join();
 }
 
-task<void> session_table::run(std::shared_ptr<live_session> session, std::string prompt) {
+task<api_result<store::open_session>> session_table::open_for_prompt(std::string id) {
+    store::session_store& sessions = store_.sessions();
+    store::session_result<store::open_session> opened;
+    if (id.empty()) {
+        const std::string new_id = journal::new_session_id();
+        opened = co_await sessions.create(new_id);
+    } else {
+        // Another server lets go of a session a moment after its result.
+        store::change_watcher changes(store_.changes(), id);
+        auto status = co_await sessions.status(id);
+        if (!status)
+            co_return problem_of(status.error());
+        if (status->has_writer)
+            co_await changes.wait(shutdown());
+        if (const auto usable = check_workspace(deployments_.current()->manifest(), status->workspace);
+            !usable)
+            co_return problem{409, usable.error().message};
+        opened = co_await sessions.reopen(id);
+    }
+    if (!opened)
+        co_return problem_of(opened.error());
+    co_return std::move(*opened);
+}
+
+task<void> session_table::run(std::shared_ptr<live_session> session, run_request request) {
     co_await async::yield();
-    co_await session->run(std::move(prompt));
-    live_.erase(session->id());
+    co_await session->run(std::move(request), shutdown());
+    --in_flight_;
+    store_.changes().signal(store::queue_topic);
+    co_await session->close(shutdown());
+    if (find(session->id()) == session)
+        live_.erase(session->id());
+    store_.changes().signal(session->id());
+}
+
+task<api_result<void>> session_table::send_command(json::object command) {
+    const std::string id(text_field(command, "session_id"));
+    if (find(id))
+        co_return co_await run_command(std::move(command));
+    const auto reply = co_await store_.sessions().forward(id, std::move(command));
+    if (!reply)
+        co_return problem_of(reply.error());
+    if (reply->contains("error"))
+        co_return problem{field_or<int>(*reply, "status"), field_or<std::string>(*reply, "error")};
+    co_return api_result<void>();
+}
+
+task<api_result<void>> session_table::run_command(json::object command) {
+    const std::shared_ptr<live_session> session = find(text_field(command, "session_id"));
+    if (!session || session->ended().raised())
+        co_return problem{404, "the session is not running"};
+    const std::string_view action = text_field(command, "action");
+    if (action != "cancel") {
+        const std::string call_id(text_field(command, "call_id"));
+        const std::string user(text_field(command, "user"));
+        co_return co_await session->answer_approval(call_id, action == "allow", user);
+    }
+    session->cancel();
+    co_await session->released().wait();
+    co_return co_await session->sync();
+}
+
+task<json::object> session_table::reply_to(json::object command) {
+    const api_result<void> done = co_await run_command(std::move(command));
+    if (done)
+        co_return json::object();
+    co_return json::object{{"status", done.error().status}, {"error", done.error().message}};
 }
 
 } // namespace belay::frontends

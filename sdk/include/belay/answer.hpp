@@ -45,6 +45,9 @@ struct prompt_answer {
     std::vector<proposed_call> calls{};
 
     std::optional<std::string> reminder{};
+
+    /// Alerts whose groups are equal share one diagnosis. See `hook_options::can_group`.
+    std::string group{};
 };
 
 struct verdict {

@@ -35,6 +35,10 @@ struct hook_options {
     bool non_blocking = false;        ///< As for a tool.
     std::vector<std::string> types{}; ///< For `observe`: only these events. All by default.
     bool can_answer = false; ///< For `on_stop`: it supplies the answer when there is no model.
+
+    /// For `on_user_prompt_submit`: a server first shows it each alert's prompt in a dry run, with
+    /// the source "triage", and it may answer with a `group`.
+    bool can_group = false;
 };
 
 /// Handlers run side by side on the host's threads, and may block. One that throws fails its call

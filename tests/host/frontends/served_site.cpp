@@ -2,6 +2,8 @@
 
 #include "support/wire/sse.hpp"
 
+#include <fmt/format.h>
+
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
@@ -19,7 +21,8 @@ std::vector<json::object> http_answer::events(std::string_view type) const {
     return found;
 }
 
-client::client(int port) : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+client::client(int port, std::string_view token)
+    : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)), token_(token) {
     const timeval patience{.tv_sec = 60};
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     const sockaddr_in place{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
@@ -34,7 +37,7 @@ void client::send(std::string_view bytes) const {
 void client::request(std::string_view method, std::string_view target, std::string_view body,
                      std::string_view headers) const {
     send(fmt::format("{} {} HTTP/1.1\r\nAuthorization: Bearer {}\r\nContent-Length: {}\r\n{}\r\n{}",
-                     method, target, api_token, body.size(), headers, body));
+                     method, target, token_, body.size(), headers, body));
 }
 
 http_answer client::read(std::string_view part) {
@@ -55,6 +58,30 @@ http_answer client::read(std::string_view part) {
     return {parser_->status(), parser_->headers(), body_, parser_->is_done()};
 }
 
+std::string alert(std::string_view fingerprint, std::string_view start, std::string_view status) {
+    return fmt::format(R"({{"status": "{}", "fingerprint": "{}", "startsAt": "{}",
+                           "labels": {{"alertname": "Down", "namespace": "shop", "pod": "web"}},
+                           "annotations": {{"summary": "It is down."}}}})",
+                       status, fingerprint, start);
+}
+
+std::string webhook(const std::vector<std::string>& alerts) {
+    return fmt::format(R"({{"version": "4", "alerts": [{}]}})", fmt::join(alerts, ","));
+}
+
+std::string told(const http_answer& answer) {
+    std::string words = std::to_string(answer.status);
+    const json::object fields = answer.fields();
+    for (const json::value& item : array_field(fields, "alerts"))
+        words.append(" ").append(text_field(item.as_object(), "status"));
+    return words;
+}
+
+std::string route_of(const http_answer& answer, std::size_t index) {
+    return fmt::format("/v1/sessions/{}",
+                       text_field(answer.fields().at("alerts").at(index).as_object(), "id"));
+}
+
 void served_site::serve(const std::vector<json::object>& replies,
                         std::vector<std::string> options) {
     options.insert(options.begin(), {"serve", "--listen", "127.0.0.1:0"});
@@ -62,7 +89,7 @@ void served_site::serve(const std::vector<json::object>& replies,
         options.push_back(replay_option(replies));
     program_options started = belay_options(options);
     started.command.insert(started.command.begin(),
-                           {"/bin/sh", "-c", R"(ulimit -Sn 1024 && exec "$@")", "sh"});
+                           {"/bin/sh", "-c", launcher + R"( ulimit -Sn 1024 && exec "$@")", "sh"});
     server.emplace(started);
     if (!eventually([this] { return server->out().ends_with('\n'); }))
         BOOST_FAIL("it did not start: " << stop(SIGKILL).err);
@@ -79,15 +106,26 @@ program_result served_site::stop(int signal_number) {
 }
 
 http_answer served_site::get(std::string_view target, std::string_view headers) const {
-    client caller(port);
+    client caller(port, token);
     caller.request("GET", target, {}, headers);
     return caller.read();
 }
 
 http_answer served_site::post(std::string_view target, std::string_view body) const {
-    client caller(port);
+    client caller(port, token);
     caller.request("POST", target, body);
     return caller.read();
+}
+
+http_answer served_site::send(const std::vector<std::string>& alerts) const {
+    return post("/v1/alerts", webhook(alerts));
+}
+
+double served_site::metric(std::string_view name) const {
+    const std::string text = get("/metrics").body;
+    const std::string start = fmt::format("\nbelay_{} ", name);
+    BOOST_REQUIRE(contains(text, start));
+    return std::stod(text.substr(text.find(start) + start.size()));
 }
 
 std::string served_site::begin(std::string_view prompt) const {

@@ -24,7 +24,7 @@ struct http_answer {
 
 class client {
 public:
-    explicit client(int port);
+    explicit client(int port, std::string_view token = api_token);
 
     void send(std::string_view bytes) const;
 
@@ -37,10 +37,22 @@ public:
 
 private:
     support::descriptor socket_;
+    std::string token_;
     std::string unparsed_;
     std::string body_;
     std::optional<net::reply_parser> parser_;
 };
+
+/// One alert of a webhook, and a webhook of such alerts.
+std::string alert(std::string_view fingerprint, std::string_view start = "2030-01-01T00:00:00Z",
+                  std::string_view status = "firing");
+std::string webhook(const std::vector<std::string>& alerts);
+
+/// The answer to a webhook, as "200 started repeat".
+std::string told(const http_answer& answer);
+
+/// The route of an alert's session.
+std::string route_of(const http_answer& answer, std::size_t index = 0);
 
 class served_site : public probe_site {
 public:
@@ -55,6 +67,11 @@ public:
     http_answer get(std::string_view target, std::string_view headers = {}) const;
     http_answer post(std::string_view target, std::string_view body = {}) const;
 
+    http_answer send(const std::vector<std::string>& alerts) const;
+
+    /// The value of belay_NAME.
+    double metric(std::string_view name) const;
+
     /// Starts a session, and gives its route.
     std::string begin(std::string_view prompt = "go") const;
 
@@ -65,6 +82,8 @@ public:
 
     std::optional<program> server;
     int port = 0;
+    std::string token{api_token};
+    std::string launcher; ///< Shell commands to run before the server, each ending in &&.
 };
 
 } // namespace belay::test

@@ -1,4 +1,4 @@
-#include "frontends/alerts/alert_book.hpp"
+#include "frontends/alerts/alert_budget.hpp"
 #include "manifest/alert_prompt.hpp"
 #include "tests/host/frontends/served_site.hpp"
 #include "tests/support/model_server.hpp"
@@ -10,44 +10,12 @@
 namespace belay::test {
 namespace {
 
-std::string alert(std::string_view fingerprint, std::string_view start = "2030-01-01T00:00:00Z",
-                  std::string_view status = "firing") {
-    return fmt::format(R"({{"status": "{}", "fingerprint": "{}", "startsAt": "{}",
-                           "labels": {{"alertname": "Down", "namespace": "shop", "pod": "web"}},
-                           "annotations": {{"summary": "It is down."}}}})",
-                       status, fingerprint, start);
-}
-
-std::string webhook(const std::vector<std::string>& alerts) {
-    return fmt::format(R"({{"version": "4", "alerts": [{}]}})", fmt::join(alerts, ","));
-}
-
-/// "200 started repeat"
-std::string told(const http_answer& answer) {
-    std::string words = std::to_string(answer.status);
-    const json::object fields = answer.fields();
-    for (const json::value& item : array_field(fields, "alerts"))
-        words.append(" ").append(text_field(item.as_object(), "status"));
-    return words;
-}
-
-std::string route_of(const http_answer& answer, std::size_t index = 0) {
-    return fmt::format("/v1/sessions/{}",
-                       text_field(answer.fields().at("alerts").at(index).as_object(), "id"));
-}
-
-struct alerted_site : served_site {
-    http_answer send(const std::vector<std::string>& alerts) const {
-        return post("/v1/alerts", webhook(alerts));
-    }
-};
-
 /// A scripted reply has 10 tokens in, so it costs a dollar.
 constexpr std::string_view priced = R"(, "price": {"input": 100000, "output": 0})";
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(alerts, alerted_site)
+BOOST_FIXTURE_TEST_SUITE(alerts, served_site)
 
 BOOST_AUTO_TEST_CASE(each_firing_alert_has_one_diagnosis_also_across_a_crash) {
     deploy({}, R"("alerts": {"prompt": "{{labels.alertname}} in {{ labels.namespace }}"})");
@@ -56,9 +24,10 @@ BOOST_AUTO_TEST_CASE(each_firing_alert_has_one_diagnosis_also_across_a_crash) {
         send({alert("a"), alert("a"), alert("b", "", "resolved"), alert("c")});
     BOOST_TEST(told(first) == "200 started repeat resolved started");
     stop(SIGKILL);
-    BOOST_TEST(contains(journal_of(route_of(first)), R"("text":"Down in shop")"));
 
     serve({says("done")});
+    once(route_of(first, 3), "idle");
+    BOOST_TEST(contains(journal_of(route_of(first, 3)), R"("text":"Down in shop")"));
     const http_answer second = send({alert("a"), alert("a", "2030-01-02T00:00:00Z")});
     BOOST_TEST(told(second) == "200 repeat started");
     BOOST_TEST(route_of(second) == route_of(first));
@@ -82,12 +51,79 @@ BOOST_AUTO_TEST_CASE(a_bad_webhook_starts_nothing) {
     BOOST_TEST(told(send({alert("a")})) == "200 started");
 }
 
-BOOST_AUTO_TEST_CASE(a_partly_accepted_webhook_is_safe_to_send_again) {
-    serve({calls("change", "{}")}, {"--max-sessions=1"});
-    const http_answer first = send({alert("a"), alert("b")});
-    BOOST_TEST(told(first) == "429 started deferred");
-    post(route_of(first) + "/cancel");
-    BOOST_TEST(told(send({alert("a"), alert("b")})) == "200 repeat started");
+BOOST_AUTO_TEST_CASE(alerts_wait_their_turn_and_a_full_queue_answers_503) {
+    deploy({}, R"("alerts": {"max_queued": 4})");
+    serve({calls("look", R"({"act": "wait_for_stop", "text": "a"})")});
+    const http_answer storm = send({alert("a"), alert("b"), alert("c"), alert("d"), alert("e")});
+    BOOST_TEST(told(storm) == "503 started started started started deferred");
+    BOOST_REQUIRE(eventually([&] { return trace() == "+a +a "; }));
+    BOOST_TEST(has_fields(get(route_of(storm, 2)).fields(), R"({"state": "queued"})"));
+    BOOST_TEST(metric("alert_queue_depth") == 2);
+    BOOST_TEST(eventually([&] { return metric("alert_queue_age_seconds") > 0; }));
+    BOOST_TEST(post(route_of(storm, 2) + "/prompts", R"({"prompt": "x"})").status == 409);
+
+    client reader(port);
+    reader.request("GET", route_of(storm, 3) + "/events");
+    BOOST_TEST(has_fields(post(route_of(storm, 3) + "/cancel").fields(),
+                          R"({"state": "idle", "result": {"outcome": "cancelled"}})"));
+    BOOST_TEST(reader.read().events().back().at("outcome") == "cancelled");
+    post(route_of(storm, 0) + "/cancel");
+    once(route_of(storm, 2), "running");
+    BOOST_TEST(told(send({alert("a"), alert("d"), alert("e")})) == "200 repeat repeat started");
+}
+
+BOOST_AUTO_TEST_CASE(an_alert_that_waits_for_a_person_leaves_the_model_to_others) {
+    deploy({}, R"("alerts": {"max_concurrent": 1})");
+    serve({calls("change", "{}")});
+    once(route_of(send({alert("a"), alert("b")}), 1), "awaiting_approval");
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_diagnosis_is_tried_again_and_has_one_result) {
+    const model_server model({fails(503, "overloaded"), says("the cause")});
+    deploy({}, fmt::format(R"("models": [{}])",
+                           model.entry("openai", "scripted", R"(, "max_retries": 0)")));
+    serve({});
+    const http_answer stream = get(route_of(send({alert("a")})) + "/events");
+    BOOST_TEST(contains(text_field(stream.events("note").at(0), "text"), "attempt 1 of 10 failed"));
+    BOOST_TEST_REQUIRE(stream.events("result").size() == 1U);
+    BOOST_TEST(stream.events("result")[0].at("text") == "the cause");
+    BOOST_TEST(metric("alert_retries_total") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(an_alert_that_ends_with_no_diagnosis_is_new_when_it_comes_again) {
+    deploy({}, R"("limits": {"max_steps": 1})");
+    serve({calls("look", "{}")});
+    BOOST_TEST(has_fields(once(route_of(send({alert("a")})), "idle"),
+                          R"({"result": {"outcome": "limit"}})"));
+    BOOST_TEST(eventually([&] { return told(send({alert("a")})) == "200 started"; }));
+}
+
+BOOST_AUTO_TEST_CASE(an_alert_that_keeps_killing_the_server_ends_in_an_error) {
+    deploy({hook("fatal", "UserPromptSubmit", R"({"act": "exit"})")});
+    serve({says("done")});
+    client sender(port);
+    sender.request("POST", "/v1/alerts", webhook({alert("a")}));
+    server->wait();
+    for (int attempt = 2; attempt <= 10; ++attempt)
+        belay({"serve", "--listen=127.0.0.1:0", replay_option({says("done")})});
+    serve({says("done")});
+    BOOST_TEST(
+        eventually([&] { return contains(get("/v1/sessions").body, R"("outcome":"error")"); }));
+    BOOST_TEST(heard_by("fatal").size() == 10U);
+}
+
+BOOST_AUTO_TEST_CASE(the_queue_holds_no_secret_and_with_redact_no_credential) {
+    deploy({R"({"use": "redact"})"});
+    serve({says("done")});
+    once(route_of(send({fmt::format(R"({{"status": "firing", "labels": {{
+        "a": "{}", "b": "postgres://app:hunter2@db"}}}})",
+                                    api_token)})),
+         "idle");
+    const std::string stored =
+        read_text(*std::filesystem::directory_iterator(path("state/belay/alerts")));
+    BOOST_TEST(contains(stored, "postgres://app:"));
+    BOOST_TEST(lacks(stored, "hunter2"));
+    BOOST_TEST(lacks(stored, api_token));
 }
 
 BOOST_AUTO_TEST_CASE(a_diagnosis_that_was_cut_off_goes_on_by_itself) {
@@ -101,6 +137,7 @@ BOOST_AUTO_TEST_CASE(a_diagnosis_that_was_cut_off_goes_on_by_itself) {
     stop(SIGKILL);
     serve(replies);
     BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(get(route + "/events").events("result").size() == 1U);
     BOOST_TEST(told(send({alert("a")})) == "200 repeat");
 }
 
@@ -111,14 +148,15 @@ BOOST_AUTO_TEST_CASE(the_daily_cap_counts_those_in_flight_and_outlasts_a_restart
                            model.entry("openai", "scripted", priced)));
     serve({});
     const http_answer storm = send({alert("a"), alert("b"), alert("c")});
-    BOOST_TEST(told(storm) == "429 started started deferred");
+    BOOST_TEST(told(storm) == "200 started started started");
     once(route_of(storm, 0), "idle");
     once(route_of(storm, 1), "idle");
     stop(SIGKILL);
 
     serve({});
-    BOOST_TEST(contains(send({alert("c")}).body, "max_daily_cost_usd (2) is used up: $2 is spent"));
+    BOOST_TEST(contains(send({alert("d")}).body, "max_daily_cost_usd (2) is used up: $2 is spent"));
     BOOST_TEST(contains(get("/metrics").body, "belay_alert_cost_today_usd 2\n"));
+    once(route_of(storm, 2), "queued");
     BOOST_TEST(model.requests().size() == 2);
     begin();
 }
@@ -135,21 +173,11 @@ BOOST_AUTO_TEST_CASE(an_unknown_cost_closes_the_day_and_stops_the_diagnosis) {
     BOOST_TEST(contains(next.body, "`price`"));
 }
 
-BOOST_AUTO_TEST_CASE(a_new_day_has_a_new_budget_and_old_alerts_are_forgotten) {
-    frontends::alert_book book({.daily_cap = 2, .reserve = 1, .unknown_cost = 1});
-    book.apply({{"type", "started"}, {"session_id", "s"}, {"key", "k"}}, 100);
-    book.hold("s");
-    book.apply({{"type", "charged"}, {"session_id", "s"}, {"cost_usd", 0.75}}, 100);
-    BOOST_TEST(book.has_room());
-    book.apply({{"type", "charged"}, {"session_id", "t"}}, 100);
-    BOOST_TEST(!book.has_room());
-    book.release("s");
-    BOOST_TEST(book.has_room());
-    book.turn_to(130);
-    BOOST_TEST(book.spent_today() == 0);
-    BOOST_TEST(book.session_of("k"));
-    book.turn_to(131);
-    BOOST_TEST(!book.session_of("k"));
+BOOST_AUTO_TEST_CASE(a_diagnosis_in_flight_counts_for_its_reserve) {
+    const frontends::alert_budget budget{.daily_cap = 2, .reserve = 1, .unknown_cost = 1};
+    BOOST_TEST(budget.has_room({.known_usd = 0.75, .running_usd = {0.75}}));
+    BOOST_TEST(!budget.has_room({.known_usd = 0.75, .unpriced = 1, .running_usd = {0.75}}));
+    BOOST_TEST(budget.has_room({.known_usd = 0.75, .unpriced = 1}));
 }
 
 BOOST_AUTO_TEST_CASE(label_text_stays_text_and_is_bounded) {

@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(every_route_of_the_openapi_file_exists_and_is_guarded_as_it
     env["BELAY_TOKEN"] += "\n";
     serve({says("done")});
     const json::object described = get("/openapi.json").fields();
-    BOOST_TEST(object_field(described, "paths").size() == 10);
+    BOOST_TEST(object_field(described, "paths").size() == 12);
     for (const auto& route : object_field(described, "paths")) {
         std::string target(route.key());
         std::erase_if(target, [](char c) { return c == '{' || c == '}'; });

@@ -1,0 +1,22 @@
+// For long work that has to stay on the loop's thread.
+#pragma once
+
+#include "async/waiting.hpp"
+
+namespace belay::async {
+
+class time_slice {
+public:
+    task<void> yield_if_used_up() {
+        if (clock::now() < end_)
+            co_return;
+        co_await yield();
+        end_ = clock::now() + length;
+    }
+
+private:
+    static constexpr std::chrono::milliseconds length{2};
+    clock::time_point end_ = clock::now() + length;
+};
+
+} // namespace belay::async

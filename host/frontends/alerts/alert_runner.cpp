@@ -1,0 +1,265 @@
+#include "frontends/alerts/alert_runner.hpp"
+
+#include "runtime/grouping.hpp"
+#include "support/json/fields.hpp"
+
+namespace belay::frontends {
+namespace {
+
+/// The waits between them double from 2 s, and come to 17 minutes. An attempt that a crash cut off
+/// counts too, so that no alert can bring servers down for ever.
+constexpr int max_attempts = 10;
+
+/// Before an attempt that could not start, as when the store is down. It does not count.
+constexpr std::chrono::seconds restart_delay{2};
+
+store::alert_outcome outcome_of(const json::object& result, bool hit_cap) {
+    const std::string_view outcome = text_field(result, "outcome");
+    if (outcome == "answer")
+        return store::alert_outcome::answered;
+    return outcome == "error" || outcome == "limit" || hit_cap ? store::alert_outcome::failed
+                                                               : store::alert_outcome::closed;
+}
+
+/// The result that an earlier attempt stored before it could tell the queue, or null. Release 0.1
+/// also wrote `cancelled` for a diagnosis that was to go on after a restart.
+const json::object* earlier_result(const journal::contents& stored,
+                                   const store::queued_alert& alert) {
+    const auto found = std::ranges::find_if(stored.events, [&](const json::object& event) {
+        return journal::type_of(event) == event_type::result &&
+               (!alert.prompt.empty() || text_field(event, "outcome") != "cancelled");
+    });
+    return found == stored.events.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+struct alert_runner::attempt {
+    store::queued_alert alert;
+    bool is_cancelled = false; ///< It was claimed only to be cancelled.
+    std::shared_ptr<live_session> session;
+    bool hit_cap = false;
+
+    /// How the claim is to end: with an outcome, or else back in the queue.
+    std::optional<store::alert_outcome> outcome;
+    bool counts = false;
+
+    std::chrono::seconds delay() const {
+        return counts ? std::chrono::seconds(1 << std::min(alert.attempts, max_attempts))
+                      : restart_delay;
+    }
+
+    /// One that waits for a person, or has ended, leaves the model to others.
+    bool takes_slot() const {
+        return !session || (!session->ended().raised() && session->approvals().empty());
+    }
+};
+
+alert_runner::alert_runner(runtime::reloader& deployments, session_table& sessions,
+                           metrics& counted)
+    : deployments_(deployments), sessions_(sessions), queue_(sessions.stored().alerts()),
+      metrics_(counted), working_(deployments.current()->loop()) {}
+
+task<void> alert_runner::run(std::stop_token stop) {
+    store::change_watcher changes(sessions_.stored().changes(), store::queue_topic);
+    while (!stop.stop_requested()) {
+        const result<bool> claimed = co_await claim_next();
+        if (claimed)
+            last_warning_.clear();
+        else
+            warn_once(claimed.error());
+        if (claimed && *claimed)
+            co_await async::yield();
+        else
+            co_await changes.wait(stop);
+    }
+    co_await working_.join();
+}
+
+task<api_result<void>> alert_runner::cancel_queued(std::string id) {
+    auto claimed = co_await queue_.claim(id);
+    if (!claimed)
+        co_return problem{503, claimed.error().message};
+    if (!*claimed)
+        co_return problem{404, "the alert is not waiting"};
+    const auto current = attempts_.emplace_back(std::make_shared<attempt>(**claimed, true));
+    co_await process(current);
+    if (!current->outcome)
+        co_return problem{503, "the alert could not be cancelled; see the server's log"};
+    co_return api_result<void>();
+}
+
+task<result<store::queue_totals>> alert_runner::read_totals() {
+    result<store::queue_totals> totals = co_await queue_.totals();
+    if (totals) {
+        spend_ = totals->spend;
+        metrics_.set(metric::alert_queue_depth, static_cast<double>(totals->waiting));
+        metrics_.set(metric::alert_queue_age, totals->oldest_s);
+        metrics_.set(metric::alert_cost_today,
+                     alert_budget::of(deployments_.current()->manifest()).spent(spend_));
+    }
+    co_return totals;
+}
+
+task<result<bool>> alert_runner::claim_next() {
+    const result<store::queue_totals> totals = co_await read_totals();
+    if (!totals)
+        co_return totals.error();
+    const alert_budget budget = alert_budget::of(deployments_.current()->manifest());
+    if (totals->waiting == 0 || !has_free_slot(budget) || !budget.has_room(totals->spend))
+        co_return false;
+    const std::string any;
+    auto claimed = co_await queue_.claim(any);
+    if (!claimed)
+        co_return claimed.error();
+    if (*claimed)
+        working_.spawn(process(attempts_.emplace_back(std::make_shared<attempt>(**claimed))));
+    co_return claimed->has_value();
+}
+
+bool alert_runner::has_free_slot(const alert_budget& budget) const {
+    std::size_t slots = 0;
+    std::size_t starting = 0;
+    for (const std::shared_ptr<attempt>& other : attempts_) {
+        slots += other->takes_slot() ? 1 : 0;
+        starting += other->session ? 0 : 1;
+    }
+    return slots < budget.max_concurrent && starting < sessions_.room();
+}
+
+task<void> alert_runner::process(std::shared_ptr<attempt> current) {
+    const store::queued_alert& alert = current->alert;
+    result<bool> is_shared = false;
+    if (alert.attempts == 1 && !current->is_cancelled)
+        is_shared = co_await joins_group(alert);
+
+    result<void> settled;
+    if (is_shared && *is_shared) {
+        metrics_.add(metric::alerts_shared);
+    } else {
+        api_result<void> ran;
+        if (is_shared)
+            ran = co_await diagnose(*current);
+        else
+            ran = problem{503, is_shared.error().message};
+        if (!ran && ran.error().status != 409)
+            warn_once(fail("alert {} stays in the queue: {}", alert.id, ran.error().message));
+        const int attempts = alert.attempts - (current->counts ? 0 : 1);
+        if (current->outcome)
+            settled = co_await queue_.finish(alert.id, *current->outcome);
+        else
+            settled = co_await queue_.release(alert.id, attempts, current->delay());
+    }
+    if (!settled)
+        warn_once(settled.error());
+    attempts_.remove(current);
+    sessions_.stored().changes().signal(store::queue_topic);
+}
+
+task<result<bool>> alert_runner::joins_group(const store::queued_alert& alert) {
+    const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
+    const std::string group =
+        co_await runtime::find_group(*deployed, alert.prompt, sessions_.shutdown());
+    if (group.empty())
+        co_return false;
+    co_return co_await queue_.join_group(alert.id, group);
+}
+
+task<api_result<void>> alert_runner::diagnose(attempt& current) {
+    const store::queued_alert& alert = current.alert;
+    store::session_store& stored = sessions_.stored().sessions();
+    auto opened = co_await stored.reopen(alert.id);
+    if (!opened && opened.error().kind == store::session_error::cause::missing)
+        opened = co_await stored.create(alert.id);
+    if (!opened)
+        co_return problem_of(opened.error());
+
+    const bool has_prompt = std::ranges::any_of(opened->stored.events, [](const auto& event) {
+        return journal::type_of(event) == event_type::prompt;
+    });
+    if (const json::object* result = earlier_result(opened->stored, alert))
+        current.outcome = outcome_of(*result, false);
+    else if (!has_prompt && alert.prompt.empty())
+        current.outcome = store::alert_outcome::failed;
+    if (current.outcome) {
+        co_await opened->writer->close();
+        co_return api_result<void>();
+    }
+
+    run_request request = request_for(current, has_prompt);
+    const session_table::started session =
+        co_await sessions_.start(std::move(*opened), std::move(request));
+    if (!session) { // Its journal cannot be loaded, so another attempt would fail too.
+        current.outcome = store::alert_outcome::failed;
+        co_return api_result<void>();
+    }
+    current.session = *session;
+    co_await current.session->ended().wait();
+    const api_result<void> synced = co_await current.session->sync();
+    if (synced && !current.session->ending().empty())
+        current.outcome = outcome_of(current.session->ending(), current.hit_cap);
+    co_return synced;
+}
+
+run_request alert_runner::request_for(attempt& current, bool has_prompt) {
+    run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
+    if (current.is_cancelled)
+        request.ending = gate::ending{gate::outcome::cancelled};
+    else if (current.alert.attempts > max_attempts)
+        request.ending = gate::cut_short(
+            gate::outcome::error, fmt::format("{} attempts failed or were cut off", max_attempts));
+    request.postpone = std::bind_front(&alert_runner::postpone, this, std::ref(current));
+    request.watch = std::bind_front(&alert_runner::on_event, this, std::ref(current));
+    return request;
+}
+
+std::optional<std::string> alert_runner::postpone(attempt& current, const gate::ending& end) {
+    if (current.session->was_cancelled())
+        return std::nullopt;
+    if (end.outcome == gate::outcome::cancelled)
+        return "the server is shutting down, so the alert goes back to the queue";
+    if (end.outcome != gate::outcome::error || current.alert.attempts >= max_attempts)
+        return std::nullopt;
+    current.counts = true;
+    metrics_.add(metric::alert_retries);
+    const std::string note =
+        fmt::format("attempt {} of {} failed, and the next is due in {} s: {}",
+                    current.alert.attempts, max_attempts, current.delay().count(), end.error);
+    deployments_.current()->warn(fmt::format("alert {}: {}", current.alert.id, note));
+    return note;
+}
+
+void alert_runner::on_event(attempt& current, const journal::event& event) {
+    if (model::is_charge(event.fields)) {
+        const std::optional<double> cost = amount_field(event.fields, "cost_usd");
+        spend_.known_usd += cost.value_or(0);
+        if (!cost) // Whether it is the first of this diagnosis, only the store knows.
+            spend_.unpriced = std::max<std::size_t>(spend_.unpriced, 1);
+        if (cost != 0.0)
+            working_.spawn(charge(current.alert.id, count_field(event.fields, "seq"), cost));
+    } else if (event.type == event_type::approval_request) {
+        sessions_.stored().changes().signal(store::queue_topic);
+    } else if (event.type == event_type::tool_start) {
+        // Not on the charge itself: a last reply, which is paid for, should not be thrown away.
+        const alert_budget budget = alert_budget::of(deployments_.current()->manifest());
+        if (!budget.is_overspent(spend_) || std::exchange(current.hit_cap, true))
+            return;
+        deployments_.current()->warn(
+            fmt::format("{} is cancelled: {}", current.alert.id, budget.why_used_up(spend_)));
+        current.session->cancel();
+    }
+}
+
+task<void> alert_runner::charge(std::string id, std::int64_t seq, std::optional<double> cost_usd) {
+    const result<void> charged = co_await queue_.charge(id, seq, cost_usd);
+    if (!charged)
+        warn_once(charged.error());
+    static_cast<void>(co_await read_totals());
+}
+
+void alert_runner::warn_once(const failure& why) {
+    if (std::exchange(last_warning_, why.message) != why.message)
+        deployments_.current()->warn(why.message);
+}
+
+} // namespace belay::frontends

@@ -1,0 +1,10 @@
+// The default store: the state folder.
+#pragma once
+
+#include "store/backend.hpp"
+
+namespace belay::store::files {
+
+std::unique_ptr<backend> make_backend(const std::filesystem::path& state_folder, warning_sink warn);
+
+} // namespace belay::store::files

@@ -1,0 +1,167 @@
+#include "store/files/file_queue.hpp"
+
+#include "async/blocking.hpp"
+#include "store/files/alert_records.hpp"
+#include "support/json/json_text.hpp"
+
+namespace belay::store::files {
+namespace {
+
+day day_of(moment time) {
+    return std::chrono::floor<std::chrono::days>(time);
+}
+
+result<journal::writer> lock_queue(const std::filesystem::path& state_folder) {
+    const std::filesystem::path file = alerts_lock(state_folder);
+    if (journal::is_being_written(file))
+        return fail("another server has the alert queue in {}; send alerts to that one, or give "
+                    "them all --store",
+                    state_folder.native());
+    json::object none;
+    return journal::writer::open_at_end(file, none);
+}
+
+} // namespace
+
+task<result<std::vector<std::string>>> file_queue::add(std::vector<queued_alert> alerts,
+                                                       std::size_t capacity) {
+    const result<void> acquired = co_await acquire();
+    if (!acquired)
+        co_return acquired.error();
+    state_.turn_to(day_of(wall_time()));
+    std::vector<std::string> ids;
+    for (const queued_alert& alert : alerts) {
+        if (!state_.with_key(alert.key) && state_.pending() < capacity)
+            static_cast<void>(
+                record("started", alert.id,
+                       {{"key", alert.key}, {"prompt", alert.prompt}, {"sender", alert.sender}}));
+        const alert_state::stored_alert* stored = state_.with_key(alert.key);
+        ids.push_back(stored ? stored->id : "");
+    }
+    // A repeat waits too: its first sending may not be on disk yet.
+    result<void> synced = write_out();
+    if (const std::shared_ptr<journal::writer> held = file_; synced && held)
+        synced = co_await held->sync();
+    changes_.signal(queue_topic);
+    if (!synced)
+        co_return synced.error();
+    co_return ids;
+}
+
+task<result<std::optional<queued_alert>>> file_queue::claim(std::string id) {
+    const result<void> acquired = co_await acquire_if_used();
+    if (!acquired)
+        co_return acquired.error();
+    if (id.empty())
+        id = state_.next_due(wall_time());
+    if (!state_.claim(id))
+        co_return std::optional<queued_alert>();
+    static_cast<void>(record("resumed", id)); // If the disk has failed, the session finds out.
+    co_return std::optional<queued_alert>(*state_.find(id));
+}
+
+task<result<bool>> file_queue::join_group(std::string id, std::string group) {
+    const alert_state::stored_alert* leader = state_.leader_of(group, wall_time());
+    const bool follows = leader && leader->id != id;
+    static_cast<void>(follows ? record("shared", id, {{"with", leader->id}})
+                              : record("grouped", id, {{"group", group}}));
+    changes_.signal(id);
+    co_return follows;
+}
+
+task<result<void>> file_queue::release(std::string id, int attempts, std::chrono::seconds delay) {
+    co_return record("postponed", id, {{"attempts", attempts}, {"delay_s", delay.count()}});
+}
+
+task<result<void>> file_queue::finish(std::string id, alert_outcome outcome) {
+    if (outcome == alert_outcome::failed)
+        co_return record("dropped", id);
+    co_return record("ended", id, {{"answered", outcome == alert_outcome::answered}});
+}
+
+task<result<void>> file_queue::charge(std::string id, std::int64_t,
+                                      std::optional<double> cost_usd) {
+    json::object fields{{"cost_usd", nullptr}};
+    if (cost_usd)
+        fields["cost_usd"] = *cost_usd;
+    static_cast<void>(record("charged", id, std::move(fields))); // It counts in any case.
+    co_return result<void>();
+}
+
+task<result<alert_status>> file_queue::status(std::string id) {
+    // A second server does not know the first one's queue.
+    static_cast<void>(co_await acquire_if_used());
+    const alert_state::stored_alert* alert = state_.find(id);
+    co_return alert ? alert_status(*alert) : alert_status();
+}
+
+task<result<queue_totals>> file_queue::totals() {
+    const result<void> acquired = co_await acquire_if_used();
+    if (!acquired)
+        co_return acquired.error();
+    state_.turn_to(day_of(wall_time()));
+    co_return state_.totals(wall_time());
+}
+
+task<result<void>> file_queue::acquire() {
+    if (lock_)
+        co_return result<void>();
+    const std::function<result<loaded_alerts>()> load = [this] {
+        return load_alerts(state_folder_);
+    };
+    result<void> acquired;
+    co_await acquiring_.acquire();
+    if (!lock_) {
+        result<journal::writer> lock = lock_queue(state_folder_);
+        result<loaded_alerts> loaded;
+        if (lock)
+            loaded = co_await async::compute_blocking(load);
+        if (lock && loaded) {
+            std::ranges::for_each(loaded->warnings, warn_);
+            state_ = std::move(loaded->state);
+            lock_ = std::move(*lock);
+        } else {
+            acquired = lock ? loaded.error() : lock.error();
+        }
+    }
+    acquiring_.release();
+    co_return acquired;
+}
+
+task<result<void>> file_queue::acquire_if_used() {
+    std::error_code ignored;
+    if (lock_ || !std::filesystem::exists(alerts_folder(state_folder_), ignored))
+        co_return result<void>();
+    co_return co_await acquire();
+}
+
+result<void> file_queue::record(std::string_view type, std::string_view id, json::object fields) {
+    const moment now = wall_time();
+    json::object whole{
+        {"type", type}, {"session_id", id}, {"time", now.time_since_epoch().count()}};
+    for (auto& field : fields)
+        whole[field.key()] = std::move(field.value());
+    state_.apply(whole, day_of(now));
+    unwritten_.push_back(support::to_json_text(whole));
+    return write_out();
+}
+
+result<void> file_queue::write_out() {
+    const std::filesystem::path path = alerts_file(state_folder_, day_of(wall_time()));
+    for (; !unwritten_.empty(); unwritten_.pop_front()) {
+        if (!file_ || file_->path() != path) {
+            json::object last;
+            auto opened = journal::writer::open_at_end(path, last);
+            if (!opened)
+                return opened.error();
+            file_ = std::make_shared<journal::writer>(std::move(*opened));
+        }
+        if (auto written = file_->append(unwritten_.front()); !written) {
+            file_.reset();
+            return written;
+        }
+    }
+    return {};
+}
+
+} // namespace belay::store::files

@@ -1,0 +1,50 @@
+// The alert queue in a state folder. One server at a time has it, and keeps it in memory.
+#pragma once
+
+#include "async/semaphore.hpp"
+#include "journal/writer.hpp"
+#include "store/backend.hpp"
+#include "store/files/alert_state.hpp"
+
+#include <deque>
+
+namespace belay::store::files {
+
+class file_queue final : public alert_queue {
+public:
+    file_queue(std::filesystem::path state_folder, change_signals& changes, warning_sink warn)
+        : state_folder_(std::move(state_folder)), changes_(changes), warn_(std::move(warn)) {}
+
+    task<result<std::vector<std::string>>> add(std::vector<queued_alert> alerts,
+                                               std::size_t capacity) override;
+    task<result<std::optional<queued_alert>>> claim(std::string id) override;
+    task<result<bool>> join_group(std::string id, std::string group) override;
+    task<result<void>> release(std::string id, int attempts, std::chrono::seconds delay) override;
+    task<result<void>> finish(std::string id, alert_outcome outcome) override;
+    task<result<void>> charge(std::string id, std::int64_t seq,
+                              std::optional<double> cost_usd) override;
+    task<result<alert_status>> status(std::string id) override;
+    task<result<queue_totals>> totals() override;
+
+private:
+    /// Takes the lock and loads the records, unless that is done.
+    task<result<void>> acquire();
+
+    /// The same, but a server that has never had an alert leaves the lock to one that gets them.
+    task<result<void>> acquire_if_used();
+
+    /// The state has the record at once. If it cannot be written, the next write tries again.
+    result<void> record(std::string_view type, std::string_view id, json::object fields = {});
+    result<void> write_out();
+
+    std::filesystem::path state_folder_;
+    change_signals& changes_;
+    warning_sink warn_;
+    async::semaphore acquiring_{1};
+    std::optional<journal::writer> lock_;
+    alert_state state_;
+    std::shared_ptr<journal::writer> file_; // Shared with those who wait for the disk.
+    std::deque<std::string> unwritten_;
+};
+
+} // namespace belay::store::files

@@ -1,0 +1,38 @@
+// The sessions that servers began in a state folder. The terminal's lie beside them, unseen.
+#pragma once
+
+#include "async/semaphore.hpp"
+#include "store/changes.hpp"
+#include "store/session_store.hpp"
+
+#include <set>
+
+namespace belay::store::files {
+
+class file_sessions final : public session_store {
+public:
+    file_sessions(std::filesystem::path state_folder, change_signals& changes);
+
+    task<session_result<open_session>> create(std::string id) override;
+    task<session_result<open_session>> reopen(std::string id) override;
+    task<session_result<session_status>> status(std::string id) override;
+    task<result<std::vector<session_status>>> list(std::string before, std::size_t limit) override;
+    task<result<journal_piece>> read(std::string id, std::int64_t position) override;
+
+    // Servers that share only files cannot reach each other's running sessions.
+    task<result<json::array>> approvals() override { co_return json::array(); }
+    task<session_result<json::object>> forward(std::string id, json::object command) override;
+    void on_command(command_handler) override {}
+
+private:
+    // These two run on any thread.
+    session_result<session_status> read_status(const std::string& id) const;
+    result<std::vector<session_status>> read_page(std::string before, std::size_t limit) const;
+
+    const std::filesystem::path state_folder_;
+    const std::set<std::string> old_alert_sessions_;
+    change_signals& changes_;
+    async::semaphore long_reads_{4};
+};
+
+} // namespace belay::store::files

@@ -1,0 +1,209 @@
+// Tokens, health, reloads, and that nobody stalls the rest.
+#include "support/secrets/sha256.hpp"
+#include "tests/host/frontends/served_site.hpp"
+#include "tests/support/model_server.hpp"
+
+#include <sys/stat.h>
+
+#include <csignal>
+#include <list>
+
+namespace belay::test {
+namespace {
+
+std::string token_of(std::string_view name) {
+    return fmt::format("the-long-token-of-{}", name);
+}
+
+/// A manifest's `tokens`, in which each role has a holder of the same name.
+std::string tokens_for(std::initializer_list<std::string_view> roles) {
+    json::object tokens;
+    for (const std::string_view role : roles)
+        tokens[role] = {{"sha256", support::sha256_hex(token_of(role))},
+                        {"roles", json::array(1, json::value(role))}};
+    return R"("tokens": )" + json::serialize(tokens);
+}
+
+struct operated_site : served_site {
+    /// Sends the signal, and waits until the reload has had this outcome so often.
+    void reload(std::string_view outcome, double count = 1) const {
+        signal(SIGUSR1);
+        const std::string name = fmt::format(R"(reloads_total{{outcome="{}"}})", outcome);
+        BOOST_REQUIRE(eventually([&] { return metric(name) == count; }));
+    }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(operation, operated_site)
+
+BOOST_AUTO_TEST_CASE(each_route_needs_its_role) {
+    env.erase("BELAY_TOKEN");
+    deploy({}, tokens_for({"alerts", "prompt", "read", "approve"}));
+    serve({says("done")});
+    BOOST_TEST(get("/v1/sessions").status == 401);
+    for (const auto& [method, target, roles] :
+         {std::tuple<std::string_view, const char*, std::string_view>("GET", "/v1/sessions",
+                                                                      "read"),
+          {"GET", "/v1/sessions/a", "read"},
+          {"GET", "/v1/sessions/a/events", "read"},
+          {"GET", "/v1/approvals", "read approve"},
+          {"POST", "/v1/sessions", "prompt"},
+          {"POST", "/v1/sessions/a/prompts", "prompt"},
+          {"POST", "/v1/sessions/a/cancel", "prompt"},
+          {"POST", "/v1/sessions/a/approvals/b", "approve"},
+          {"POST", "/v1/alerts", "alerts"}})
+        for (const std::string_view role : {"alerts", "prompt", "read", "approve"}) {
+            token = token_of(role);
+            const int status = (method == "GET" ? get(target) : post(target)).status;
+            BOOST_TEST((status == 403) == (roles.find(role) == roles.npos), target << role);
+            BOOST_TEST(status != 401);
+        }
+}
+
+BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approved) {
+    deploy({hook("first", "UserPromptSubmit"), hook("before", "PreToolUse"),
+            hook("after", "PostToolUse")},
+           tokens_for({"prompt", "approve"}));
+    serve({calls("change", "{}"), says("the answer")});
+    token = token_of("prompt");
+    const std::string route = begin();
+
+    token = token_of("approve");
+    json::array waiting;
+    BOOST_REQUIRE(eventually([&] {
+        waiting = get("/v1/approvals").fields().at("approvals").as_array();
+        return !waiting.empty();
+    }));
+    const json::object& asked = waiting[0].as_object();
+    BOOST_TEST(post(fmt::format("/v1/sessions/{}/approvals/{}", text_field(asked, "session_id"),
+                                text_field(asked, "call_id")),
+                    R"({"decision": "allow"})")
+                   .status == 200);
+    BOOST_TEST(get("/v1/approvals").fields().at("approvals").as_array().empty());
+
+    token = api_token;
+    const http_answer stream = get(route + "/events");
+    BOOST_TEST(stream.events("session_start").at(0).at("prompted_by") == "prompt");
+    BOOST_TEST(has_fields(heard_by("first").at(0), R"({"payload": {"prompted_by": "prompt"}})"));
+
+    token = token_of("prompt"); // It may not read, by this way either.
+    BOOST_TEST(
+        has_fields(post(route + "/cancel").fields(), R"({"state": "idle", "result": null})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_reload_reaches_only_new_sessions_and_a_bad_one_changes_nothing) {
+    env["WORD"] = "a-secret-word";
+    const std::string prompt = R"("system_prompt": "${secret:WORD}", )";
+    deploy({}, prompt + tokens_for({"read"}));
+    serve({calls("change", R"({"text": "a"})"), says("done")});
+    const std::string old_route = begin();
+    const json::object asked =
+        once(old_route, "awaiting_approval").at("approvals").at(0).as_object();
+
+    deploy({}, prompt + R"("permissions": {"write": "deny"})");
+    reload("loaded");
+    deploy({}, R"("permissions": {"write": "alow"})");
+    reload("refused");
+    const http_answer stream = get(begin("a-secret-word") + "/events");
+    BOOST_TEST(stream.events("tool_decision").at(0).at("decision") == "deny");
+    BOOST_TEST(stream.events("prompt").at(0).at("text") == "[secret:WORD]");
+
+    post(fmt::format("{}/approvals/{}", old_route, text_field(asked, "call_id")),
+         R"({"decision": "allow"})");
+    once(old_route, "idle");
+    BOOST_TEST(trace() == "+a -a ");
+    token = token_of("read");
+    BOOST_TEST(get(old_route).status == 401);
+    const program_result ended = stop(SIGTERM);
+    BOOST_TEST(ended.exit_code == 0);
+    BOOST_TEST(contains(ended.err, "permissions.write"));
+}
+
+BOOST_AUTO_TEST_CASE(a_reload_refuses_a_library_that_changed_in_place) {
+    const std::string bytes = read_text(fixture_plugin("probe"));
+    use_manifest(fmt::format(R"({{"version": 1, "plugins": [{{"use": "{}"}}]}})",
+                             write("libcopy.so", bytes).native()));
+    serve({says("done")});
+    std::filesystem::rename(write("next.so", bytes + "new"), path("libcopy.so"));
+    reload("refused");
+    BOOST_TEST(contains(stop(SIGTERM).err, "libcopy.so has changed"));
+}
+
+BOOST_AUTO_TEST_CASE(it_is_alive_and_not_ready_while_it_can_store_nothing) {
+    write("state/belay/sessions", "");
+    serve({says("done")});
+    BOOST_TEST(get("/healthz").status == 200);
+    BOOST_TEST(has_fields(get("/readyz").fields(), R"({"down": ["store"]})"));
+    std::filesystem::remove(path("state/belay/sessions"));
+    BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
+}
+
+BOOST_AUTO_TEST_CASE(it_is_not_ready_while_a_plugin_stays_down) {
+    // The log plugin cannot start while a folder has its file's name.
+    deploy({R"({"use": "log", "isolation": "process", "config": {"file": "calls.log"}})"});
+    serve({says("done")});
+    BOOST_TEST(get("/readyz").status == 200);
+    std::filesystem::remove(path("calls.log"));
+    std::filesystem::create_directory(path("calls.log"));
+    BOOST_TEST(eventually([&] {
+        const std::string worker =
+            read_text(fmt::format("/proc/{0}/task/{0}/children", server->pid()));
+        if (!worker.empty())
+            ::kill(std::stoi(worker), SIGKILL);
+        return contains(get("/readyz").body, "plugin log");
+    }));
+    std::filesystem::remove(path("calls.log"));
+    BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_lost_notification_is_counted) {
+    const model_server chat({fails(404, "no_service")});
+    deploy({fmt::format(R"({{"use": "notify", "config": {{"channels": {{"ops": "{}"}},
+                                                         "on_result": "ops"}}}})",
+                        chat.url())});
+    serve({says("done")});
+    begin();
+    BOOST_TEST(eventually([&] { return metric("hook_failures_total") == 1; }));
+}
+
+BOOST_AUTO_TEST_CASE(silent_connections_give_way_and_a_client_with_a_token_does_not) {
+    serve({says("done")}, {"--max-connections=4", "--client-timeout=600"});
+    client known(port);
+    known.request("GET", "/v1/sessions");
+    known.read();
+    std::list<client> silent;
+    for (int count = 0; count < 6; ++count)
+        silent.emplace_back(port);
+    BOOST_TEST(get("/healthz").status == 200);
+    known.request("GET", "/v1/sessions");
+    BOOST_TEST(known.read().status == 200);
+}
+
+BOOST_AUTO_TEST_CASE(a_log_that_nobody_reads_stops_nothing) {
+    const json::object look = calls("look", fmt::format(R"({{"text": "{:900}"}})", ""));
+    deploy({R"({"use": "log"})"});
+    BOOST_REQUIRE(::mkfifo(path("log").c_str(), 0600) == 0);
+    launcher = fmt::format("exec 2<>{} &&", path("log").native());
+    serve({together(std::vector(100, look)), says("done")}, {"--json"});
+    BOOST_TEST(has_fields(once(begin(), "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(stop(SIGTERM).exit_code == 0);
+}
+
+BOOST_AUTO_TEST_CASE(sessions_of_one_second_are_listed_newest_first_past_the_terminals) {
+    serve({says("done")});
+    std::vector<std::string> routes(5);
+    std::ranges::generate(routes, [this] { return begin(); });
+    for (int count = 0; count < 30; ++count)
+        write(fmt::format("state/belay/sessions/9999-{}.jsonl", count), "");
+    const json::object page = get("/v1/sessions?limit=4").fields();
+    for (const json::value& listed : array_field(page, "sessions")) {
+        BOOST_TEST(routes.back().ends_with(text_field(listed.as_object(), "id")));
+        routes.pop_back();
+    }
+    BOOST_TEST(routes.size() == 1U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace belay::test

@@ -1,0 +1,1 @@
+belay_add_test(store LIBRARIES belay_served_site)

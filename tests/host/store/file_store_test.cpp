@@ -1,0 +1,141 @@
+#include "store/files/alert_records.hpp"
+#include "tests/host/frontends/served_site.hpp"
+
+#include <csignal>
+
+namespace belay::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr store::files::day first_day(std::chrono::days(100));
+
+struct stored_site : served_site {
+    /// Makes this text today's alert records.
+    void store_records(std::string_view text) {
+        const auto today = std::chrono::floor<std::chrono::days>(store::files::wall_time());
+        write(store::files::alerts_file("state/belay", today).native(), text);
+    }
+
+    static std::string frozen(std::string_view name) {
+        return read_text(source_path(fmt::format("tests/host/store/version_1/{}", name)));
+    }
+};
+
+struct records {
+    void add(std::string_view type, std::string_view id, json::object fields = {}) {
+        fields["type"] = type;
+        fields["session_id"] = id;
+        state.apply(fields, first_day);
+    }
+
+    store::files::alert_state state;
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(file_store, stored_site)
+
+BOOST_AUTO_TEST_CASE(the_alerts_and_sessions_of_release_0_1_open_whole) {
+    const std::string route = "/v1/sessions/20261226-103450-09cf5250";
+    const std::string journal = read_text(source_path("tests/host/journal/version_1.jsonl"));
+    write("state/belay/sessions/20261226-103450-09cf5250.jsonl", journal);
+    store_records(frozen("alerts_0.1.jsonl"));
+    serve({says("done")});
+    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"outcome": "answer"}})"));
+    BOOST_TEST(journal_of(route).starts_with(journal));
+    BOOST_TEST(get(route + "/events").events("prompt").at(0).at("text") == "Tidy up, привет");
+    BOOST_TEST(belay({"journal", "verify"}).exit_code == 0);
+    BOOST_TEST(metric("alert_cost_today_usd") >= 0.25);
+    BOOST_TEST(told(send({alert("done"), alert("open"), alert("lost")})) ==
+               "200 repeat repeat started");
+}
+
+BOOST_AUTO_TEST_CASE(the_queue_of_release_0_2_goes_on_past_a_damaged_line) {
+    store_records(std::string(40, '\0') + "\n" + frozen("alerts_0.2.jsonl") + R"({"type":"sta)");
+    serve({says("done")});
+    const std::string first = "/v1/sessions/20270101-000000-0000000";
+    once(first + "4", "idle");
+    BOOST_TEST(contains(journal_of(first + "4"), R"("text":"Find the cause of waiting.")"));
+    BOOST_TEST(contains(journal_of(first + "4"), R"("prompted_by":"alertmanager")"));
+    BOOST_TEST(get(first + "2").id() == "20270101-000000-00000001");
+    BOOST_TEST(metric("alert_cost_today_usd") == 0.5);
+    BOOST_TEST(told(send({alert("follower"), alert("answered"), alert("new")})) ==
+               "200 repeat repeat started");
+    BOOST_TEST(contains(stop(SIGTERM).err, ".jsonl:1: skipped 1 damaged record"));
+}
+
+BOOST_AUTO_TEST_CASE(a_second_server_says_what_it_cannot_do_and_takes_over_the_queue) {
+    const std::vector replies{calls("change", "{}")};
+    serve(replies);
+    const std::string route = route_of(send({alert("a")}));
+    once(route, "awaiting_approval");
+
+    served_site second;
+    second.env = env;
+    second.serve(replies, {"--workspace=" + path("workspace").native()});
+    for (const std::string action : {"/cancel", "/approvals/any"}) {
+        const http_answer refused = second.post(route + action, R"({"decision": "allow"})");
+        BOOST_TEST(refused.status == 409);
+        BOOST_TEST(contains(refused.body, "--store"));
+    }
+    BOOST_TEST(contains(second.send({alert("b")}).body, "another server has the alert queue"));
+    stop(SIGKILL);
+    second.once(route, "awaiting_approval");
+}
+
+BOOST_AUTO_TEST_CASE(a_new_day_has_a_new_budget_and_finished_alerts_are_forgotten) {
+    records log;
+    log.add("started", "s", {{"key", "k"}});
+    log.add("started", "waits", {{"key", "w"}});
+    log.add("charged", "s", {{"cost_usd", 0.75}});
+    log.add("charged", "t");
+    log.add("ended", "s");
+    BOOST_TEST(log.state.totals(first_day).spend.known_usd == 0.75);
+    BOOST_TEST(log.state.totals(first_day).spend.unpriced == 1U);
+    log.state.turn_to(first_day + std::chrono::days(30));
+    BOOST_TEST(log.state.totals(first_day).spend.known_usd == 0);
+    BOOST_TEST(log.state.with_key("k"));
+    log.state.turn_to(first_day + std::chrono::days(31));
+    BOOST_TEST(!log.state.with_key("k"));
+    BOOST_TEST(log.state.with_key("w"));
+}
+
+BOOST_AUTO_TEST_CASE(a_group_lasts_while_its_leader_waits_or_has_just_answered) {
+    records log;
+    for (const char* id : {"a", "b", "c"})
+        log.add("started", id, {{"key", id}});
+    log.add("grouped", "a", {{"group", "g"}});
+    log.add("shared", "b", {{"with", "a"}});
+    log.add("postponed", "a", {{"attempts", 1}, {"delay_s", 60}});
+    BOOST_TEST(log.state.next_due(first_day) == "c");
+    BOOST_TEST(log.state.leader_of("g", first_day + 1h));
+
+    log.add("dropped", "a");
+    BOOST_TEST(!log.state.leader_of("g", first_day));
+    BOOST_TEST(!log.state.with_key("b"));
+    log.add("grouped", "c", {{"group", "g"}});
+    log.add("ended", "c", {{"answered", true}});
+    BOOST_TEST(log.state.leader_of("g", first_day + 14min));
+    BOOST_TEST(!log.state.leader_of("g", first_day + 15min));
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_store_is_refused_and_its_password_is_not_shown) {
+    for (const auto& [url, complaint] :
+         {std::pair("mysql://u:hunter2@127.0.0.1/d", "postgresql://USER"),
+          {"postgresql://u:a@hunter2@127.0.0.1/d", "percent-encode"},
+          {"postgresql://u:hunter2%zz@127.0.0.1/d", "percent-encode"}}) {
+        env["BELAY_STORE"] = url;
+        for (const program_result& refused : {belay({"serve"}), belay({"journal", "list"})}) {
+            BOOST_TEST(refused.exit_code == 2);
+            BOOST_TEST(contains(refused.err, complaint));
+            BOOST_TEST(lacks(refused.err, "hunter2"));
+        }
+    }
+    serve({says("done")}, {"--store=files"});
+    BOOST_TEST(lacks(read_text(fmt::format("/proc/{}/maps", server->pid())), "libpq"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace belay::test
