@@ -2,7 +2,10 @@
 
 #include "async/waiting.hpp"
 #include "support/json/json_text.hpp"
+#include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
+
+#include <fmt/format.h>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -48,37 +51,68 @@ task<std::string> read_line(int terminal, std::stop_token stop) {
         if (!goes_on)
             co_return "";
     }
-    std::array<char, 256> line{};
+    std::array<char, 4096> line{}; // The longest line that a terminal takes.
     const ssize_t count = ::read(terminal, line.data(), line.size());
     co_return std::string(line.data(), std::max<ssize_t>(count, 0));
 }
 
-struct person {
+/// The answer without its leading "no".
+std::string_view reason_in(std::string_view answer) {
+    constexpr std::string_view separators = " \t,.:;!-";
+    const std::string_view first = answer.substr(0, answer.find_first_of(separators));
+    if (const std::string word = support::lower_case(first); word != "n" && word != "no")
+        return answer;
+    // In "no tests, please" the word is part of the reason.
+    if (first.size() > 1 && answer.substr(first.size()).starts_with(' '))
+        return answer;
+    return answer.substr(
+        std::min(answer.find_first_not_of(separators, first.size()), answer.size()));
+}
+
+struct terminal_user {
     console& screen;
     support::descriptor terminal;
-    bool may_remember;
-    std::set<std::string> always_allowed;
+    approval_options options;
+    std::set<std::string> allowed_calls;
 
-    task<gate::consent> ask(const gate::approval_request& request, std::stop_token stop) {
+    task<gate::approval> ask(const gate::approval_request& request, std::stop_token stop) {
         const std::string exact_call = request.tool + support::to_json_text(request.input);
-        if (always_allowed.contains(exact_call))
-            co_return gate::consent::given;
+        if (allowed_calls.contains(exact_call))
+            co_return gate::approval{gate::approval::answer::yes};
 
-        ::tcflush(terminal.get(), TCIFLUSH); // What was typed before the question is no answer.
+        ::tcflush(terminal.get(), TCIFLUSH); // Drop what was typed before the question.
         show(screen, request);
-        screen.prompt(may_remember ? "  Allow this call? (a: this exact call all session) [y/a/N] "
-                                   : "  Allow this call? [y/N] ");
+        const bool has_scopes = options.offers_scopes && !request.scopes.empty();
+        if (has_scopes)
+            screen.line({{style::dim, "  s: allow for this session: "},
+                         {style::bold, fmt::to_string(fmt::join(request.scopes, ", "))}});
+        if (options.offers_scopes)
+            screen.line({{style::dim, "  To deny with a reason for the model, type the reason."}});
+        screen.prompt(options.offers_exact_call
+                          ? "  Allow this call? (a: this exact call all session) [y/a/N] "
+                          : "  Allow this call? [y/N] ");
         const std::string line = co_await read_line(terminal.get(), stop);
         if (!line.ends_with('\n'))
             screen.stream("\n");
         if (line.empty()) // A stop, or the end of the input.
-            co_return gate::consent::unanswered;
-        const std::string_view answer = support::trim(line);
-        if (may_remember && (answer == "a" || answer == "always"))
-            always_allowed.insert(exact_call);
-        const bool is_yes = answer == "y" || answer == "Y" || answer == "yes" ||
-                            always_allowed.contains(exact_call);
-        co_return is_yes ? gate::consent::given : gate::consent::denied;
+            co_return gate::approval();
+        co_return interpret(support::trim(line), exact_call, has_scopes);
+    }
+
+    gate::approval interpret(std::string_view typed, const std::string& exact_call,
+                             bool has_scopes) {
+        using enum gate::approval::answer;
+        const std::string word = support::lower_case(typed);
+        if (word == "y" || word == "yes")
+            return {yes};
+        if (word == "s")
+            return {has_scopes ? yes_for_session : no};
+        if (word != "a" && word != "always")
+            return {no, support::valid_utf8(std::string(reason_in(typed)))};
+        if (!options.offers_exact_call)
+            return {no};
+        allowed_calls.insert(exact_call);
+        return {yes};
     }
 };
 
@@ -94,10 +128,10 @@ gate::approver terminal_approver(console& screen, approval_options options) {
     support::descriptor terminal = find_terminal(options.stdin_was_read);
     if (!terminal || !::isatty(STDERR_FILENO))
         return {};
-    const auto there =
-        std::make_shared<person>(person{screen, std::move(terminal), options.may_remember});
-    return [there](const gate::approval_request& request, std::stop_token stop) {
-        return there->ask(request, std::move(stop));
+    const auto user =
+        std::make_shared<terminal_user>(terminal_user{screen, std::move(terminal), options});
+    return [user](const gate::approval_request& request, std::stop_token stop) {
+        return user->ask(request, std::move(stop));
     };
 }
 

@@ -7,11 +7,12 @@
 namespace belay::cli {
 
 struct approval_options {
-    /// Standard input was a pipe that brought the prompt, so answers come from /dev/tty.
+    /// Standard input was a pipe that brought input, so answers come from /dev/tty.
     bool stdin_was_read = false;
 
-    /// The person may allow the exact call for the rest of the session.
-    bool may_remember = false;
+    /// What the person may allow for the rest of the session.
+    bool offers_scopes = false;
+    bool offers_exact_call = false;
 };
 
 /// Empty if nobody is there.

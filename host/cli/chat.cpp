@@ -140,8 +140,9 @@ task<int> run_chat(front_end& front, const resumable_options& options) {
     runtime::session_options session{
         .resume = *resumed,
         .takes_prose = true,
-        .ask_person =
-            piped ? piped->approver() : terminal_approver(front.screen, {.may_remember = true}),
+        .ask_person = piped ? piped->approver()
+                            : terminal_approver(front.screen,
+                                                {.offers_scopes = true, .offers_exact_call = true}),
         .watch = [&held](const journal::event& event) { held.watch(event); }};
     const std::function action = [&held](runtime::session& opened) { return held.run(opened); };
     const int code = co_await with_session(front, std::move(session), action);

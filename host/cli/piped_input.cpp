@@ -1,6 +1,7 @@
 #include "cli/piped_input.hpp"
 
 #include "async/read_some.hpp"
+#include "support/json/fields.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 #include "support/wire/mcp_wire.hpp"
@@ -75,28 +76,36 @@ result<void> piped_input::accept_message(const json::object& message) {
     } else if (type == "cancel") {
         std::exchange(next_cancel_, std::stop_source()).request_stop();
     } else if (type == "approval") {
-        const json::value* approve = message.if_contains("approve");
-        if (!approve || !approve->is_bool())
-            return fail(R"(an approval needs "approve": true or false)");
-        if (!approval_ || approval_->approved ||
-            approval_->call_id != text_field(message, "call_id"))
-            return fail(R"(no call with this "call_id" is waiting for approval)");
-        approval_->approved = approve->get_bool();
+        return accept_approval(message);
     } else {
         return fail(R"("type" must be "prompt", "approval" or "cancel")");
     }
     return {};
 }
 
-task<gate::consent> piped_input::await_approval(std::string call_id, std::stop_token stop) {
+result<void> piped_input::accept_approval(const json::object& message) {
+    using enum gate::approval::answer;
+    const json::value& approve = any_field(message, "approve");
+    if (!approve.is_bool())
+        return fail(R"(an approval needs "approve": true or false)");
+    if (!approval_ || approval_->answer || approval_->call_id != text_field(message, "call_id"))
+        return fail(R"(no call with this "call_id" is waiting for approval)");
+    if (approve.get_bool())
+        approval_->answer = {flag_field(message, "for_session") ? yes_for_session : yes};
+    else
+        approval_->answer = {no, std::string(text_field(message, "message"))};
+    return {};
+}
+
+task<gate::approval> piped_input::await_approval(std::string call_id, std::stop_token stop) {
     approval_ = open_approval{std::move(call_id)};
     // A script that sends plain lines will not answer, and must not be kept waiting.
-    while (took_message() && !approval_->approved && !has_ended_ && !stop.stop_requested())
+    while (took_message() && !approval_->answer && !has_ended_ && !stop.stop_requested())
         co_await wait_for_input(stop);
-    const std::optional<bool> approved = std::exchange(approval_, std::nullopt)->approved;
-    if (!approved || stop.stop_requested())
-        co_return gate::consent::unanswered;
-    co_return *approved ? gate::consent::given : gate::consent::denied;
+    const std::optional<gate::approval> answer = std::exchange(approval_, std::nullopt)->answer;
+    if (!answer || stop.stop_requested())
+        co_return gate::approval();
+    co_return *answer;
 }
 
 task<void> piped_input::wait_for_input(std::stop_token stop) {

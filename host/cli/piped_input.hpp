@@ -37,13 +37,14 @@ private:
 
     struct open_approval {
         std::string call_id;
-        std::optional<bool> approved;
+        std::optional<gate::approval> answer;
     };
 
     task<void> read_to_end();
     result<void> accept(std::string_view line);
     result<void> accept_message(const json::object& message);
-    task<gate::consent> await_approval(std::string call_id, std::stop_token stop);
+    result<void> accept_approval(const json::object& message);
+    task<gate::approval> await_approval(std::string call_id, std::stop_token stop);
     task<void> wait_for_input(std::stop_token stop);
 
     console& screen_;

@@ -78,7 +78,8 @@ task<int> run_turn(front_end& front, const run_options& options, const task_text
     front.prints_output = options.output == "json";
     runtime::session_options session{
         .resume = *resumed,
-        .ask_person = terminal_approver(front.screen, {.stdin_was_read = given.stdin_was_read})};
+        .ask_person = terminal_approver(
+            front.screen, {.stdin_was_read = given.stdin_was_read, .offers_scopes = true})};
     const std::function action = [&](runtime::session& opened) -> task<int> {
         const gate::outcome ended = co_await opened.run(given.prompt, front.cancel.get_token());
         if (ended != gate::outcome::answer && ended != gate::outcome::refusal && !options.json)

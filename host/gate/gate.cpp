@@ -72,6 +72,8 @@ std::string tool_payload(const judged_call& judged) {
     json::object payload = judged.call.payload(judged.ruling.risk);
     if (judged.ruling.network)
         payload["network"] = true;
+    if (!judged.ruling.answered_by.empty())
+        payload["approved_by"] = judged.ruling.answered_by;
     if (!judged.call.approved_preview.empty())
         payload["approved_preview"] = judged.call.approved_preview;
     return support::to_json_text(payload);
@@ -99,8 +101,7 @@ tool_output output_of(const judged_call& judged, plugin::call_result& answer,
 
 tool_gate::tool_gate(const policy& rules, plugin_session& session, approver ask_person,
                      journal_sync sync)
-    : rules_(rules), session_(session), ask_person_(std::move(ask_person)), sync_(std::move(sync)) {
-}
+    : rules_(rules), session_(session), approver_(std::move(ask_person)), sync_(std::move(sync)) {}
 
 task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std::stop_token stop) {
     auto valid = validate(proposed);
@@ -116,8 +117,11 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     keep_off_protected_paths(judged);
     keep_off_private_paths(judged);
     const decision policy_decision = judged.ruling.decision;
-    if (policy_decision == decision::ask && !session_.dry_run() && called.owner)
-        co_await settle_ask(judged, stop);
+    if (policy_decision == decision::ask && !session_.dry_run() && called.owner) {
+        approval_scopes scopes =
+            scopes_of(judged.call, judged.ruling, opinions, rules_.boundaries.workspace);
+        co_await settle_ask(judged, std::move(scopes), stop);
+    }
     // An `ask` that is still open is another agent's, or a dry run's. It counts as approved.
     if (judged.ruling.decision <= decision::ask && !stop.stop_requested())
         for (const auto& patch : judged.call.state_if_run)
@@ -129,6 +133,8 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     event["policy_decision"] = name_of(policy_decision);
     if (!called.owner)
         event["agent"] = called.agent;
+    if (!judged.ruling.answered_by.empty())
+        event["answered_by"] = judged.ruling.answered_by;
     json::array& answers = event["hooks"].emplace_array();
     for (const opinion& given : opinions)
         answers.emplace_back(to_json(given));
@@ -225,16 +231,28 @@ void tool_gate::keep_off_private_paths(judged_call& judged) const {
                             path.native())};
 }
 
-task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
+task<void> tool_gate::settle_ask(judged_call& judged, approval_scopes scopes,
+                                 std::stop_token stop) {
     ruling& ruled = judged.ruling;
-    if (!ask_person_) {
+    if (!approver_) {
         ruled.decision = decision::deny;
         ruled.reason = "it needs approval and there is nobody to ask: " + ruled.reason;
         co_return;
     }
+    approval answer{approval::answer::yes_for_session};
+    if (!grants_.cover(scopes))
+        answer = co_await ask_person(judged, scopes, stop);
+    if (answer.given == approval::answer::yes_for_session)
+        grants_.add(scopes);
+    answer.message = rules_.secrets.without_credentials(rules_.secrets.masked(answer.message));
+    ruled = with_answer(std::move(ruled), answer, scopes);
+}
 
+task<approval> tool_gate::ask_person(judged_call& judged, const approval_scopes& scopes,
+                                     std::stop_token stop) {
     const tool& called = *judged.call.tool;
-    approval_request request{called.name, judged.call.input.fields, "", ruled, judged.call.id};
+    approval_request request{called.name,   judged.call.input.fields, "",
+                             judged.ruling, judged.call.id,           scopes.names};
     if (called.listed.has_preview) {
         const plugin::entry_point preview{BELAY_CALL_PREVIEW, called.listed.entry.name, false,
                                           preview_timeout};
@@ -246,17 +264,13 @@ task<void> tool_gate::settle_ask(judged_call& judged, std::stop_token stop) {
         request.preview = rules_.secrets.masked(judged.call.approved_preview);
     }
     rules_.secrets.apply(request.input);
-    request.ruling.reason = rules_.secrets.masked(ruled.reason);
+    request.ruling.reason = rules_.secrets.masked(judged.ruling.reason);
 
-    session_.events().emit(event_type::approval_request, describe(judged));
-    const consent answer = co_await ask_person_(request, stop);
-    if (answer == consent::given)
-        ruled = {decision::allow, ruled.risk, "user", "approved when asked", ruled.network};
-    else if (answer == consent::denied)
-        ruled = {decision::deny, ruled.risk, "user", "not approved when asked"};
-    else
-        ruled = {decision::deny, ruled.risk, ruled.by,
-                 "it needs approval and nobody answered: " + ruled.reason};
+    json::object event = describe(judged);
+    if (!scopes.names.empty())
+        event["scopes"] = json::value_from(scopes.names);
+    session_.events().emit(event_type::approval_request, std::move(event));
+    co_return co_await approver_(request, stop);
 }
 
 task<void> tool_gate::record_start(const judged_call& judged) {

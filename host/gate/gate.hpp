@@ -1,7 +1,8 @@
 // The one path of every tool call.
 #pragma once
 
-#include "gate/tool_hooks.hpp"
+#include "gate/approval.hpp"
+#include "gate/scheduler.hpp"
 #include "model/reply.hpp"
 #include "sandbox/boundaries.hpp"
 
@@ -21,19 +22,6 @@ struct policy {
     const sandbox::boundaries& boundaries;
     const journal::secret_mask& secrets;
 };
-
-struct approval_request {
-    std::string tool;
-    json::object input;
-    std::string preview; ///< The tool's own account of what it would do; empty if it has none.
-    gate::ruling ruling;
-    std::string call_id;
-};
-
-enum class consent { given, denied, unanswered };
-
-/// Puts a question to a person. A stop leaves it unanswered.
-using approver = std::function<task<consent>(const approval_request&, std::stop_token)>;
 
 struct judged_call {
     valid_call call;
@@ -63,7 +51,9 @@ public:
               journal_sync sync = {});
 
     const registry& offered() const { return rules_.offered; }
-    const plugin_session& plugins() const { return session_; }
+
+    /// All of the session's calls share it, also those of batches that overlap.
+    scheduler& schedule() { return scheduler_; }
 
     /// Decides, and emits `tool_decision`. Fails with what to correct if the call is not valid.
     task<result<judged_call>> judge(const model::tool_call& proposed, std::stop_token stop);
@@ -82,14 +72,18 @@ private:
     result<valid_call> validate(const model::tool_call& proposed) const;
     void keep_off_protected_paths(judged_call& judged) const;
     void keep_off_private_paths(judged_call& judged) const;
-    task<void> settle_ask(judged_call& judged, std::stop_token stop);
+    task<void> settle_ask(judged_call& judged, approval_scopes scopes, std::stop_token stop);
+    task<approval> ask_person(judged_call& judged, const approval_scopes& scopes,
+                              std::stop_token stop);
     task<void> record_start(const judged_call& judged);
     task<plugin::call_result> run_tool(const judged_call& judged, std::stop_token stop);
 
     policy rules_;
     plugin_session& session_;
-    approver ask_person_;
+    approver approver_;
     journal_sync sync_;
+    session_grants grants_;
+    scheduler scheduler_{rules_.offered, session_};
 };
 
 } // namespace belay::gate

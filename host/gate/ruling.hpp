@@ -21,6 +21,7 @@ struct opinion {
 
     bool needs_network = false;
     bool approvable = false; ///< A person may approve what it rates `destructive`.
+    std::vector<std::string> approval_scopes;
 };
 
 struct ruling {
@@ -31,6 +32,8 @@ struct ruling {
 
     /// If the call runs, it may use the network: a person or the permissions consent.
     bool network = false;
+
+    std::string answered_by{}; ///< The person who was asked, if the front end knows their name.
 };
 
 ruling rule(std::string_view tool, risk own_risk, std::span<const opinion> opinions,

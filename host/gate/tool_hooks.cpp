@@ -49,6 +49,7 @@ private:
         given.needs_network =
             field_or(answer, "needs_network", false) && !call_.tool->listed.network_configured;
         given.approvable = field_or(answer, "approvable", false);
+        given.approval_scopes = field_or<std::vector<std::string>>(answer, "approval_scopes");
         if (const json::value* proposed = answer.if_contains("input")) {
             auto input = check_input(call_.tool->input, *proposed, workspace_);
             if (!input)

@@ -58,8 +58,8 @@ task<api_result<void>> live_session::answer_approval(std::string call_id, bool a
                                            support::shorten(call_id, 100))};
     const std::shared_ptr<pending_approval> asked = found->second;
     was_steered_ = true;
-    asked->answer = approved ? gate::consent::given : gate::consent::denied;
-    static_cast<void>(user);
+    asked->answer.given = approved ? gate::approval::answer::yes : gate::approval::answer::no;
+    asked->answer.user = std::move(user);
     asked->is_open = false;
     asked->answered.raise();
     co_await asked->decided.wait();
@@ -119,8 +119,8 @@ void live_session::on_event(const journal::event& event) {
 }
 
 // The gate asks straight after its `approval_request` event.
-task<gate::consent> live_session::ask_person(const gate::approval_request& request,
-                                             std::stop_token stop) {
+task<gate::approval> live_session::ask_person(const gate::approval_request& request,
+                                              std::stop_token stop) {
     const journal::secret_mask& secrets = deployment_->policy().secrets;
     const std::shared_ptr<pending_approval> asked = last_asked_;
     asked->request["input"] = request.input;

@@ -67,14 +67,14 @@ private:
     struct pending_approval {
         json::object request;
         json::object stored_request; ///< With credentials masked, as in the journal.
-        gate::consent answer = gate::consent::unanswered;
+        gate::approval answer;
         bool is_open = true;
         async::flag answered;
         async::flag decided;
     };
 
     void on_event(const journal::event& event);
-    task<gate::consent> ask_person(const gate::approval_request& request, std::stop_token stop);
+    task<gate::approval> ask_person(const gate::approval_request& request, std::stop_token stop);
     json::array open_approvals(json::object pending_approval::* version) const;
 
     std::shared_ptr<runtime::deployment> deployment_;

@@ -28,10 +28,7 @@ struct open_call {
     mcp_call request;
     std::shared_ptr<pending_line> line;
     std::string journal_id;
-    bool is_read_tool = false;
-    bool is_judged_harmless = false;
     int progress = 0;
-    async::flag admitted;
     std::stop_source cancelled;
 };
 
@@ -117,33 +114,17 @@ private:
     }
 
     void open(mcp_call request, const std::shared_ptr<pending_line>& line) {
-        const gate::tool* tool = deployed_.policy().offered.find_tool(request.tool);
         const auto call = calls_.emplace(calls_.end());
         call->request = std::move(request);
         call->line = line;
         call->journal_id = fmt::format("call_{}", ++calls_opened_);
-        call->is_read_tool = !tool || tool->listed.risk == risk::read;
         ++line->unfinished;
-        admit();
         running_.spawn(answer(call));
     }
 
-    /// The gate's order: reads run together, and all else alone. A hook can raise any call's risk,
-    /// so the next one waits for its decision.
-    void admit() {
-        for (open_call& call : calls_) {
-            if (&call != &calls_.front() && !call.is_read_tool)
-                return;
-            call.admitted.raise();
-            if (!call.is_judged_harmless)
-                return;
-        }
-    }
-
+    /// The session's scheduler orders the calls as they arrive here.
     task<void> answer(std::list<open_call>::iterator call) {
         const async::either_stop stop(stop_.token(), call->cancelled.get_token());
-        co_await call->admitted.wait(stop.token());
-        // One that was stopped while it waited goes on too, to be recorded as not run.
         const model::tool_call proposed{call->journal_id, call->request.tool,
                                         std::move(call->request.arguments)};
         const gate::call_end end = co_await session_->call(proposed, stop.token());
@@ -151,26 +132,20 @@ private:
             call->line->responses.emplace_back(protocol_.respond(call->request, end));
         finish(*call->line);
         calls_.erase(call);
-        admit();
         call_ended_.raise();
     }
 
     void watch(const journal::event& event) {
-        if (event.type != event_type::tool_decision && event.type != event_type::tool_progress)
+        if (event.type != event_type::tool_progress)
             return;
         const auto call =
             std::ranges::find(calls_, text_field(event.fields, "call_id"), &open_call::journal_id);
-        if (call == calls_.end())
-            return;
-        if (event.type == event_type::tool_decision) {
-            call->is_judged_harmless = text_field(event.fields, "risk") == name_of(risk::read);
-            admit();
-        } else if (!call->request.progress_token.is_null() && !call->cancelled.stop_requested()) {
+        if (call != calls_.end() && !call->request.progress_token.is_null() &&
+            !call->cancelled.stop_requested())
             send(mcp::notification("notifications/progress",
                                    {{"progressToken", call->request.progress_token},
                                     {"progress", ++call->progress},
                                     {"message", text_field(event.fields, "text")}}));
-        }
     }
 
     void finish(pending_line& line) {

@@ -192,4 +192,37 @@ BOOST_AUTO_TEST_CASE(a_paste_is_one_prompt) {
     BOOST_TEST(contains(screen(), "\x1b[?2004l"));
 }
 
+BOOST_AUTO_TEST_CASE(the_words_after_a_no_reach_the_model) {
+    program running =
+        start({"run", "--json", "go", replay_option({calls("change", "{}"), says("")})});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    type("No, put it в docs\n");
+    BOOST_TEST(shows(R"("Denied by user: not approved when asked. The user says: put it в docs")"));
+    BOOST_TEST(trace() == "");
+}
+
+BOOST_AUTO_TEST_CASE(allowing_edits_covers_the_workspace_and_nothing_else) {
+    use_manifest(
+        R"({"version": 1, "plugins": [{"use": "files"}], "permissions": {"write": "ask"}})");
+    std::filesystem::create_directory_symlink(path("home"), path("workspace/out"));
+    const auto create = [](const char* file) {
+        return calls("write_file", fmt::format(R"({{"file_path": "{}", "content": "x"}})", file));
+    };
+    const json::object edit =
+        calls("edit_file", R"({"file_path": "a", "old_string": "x", "new_string": "y"})");
+    program running =
+        start({"run", "go",
+               replay_option({create("a"), edit, create("sub/b"), create(".git/config"),
+                              create("out/c"), says("Done.")})});
+    BOOST_TEST_REQUIRE(shows("[y/N]"));
+    BOOST_TEST(contains(screen(), "edits in the workspace"));
+    type("s\n");
+    BOOST_TEST_REQUIRE(
+        eventually([&] { return screen().find("[y/N]") != screen().rfind("[y/N]"); }));
+    type("s\n"); // It is not on offer for this call.
+    BOOST_TEST(running.wait().exit_code == 0);
+    BOOST_TEST(read("workspace/a") + read("workspace/sub/b") == "yx");
+    BOOST_TEST((!exists(path("home/c")) && !exists(path("workspace/.git/config"))));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
