@@ -5,14 +5,15 @@
 
 namespace belay::agent {
 
-/// The room for `movable_bytes` if the history is near the model's context limit; else nothing.
-std::optional<std::size_t> room_if_crowded(const model::conversation& history,
-                                           const model::provider& model);
+/// The most that `movable_bytes` may be, if the history is near the model's context limit; else
+/// nothing.
+std::optional<std::size_t> compaction_budget(const model::conversation& history,
+                                             const model::provider& model);
 
-/// Compacts to within `room`. If `model` cannot write a summary, an outline stands in for it.
+/// Compacts to within `budget`. If `model` cannot write a summary, an outline stands in for it.
 /// False if there is nothing left to take out, or it was stopped.
 task<bool> compact(model::provider& model, model::conversation& history,
-                   journal::event_stream& events, std::size_t room, std::string reason,
+                   journal::event_stream& events, std::size_t budget, std::string reason,
                    std::stop_token stop);
 
 /// The same for the user's `/compact`: to about a quarter, with whole reminders.

@@ -12,8 +12,8 @@ using model::message;
 using model::omission;
 using model::role;
 
-// Less of a text than this tells a model nothing.
-constexpr std::size_t least_useful_bytes = 200;
+// A shorter excerpt is useless to a model.
+constexpr std::size_t min_useful_bytes = 200;
 
 /// The greatest length to which all can be cut so that together they are within the budget.
 std::size_t common_cap(std::vector<std::size_t> lengths, std::size_t budget) {
@@ -50,19 +50,19 @@ public:
 
     std::size_t total() const { return sum(0, sizes_.size()); }
 
-    compaction_plan make(std::size_t room) && {
-        const std::size_t target = room * 3 / 5;
+    compaction_plan make(std::size_t budget) && {
+        const std::size_t target = budget * 3 / 5;
         const std::vector<std::size_t> whole_sizes = sizes_;
         drop_old_results(target);
         if (total() > target) {
             const std::size_t boundary = summary_boundary(whole_sizes, target);
-            if (sum(0, boundary) > std::max(target / 2, 2 * least_useful_bytes))
+            if (sum(0, boundary) > std::max(target / 2, 2 * min_useful_bytes))
                 summarize(whole_sizes, boundary, target);
         }
-        if (total() > room)
-            cut_newest(room * 4 / 5);
-        plan_.room = room;
-        plan_.reminder_bytes = std::max((room - std::min(room, total())) * 3 / 4, room / 8);
+        if (total() > budget)
+            cut_newest(budget * 4 / 5);
+        plan_.budget = budget;
+        plan_.reminder_bytes = std::max((budget - std::min(budget, total())) * 3 / 4, budget / 8);
         return std::move(plan_);
     }
 
@@ -96,13 +96,13 @@ private:
     /// Where the steps begin that stay as they are. The newest goes too if it cannot be cut to fit.
     std::size_t summary_boundary(const std::vector<std::size_t>& whole_sizes,
                                  std::size_t target) const {
-        std::size_t rigid = 0;
+        std::size_t uncuttable = 0;
         for (std::size_t index = newest_step_; index < history_.size(); ++index) {
             const std::size_t length =
                 can_be_cut(history_[index]) ? history_[index].text.size() : 0;
-            rigid += sizes_[index] - length + std::min(length, least_useful_bytes);
+            uncuttable += sizes_[index] - length + std::min(length, min_useful_bytes);
         }
-        if (rigid > target)
+        if (uncuttable > target)
             return history_.size();
 
         std::size_t boundary = newest_step_;
@@ -120,14 +120,15 @@ private:
     /// Other prompts, and what hooks added to prompts, stay while they are small, newest first.
     void summarize(const std::vector<std::size_t>& whole_sizes, std::size_t boundary,
                    std::size_t target) {
-        plan_ = {.replaced = boundary, .summary_bytes = std::max(target / 3, least_useful_bytes)};
+        plan_ = {.replaced = boundary, .summary_bytes = std::max(target / 3, min_useful_bytes)};
         sizes_ = whole_sizes;
         std::size_t spare = target / 6;
-        bool is_setting = false; // A hook's context comes before its prompt.
+        bool is_prompt_context = false; // A hook's context comes before its prompt.
         for (std::size_t index = boundary; index-- > 0;) {
             const role from = history_[index].from;
-            is_setting = from == role::context && (is_setting || is_pinned(index + 1));
-            if ((from == role::prompt || is_setting) && sizes_[index] <= spare) {
+            is_prompt_context =
+                from == role::context && (is_prompt_context || is_pinned(index + 1));
+            if ((from == role::prompt || is_prompt_context) && sizes_[index] <= spare) {
                 spare -= sizes_[index];
                 plan_.kept.insert(plan_.kept.begin(), index);
             } else {
@@ -151,7 +152,7 @@ private:
             total() - std::reduce(lengths.begin(), lengths.end()) + places.size() * omission.size();
         const std::size_t cap = common_cap(lengths, goal - std::min(goal, rest));
         for (const std::size_t index : places)
-            cut(index, std::max(cap, least_useful_bytes));
+            cut(index, std::max(cap, min_useful_bytes));
     }
 
     message_span history_;
@@ -184,8 +185,8 @@ std::size_t movable_bytes(message_span history) {
     return planner(history).total();
 }
 
-compaction_plan plan_compaction(message_span history, std::size_t room) {
-    return planner(history).make(room);
+compaction_plan plan_compaction(message_span history, std::size_t budget) {
+    return planner(history).make(budget);
 }
 
 std::vector<std::string> lost_reminders(message_span history, const compaction_plan& plan,
@@ -200,7 +201,7 @@ std::vector<std::string> lost_reminders(message_span history, const compaction_p
             continue;
         lengths.push_back(lost.emplace_back(text).size());
     }
-    const std::size_t cap = std::max(common_cap(lengths, plan.reminder_bytes), least_useful_bytes);
+    const std::size_t cap = std::max(common_cap(lengths, plan.reminder_bytes), min_useful_bytes);
     for (std::string& text : lost)
         text = model::abridged(text, cap);
     return lost;
@@ -211,7 +212,7 @@ std::string outline(message_span messages, std::size_t max_bytes) {
     std::vector<std::size_t> lengths;
     for (const message& entry : messages)
         lengths.push_back(parts.emplace_back(as_text(entry)).size());
-    const std::size_t cap = std::max(common_cap(lengths, max_bytes * 3 / 4), least_useful_bytes);
+    const std::size_t cap = std::max(common_cap(lengths, max_bytes * 3 / 4), min_useful_bytes);
 
     std::string text;
     for (std::size_t index = 0; index < parts.size(); ++index) {

@@ -10,17 +10,17 @@ namespace belay::agent {
 
 using message_span = std::span<const model::message>;
 
-/// Every place is an index into the history as it is before the change.
+/// Each message is named by its index in the history before the change.
 struct compaction_plan {
     struct cut {
         std::size_t message;
         std::size_t keep_bytes;
     };
-    std::size_t room = 0; ///< What `movable_bytes` must not exceed afterwards.
+    std::size_t budget = 0; ///< What `movable_bytes` must not exceed afterwards.
     std::vector<cut> cuts;
 
     std::size_t replaced = 0;      ///< A summary takes the place of this many messages,
-    std::vector<std::size_t> kept; ///< but for these.
+    std::vector<std::size_t> kept; ///< except for these.
     std::size_t summary_bytes = 0;
     std::size_t reminder_bytes = 0; ///< For all the reminders that go with the summary.
 
@@ -30,9 +30,10 @@ struct compaction_plan {
 /// The size of all but the first and the latest prompt, which are never touched.
 std::size_t movable_bytes(message_span history);
 
-/// Brings `movable_bytes` well below `room`, so that the next steps fit too. It drops old results,
-/// then summarizes old steps, and last cuts the newest results. No call is parted from its result.
-compaction_plan plan_compaction(message_span history, std::size_t room);
+/// Brings `movable_bytes` well below `budget`, so that the next steps fit too. It drops old
+/// results, then summarizes old steps, and last cuts the newest results. No call is parted from its
+/// result.
+compaction_plan plan_compaction(message_span history, std::size_t budget);
 
 /// The reminders that the plan would leave in no message. If they are too long together, the
 /// longest lose their middles.

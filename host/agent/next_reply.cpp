@@ -9,13 +9,13 @@ namespace {
 using model::fault;
 using cause = fault::cause;
 
-void record_reply(journal::event_stream& events, model::answer& given) {
+void record_reply(journal::event_stream& events, model::completion& given) {
     for (auto& field : given.charge)
         given.content[field.key()] = std::move(field.value());
     events.emit(event_type::assistant, std::move(given.content));
 }
 
-struct question {
+struct model_request {
     model::conversation& history;
     journal::event_stream& events;
     std::stop_token stop;
@@ -23,9 +23,9 @@ struct question {
 
     /// Asks one model. If native tool calling fails, the session turns to constrained calling, and
     /// back if the server refuses that. Each happens at most once.
-    task<result<model::answer, fault>> ask_in_working_style(model::provider& model) const {
+    task<result<model::completion, fault>> ask_with_call_fallback(model::provider& model) const {
         while (true) {
-            auto outcome = co_await put_to(model);
+            auto outcome = co_await ask_within_context(model);
             if (!switch_tool_calling(model, outcome))
                 co_return outcome;
             if (over_budget && over_budget())
@@ -34,7 +34,7 @@ struct question {
     }
 
     bool switch_tool_calling(const model::provider& model,
-                             result<model::answer, fault>& outcome) const {
+                             result<model::completion, fault>& outcome) const {
         const auto switch_to = [&](std::string_view mode, std::string_view reason) {
             events.emit(event_type::model_tool_calling, {{"provider", model.about().kind},
                                                          {"model", model.about().model},
@@ -44,7 +44,7 @@ struct question {
         };
         if (outcome) {
             const std::string_view reason = model.can_try_constrained(history)
-                                                ? native_calling_failure(outcome->said, history)
+                                                ? native_calling_failure(outcome->parsed, history)
                                                 : "";
             if (reason.empty())
                 return false;
@@ -65,14 +65,14 @@ struct question {
     }
 
     /// Asks one model, and compacts the history before, or when the server says it must.
-    task<result<model::answer, fault>> put_to(model::provider& model) const {
+    task<result<model::completion, fault>> ask_within_context(model::provider& model) const {
         constexpr int max_overflows = 6;
         bool compacted = false;
-        if (const auto room = room_if_crowded(history, model)) {
+        if (const auto budget = compaction_budget(history, model)) {
             const std::string reason =
                 fmt::format("the history is near the limit of {} tokens for {}",
                             *model.about().context_tokens, model.name());
-            compacted = co_await compact(model, history, events, *room, reason, stop);
+            compacted = co_await compact(model, history, events, *budget, reason, stop);
         }
         for (int overflows = 0;; ++overflows) {
             if (stop.stop_requested() || (compacted && over_budget && over_budget()))
@@ -86,8 +86,8 @@ struct question {
                         drop_reasoning(history, events, problem.message);
             if (problem.kind == cause::overflow && overflows < max_overflows) {
                 // The server's limit is not known, so each try cuts deeper than the last.
-                const std::size_t room = movable_bytes(history.messages()) * 2 / (3 << overflows);
-                compacted = co_await compact(model, history, events, room, problem.message, stop);
+                const std::size_t budget = movable_bytes(history.messages()) * 2 / (3 << overflows);
+                compacted = co_await compact(model, history, events, budget, problem.message, stop);
             }
             if (!compacted)
                 co_return outcome;
@@ -95,11 +95,11 @@ struct question {
     }
 
     /// After a reply that the context's end cut short: the next one would have still less room.
-    task<void> make_room(model::provider& model) const {
-        const std::size_t room = movable_bytes(history.messages()) * 2 / 3;
+    task<void> compact_after_full_context(model::provider& model) const {
+        const std::size_t budget = movable_bytes(history.messages()) * 2 / 3;
         const std::string reason = "a reply filled the context of " + model.name();
         if (!over_budget || !over_budget())
-            co_await compact(model, history, events, room, reason, stop);
+            co_await compact(model, history, events, budget, reason, stop);
     }
 };
 
@@ -127,17 +127,17 @@ task<result<model::reply>> next_reply(model::chain& models, model::conversation&
                                       std::function<bool()> over_budget) {
     if (history.messages().empty())
         co_return fail("there is no prompt to answer");
-    const question asked{history, events, stop, std::move(over_budget)};
+    const model_request asked{history, events, stop, std::move(over_budget)};
     const std::vector<model::provider*> candidates = models.candidates(history, clock::now());
     std::string failures = candidates.size() > 1 ? "every model failed:" : "";
     for (std::size_t index = 0; index < candidates.size(); ++index) {
         model::provider& model = *candidates[index];
-        auto outcome = co_await asked.ask_in_working_style(model);
+        auto outcome = co_await asked.ask_with_call_fallback(model);
         if (outcome) {
             record_reply(events, *outcome);
             if (outcome->filled_context)
-                co_await asked.make_room(model);
-            co_return std::move(outcome->said);
+                co_await asked.compact_after_full_context(model);
+            co_return std::move(outcome->parsed);
         }
 
         const fault& problem = outcome.error();

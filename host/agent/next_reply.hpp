@@ -1,4 +1,4 @@
-// One step's question to the model, kept within its context.
+// One step's request to the model, with compaction, retries and fallback.
 #pragma once
 
 #include "model/chain.hpp"
@@ -8,7 +8,7 @@
 namespace belay::agent {
 
 /// Streams the reply, and emits its `assistant` event. `history` must be a reader of `events`.
-/// A failure says what each model did, and how to mend it. A summary is paid for too, so
+/// A failure says what each model did, and how to fix it. A summary is paid for too, so
 /// `over_budget` is asked after each compaction; if it says yes, this fails with no more requests.
 task<result<model::reply>> next_reply(model::chain& models, model::conversation& history,
                                       journal::event_stream& events, std::stop_token stop,

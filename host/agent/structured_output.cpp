@@ -29,8 +29,8 @@ constexpr std::string_view model_keyword = "x-model";
 
 enum class hidden_properties { keep, remove };
 
-/// The schema less its `readOnly` properties. Nor does it require a top-level property whose
-/// `x-model` is "optional" or "hidden": a Stop hook completes those.
+/// The schema without its `readOnly` properties. It also does not require a top-level property
+/// whose `x-model` is "optional" or "hidden": a Stop hook completes those.
 json::value part_for_model(const json::value& whole, hidden_properties hidden) {
     json::value part = schema::without_read_only(whole);
     json::object* keywords = part.if_object();
@@ -107,7 +107,7 @@ void enforce_formats(json::value& schema) {
     if (!keywords)
         return;
     if (json::value* names = keywords->if_contains("propertyNames"); names && names->is_object())
-        names->get_object().emplace("type", "string"); // It goes without saying there.
+        names->get_object().emplace("type", "string"); // Property names are always strings.
     for (const char* keyword : {"items", "prefixItems", "additionalProperties", "propertyNames",
                                 "anyOf", "oneOf", "allOf"})
         if (json::value* part = keywords->if_contains(keyword))
@@ -172,7 +172,7 @@ bool structured_output::is_closing_tool(std::string_view name) {
 
 result<gate::ending> structured_output::read(const model::tool_call& closing) const {
     if (closing.name == refuse_tool) {
-        // A refusal stands however badly it is put.
+        // Accept a refusal even if its input is malformed.
         const std::string_view reason = text_field(closing.input, "reason");
         return gate::refused(
             {"", "model", std::string(reason.empty() ? "it gave no reason" : reason)});
@@ -201,7 +201,7 @@ result<void> structured_output::check_whole(const json::value& output) const {
 }
 
 result<gate::ending> structured_output::accept(json::value output) const {
-    // What is code's to fill in is never taken from the model.
+    // Drop `readOnly` properties: only hooks may set them.
     output = schema::drop_read_only(schema(), std::move(output));
     if (const auto violations = models_part_.validate(output); !violations.empty())
         return fail("The answer does not fit its schema:\n{}\nCall {} again with this corrected.",

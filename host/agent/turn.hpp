@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/structured_output.hpp"
-#include "agent/tally.hpp"
+#include "agent/turn_counters.hpp"
 #include "model/chain.hpp"
 
 namespace belay::agent {
@@ -29,7 +29,7 @@ public:
 
     task<gate::ending> run(std::string prompt, std::string_view source, std::stop_token cancel);
 
-    std::int64_t steps() const { return tally_.steps(); }
+    std::int64_t steps() const { return counters_.steps(); }
 
 private:
     // No ending means that the model is to be asked again.
@@ -44,7 +44,7 @@ private:
     maybe_ending read_closing_text(const model::reply& reply);
     maybe_ending send_back(const gate::added_context& reason);
     maybe_ending use_continuation(std::string_view reason);
-    task<maybe_ending> conclude(gate::ending end, std::stop_token cancel);
+    task<maybe_ending> run_stop_hooks_on(gate::ending end, std::stop_token cancel);
     gate::ending check_answer(gate::ending end) const;
     task<void> watch_clock(double seconds);
 
@@ -52,7 +52,7 @@ private:
     void interrupt(gate::ending why);
 
     turn_parts parts_;
-    tally tally_;
+    turn_counters counters_;
     std::stop_source work_;
     maybe_ending interruption_;
 };

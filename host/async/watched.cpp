@@ -24,7 +24,7 @@ struct watched::state {
 };
 
 watched::watched(const executor& loop, support::descriptor owned) {
-    // Neither a pipe nor OpenSSL can be told to write without the signal.
+    // Writes to a pipe or through OpenSSL cannot use MSG_NOSIGNAL.
     [[maybe_unused]] static const auto former_handler = std::signal(SIGPIPE, SIG_IGN);
     ::fcntl(owned.get(), F_SETFL, O_NONBLOCK);
     state_ = std::make_unique<state>(state::stream_type(loop, owned.release()));

@@ -7,7 +7,7 @@
 namespace belay::audit {
 namespace {
 
-json::object describe(const model::tally& sum) {
+json::object describe(const model::usage_totals& sum) {
     json::object fields = sum.to_json();
     fields["known_cost_usd"] = sum.known_cost_usd;
     fields["unpriced_replies"] = sum.unpriced_replies;

@@ -10,9 +10,10 @@ namespace belay::audit {
 
 struct cost_totals {
     std::size_t sessions = 0;
-    model::tally total;
-    std::map<std::string, model::tally> by_model;
-    std::map<std::string, std::map<std::string, model::tally>> by_day; ///< In UTC, then by model.
+    model::usage_totals total;
+    std::map<std::string, model::usage_totals> by_model;
+    std::map<std::string, std::map<std::string, model::usage_totals>>
+        by_day; ///< In UTC, then by model.
     std::vector<billed_call> billed;
 
     void add(const json::object& charge);

@@ -82,7 +82,7 @@ html show_ending(const session_view& view) {
 }
 
 html show_cost(const session_view& view) {
-    std::map<std::string_view, model::tally> by_model;
+    std::map<std::string_view, model::usage_totals> by_model;
     for (const json::object& event : view.stored.events)
         if (model::is_charge(event))
             by_model[text_field(event, "model")].add(event);

@@ -31,7 +31,7 @@ struct session_view {
     std::string outcome; ///< The last `result`'s; or `running`, `interrupted` or `calls`.
     json::object first_start;
     json::object last_result;
-    model::tally spent;
+    model::usage_totals spent;
     bool is_foreign = false; ///< Another agent's session, whose usage is unknown.
     std::size_t calls = 0;
     std::size_t denials = 0;

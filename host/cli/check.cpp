@@ -139,7 +139,7 @@ void show(console& screen, const json::object& whole) {
 }
 
 task<int> print_deployment(front_end& front, const check_options& options) {
-    // What would keep `run` from starting is worth a word, but the policy can be checked without.
+    // A model that is not usable is only a warning: the policy can be checked without it.
     if (const auto connected = front.deployment.connect_models();
         !connected && !front.deployment.manifest().models.empty())
         front.deployment.warn(connected.error().message);

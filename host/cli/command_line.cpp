@@ -86,7 +86,7 @@ std::string explain_misuse(const CLI::App& app, const CLI::ParseError& error) {
 
 int run_command_line(int argc, char** argv) {
     std::vector<command> commands = all_commands();
-    // A parser for every command would be a noticeable part of a hook's time.
+    // Build a parser only for the chosen command: `belay hook` starts for every call.
     if (argc > 1 && std::ranges::count(commands, argv[1], &command::name) > 0)
         std::erase_if(commands, [argv](const command& other) { return other.name != argv[1]; });
     const command* chosen = nullptr;

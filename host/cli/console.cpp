@@ -59,7 +59,7 @@ void console::put_text(std::string_view text) {
     const result<void> written = support::write_all(out_.get(), shown);
     if (written)
         return;
-    if (errno != EPIPE) // As after `| head`, which is no fault.
+    if (errno != EPIPE) // A closed pipe is normal, as after `| head`.
         print_error("cannot write to standard output: " + written.error().message);
     out_ = support::descriptor();
 }

@@ -1,4 +1,4 @@
-// The standard streams. All text passes through here, and none of it can steer the terminal.
+// The standard streams. All text passes through here, and its control characters are escaped.
 #pragma once
 
 #include "support/fs/file.hpp"

@@ -32,7 +32,7 @@ std::string mark_of(const manifest::selection& chosen) {
 
 /// A manifest's `command_hooks` may load the very settings that run this command. True if the same
 /// policy is deciding this event already. Another agent that a script starts has another session,
-/// so it is no repeat, and is guarded like any other.
+/// so it is not a repeat, and is guarded like any other.
 result<bool> is_repeat(const hook_options& options, const frontends::hook_request& request) {
     const std::string callers(support::variable(callers_variable));
     const std::string mark = mark_of(options.selection);

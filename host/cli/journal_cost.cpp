@@ -12,7 +12,7 @@
 namespace belay::cli {
 namespace {
 
-using model::tally;
+using model::usage_totals;
 
 struct cost_options {
     std::vector<std::string> sessions;
@@ -37,7 +37,7 @@ bool read_into(audit::cost_totals& totals, const store::journal_list& journals) 
     return totals.sessions == journals.size();
 }
 
-std::string cost_text(const tally& sum) {
+std::string cost_text(const usage_totals& sum) {
     if (sum.unpriced_replies == 0 || sum.unpriced_replies == sum.replies)
         return audit::dollars(sum.cost_usd());
     return fmt::format("{} + {} unpriced", audit::dollars(sum.known_cost_usd),
@@ -54,7 +54,7 @@ void print_table(console& screen, const audit::cost_totals& totals) {
             "{:<10}  {}  {:>7}  {:>11}  {:>11}  {:>9}  {}\n", support::printable_line(day),
             fmt::format("{:<{}}", support::printable_line(name), width), columns...));
     };
-    const auto row = [&](std::string_view day, std::string_view name, const tally& sum) {
+    const auto row = [&](std::string_view day, std::string_view name, const usage_totals& sum) {
         line(day, name, sum.replies, sum.used.input_tokens, sum.used.cached_tokens,
              sum.used.output_tokens, cost_text(sum));
     };

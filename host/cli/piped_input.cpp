@@ -91,9 +91,10 @@ result<void> piped_input::accept_approval(const json::object& message) {
     if (!approval_ || approval_->answer || approval_->call_id != text_field(message, "call_id"))
         return fail(R"(no call with this "call_id" is waiting for approval)");
     if (approve.get_bool())
-        approval_->answer = {flag_field(message, "for_session") ? yes_for_session : yes};
+        approval_->answer =
+            gate::approval{flag_field(message, "for_session") ? yes_for_session : yes};
     else
-        approval_->answer = {no, std::string(text_field(message, "message"))};
+        approval_->answer = gate::approval{no, std::string(text_field(message, "message"))};
     return {};
 }
 

@@ -63,7 +63,7 @@ result<task_text> read_task(const run_options& options) {
                      stdin_was_read};
 }
 
-int exit_code_for(gate::outcome ended) {
+int exit_code_for(gate::turn_outcome ended) {
     constexpr std::array codes{exit_code::success, exit_code::refusal, exit_code::limit,
                                exit_code::error, exit_code::cancelled};
     return codes.at(static_cast<std::size_t>(ended));
@@ -81,8 +81,10 @@ task<int> run_turn(front_end& front, const run_options& options, const task_text
         .ask_person = terminal_approver(
             front.screen, {.stdin_was_read = given.stdin_was_read, .offers_scopes = true})};
     const std::function action = [&](runtime::session& opened) -> task<int> {
-        const gate::outcome ended = co_await opened.run(given.prompt, front.cancel.get_token());
-        if (ended != gate::outcome::answer && ended != gate::outcome::refusal && !options.json)
+        const gate::turn_outcome ended =
+            co_await opened.run(given.prompt, front.cancel.get_token());
+        if (ended != gate::turn_outcome::answer && ended != gate::turn_outcome::refusal &&
+            !options.json)
             front.screen.line({{style::dim, "To go on, add --resume " + opened.id()}});
         co_return exit_code_for(ended);
     };

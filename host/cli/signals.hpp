@@ -1,4 +1,4 @@
-// Ctrl-C and its kin.
+// Signals that cancel a run.
 #pragma once
 
 #include "async/waiting.hpp"

@@ -20,16 +20,16 @@ bool is_workspace_edit(const valid_call& call, risk rated, const std::filesystem
 } // namespace
 
 approval_scopes scopes_of(const valid_call& call, const ruling& ruled,
-                          std::span<const opinion> opinions,
+                          std::span<const hook_result> hook_results,
                           const std::filesystem::path& workspace) {
-    const bool needs_own_approval = std::ranges::any_of(opinions, [](const opinion& given) {
+    const bool needs_own_approval = std::ranges::any_of(hook_results, [](const hook_result& given) {
         return given.decision == decision::ask || given.needs_network;
     });
     if (needs_own_approval || ruled.risk == risk::destructive)
         return {};
 
     approval_scopes scopes{"tool " + call.tool->name};
-    for (const opinion& given : opinions)
+    for (const hook_result& given : hook_results)
         for (const std::string& name : given.approval_scopes)
             if (!given.outdated && std::ranges::count(scopes.names, name) == 0)
                 scopes.names.push_back(name);

@@ -36,7 +36,7 @@ struct approval_scopes {
 /// Those that the hooks name, or else the plugin's edits in the workspace. There are none if a hook
 /// wants this very call to be approved, or it is destructive.
 approval_scopes scopes_of(const valid_call& call, const ruling& ruled,
-                          std::span<const opinion> opinions,
+                          std::span<const hook_result> hook_results,
                           const std::filesystem::path& workspace);
 
 /// The ruling that an `ask` becomes.

@@ -31,7 +31,7 @@ failure unknown_tool(std::string_view name, std::vector<std::string> names) {
     return fail("Unknown tool \"{}\".{} The tools are: {}.", shown, hint, fmt::join(names, ", "));
 }
 
-json::object to_json(const opinion& given) {
+json::object to_json(const hook_result& given) {
     json::object answer{{"plugin", given.plugin}};
     if (given.decision)
         answer["decision"] = name_of(*given.decision);
@@ -110,16 +110,16 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
 
     judged_call judged{std::move(*valid)};
     const tool& called = *judged.call.tool;
-    const std::vector<opinion> opinions = co_await run_pre_tool_use(
+    const std::vector<hook_result> hook_results = co_await run_pre_tool_use(
         session_, rules_.offered, rules_.boundaries.workspace, judged.call, stop);
-    judged.any_hook_failed = std::ranges::any_of(opinions, &opinion::failed);
-    judged.ruling = rule(called.name, called.listed.risk, opinions, rules_.permissions);
+    judged.any_hook_failed = std::ranges::any_of(hook_results, &hook_result::failed);
+    judged.ruling = rule(called.name, called.listed.risk, hook_results, rules_.permissions);
     keep_off_protected_paths(judged);
     keep_off_private_paths(judged);
     const decision policy_decision = judged.ruling.decision;
     if (policy_decision == decision::ask && !session_.dry_run() && called.owner) {
         approval_scopes scopes =
-            scopes_of(judged.call, judged.ruling, opinions, rules_.boundaries.workspace);
+            scopes_of(judged.call, judged.ruling, hook_results, rules_.boundaries.workspace);
         co_await settle_ask(judged, std::move(scopes), stop);
     }
     // An `ask` that is still open is another agent's, or a dry run's. It counts as approved.
@@ -136,7 +136,7 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     if (!judged.ruling.answered_by.empty())
         event["answered_by"] = judged.ruling.answered_by;
     json::array& answers = event["hooks"].emplace_array();
-    for (const opinion& given : opinions)
+    for (const hook_result& given : hook_results)
         answers.emplace_back(to_json(given));
     session_.events().emit(event_type::tool_decision, std::move(event));
     co_return judged;

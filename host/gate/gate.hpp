@@ -15,7 +15,7 @@ inline constexpr std::string_view unknown_effect =
 /// The result of a call that a stop or a refusal kept from starting.
 inline constexpr std::string_view never_started = "Not run: the run ended before this call.";
 
-/// What all sessions of a deployment are held to.
+/// The rules that all sessions of a deployment share.
 struct policy {
     const registry& offered;
     const manifest::permissions& permissions;

@@ -48,10 +48,10 @@ task<void> observers::drain(std::stop_token stop) {
 }
 
 task<void> observers::flush(std::stop_token stop) {
-    clock::duration patience{};
+    clock::duration longest_timeout{};
     for (const queue& waiting : queues_)
-        patience = std::max(patience, waiting.observer->listed.entry.timeout);
-    co_await delivering_.join(stop, clock::now() + patience);
+        longest_timeout = std::max(longest_timeout, waiting.observer->listed.entry.timeout);
+    co_await delivering_.join(stop, clock::now() + longest_timeout);
     co_await delivering_.join(std::stop_token(), clock::now() + wait_after_stop);
     give_up_.request_stop();
     co_await delivering_.join();

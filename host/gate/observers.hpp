@@ -15,11 +15,11 @@ public:
     /// A reader of the event stream.
     void notify(const journal::event& event);
 
-    /// While `warn` is set a failure goes there, and is no event: `result` has to stay the last.
+    /// While `warn` is set a failure goes there, and is not emitted: `result` has to stay the last.
     void report_failures_to(std::function<void(std::string_view)> warn) { warn_ = std::move(warn); }
 
-    /// Hands `session_end` to the observers that name it in their `types`, and flushes. It is no
-    /// event of the stream, where `result` stays the last.
+    /// Hands `session_end` to the observers that name it in their `types`, and flushes. It is not
+    /// part of the stream, where `result` stays the last.
     task<void> drain(std::stop_token stop);
 
     /// Delivers what is queued, for as long as the slowest hook's timeout, or a moment after a

@@ -16,7 +16,7 @@ result<void> registry::add_tool(std::string name, plugin::instance& owner,
                     taken->owner->name(), owner.name(), name);
     auto input = schema::validator::compile(listed.input_schema);
     if (!input)
-        return fail("the input schema of {} cannot be enforced: {}; mend it, or leave the tool out "
+        return fail("the input schema of {} cannot be enforced: {}; fix it, or leave the tool out "
                     "of `tools`",
                     name, input.error().message);
     index_by_name_.emplace(name, tools_.size());

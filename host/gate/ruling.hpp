@@ -8,7 +8,7 @@
 namespace belay::gate {
 
 /// One answer of a PreToolUse hook.
-struct opinion {
+struct hook_result {
     std::string plugin;
     std::optional<belay::decision> decision;
     std::optional<belay::risk> risk;
@@ -36,7 +36,7 @@ struct ruling {
     std::string answered_by{}; ///< The person who was asked, if the front end knows their name.
 };
 
-ruling rule(std::string_view tool, risk own_risk, std::span<const opinion> opinions,
+ruling rule(std::string_view tool, risk own_risk, std::span<const hook_result> hook_results,
             const manifest::permissions& permissions);
 
 } // namespace belay::gate

@@ -5,7 +5,7 @@
 namespace belay::gate {
 namespace {
 
-void deny(opinion& given, std::string reason) {
+void deny(hook_result& given, std::string reason) {
     if (given.decision < decision::deny) {
         given.decision = decision::deny;
         given.reason = std::move(reason);
@@ -13,9 +13,9 @@ void deny(opinion& given, std::string reason) {
 }
 
 /// Asks PreToolUse hooks about one call, and keeps track of which input each answer was about.
-class hearing {
+class pre_tool_pass {
 public:
-    hearing(plugin_session& session, const std::filesystem::path& workspace, valid_call& call)
+    pre_tool_pass(plugin_session& session, const std::filesystem::path& workspace, valid_call& call)
         : session_(session), workspace_(workspace), call_(call) {}
 
     /// True if the hook changed the input.
@@ -27,25 +27,25 @@ public:
             payload_ = support::to_json_text(payload);
         }
         const hook_answer answer = co_await session_.ask(asked, payload_, stop);
-        opinions_.push_back(answer.failed ? failed(asked, answer)
-                                          : read(asked, answer.fields, may_rewrite));
-        co_return opinions_.back().rewrote;
+        hook_results_.push_back(answer.failed ? failed(asked, answer)
+                                              : read(asked, answer.fields, may_rewrite));
+        co_return hook_results_.back().rewrote;
     }
 
-    std::vector<opinion> opinions() && { return std::move(opinions_); }
+    std::vector<hook_result> hook_results() && { return std::move(hook_results_); }
 
 private:
-    static opinion failed(const hook& asked, const hook_answer& answer) {
-        opinion given{.plugin = asked.name(), .failed = true};
+    static hook_result failed(const hook& asked, const hook_answer& answer) {
+        hook_result given{.plugin = asked.name(), .failed = true};
         if (answer.blocking_failure)
             deny(given, *answer.blocking_failure);
         return given;
     }
 
-    opinion read(const hook& asked, const json::object& answer, bool may_rewrite) {
-        opinion given{asked.name(), parse_decision(text_field(answer, "decision")),
-                      parse_risk(text_field(answer, "risk")),
-                      field_or<std::string>(answer, "reason")};
+    hook_result read(const hook& asked, const json::object& answer, bool may_rewrite) {
+        hook_result given{asked.name(), parse_decision(text_field(answer, "decision")),
+                          parse_risk(text_field(answer, "risk")),
+                          field_or<std::string>(answer, "reason")};
         given.needs_network =
             field_or(answer, "needs_network", false) && !call_.tool->listed.network_configured;
         given.approvable = field_or(answer, "approvable", false);
@@ -69,7 +69,7 @@ private:
     }
 
     /// An objection that came with the bad input stands, also where failures are ignored.
-    opinion reject_rewrite(const hook& asked, opinion given, const failure& why) {
+    hook_result reject_rewrite(const hook& asked, hook_result given, const failure& why) {
         const hook_answer answer = session_.hook_failed(
             asked, "it rewrote the input to one that does not fit: " + why.message);
         if (answer.blocking_failure)
@@ -84,7 +84,7 @@ private:
         call_.contexts.clear(); // Their hooks will be asked again.
         call_.state_if_run.clear();
         payload_.clear();
-        for (opinion& earlier : opinions_)
+        for (hook_result& earlier : hook_results_)
             earlier.outdated = true;
     }
 
@@ -92,7 +92,7 @@ private:
     const std::filesystem::path& workspace_;
     valid_call& call_;
     std::string payload_;
-    std::vector<opinion> opinions_;
+    std::vector<hook_result> hook_results_;
 };
 
 std::string result_payload(const valid_call& call, risk admitted, const tool_output& output) {
@@ -127,23 +127,23 @@ json::object valid_call::payload(risk rated) const {
     return fields;
 }
 
-task<std::vector<opinion>> run_pre_tool_use(plugin_session& session, const registry& offered,
-                                            const std::filesystem::path& workspace,
-                                            valid_call& call, std::stop_token stop) {
+task<std::vector<hook_result>> run_pre_tool_use(plugin_session& session, const registry& offered,
+                                                const std::filesystem::path& workspace,
+                                                valid_call& call, std::stop_token stop) {
     const std::span<const hook> chain = offered.hooks(hook_event::pre_tool_use);
-    hearing heard(session, workspace, call);
+    pre_tool_pass pass(session, workspace, call);
     std::size_t last_rewriter = 0;
     for (std::size_t index = 0; index < chain.size(); ++index) {
         if (!chain[index].applies_to(call.tool->name))
             continue;
-        const bool rewrote = co_await heard.ask(chain[index], true, stop);
+        const bool rewrote = co_await pass.ask(chain[index], true, stop);
         if (rewrote)
             last_rewriter = index;
     }
     for (const hook& earlier : chain.first(last_rewriter))
         if (earlier.applies_to(call.tool->name))
-            co_await heard.ask(earlier, false, stop);
-    co_return std::move(heard).opinions();
+            co_await pass.ask(earlier, false, stop);
+    co_return std::move(pass).hook_results();
 }
 
 task<std::optional<refusal>> run_post_tool_use(plugin_session& session, const registry& offered,

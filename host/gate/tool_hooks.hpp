@@ -29,9 +29,9 @@ struct tool_output {
 };
 
 /// Runs PreToolUse. It leaves the final input in `call`, and gives every answer of both passes.
-task<std::vector<opinion>> run_pre_tool_use(plugin_session& session, const registry& offered,
-                                            const std::filesystem::path& workspace,
-                                            valid_call& call, std::stop_token stop);
+task<std::vector<hook_result>> run_pre_tool_use(plugin_session& session, const registry& offered,
+                                                const std::filesystem::path& workspace,
+                                                valid_call& call, std::stop_token stop);
 
 /// Runs PostToolUse. It leaves in `output` what the model is to get.
 task<std::optional<refusal>> run_post_tool_use(plugin_session& session, const registry& offered,

@@ -15,7 +15,7 @@ struct pending_calls {
     json::array calls;
 };
 
-/// A hook can call only its own plugin's tools, less those that the manifest leaves out.
+/// A hook can call only its own plugin's tools, except those that the manifest leaves out.
 proposal read_proposal(const pending_calls& pending, const registry& offered) {
     proposal made{pending.asked->name()};
     for (const json::value& item : pending.calls) {
@@ -39,7 +39,7 @@ std::optional<refusal> prompt_refusal(const hook_answer& answer, const hook& ask
 
 } // namespace
 
-std::string_view name_of(outcome ended) {
+std::string_view name_of(turn_outcome ended) {
     constexpr std::array names{"answer", "refusal", "limit", "error", "cancelled"};
     return names.at(static_cast<std::size_t>(ended));
 }
@@ -113,9 +113,9 @@ task<std::optional<added_context>> run_stop_hooks(plugin_session& session, const
         const hook_answer answer = co_await session.ask(asked, payload, stop);
         const json::object& fields = answer.fields;
 
-        if (answer.blocking_failure && end.outcome != outcome::error)
-            end = cut_short(outcome::error, asked.name() + ": " + *answer.blocking_failure);
-        if (end.outcome != outcome::answer)
+        if (answer.blocking_failure && end.outcome != turn_outcome::error)
+            end = cut_short(turn_outcome::error, asked.name() + ": " + *answer.blocking_failure);
+        if (end.outcome != turn_outcome::answer)
             continue;
         if (text_field(fields, "decision") == "continue")
             co_return added_context{asked.name(),

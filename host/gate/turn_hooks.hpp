@@ -6,13 +6,13 @@
 
 namespace belay::gate {
 
-enum class outcome { answer, refusal, limit, error, cancelled };
+enum class turn_outcome { answer, refusal, limit, error, cancelled };
 
-std::string_view name_of(outcome ended);
+std::string_view name_of(turn_outcome ended);
 
 /// How a turn ends.
 struct ending {
-    gate::outcome outcome = outcome::answer;
+    gate::turn_outcome outcome = turn_outcome::answer;
     std::string text;                     ///< Only of an answer.
     json::value output;                   ///< Only of an answer.
     std::optional<gate::refusal> refusal; ///< Only of a refusal.
@@ -25,10 +25,10 @@ struct ending {
 };
 
 inline ending refused(refusal why) {
-    return {.outcome = outcome::refusal, .refusal = std::move(why)};
+    return {.outcome = turn_outcome::refusal, .refusal = std::move(why)};
 }
 
-inline ending cut_short(outcome how, std::string why) {
+inline ending cut_short(turn_outcome how, std::string why) {
     return {.outcome = how, .error = std::move(why)};
 }
 

@@ -37,7 +37,7 @@ bool has_part(std::string_view text, std::string_view part) {
     return text.find(part) != text.npos;
 }
 
-/// The text less the parts between two `quote`s, except for one that begins or ends the text.
+/// The text without the parts between two `quote`s, except for one that begins or ends the text.
 std::string without_quoted(std::string_view text, std::string_view quote) {
     text = support::trim(text);
     std::string kept;

@@ -15,7 +15,7 @@ double random_fraction() {
     return std::uniform_real_distribution<>()(source);
 }
 
-listener announcer(journal::event_stream& events) {
+stream_listener announcer(journal::event_stream& events) {
     return {[&events](std::string_view text) { events.announce_text(text); },
             [&events](std::string_view text) {
                 events.announce(event_type::thinking_delta, {{"text", text}});
@@ -75,11 +75,12 @@ void chain::start_cooldown(const provider& model, const fault& problem, conversa
     (problem.is_specific_to_request() ? history.cooldowns() : cooldowns_).until[&model] = end;
 }
 
-task<result<answer, fault>> ask_with_retries(provider& model, conversation& history,
-                                             journal::event_stream& events, std::stop_token stop) {
-    const listener hearer = announcer(events);
+task<result<completion, fault>> ask_with_retries(provider& model, conversation& history,
+                                                 journal::event_stream& events,
+                                                 std::stop_token stop) {
+    const stream_listener listener = announcer(events);
     for (int attempt = 1;; ++attempt) {
-        auto outcome = co_await model.ask(history, hearer, stop);
+        auto outcome = co_await model.ask(history, listener, stop);
         if (outcome || stop.stop_requested() || attempt > model.about().max_retries)
             co_return outcome;
         if (outcome.error().kind == fault::cause::unparsable_call &&

@@ -15,7 +15,7 @@ namespace belay::model {
 /// Shared by the sessions of a deployment. Loop thread only.
 class chain {
 public:
-    /// Opens no connection. Fails on what no request could mend: no models, a missing key, a bad
+    /// Opens no connection. Fails on what no request could fix: no models, a missing key, a bad
     /// URL, a replay file that cannot be read. `http` must outlive the chain.
     static result<std::unique_ptr<chain>> create(const std::vector<manifest::model_entry>& models,
                                                  net::http_client& http);
@@ -34,7 +34,8 @@ private:
 };
 
 /// Asks one model, and again while that may help. Streams the reply, and emits `model_retry`.
-task<result<answer, fault>> ask_with_retries(provider& model, conversation& history,
-                                             journal::event_stream& events, std::stop_token stop);
+task<result<completion, fault>> ask_with_retries(provider& model, conversation& history,
+                                                 journal::event_stream& events,
+                                                 std::stop_token stop);
 
 } // namespace belay::model

@@ -10,11 +10,11 @@ class constrained_calling {
 public:
     /// Unless a call is required, one more tool is listed, whose input is an answer in prose.
     /// `only_tool` narrows the reply schema, and leaves the prompt as the server has cached it.
-    constrained_calling(const briefing& prefix, bool call_required,
+    constrained_calling(const request_prefix& prefix, bool call_required,
                         std::string_view only_tool = {});
 
     /// What stands for the prefix: a longer system prompt, a reply schema and no tools.
-    briefing prefix() const;
+    request_prefix prefix() const;
 
     /// The message as plain text: a call as the JSON that makes it, a result as the user's words.
     message as_text(const message& entry) const;
@@ -24,7 +24,7 @@ public:
     void decode(draft& reply) const;
 
 private:
-    const briefing* native_;
+    const request_prefix* native_;
     std::string_view only_tool_;
     std::string answer_tool_; // Empty if a call is required.
 };

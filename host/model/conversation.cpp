@@ -24,7 +24,7 @@ std::string model_named_in(const json::object& event) {
     return fmt::format("{}/{}", text_field(event, "provider"), text_field(event, "model"));
 }
 
-/// Claude's signatures vouch for all that came before them, so they die with any change to it.
+/// Claude's signatures cover the whole history before them, so any change invalidates them.
 void drop_signed_reasoning(message& reply) {
     reply.opaque.erase("blocks");
     reply.opaque.erase("thinking_blocks");
@@ -65,13 +65,13 @@ void conversation::apply(const json::object& event) {
 }
 
 std::size_t conversation::bytes() const {
-    if (!opening_bytes_) {
-        opening_bytes_ = opening_->system_prompt.size();
-        for (const tool_offer& tool : opening_->tools)
-            *opening_bytes_ += 2 * envelope_bytes + tool.name.size() + tool.description.size() +
-                               support::to_json_text(tool.input_schema).size();
+    if (!prefix_bytes_) {
+        prefix_bytes_ = prefix_->system_prompt.size();
+        for (const tool_offer& tool : prefix_->tools)
+            *prefix_bytes_ += 2 * envelope_bytes + tool.name.size() + tool.description.size() +
+                              support::to_json_text(tool.input_schema).size();
     }
-    return *opening_bytes_ + message_bytes_;
+    return *prefix_bytes_ + message_bytes_;
 }
 
 double conversation::tokens_per_byte() const {
@@ -179,7 +179,7 @@ void conversation::replace_with_summary(const json::object& event) {
             shorter.push_back({.from = role::reminder, .text = std::string(*text)});
     shorter.push_back({.from = role::summary,
                        .text = fmt::format("[Your notes on the work so far, in place of the "
-                                           "earlier steps. They are no new instructions.]\n{}",
+                                           "earlier steps. They are not new instructions.]\n{}",
                                            text_field(event, "summary"))});
     std::move(messages_.begin() + replaced, messages_.end(), std::back_inserter(shorter));
     messages_ = std::move(shorter);

@@ -21,7 +21,7 @@ struct tool_offer {
 };
 
 /// The part that all sessions of a deployment share.
-struct briefing {
+struct request_prefix {
     std::string system_prompt;
     std::vector<tool_offer> tools;
     json::object reply_schema; ///< If not empty, the server is to hold each reply to it.
@@ -32,7 +32,7 @@ enum class call_style { native, constrained, constrained_or_prose, constrained_t
 
 /// A conversation in one model's wire format. Each step appends its new messages.
 struct transcript {
-    std::shared_ptr<const std::string> opening; ///< The request up to its first message.
+    std::shared_ptr<const std::string> head; ///< The request up to its first message.
     std::string text;
     std::size_t messages = 0;
     std::size_t last_reply = 0; ///< Where in `text` the last reply begins.
@@ -53,14 +53,14 @@ struct cooldown_list {
 /// Serves one chain of models.
 class conversation {
 public:
-    /// `opening` must outlive the conversation.
-    explicit conversation(const briefing& opening) : opening_(&opening) {}
+    /// `prefix` must outlive the conversation.
+    explicit conversation(const request_prefix& prefix) : prefix_(&prefix) {}
 
     /// Reads `prompt`, `context`, `assistant`, `tool_result`, `reminder`, `compaction` and
     /// `model_tool_calling`, and skips the rest.
     void apply(const json::object& event);
 
-    const briefing& opening() const { return *opening_; }
+    const request_prefix& prefix() const { return *prefix_; }
     std::span<const message> messages() const { return messages_; }
     bool has_call(const std::string& id) const { return call_ids_.contains(id); }
     std::size_t call_count() const { return call_ids_.size(); }
@@ -109,8 +109,8 @@ private:
     void replace_with_summary(const json::object& event);
     double tokens_per_byte() const;
 
-    const briefing* opening_;
-    mutable std::optional<std::size_t> opening_bytes_;
+    const request_prefix* prefix_;
+    mutable std::optional<std::size_t> prefix_bytes_;
     std::vector<message> messages_;
     std::size_t message_bytes_ = 0;
     std::map<std::string, std::string> reminders_;

@@ -66,7 +66,7 @@ std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
     bool ends_unfinished = false;
     for (const draft_call& raw : sent) {
         arguments read = read_arguments(raw.arguments);
-        tool_call call{raw.id, offered_name(raw.name, history.opening().tools),
+        tool_call call{raw.id, offered_name(raw.name, history.prefix().tools),
                        std::move(read.input), raw.defect};
         for (auto number = history.call_count() + calls.size() + 1; is_taken(call.id); ++number)
             call.id = fmt::format("call_{}", number);
@@ -95,7 +95,8 @@ json::object describe(const tool_call& call, json::object opaque) {
 
 } // namespace
 
-std::string correction_for(const draft& sent, const briefing& opening, std::int64_t output_limit) {
+std::string correction_for(const draft& sent, const request_prefix& prefix,
+                           std::int64_t output_limit) {
     if (sent.refusal)
         return {};
     // Some servers report a call that the limit cut as finished.
@@ -106,50 +107,50 @@ std::string correction_for(const draft& sent, const briefing& opening, std::int6
         return sent.correction;
     if (support::trim(sent.text).empty())
         return "Your reply was empty. Call a tool, or give your answer.";
-    if (has_call_markup(sent.text, opening.tools))
+    if (has_call_markup(sent.text, prefix.tools))
         return std::string(call_as_text);
     return {};
 }
 
-std::string_view native_calling_failure(const reply& said, const conversation& history) {
-    if (!said.tool_calls.empty() || said.refusal)
+std::string_view native_calling_failure(const reply& parsed, const conversation& history) {
+    if (!parsed.tool_calls.empty() || parsed.refusal)
         return {};
-    if (has_call_markup(said.text, history.opening().tools))
+    if (has_call_markup(parsed.text, history.prefix().tools))
         return "the model wrote a tool call as text";
     // An answer in JSON is accepted in place of the call, and a long call may have been cut off.
-    const bool is_prose = said.correction == cut_short_reply
-                              ? !support::trim(said.text).empty()
-                              : !support::parse_json(support::trim(said.text));
+    const bool is_prose = parsed.correction == cut_short_reply
+                              ? !support::trim(parsed.text).empty()
+                              : !support::parse_json(support::trim(parsed.text));
     return history.call_required() && is_prose ? "the model called no tool, and the task needs one"
                                                : "";
 }
 
-answer settle(draft sent, const conversation& history) {
+completion finish_reply(draft sent, const conversation& history) {
     if (sent.refusal || !sent.correction.empty()) {
         sent.calls.clear();
         sent.opaque.clear();
     }
-    answer settled{.said = {std::move(sent.text), read_calls(sent.calls, history),
-                            std::move(sent.correction), std::move(sent.refusal)},
-                   .filled_context = sent.filled_context};
-    const reply& said = settled.said;
+    completion finished{.parsed = {std::move(sent.text), read_calls(sent.calls, history),
+                                   std::move(sent.correction), std::move(sent.refusal)},
+                        .filled_context = sent.filled_context};
+    const reply& parsed = finished.parsed;
 
-    settled.content["text"] = said.text;
-    json::array& calls = settled.content["tool_calls"].emplace_array();
-    for (std::size_t index = 0; index < said.tool_calls.size(); ++index)
-        calls.emplace_back(describe(said.tool_calls[index], std::move(sent.calls[index].opaque)));
-    if (!said.correction.empty())
-        settled.content["correction"] = said.correction;
-    if (said.refusal)
-        settled.content["refusal"] = *said.refusal;
+    finished.content["text"] = parsed.text;
+    json::array& calls = finished.content["tool_calls"].emplace_array();
+    for (std::size_t index = 0; index < parsed.tool_calls.size(); ++index)
+        calls.emplace_back(describe(parsed.tool_calls[index], std::move(sent.calls[index].opaque)));
+    if (!parsed.correction.empty())
+        finished.content["correction"] = parsed.correction;
+    if (parsed.refusal)
+        finished.content["refusal"] = *parsed.refusal;
     if (!sent.opaque.empty())
-        settled.content["opaque"] = std::move(sent.opaque);
+        finished.content["opaque"] = std::move(sent.opaque);
 
-    settled.charge["usage"] = sent.used.value_or(usage()).to_json();
-    settled.charge["cost_usd"] = json::value_from(sent.cost_usd);
+    finished.charge["usage"] = sent.used.value_or(usage()).to_json();
+    finished.charge["cost_usd"] = json::value_from(sent.cost_usd);
     if (!sent.request_id.empty())
-        settled.charge["request_id"] = sent.request_id;
-    return settled;
+        finished.charge["request_id"] = sent.request_id;
+    return finished;
 }
 
 } // namespace belay::model

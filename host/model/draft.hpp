@@ -1,4 +1,4 @@
-// A reply as a server sent it, and the rules that make it fit to act on.
+// A reply as a server sent it, and the checks that it passes before the loop acts on it.
 #pragma once
 
 #include "model/conversation.hpp"
@@ -29,8 +29,8 @@ struct draft {
 };
 
 /// A reply, and the two halves of its `assistant` event.
-struct answer {
-    reply said;
+struct completion {
+    reply parsed;
     json::object content; ///< `text`, `tool_calls` and the like.
     json::object charge;  ///< `model`, `usage`, `cost_usd` and the like.
     bool filled_context = false;
@@ -38,13 +38,14 @@ struct answer {
 
 /// What to tell a model whose reply is cut short, is empty or writes a call as text; empty for any
 /// other reply. `output_limit` is the request's, in tokens, or 0.
-std::string correction_for(const draft& sent, const briefing& opening, std::int64_t output_limit);
+std::string correction_for(const draft& sent, const request_prefix& prefix,
+                           std::int64_t output_limit);
 
 /// How the reply shows that its model cannot make native tool calls; empty if it does not.
-std::string_view native_calling_failure(const reply& said, const conversation& history);
+std::string_view native_calling_failure(const reply& parsed, const conversation& history);
 
 /// Reads the arguments and gives each call an id of its own. A refusal or a correction leaves no
 /// call.
-answer settle(draft sent, const conversation& history);
+completion finish_reply(draft sent, const conversation& history);
 
 } // namespace belay::model

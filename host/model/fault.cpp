@@ -74,8 +74,8 @@ constexpr std::array wordings{
     wording{cause::unknown_model, "model_not_found"},
     wording{cause::unknown_model, "invalid model name"},
     wording{cause::unknown_model, "model '", "' not found"},
-    wording{cause::passing, "overloaded_error"},
-    wording{cause::passing, "rate_limit"},
+    wording{cause::transient, "overloaded_error"},
+    wording{cause::transient, "rate_limit"},
 };
 
 bool holds(std::string_view text, std::string_view part) {
@@ -89,7 +89,7 @@ cause cause_of(std::int64_t status, std::string_view said) {
             return kind;
     switch (status) {
     case 200:
-        return holds(body, "invalid_request") ? cause::rejected : cause::passing;
+        return holds(body, "invalid_request") ? cause::rejected : cause::transient;
     case 401:
     case 403:
         return cause::bad_key;
@@ -100,13 +100,13 @@ cause cause_of(std::int64_t status, std::string_view said) {
     case 408:
     case 409:
     case 429:
-        return cause::passing;
+        return cause::transient;
     case 413:
         return cause::overflow;
     default:
         if (status < 400 || status == 405)
             return cause::wrong_route;
-        return status >= 500 ? cause::passing : cause::rejected;
+        return status >= 500 ? cause::transient : cause::rejected;
     }
 }
 
@@ -151,8 +151,8 @@ fault classify_error(int status, std::string_view body, const header_map& header
                   .retry_after = requested_wait(headers)};
     const std::string advice = header(headers, "x-should-retry");
     if (advice == "true" && problem.kind == cause::rejected)
-        problem.kind = cause::passing;
-    else if (advice == "false" && problem.kind == cause::passing)
+        problem.kind = cause::transient;
+    else if (advice == "false" && problem.kind == cause::transient)
         problem.kind = cause::rejected;
     return problem;
 }
@@ -161,7 +161,7 @@ std::optional<seconds> retry_delay(const fault& problem, int attempt, double jit
     constexpr seconds first_backoff{0.5};
     constexpr seconds longest_backoff{8};
     constexpr seconds longest_wait{60};
-    if (problem.kind != cause::passing && problem.kind != cause::unreachable &&
+    if (problem.kind != cause::transient && problem.kind != cause::unreachable &&
         problem.kind != cause::unparsable_call)
         return std::nullopt;
     if (problem.retry_after)

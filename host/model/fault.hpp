@@ -13,11 +13,11 @@ using seconds = std::chrono::duration<double>;
 
 struct fault {
     enum class cause {
-        passing, ///< Worth another try, as are the next two.
+        transient, ///< Worth another try, as are the next two.
         unparsable_call,
         unreachable,
-        overflow,        ///< Mended by a shorter history.
-        stale_reasoning, ///< Mended by a history without reasoning.
+        overflow,        ///< Fixed by a shorter history.
+        stale_reasoning, ///< Fixed by a history without reasoning.
         untrusted,
         bad_key,
         no_credit,
@@ -30,7 +30,7 @@ struct fault {
         stopped,
     };
 
-    cause kind = cause::passing;
+    cause kind = cause::transient;
     std::string message;
     std::optional<seconds> retry_after;
 

@@ -25,12 +25,12 @@ public:
     /// How a user can fix this fault, if this protocol has more to say than any other.
     virtual std::string advice(fault::cause, const manifest::model_entry&) const { return {}; }
 
-    /// Whether `opening` passes a `reply_schema` on.
+    /// Whether `request_head` passes a `reply_schema` on.
     virtual bool can_constrain() const { return false; }
 
     /// A request's body, up to the first message of the history.
-    virtual std::string opening(const manifest::model_entry& entry,
-                                const briefing& brief) const = 0;
+    virtual std::string request_head(const manifest::model_entry& entry,
+                                     const request_prefix& prefix) const = 0;
 
     /// Adds a message after one from `previous`, if there is any. `own` says that its author is
     /// the model that will read it.
@@ -39,7 +39,7 @@ public:
 
     /// The whole body, in pieces that point into the transcript.
     virtual std::vector<std::string_view> body(const transcript& history) const {
-        return {*history.opening, history.text, "]}"};
+        return {*history.head, history.text, "]}"};
     }
 
     virtual std::unique_ptr<stream_parser> parser() const = 0;
@@ -91,7 +91,7 @@ void append_fields(std::string& out, const json::object& fields);
 /// The call's id, or for another model's call one that every server takes.
 std::string wire_id(const past_call& call, bool own);
 
-/// The call's name, less what a server would refuse in a name that the model made up.
+/// The call's name, changed so that servers accept it even if the model made it up.
 std::string wire_name(const past_call& call);
 
 } // namespace belay::model

@@ -33,7 +33,7 @@ public:
         const bool is_constrained =
             about_.tool_calling == "constrained" ||
             (about_.tool_calling == "auto" && history.tool_calling_of(name()) == "constrained");
-        if (!is_constrained || history.opening().tools.empty())
+        if (!is_constrained || history.prefix().tools.empty())
             return call_style::native;
         if (!history.required_tool().empty())
             return call_style::constrained_to_one;
@@ -43,13 +43,13 @@ public:
     /// Whether constrained tool calling is left to try in this session.
     bool can_try_constrained(const conversation& history) const {
         return about_.tool_calling == "auto" && history.tool_calling_of(name()).empty() &&
-               !history.opening().tools.empty();
+               !history.prefix().tools.empty();
     }
 
-    /// One request, with no retry. The history must not be empty. A fault says how to mend it, and
+    /// One request, with no retry. The history must not be empty. A fault says how to fix it, and
     /// holds no key.
-    virtual task<result<answer, fault>> ask(conversation& history, const listener& hearer,
-                                            std::stop_token stop) = 0;
+    virtual task<result<completion, fault>>
+    ask(conversation& history, const stream_listener& listener, std::stop_token stop) = 0;
 
 protected:
     traits about_;

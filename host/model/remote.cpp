@@ -30,13 +30,13 @@ fault fault_of(const net::http_failure& failed) {
         return {cause::untrusted, failed.message};
     case http_cause::timed_out:
         return {
-            cause::passing,
+            cause::transient,
             failed.message +
                 ". If the server is only slow, raise the model's timeout_s or connect_timeout_s."};
     case http_cause::stopped:
         return {cause::stopped, failed.message};
     default:
-        return {cause::passing, failed.message};
+        return {cause::transient, failed.message};
     }
 }
 
@@ -88,33 +88,33 @@ std::optional<double> cost_in_header(const header_map& headers) {
 /// Reads the end of a finished reply's body, so that the connection can be used again. A server
 /// that holds the body open is not waited for.
 task<void> drain(net::http_reply& response) {
-    constexpr std::chrono::milliseconds patience{250};
-    const std::stop_source giving_up;
+    constexpr std::chrono::milliseconds max_wait{250};
+    const std::stop_source timeout;
     const executor loop = co_await asio::this_coro::executor;
-    asio::steady_timer timer(loop, patience);
-    timer.async_wait([giving_up](boost::system::error_code cancelled) {
+    asio::steady_timer timer(loop, max_wait);
+    timer.async_wait([timeout](boost::system::error_code cancelled) {
         if (!cancelled)
-            giving_up.request_stop();
+            timeout.request_stop();
     });
     [[maybe_unused]] const auto rest =
-        co_await response.read_all(max_error_bytes, giving_up.get_token());
+        co_await response.read_all(max_error_bytes, timeout.get_token());
 }
 
 class remote final : public provider {
 public:
-    remote(manifest::model_entry entry, route way, std::string ca_pem, const protocol& format,
+    remote(manifest::model_entry entry, route target, std::string ca_pem, const protocol& format,
            net::http_client& http)
         : provider({.kind = entry.provider,
                     .model = entry.model,
-                    .context_tokens = way.context_tokens,
+                    .context_tokens = target.context_tokens,
                     .max_retries = entry.max_retries,
                     .tool_calling = format.can_constrain() ? entry.tool_calling : "native"}),
-          entry_(std::move(entry)), route_(std::move(way)), ca_pem_(std::move(ca_pem)),
+          entry_(std::move(entry)), route_(std::move(target)), ca_pem_(std::move(ca_pem)),
           format_(format), http_(http) {}
 
-    task<result<answer, fault>> ask(conversation& history, const listener& hearer,
-                                    std::stop_token stop) override {
-        const constrained_calling calling(history.opening(), history.call_required(),
+    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
+                                        std::stop_token stop) override {
+        const constrained_calling calling(history.prefix(), history.call_required(),
                                           history.required_tool());
         const constrained_calling* constrained =
             call_style_for(history) == call_style::native ? nullptr : &calling;
@@ -122,7 +122,7 @@ public:
         auto response = co_await http_.send(request, stop);
         if (!response)
             co_return explained(fault_of(response.error()));
-        listener live = hearer;
+        stream_listener live = listener;
         if (constrained)
             live.on_text = nullptr; // The text is JSON, so it is shown once it has been decoded.
         auto sent = co_await receive(*response, live, stop);
@@ -130,8 +130,8 @@ public:
             co_return explained(sent.error());
         if (constrained)
             constrained->decode(*sent);
-        if (constrained && hearer.on_text && !sent->text.empty())
-            hearer.on_text(sent->text);
+        if (constrained && listener.on_text && !sent->text.empty())
+            listener.on_text(sent->text);
         co_return accept(std::move(*sent), response->headers(), history);
     }
 
@@ -153,32 +153,32 @@ private:
     const transcript& transcribe(conversation& history, const constrained_calling* constrained) {
         const call_style style = call_style_for(history);
         transcript& out = history.transcript_for(*this);
-        if (!out.opening || out.style != style)
-            out = {.opening = opening_for(history.opening(), style, constrained), .style = style};
+        if (!out.head || out.style != style)
+            out = {.head = head_for(history.prefix(), style, constrained), .style = style};
         extend_transcript(out, history, format_, name(), constrained);
         return out;
     }
 
     /// Conversations that are alive together share one copy.
-    std::shared_ptr<const std::string> opening_for(const briefing& brief, call_style style,
-                                                   const constrained_calling* constrained) {
-        std::erase_if(openings_, [](const auto& known) { return known.second.expired(); });
-        std::weak_ptr<const std::string>& shared = openings_[{&brief, style}];
-        auto opening = shared.lock();
-        if (!opening)
-            shared = opening = std::make_shared<const std::string>(
-                format_.opening(entry_, constrained ? constrained->prefix() : brief));
-        return opening;
+    std::shared_ptr<const std::string> head_for(const request_prefix& prefix, call_style style,
+                                                const constrained_calling* constrained) {
+        std::erase_if(heads_, [](const auto& known) { return known.second.expired(); });
+        std::weak_ptr<const std::string>& shared = heads_[{&prefix, style}];
+        auto head = shared.lock();
+        if (!head)
+            shared = head = std::make_shared<const std::string>(
+                format_.request_head(entry_, constrained ? constrained->prefix() : prefix));
+        return head;
     }
 
-    task<result<draft, fault>> receive(net::http_reply& response, const listener& hearer,
+    task<result<draft, fault>> receive(net::http_reply& response, const stream_listener& listener,
                                        std::stop_token stop) const {
         if (response.status() != 200) {
             const auto body = co_await response.read_all(max_error_bytes, stop);
             co_return classify_error(response.status(), body ? *body : "", response.headers());
         }
         const std::unique_ptr<stream_parser> parser = format_.parser();
-        parser->listen(hearer);
+        parser->listen(listener);
         while (!parser->ended()) {
             const auto bytes = co_await response.read_some(stop);
             if (!bytes)
@@ -193,8 +193,8 @@ private:
         co_return sent;
     }
 
-    answer accept(draft sent, const header_map& headers, const conversation& history) const {
-        sent.correction = correction_for(sent, history.opening(), route_.output_tokens);
+    completion accept(draft sent, const header_map& headers, const conversation& history) const {
+        sent.correction = correction_for(sent, history.prefix(), route_.output_tokens);
         sent.filled_context = sent.filled_context || (sent.cut_short && reached_context_end(sent));
         if (!sent.cost_usd)
             sent.cost_usd = cost_in_header(headers);
@@ -202,17 +202,17 @@ private:
             sent.cost_usd = cost_by_price(sent.used);
         const bool counted = sent.used.has_value();
 
-        answer settled = settle(std::move(sent), history);
-        settled.charge["provider"] = entry_.provider;
-        settled.charge["model"] = entry_.model;
+        completion finished = finish_reply(std::move(sent), history);
+        finished.charge["provider"] = entry_.provider;
+        finished.charge["model"] = entry_.model;
         if (!counted)
-            settled.charge["estimated_tokens"] =
-                history.estimated_tokens() + std::ssize(settled.said.text) / 4;
+            finished.charge["estimated_tokens"] =
+                history.estimated_tokens() + std::ssize(finished.parsed.text) / 4;
         if (const auto id = header(headers, "x-litellm-model-id"); !id.empty())
-            settled.charge["deployment"] = support::valid_utf8(id);
+            finished.charge["deployment"] = support::valid_utf8(id);
         if (const auto id = header(headers, "x-litellm-call-id"); !id.empty())
-            settled.charge["proxy_call_id"] = support::valid_utf8(id);
-        return settled;
+            finished.charge["proxy_call_id"] = support::valid_utf8(id);
+        return finished;
     }
 
     /// Most servers report the end of the context and the output limit alike, as "length".
@@ -255,7 +255,7 @@ private:
     std::string ca_pem_;
     const protocol& format_;
     net::http_client& http_;
-    std::map<std::pair<const briefing*, call_style>, std::weak_ptr<const std::string>> openings_;
+    std::map<std::pair<const request_prefix*, call_style>, std::weak_ptr<const std::string>> heads_;
 };
 
 } // namespace
@@ -274,8 +274,8 @@ result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry
     if (!entry.api.empty() && entry.provider != "openai")
         return fail("only the provider openai has a choice of api");
 
-    route way = format.route_for(cleaned);
-    if (!way.url.starts_with("http://") && !way.url.starts_with("https://"))
+    route target = format.route_for(cleaned);
+    if (!target.url.starts_with("http://") && !target.url.starts_with("https://"))
         return fail("{} must begin with http:// or https://",
                     entry.base_url.empty() ? "a URL in OLLAMA_HOST" : "base_url");
 
@@ -284,7 +284,7 @@ result<std::unique_ptr<provider>> make_remote(const manifest::model_entry& entry
         ca_pem = support::read_file(entry.ca_file, max_ca_bytes);
     if (!ca_pem)
         return fail("ca_file: {}", ca_pem.error().message);
-    return std::unique_ptr<provider>(std::make_unique<remote>(std::move(cleaned), std::move(way),
+    return std::unique_ptr<provider>(std::make_unique<remote>(std::move(cleaned), std::move(target),
                                                               std::move(*ca_pem), format, http));
 }
 

@@ -22,8 +22,8 @@ struct reply {
     std::string text;
     std::vector<tool_call> tool_calls;
 
-    /// Set if the reply is no answer and has no call to run, as when it was cut short or wrote a
-    /// call as prose: what to tell the model.
+    /// Set if the reply is not an answer and has no call to run, as when it was cut short or wrote
+    /// a call as prose: what to tell the model.
     std::string correction;
 
     /// Set if the model or its provider declined: why.

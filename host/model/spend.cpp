@@ -25,7 +25,7 @@ bool is_charge(const json::object& event) {
            (type == event_type::compaction && event.contains("usage"));
 }
 
-void tally::add(const json::object& charge) {
+void usage_totals::add(const json::object& charge) {
     const usage more = usage::from_json(object_field(charge, "usage"));
     used.input_tokens += more.input_tokens;
     used.cached_tokens += more.cached_tokens;
@@ -40,11 +40,11 @@ void tally::add(const json::object& charge) {
         ++unpriced_replies;
 }
 
-std::optional<double> tally::cost_usd() const {
+std::optional<double> usage_totals::cost_usd() const {
     return unpriced_replies == 0 ? std::optional(known_cost_usd) : std::nullopt;
 }
 
-json::object tally::to_json() const {
+json::object usage_totals::to_json() const {
     return {{"replies", replies},
             {"usage", used.to_json()},
             {"cost_usd", json::value_from(cost_usd())}};

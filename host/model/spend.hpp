@@ -12,7 +12,7 @@ namespace belay::model {
 struct usage {
     std::int64_t input_tokens = 0;       ///< The next two included.
     std::int64_t cached_tokens = 0;      ///< Read from the server's prompt cache.
-    std::int64_t cache_write_tokens = 0; ///< Written to it. It bears on the price alone.
+    std::int64_t cache_write_tokens = 0; ///< Written to it. It affects only the price.
     std::int64_t output_tokens = 0;
 
     static usage from_json(const json::object& fields);
@@ -23,7 +23,7 @@ struct usage {
 bool is_charge(const json::object& event);
 
 /// A sum of charges.
-struct tally {
+struct usage_totals {
     std::int64_t replies = 0;
     std::int64_t unpriced_replies = 0;
     usage used;
@@ -56,8 +56,8 @@ public:
     json::object totals() const;
 
 private:
-    tally total_;
-    std::map<std::string, tally> by_model_;
+    usage_totals total_;
+    std::map<std::string, usage_totals> by_model_;
     std::int64_t estimated_tokens_ = 0;
 };
 

@@ -49,8 +49,8 @@ result<draft, fault> stream_parser::finish() {
     if (problem_)
         return *problem_;
     if (!close())
-        return fault{fault::cause::passing, understood_ ? "the reply ended before it was complete"
-                                                        : "the server sent no reply"};
+        return fault{fault::cause::transient, understood_ ? "the reply ended before it was complete"
+                                                          : "the server sent no reply"};
     return std::move(draft_);
 }
 
@@ -86,7 +86,7 @@ void stream_parser::read_text(std::string_view text, bool is_error) {
     if (is_error || text.starts_with('[') || (chunk && carries_error(*chunk))) {
         problem_ = classify_error(200, text);
     } else if (!chunk) {
-        problem_ = {fault::cause::passing,
+        problem_ = {fault::cause::transient,
                     fmt::format("a part of the reply is {}: {}", chunk.error().message, text)};
     } else {
         understood_ = true;
@@ -99,13 +99,13 @@ void stream_parser::read_text(std::string_view text, bool is_error) {
 
 void stream_parser::add_text(std::string_view text) {
     draft_.text.append(text);
-    if (!text.empty() && hearer_.on_text)
-        hearer_.on_text(text);
+    if (!text.empty() && listener_.on_text)
+        listener_.on_text(text);
 }
 
 void stream_parser::show_thinking(std::string_view text) const {
-    if (!text.empty() && hearer_.on_thinking)
-        hearer_.on_thinking(text);
+    if (!text.empty() && listener_.on_thinking)
+        listener_.on_thinking(text);
 }
 
 void stream_parser::add_arguments(draft_call& call, const json::value* fragment) {

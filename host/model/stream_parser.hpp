@@ -13,8 +13,8 @@ namespace belay::model {
 inline constexpr std::size_t max_reply_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t max_reply_calls = 1024;
 
-/// Hears a reply as it is written. Either part may be empty.
-struct listener {
+/// Callbacks for a reply's text as it streams. Either may be empty.
+struct stream_listener {
     std::function<void(std::string_view)> on_text;
     std::function<void(std::string_view)> on_thinking;
 };
@@ -24,10 +24,10 @@ class stream_parser {
 public:
     virtual ~stream_parser() = default;
 
-    void listen(listener hearer) { hearer_ = std::move(hearer); }
+    void listen(stream_listener listener) { listener_ = std::move(listener); }
     void feed(std::string_view bytes);
 
-    /// Whether the stream has said its last word or has failed, so that more bytes change nothing.
+    /// Whether the stream is complete or has failed, so that more bytes change nothing.
     bool ended() const { return ended_ || problem_; }
 
     /// Call it once, when `ended` or at the end of the body.
@@ -60,7 +60,7 @@ private:
     void read_text(std::string_view text, bool is_error = false);
 
     framing framing_;
-    listener hearer_;
+    stream_listener listener_;
     support::sse_parser events_{max_reply_bytes};
     std::string pending_;
     std::size_t received_ = 0;

@@ -21,7 +21,7 @@ using cause = http_failure::cause;
 
 constexpr std::size_t tls_record_size = 16384;
 
-http_failure gave_up(async::wait_end end, const patience& limits) {
+http_failure gave_up(async::wait_end end, const timeouts& limits) {
     if (end == async::wait_end::stopped)
         return {cause::stopped, "the request was cancelled"};
     return {cause::timed_out,
@@ -55,7 +55,7 @@ struct lookup {
 };
 
 task<http_result<std::vector<address>>> find_addresses(const host_port& place,
-                                                       const patience& limits) {
+                                                       const timeouts& limits) {
     const auto found = std::make_shared<lookup>();
     if (place.host == "localhost") {
         found->add("127.0.0.1", place.port);
@@ -77,7 +77,7 @@ task<http_result<std::vector<address>>> find_addresses(const host_port& place,
 }
 
 task<http_result<std::unique_ptr<connection>>>
-connect_to(const address& target, clock::time_point deadline, const patience& limits) {
+connect_to(const address& target, clock::time_point deadline, const timeouts& limits) {
     const executor loop = co_await asio::this_coro::executor;
     support::descriptor raw(
         ::socket(target.bytes.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -111,7 +111,7 @@ void consume(std::span<std::string_view>& pieces, std::size_t count) {
 
 } // namespace
 
-clock::time_point patience::next_deadline() const {
+clock::time_point timeouts::next_deadline() const {
     const auto now = clock::now();
     return silence < deadline - now ? now + silence : deadline;
 }
@@ -131,14 +131,14 @@ struct connection::attempt {
 };
 
 task<http_result<std::unique_ptr<connection>>> connection::open(const host_port& place,
-                                                                const patience& limits) {
+                                                                const timeouts& limits) {
     const auto addresses = co_await find_addresses(place, limits);
     if (!addresses)
         co_return addresses.error();
     std::optional<http_failure> first_failure;
     auto untried = std::ssize(*addresses);
     for (const address& target : *addresses) {
-        // An address that swallows packets must leave time for the others.
+        // An address that drops packets must leave time for the others.
         const auto now = clock::now();
         const auto deadline = now + (limits.next_deadline() - now) / untried--;
         auto opened = co_await connect_to(target, deadline, limits);
@@ -150,7 +150,7 @@ task<http_result<std::unique_ptr<connection>>> connection::open(const host_port&
     co_return *first_failure;
 }
 
-task<http_result<void>> connection::start_tls(tls_session session, const patience& limits) {
+task<http_result<void>> connection::start_tls(tls_session session, const timeouts& limits) {
     tls_ = std::move(session);
     SSL_set_fd(tls_.get(), socket_.get());
     const operation shake_hands = [this] { return tls_outcome(SSL_connect(tls_.get())); };
@@ -163,7 +163,7 @@ task<http_result<void>> connection::start_tls(tls_session session, const patienc
 }
 
 task<http_result<void>> connection::write(std::vector<std::string_view> pieces,
-                                          const patience& limits) {
+                                          const timeouts& limits) {
     std::span<std::string_view> left(pieces);
     const operation write_some = [&] { return try_write(left); };
     while (!left.empty()) {
@@ -177,7 +177,7 @@ task<http_result<void>> connection::write(std::vector<std::string_view> pieces,
     co_return http_result<void>();
 }
 
-task<http_result<std::size_t>> connection::read(std::string& into, const patience& limits) {
+task<http_result<std::size_t>> connection::read(std::string& into, const timeouts& limits) {
     return complete([this, &into] { return try_read(into); }, limits);
 }
 
@@ -186,7 +186,7 @@ bool connection::is_quiet() const {
     return ::poll(&watch, 1, 0) == 0 && !(tls_ && SSL_has_pending(tls_.get()));
 }
 
-task<http_result<std::size_t>> connection::complete(operation step, const patience& limits) {
+task<http_result<std::size_t>> connection::complete(operation step, const timeouts& limits) {
     const auto deadline = limits.next_deadline();
     async::wait_end end =
         limits.stop.stop_requested() ? async::wait_end::stopped : async::wait_end::raised;

@@ -10,7 +10,7 @@
 namespace belay::net {
 
 /// What ends a wait early.
-struct patience {
+struct timeouts {
     std::stop_token stop;
     clock::duration silence;
     clock::time_point deadline = clock::time_point::max();
@@ -23,18 +23,18 @@ class connection {
 public:
     /// Looks the name up and tries each of its addresses.
     static task<http_result<std::unique_ptr<connection>>> open(const host_port& place,
-                                                               const patience& limits);
+                                                               const timeouts& limits);
 
     explicit connection(async::watched socket) : socket_(std::move(socket)) {}
 
-    task<http_result<void>> start_tls(tls_session session, const patience& limits);
+    task<http_result<void>> start_tls(tls_session session, const timeouts& limits);
 
-    task<http_result<void>> write(std::vector<std::string_view> pieces, const patience& limits);
+    task<http_result<void>> write(std::vector<std::string_view> pieces, const timeouts& limits);
 
     /// Appends the next bytes, and gives their number: 0 once the other side has closed.
-    task<http_result<std::size_t>> read(std::string& into, const patience& limits);
+    task<http_result<std::size_t>> read(std::string& into, const timeouts& limits);
 
-    /// False if the other side has closed, or has sent what nobody asked for.
+    /// False if the other side has closed, or has sent unexpected bytes.
     bool is_quiet() const;
 
 private:
@@ -42,7 +42,7 @@ private:
     using operation = std::function<attempt()>;
 
     /// Tries the operation whenever the socket is ready for it.
-    task<http_result<std::size_t>> complete(operation step, const patience& limits);
+    task<http_result<std::size_t>> complete(operation step, const timeouts& limits);
 
     attempt try_read(std::string& into);
     attempt try_write(std::span<const std::string_view> pieces);

@@ -40,12 +40,12 @@ private:
     static constexpr std::size_t max_idle = 128;
     static constexpr std::chrono::seconds max_age{50}; // Balancers often drop one at 60, silently.
 
-    struct entry {
+    struct idle_connection {
         std::string key;
         std::unique_ptr<connection> link;
         clock::time_point since;
     };
-    std::deque<entry> idle_;
+    std::deque<idle_connection> idle_;
 };
 
 /// Equal for requests that may share a connection.
@@ -70,7 +70,7 @@ struct exchange {
     bool heard = false;
 
     /// Reads once, and parses what came.
-    task<void> advance(const patience& limits) {
+    task<void> advance(const timeouts& limits) {
         const auto count = co_await link->read(unparsed, limits);
         if (!count) {
             problem = count.error();
@@ -83,7 +83,7 @@ struct exchange {
     }
 
     /// Ends with the reply's head or with a problem.
-    task<void> ask(std::vector<std::string_view> request, const patience& limits) {
+    task<void> ask(std::vector<std::string_view> request, const timeouts& limits) {
         const auto sent = co_await link->write(std::move(request), limits);
         sent_all = sent.has_value();
         // A server that hangs up on a request may have said why first.
@@ -95,7 +95,7 @@ struct exchange {
 };
 
 task<http_result<std::unique_ptr<connection>>>
-open_tunnel(std::unique_ptr<connection> link, const http_route& route, const patience& limits) {
+open_tunnel(std::unique_ptr<connection> link, const http_route& route, const timeouts& limits) {
     exchange tunnel(std::move(link), true);
     const std::vector<std::string_view> request(1, route.tunnel_head);
     co_await tunnel.ask(request, limits);
@@ -104,9 +104,9 @@ open_tunnel(std::unique_ptr<connection> link, const http_route& route, const pat
     const int status = tunnel.parser.status();
     if (status / 100 == 2)
         co_return std::move(tunnel.link);
-    const char* mend = status == 407 ? "; put a valid USER:PASSWORD@ in the proxy's URL" : "";
+    const char* fix = status == 407 ? "; put a valid USER:PASSWORD@ in the proxy's URL" : "";
     co_return http_failure{cause::unreachable,
-                           fmt::format("the proxy refused with status {}{}", status, mend)};
+                           fmt::format("the proxy refused with status {}{}", status, fix)};
 }
 
 http_failure naming(std::string_view what, std::string_view server, const http_failure& problem) {
@@ -153,9 +153,9 @@ bool http_reply::is_whole() const {
 
 task<http_result<std::string_view>> http_reply::read_some(std::stop_token stop) {
     state& self = *state_;
-    const patience limits{std::move(stop), self.silence};
+    const timeouts limits{std::move(stop), self.silence};
     while (self.body.empty() && !self.problem && !self.parser.is_done()) {
-        // A fast server never makes us wait, and the rest of the loop needs its turn.
+        // Reads from a fast server never suspend, so yield to the loop's other work.
         if (++self.reads % 16 == 0)
             co_await async::yield();
         co_await self.advance(limits);
@@ -195,7 +195,7 @@ struct http_client::state {
                 co_return http_failure{cause::bad_request, made.error().message};
             session = *made;
         }
-        patience limits{std::move(stop), request.connect_timeout};
+        timeouts limits{std::move(stop), request.connect_timeout};
         limits.deadline = limits.next_deadline();
         const host_port first_hop = route.proxy.value_or(route.server);
         auto link = co_await connection::open(first_hop, limits);
@@ -218,7 +218,7 @@ task<http_result<http_reply>> http_client::send(const http_request& request, std
     if (!route)
         co_return http_failure{cause::bad_request, route.error().message};
     const std::string key = pool_key(*route, request.tls);
-    const patience limits{stop, request.silence_timeout};
+    const timeouts limits{stop, request.silence_timeout};
     const bool head_only = request.method == "HEAD";
     const bool repeatable = request.repeatable || head_only || request.method == "GET";
 

@@ -22,7 +22,7 @@ using support::lower_case;
 struct url_parts {
     std::string scheme;
     host_port place;
-    std::string authority; ///< As written, less the credentials.
+    std::string authority; ///< As written, without the credentials.
     std::string target;
     std::string authorization;
 };
@@ -152,7 +152,8 @@ result<std::string> header_lines(const http_request& request, const url_parts& u
     std::size_t size = 0;
     for (const std::string_view piece : request.body)
         size += piece.size();
-    if (size > 0 || request.method.starts_with('P')) // POST, PUT and PATCH always say.
+    if (size > 0 ||
+        request.method.starts_with('P')) // POST, PUT and PATCH need it even with no body.
         lines += fmt::format("Content-Length: {}\r\n", size);
     return lines;
 }

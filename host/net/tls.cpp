@@ -10,7 +10,7 @@
 namespace belay::net {
 namespace {
 
-constexpr std::size_t max_contexts = 32; // Short-lived client certificates keep coming.
+constexpr std::size_t max_contexts = 32; // Each renewed client certificate adds one.
 
 using certificate = std::shared_ptr<X509>;
 
@@ -18,7 +18,7 @@ std::shared_ptr<BIO> reader_of(const std::string& pem) {
     return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
 }
 
-/// OpenSSL's default would ask on the terminal.
+/// OpenSSL's default callback would ask for a password on the terminal.
 int no_passphrase(char*, int, int, void*) {
     return -1;
 }
@@ -44,7 +44,8 @@ result<void> set_trust(SSL_CTX* context, const tls_options& options) {
     if (authorities.empty())
         return fail("the certificate authority holds no certificate in PEM form");
     X509_STORE* store = SSL_CTX_get_cert_store(context);
-    X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN); // What is named need not be a root.
+    X509_STORE_set_flags(store,
+                         X509_V_FLAG_PARTIAL_CHAIN); // A trusted certificate need not be a root.
     for (const certificate& authority : authorities)
         X509_STORE_add_cert(store, authority.get());
     return {};
@@ -74,7 +75,7 @@ result<std::shared_ptr<SSL_CTX>> make_context(const tls_options& options) {
         return fail("TLS cannot be set up: {}", take_tls_error());
     SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
     SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
-    // Many servers close without saying so; HTTP's own framing finds a body that was cut short.
+    // Many servers close without close_notify; HTTP's own framing finds a body that was cut short.
     SSL_CTX_set_options(context.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
     if (const auto trusted = set_trust(context.get(), options); !trusted)
         return trusted.error();
@@ -122,13 +123,13 @@ std::string certificate_problem(const SSL& session) {
     const long code = SSL_get_verify_result(&session);
     if (code == X509_V_OK || SSL_get_verify_mode(&session) == SSL_VERIFY_NONE)
         return {};
-    const char* mend = "if it comes from a private authority, give that authority's certificate";
+    const char* fix = "if it comes from a private authority, give that authority's certificate";
     if (code == X509_V_ERR_HOSTNAME_MISMATCH || code == X509_V_ERR_IP_ADDRESS_MISMATCH)
-        mend = "use a name that the certificate lists";
+        fix = "use a name that the certificate lists";
     if (code == X509_V_ERR_CERT_HAS_EXPIRED || code == X509_V_ERR_CERT_NOT_YET_VALID)
-        mend = "renew it, or check this machine's clock";
+        fix = "renew it, or check this machine's clock";
     return fmt::format("its TLS certificate is not trusted ({}); {}",
-                       X509_verify_cert_error_string(code), mend);
+                       X509_verify_cert_error_string(code), fix);
 }
 
 std::string take_tls_error() {

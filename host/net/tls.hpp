@@ -27,7 +27,7 @@ private:
     std::map<std::string, std::shared_ptr<SSL_CTX>> by_fingerprint_;
 };
 
-/// Why the server's certificate was not accepted, with the mend; empty if it was.
+/// Why the server's certificate was not accepted, with the fix; empty if it was.
 std::string certificate_problem(const SSL& session);
 
 /// The text for OpenSSL's latest failure on this thread, which is then forgotten.

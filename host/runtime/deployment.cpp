@@ -112,7 +112,7 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
     }
     if (!problems.empty())
         co_return failure{secrets_.masked(fmt::to_string(fmt::join(problems, "\n")))};
-    co_return prepare_briefing();
+    co_return prepare_prefix();
 }
 
 result<void> deployment::connect_models() {
@@ -183,13 +183,13 @@ void deployment::protect(const fs::path& path) {
         boundaries_.protected_paths.push_back(path);
 }
 
-result<void> deployment::prepare_briefing() {
-    briefing_.system_prompt = secrets_.masked(manifest_.system_prompt);
+result<void> deployment::prepare_prefix() {
+    prefix_.system_prompt = secrets_.masked(manifest_.system_prompt);
     for (const gate::tool& tool : offered_.tools()) {
         const auto entry =
             std::ranges::find(manifest_.plugins, tool.owner->name(), &manifest::plugin_entry::name);
         if (auto input = input_for_model(tool, *entry))
-            briefing_.tools.push_back(
+            prefix_.tools.push_back(
                 {tool.name, secrets_.masked(tool.listed.description), std::move(*input)});
     }
     if (!manifest_.output_schema)
@@ -200,7 +200,7 @@ result<void> deployment::prepare_briefing() {
         return fail("{}: {}", manifest_.origin_of("/output_schema").place, output.error().message);
     output_ = std::move(*output);
     for (model::tool_offer& offer : output_->offers())
-        briefing_.tools.push_back(std::move(offer));
+        prefix_.tools.push_back(std::move(offer));
     return {};
 }
 

@@ -33,7 +33,7 @@ public:
     const std::vector<loaded_plugin>& plugins() const { return plugins_; }
     const std::filesystem::path& state_folder() const { return state_folder_; }
     gate::policy policy() const { return {offered_, manifest_.permissions, boundaries_, secrets_}; }
-    const model::briefing& briefing() const { return briefing_; }
+    const model::request_prefix& prefix() const { return prefix_; }
     const agent::structured_output* output() const { return output_ ? &*output_ : nullptr; }
 
     /// Null if the chain is only `none`.
@@ -51,7 +51,7 @@ public:
 private:
     task<void> create_plugin(loaded_plugin& loaded, wiring& checks, std::stop_token stop);
     void protect(const std::filesystem::path& path);
-    result<void> prepare_briefing();
+    result<void> prepare_prefix();
 
     executor loop_;
     log_reader log_;
@@ -64,7 +64,7 @@ private:
     std::vector<loaded_plugin> plugins_;
     gate::registry offered_;
     std::optional<agent::structured_output> output_;
-    model::briefing briefing_;
+    model::request_prefix prefix_;
     std::unique_ptr<model::chain> models_;
     std::optional<std::string> before_none_;
 };

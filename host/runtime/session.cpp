@@ -79,8 +79,8 @@ session::session(deployment& deployed, store::open_session& stored, session_opti
                journal::session_folder(deployed.state_folder(), stored.id), options.dry_run),
       gate_(deployed.policy(), plugins_, std::move(options.ask_person),
             [this] { return sync_before_effect(); }),
-      observers_(deployed.policy().offered, plugins_, deployed.loop()),
-      history_(deployed.briefing()), takes_prose_(options.takes_prose),
+      observers_(deployed.policy().offered, plugins_, deployed.loop()), history_(deployed.prefix()),
+      takes_prose_(options.takes_prose),
       on_late_hook_failure_(std::move(options.on_late_hook_failure)) {
     if (journal_)
         journal_->on_failure = std::bind_front(&session::stop_unrecorded, this);
@@ -103,7 +103,8 @@ void session::begin(const journal::contents& stored, session_options& options) {
         recover(stored);
 }
 
-task<gate::outcome> session::run(std::string prompt, std::stop_token cancel, postponer postpone) {
+task<gate::turn_outcome> session::run(std::string prompt, std::stop_token cancel,
+                                      postponer postpone) {
     const async::either_stop work(cancel, unrecorded_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
                       deployment_.manifest().limits, spent_, takes_prose_,
@@ -113,13 +114,13 @@ task<gate::outcome> session::run(std::string prompt, std::stop_token cancel, pos
     const std::string_view source = std::exchange(prompt_source_, "continued");
     gate::ending end = co_await turn.run(std::move(prompt), source, work.token());
     if (journal_failure_)
-        end = gate::cut_short(gate::outcome::error, journal_failure_->message);
+        end = gate::cut_short(gate::turn_outcome::error, journal_failure_->message);
     stop_recording_hook_failures();
     if (const std::optional<std::string> reason = postpone ? postpone(end) : std::nullopt)
         note(*reason);
     else
         co_await emit_result(end, turn.steps());
-    co_return journal_failure_ ? gate::outcome::error : end.outcome;
+    co_return journal_failure_ ? gate::turn_outcome::error : end.outcome;
 }
 
 task<void> session::end_without_running(gate::ending end) {

@@ -38,7 +38,8 @@ public:
     open(deployment& deployed, store::open_session stored, session_options options);
 
     /// Runs the agent on a prompt, and emits `result`. The deployment's models must be connected.
-    task<gate::outcome> run(std::string prompt, std::stop_token cancel, postponer postpone = {});
+    task<gate::turn_outcome> run(std::string prompt, std::stop_token cancel,
+                                 postponer postpone = {});
 
     /// Emits this `result` in place of a run.
     task<void> end_without_running(gate::ending end);

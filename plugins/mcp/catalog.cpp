@@ -35,7 +35,7 @@ std::string with_checksum(const std::string& server, const std::string& tool) {
            suffix;
 }
 
-/// Of tools whose names come out alike, only one that needed no change goes without a checksum.
+/// When sanitized names collide, each name that was changed gets a checksum.
 void give_names(std::vector<remote_tool>& tools, const std::string& server) {
     std::multiset<std::string> wanted;
     for (const remote_tool& tool : tools)
@@ -56,7 +56,7 @@ risk annotated_risk(const json::object& hints) {
         return risk::read;
     if (destructive == false)
         return risk::write;
-    // Of a tool that writes, the protocol assumes the worst.
+    // In the protocol, `destructiveHint` defaults to true for a tool that writes.
     return read_only == false || destructive == true ? risk::destructive : risk::unknown;
 }
 

@@ -20,14 +20,14 @@ constexpr int max_rounds = 100;
 /// A server can answer pings while all of its tools hang.
 constexpr int max_abandoned_in_a_row = 2;
 
-reply discover(connection& link, const request_options& options) {
+rpc_result discover(connection& link, const request_options& options) {
     link.revision = modern_revision;
     return link.request("server/discover", {}, options);
 }
 
-reply initialize(connection& link, std::string_view offered, const request_options& options) {
+rpc_result initialize(connection& link, std::string_view offered, const request_options& options) {
     link.revision.clear();
-    reply answer = link.request("initialize", initialize_params(offered), options);
+    rpc_result answer = link.request("initialize", initialize_params(offered), options);
     if (!answer)
         return answer;
     link.revision = text_field(*answer, "protocolVersion");
@@ -40,17 +40,17 @@ reply initialize(connection& link, std::string_view offered, const request_optio
     return answer;
 }
 
-reply negotiate(connection& link, clock::duration probe_time, const request_options& options) {
+rpc_result negotiate(connection& link, clock::duration probe_time, const request_options& options) {
     request_options probe = options;
     probe.deadline = std::min(options.deadline, clock::now() + probe_time);
-    reply discovery = discover(link, probe);
+    rpc_result discovery = discover(link, probe);
     const auto chosen = choose_revision(discovery);
     if (!chosen)
         return fault{fault::kind::rejected, chosen.error().message};
     if (*chosen == modern_revision)
         return discovery;
 
-    reply greeted = initialize(link, *chosen, options);
+    rpc_result greeted = initialize(link, *chosen, options);
     const bool was_slow = !discovery && discovery.error().how == fault::kind::abandoned;
     if (was_slow && !greeted && greeted.error().how == fault::kind::rejected) {
         discovery = discover(link, options);
@@ -65,7 +65,7 @@ result<json::array> list_tools(connection& link, const request_options& options)
     json::object params;
     std::set<std::string> cursors;
     while (true) {
-        const reply page = link.request("tools/list", params, options);
+        const rpc_result page = link.request("tools/list", params, options);
         if (!page && cursors.empty() && page.error().has_code(error_code::unknown_method))
             return tools;
         if (!page)
@@ -85,9 +85,9 @@ result<json::array> list_tools(connection& link, const request_options& options)
 }
 
 /// A modern server may hand back its state in place of a result, and ask to go on from there.
-reply call_to_the_end(connection& link, json::object params, const request_options& options) {
+rpc_result call_to_the_end(connection& link, json::object params, const request_options& options) {
     for (int round = 0; round < max_rounds; ++round) {
-        reply answer = link.request("tools/call", params, options);
+        rpc_result answer = link.request("tools/call", params, options);
         const std::string_view type = answer ? text_field(*answer, "resultType") : "";
         if (type.empty() || type == "complete")
             return answer;
@@ -114,11 +114,11 @@ std::string_view consequence(fault::kind how, risk admitted) {
 
 result<json::array> client::start() {
     const request_options options{.deadline = clock::now() + server_.startup_timeout};
-    link_ = connect(options);
-    if (!link_)
-        return link_.error();
-    mirrors_headers_ = !server_.url.empty() && (*link_)->revision == modern_revision;
-    auto tools = list_tools(**link_, options);
+    connection_ = connect(options);
+    if (!connection_)
+        return connection_.error();
+    mirrors_headers_ = !server_.url.empty() && (*connection_)->revision == modern_revision;
+    auto tools = list_tools(**connection_, options);
     if (!tools)
         return failure{server_.quoted(tools.error().message)};
     return tools;
@@ -133,21 +133,21 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
                            .unknown_effect = cause.how != fault::kind::not_run &&
                                              cause.how != fault::kind::rejected};
     };
-    const link used = sound_link(call.stop_token());
+    const connection_result used = healthy_connection(call.stop_token());
     if (!used)
         return failed({fault::kind::not_run, used.error().message});
 
     std::unique_lock lock(mutex_);
     const int abandoned_before = abandoned_in_a_row_; // Calls that overlap count as one.
     lock.unlock();
-    const reply answer = call_to_the_end(
+    const rpc_result answer = call_to_the_end(
         **used, {{"name", tool.own_name}, {"arguments", call.input()}},
         {.stop = call.stop_token(),
          .on_progress = [&call](std::string_view text) { call.host().progress(text); },
          .headers = mirror_arguments(tool.header_params, call.input())});
     const bool was_abandoned = !answer && answer.error().how == fault::kind::abandoned;
     lock.lock();
-    if (link_ && *link_ == *used)
+    if (connection_ && *connection_ == *used)
         abandoned_in_a_row_ = was_abandoned ? abandoned_before + 1 : 0;
     lock.unlock();
 
@@ -159,16 +159,16 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
     return told;
 }
 
-client::link client::connect(const request_options& options) {
+client::connection_result client::connect(const request_options& options) {
     const bool is_local = server_.url.empty();
     const auto open = is_local ? start_process : open_session;
     std::shared_ptr<connection> made = open(host_, server_);
-    reply agreed = probes_
-                       ? negotiate(*made, is_local ? stdio_probe_time : http_probe_time, options)
-                       : initialize(*made, legacy_revisions.front(), options);
+    rpc_result agreed =
+        probes_ ? negotiate(*made, is_local ? stdio_probe_time : http_probe_time, options)
+                : initialize(*made, legacy_revisions.front(), options);
 
     // Some legacy servers exit if the first request is not `initialize`.
-    if (!agreed && probes_ && !made->is_sound(options.stop)) {
+    if (!agreed && probes_ && !made->is_healthy(options.stop)) {
         made = open(host_, server_);
         agreed = initialize(*made, legacy_revisions.front(), options);
     }
@@ -181,40 +181,41 @@ client::link client::connect(const request_options& options) {
     return made;
 }
 
-client::link client::sound_link(const std::stop_token& stop) {
+client::connection_result client::healthy_connection(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    if (!std::exchange(is_renewing_, true))
-        renewer_ = std::jthread([this](const std::stop_token& closing) { renew_link(closing); });
-    const unsigned before = renewals_;
-    renewed_.wait(lock, stop, [&] { return renewals_ != before; });
+    if (!std::exchange(is_reconnecting_, true))
+        reconnector_ = std::jthread([this](const std::stop_token& closing) { reconnect(closing); });
+    const unsigned before = reconnections_;
+    reconnected_.wait(lock, stop, [&] { return reconnections_ != before; });
     if (stop.stop_requested())
         return fail("it was cancelled");
-    return link_;
+    return connection_;
 }
 
-void client::renew_link(const std::stop_token& stop) {
+void client::reconnect(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    link old = link_;
+    connection_result old = connection_;
     const bool is_stuck = abandoned_in_a_row_ >= max_abandoned_in_a_row;
     lock.unlock();
 
-    if (!old || is_stuck || !(*old)->is_sound(stop)) {
+    if (!old || is_stuck || !(*old)->is_healthy(stop)) {
         lock.lock();
-        link_ = fail("the server is being started again");
+        connection_ = fail("the server is being started again");
         abandoned_in_a_row_ = 0;
         lock.unlock();
         old = {}; // It ends here, or with the last call that still waits on it.
         host_.log(log_level::info, "connecting to the server again");
-        const link fresh =
+        const connection_result fresh =
             connect({.stop = stop, .deadline = clock::now() + server_.startup_timeout});
         lock.lock();
-        link_ = fresh ? fresh : fail("the server did not start again: {}", fresh.error().message);
+        connection_ =
+            fresh ? fresh : fail("the server did not start again: {}", fresh.error().message);
     } else {
         lock.lock();
     }
-    is_renewing_ = false;
-    ++renewals_;
-    renewed_.notify_all();
+    is_reconnecting_ = false;
+    ++reconnections_;
+    reconnected_.notify_all();
 }
 
 } // namespace belay::mcp

@@ -1,4 +1,4 @@
-// One server, through as many connections as it takes.
+// The client of one server. It reconnects when the server fails.
 #pragma once
 
 #include "catalog.hpp"
@@ -26,11 +26,11 @@ public:
     tool_result call(const remote_tool& tool, const tool_call& call);
 
 private:
-    using link = result<std::shared_ptr<connection>>;
+    using connection_result = result<std::shared_ptr<connection>>;
 
-    link connect(const request_options& options);
-    link sound_link(const std::stop_token& stop);
-    void renew_link(const std::stop_token& stop);
+    connection_result connect(const request_options& options);
+    connection_result healthy_connection(const std::stop_token& stop);
+    void reconnect(const std::stop_token& stop);
 
     services host_;
     const settings server_;
@@ -38,14 +38,14 @@ private:
     bool mirrors_headers_ = false;
 
     std::mutex mutex_;
-    std::condition_variable_any renewed_;
-    link link_;
-    bool is_renewing_ = false;
-    unsigned renewals_ = 0;
+    std::condition_variable_any reconnected_;
+    connection_result connection_;
+    bool is_reconnecting_ = false;
+    unsigned reconnections_ = 0;
     int abandoned_in_a_row_ = 0;
 
     /// On a thread of its own, a start can outlast the call that needed it, and serve the next.
-    std::jthread renewer_;
+    std::jthread reconnector_;
 };
 
 } // namespace belay::mcp

@@ -20,21 +20,22 @@ struct request_options {
     header_map headers{};
 };
 
-/// Requests may overlap, from any threads. Destroying it takes leave of the server, within a
+/// Requests may overlap, from any threads. Destroying it ends the session or process, within a
 /// second.
 class connection {
 public:
     virtual ~connection() = default;
 
     /// Sends the request once, and blocks. A tool call that is abandoned is also cancelled.
-    reply request(std::string_view method, json::object params, const request_options& options) {
+    rpc_result request(std::string_view method, json::object params,
+                       const request_options& options) {
         return exchange(next_request(method, std::move(params)), options);
     }
 
     virtual void notify(const json::object& message, const request_options& options) = 0;
 
     /// Whether it is fit for another call. Where that is in doubt, this blocks to find out.
-    virtual bool is_sound(const std::stop_token& stop) = 0;
+    virtual bool is_healthy(const std::stop_token& stop) = 0;
 
     /// Empty until one is tried or agreed. It changes only before there are calls.
     std::string revision;
@@ -45,7 +46,7 @@ protected:
     }
 
 private:
-    virtual reply exchange(const json::object& request, const request_options& options) = 0;
+    virtual rpc_result exchange(const json::object& request, const request_options& options) = 0;
 
     std::atomic<std::int64_t> last_id_ = 0;
 };

@@ -48,9 +48,9 @@ result<void> collect(const json::object& schema, const std::vector<std::string>&
             return fail("{} cannot stand under {}", mark, std::string_view(member.key()));
     if (schema.contains(mark)) {
         if (!is_token(text_field(schema, mark)))
-            return fail("an {} is no header name", mark);
+            return fail("an {} is not a header name", mark);
         if (!is_mirrorable(any_field(schema, "type")))
-            return fail("{} marks what is no string, integer or boolean", mark);
+            return fail("{} marks a value that is not a string, integer or boolean", mark);
         found.push_back({std::string(text_field(schema, mark)), path});
     }
     const json::object& properties = object_field(schema, "properties");

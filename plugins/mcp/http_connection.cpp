@@ -48,9 +48,9 @@ public:
     }
 
     /// A call is never sent twice, so a session that may have expired is tried with a ping.
-    bool is_sound(const std::stop_token& stop) override {
+    bool is_healthy(const std::stop_token& stop) override {
         if (!session_.empty() && !has_expired_ && clock::now() > trusted_until_.load()) {
-            const reply pong =
+            const rpc_result pong =
                 request("ping", {}, {.stop = stop, .deadline = clock::now() + time_to_answer_ping});
             if (!pong && pong.error().how != fault::kind::rejected && !stop.stop_requested())
                 has_expired_ = true;
@@ -59,14 +59,14 @@ public:
     }
 
 private:
-    reply exchange(const json::object& request, const request_options& options) override {
+    rpc_result exchange(const json::object& request, const request_options& options) override {
         const json::value& id = request.at("id");
         const std::string_view method = text_field(request, "method");
         http_request first = post(request);
         first.headers.insert(options.headers.begin(), options.headers.end());
 
         http_body body;
-        reply outcome = await_response(first, id, body, options);
+        rpc_result outcome = await_response(first, id, body, options);
         if (outcome && method == "initialize")
             session_ = body.header("mcp-session-id");
         else if (!session_.empty() && is_session_refused(body, outcome))
@@ -75,7 +75,7 @@ private:
             outcome = resume(std::move(outcome), id, std::move(body), options);
 
         trusted_until_ = outcome ? clock::now() + trusted_silence : clock::time_point();
-        // Under the modern revision, to have closed the stream is to have cancelled.
+        // Under the modern revision, closing the stream cancels the call.
         if (!outcome && outcome.error().how == fault::kind::abandoned && method == "tools/call" &&
             revision != modern_revision)
             notify(cancellation(id), {.deadline = clock::now() + time_for_courtesy});
@@ -83,7 +83,7 @@ private:
     }
 
     /// The protocol says 404, and the reference servers say 400.
-    static bool is_session_refused(const http_body& body, const reply& outcome) {
+    static bool is_session_refused(const http_body& body, const rpc_result& outcome) {
         return body.status() == 404 ||
                (body.status() == 400 &&
                 support::lower_case(outcome.error().message).find("session") != std::string::npos);
@@ -98,8 +98,8 @@ private:
     }
 
     /// A legacy server may close a stream early, and give the rest to a GET.
-    reply resume(reply outcome, const json::value& id, http_body body,
-                 const request_options& options) {
+    rpc_result resume(rpc_result outcome, const json::value& id, http_body body,
+                      const request_options& options) {
         std::string last_id;
         unsigned retry_ms = default_retry_ms;
         while (!outcome && outcome.error().how == fault::kind::lost && body.is_success()) {
@@ -122,8 +122,8 @@ private:
         return outcome;
     }
 
-    reply await_response(const http_request& sent, const json::value& id, http_body& body,
-                         const request_options& options) {
+    rpc_result await_response(const http_request& sent, const json::value& id, http_body& body,
+                              const request_options& options) {
         const stream exchange = open_http(host_, sent);
         const std::stop_callback on_stop(options.stop, [&exchange] { exchange.close(); });
         while (true) {

@@ -70,7 +70,7 @@ std::vector<json::object> messages_in(std::string_view text) {
     return messages;
 }
 
-reply read_response(json::object response) {
+rpc_result read_response(json::object response) {
     if (const json::object* error = response["error"].if_object())
         return fault{fault::kind::rejected,
                      fmt::format("error {}: {}", as_text(any_field(*error, "code")),
@@ -97,7 +97,7 @@ reaction react_to(const json::object& message) {
     return {};
 }
 
-result<std::string> choose_revision(const reply& discovery) {
+result<std::string> choose_revision(const rpc_result& discovery) {
     if (!discovery && (discovery.error().has_code(error_code::header_mismatch) ||
                        discovery.error().has_code(error_code::missing_capability)))
         return failure{discovery.error().message};

@@ -13,7 +13,7 @@ inline constexpr std::size_t max_message_bytes = std::size_t{32} << 20;
 /// Why a request has no result.
 struct fault {
     enum class kind {
-        not_run,   ///< It did not reach the server, or was turned away at the door.
+        not_run,   ///< It did not reach the server, or was refused before it ran.
         rejected,  ///< The server answered with a JSON-RPC error.
         lost,      ///< The server may have acted on it.
         abandoned, ///< We stopped waiting.
@@ -26,7 +26,7 @@ struct fault {
     bool has_code(int code) const { return any_field(error, "code") == code; }
 };
 
-using reply = result<json::object, fault>;
+using rpc_result = result<json::object, fault>;
 
 /// A string as it is, and any other value as JSON.
 std::string as_text(const json::value& value);
@@ -42,7 +42,7 @@ json::object cancellation(const json::value& id);
 std::vector<json::object> messages_in(std::string_view text);
 
 /// Takes a message that has no `method`.
-reply read_response(json::object response);
+rpc_result read_response(json::object response);
 
 /// What to do about a message that has a `method`. At most one of the three is set.
 struct reaction {
@@ -56,6 +56,6 @@ reaction react_to(const json::object& message);
 
 /// The revision to speak, from the outcome of `server/discover`. A server that makes no sense of
 /// that request is offered the newest legacy one. Fails if there is none in common.
-result<std::string> choose_revision(const reply& discovery);
+result<std::string> choose_revision(const rpc_result& discovery);
 
 } // namespace belay::mcp

@@ -10,10 +10,10 @@
 namespace belay::mcp {
 namespace {
 
-constexpr std::size_t shortest_secret = 6; // Masking "true" or "debug" would only shred the text.
+constexpr std::size_t shortest_secret = 6; // Masking "true" or "debug" would only garble the text.
 constexpr std::size_t max_quoted_bytes = 4000;
 
-// The host's own deadline would leave no word of what the server printed, so ours comes first.
+// Time out before the host does, so that the error can quote the server's output.
 constexpr std::chrono::seconds creation_time{30};
 constexpr std::chrono::seconds time_to_report{3};
 

@@ -14,7 +14,7 @@ struct settings {
     bool probe = true;
     std::chrono::milliseconds startup_timeout{};
 
-    /// The text without the values of `headers` and `env`, which servers quote in their complaints.
+    /// The text without the values of `headers` and `env`, which servers quote in their errors.
     std::string masked(std::string text) const;
 
     /// The same, at a length that suits a message.

@@ -45,7 +45,7 @@ public:
 
     void notify(const json::object& message, const request_options&) override { send(message); }
 
-    bool is_sound(const std::stop_token& stop) override {
+    bool is_healthy(const std::stop_token& stop) override {
         std::unique_lock lock(mutex_);
         if (doubted_since_ && !ended_) {
             const auto deadline = *doubted_since_ + time_to_show_life;
@@ -60,11 +60,11 @@ private:
     struct waiting_request {
         const json::value& id;
         const request_options& options;
-        std::optional<reply> outcome{};
-        bool saw_stray = false;
+        std::optional<rpc_result> outcome{};
+        bool saw_stray_line = false;
     };
 
-    reply exchange(const json::object& request, const request_options& options) override {
+    rpc_result exchange(const json::object& request, const request_options& options) override {
         const std::string line = support::to_json_text(request) + '\n';
         std::unique_lock lock(mutex_);
         if (ended_)
@@ -90,7 +90,7 @@ private:
         send(cancellation(call.id));
         send(next_request(revision == modern_revision ? "server/discover" : "ping", {}));
         doubted_since_ = doubted_since_.value_or(clock::now());
-        is_hung_ = is_hung_ || call.saw_stray; // That may have been its answer.
+        is_hung_ = is_hung_ || call.saw_stray_line; // That may have been its answer.
     }
 
     void send(const json::object& message) const {
@@ -149,7 +149,7 @@ private:
     void read_stray(const std::string& line) {
         log(line);
         for (waiting_request& request : waiting_)
-            request.saw_stray = true;
+            request.saw_stray_line = true;
         if (line.starts_with("{\"") && !support::parse_json(support::valid_utf8(line)))
             ended_ = "the server sent broken JSON";
         else if (++stray_lines_ == max_stray_lines)

@@ -57,8 +57,8 @@ void check_chain(const events& stored, std::size_t random) {
 }
 
 void check_replay(const events& stored) {
-    static const model::briefing opening;
-    model::conversation history(opening);
+    static const model::request_prefix prefix;
+    model::conversation history(prefix);
     model::spend spent;
     for (const json::object& event : stored) {
         history.apply(event);

@@ -7,7 +7,7 @@ namespace belay::fuzz {
 
 void check_next_request(const model::protocol& format, const model::conversation& history,
                         const model::constrained_calling* constrained) {
-    model::transcript out{std::make_shared<std::string>(format.opening({}, history.opening()))};
+    model::transcript out{std::make_shared<std::string>(format.request_head({}, history.prefix()))};
     const auto reply =
         std::ranges::find(history.messages(), model::role::assistant, &model::message::from);
     extend_transcript(out, history, format, reply == history.messages().end() ? "" : reply->author,

@@ -41,11 +41,11 @@ result<std::string> reply_to(const model::conversation& history, const model::pr
     require(heard == sent->text, "the streamed text is the reply's", heard);
     if (constrained)
         constrained->decode(*sent);
-    sent->correction = model::correction_for(*sent, history.opening(), 50);
-    model::answer settled = settle(std::move(*sent), history);
-    support::merge_patch(settled.content, settled.charge);
-    settled.content["type"] = "assistant";
-    return support::to_json_text(settled.content);
+    sent->correction = model::correction_for(*sent, history.prefix(), 50);
+    model::completion finished = finish_reply(std::move(*sent), history);
+    support::merge_patch(finished.content, finished.charge);
+    finished.content["type"] = "assistant";
+    return support::to_json_text(finished.content);
 }
 
 std::string text_of(const result<std::string>& reply) {
@@ -54,10 +54,10 @@ std::string text_of(const result<std::string>& reply) {
 
 void check_reply(const model::protocol& format, std::string_view body, const pieces& split,
                  bool is_constrained) {
-    static const model::briefing opening{"", {{"f", "", json::object()}}};
-    static const model::constrained_calling calling(opening, false);
+    static const model::request_prefix prefix{"", {{"f", "", json::object()}}};
+    static const model::constrained_calling calling(prefix, false);
     const model::constrained_calling* constrained = is_constrained ? &calling : nullptr;
-    model::conversation history(opening);
+    model::conversation history(prefix);
     history.apply({{"type", "prompt"}, {"text", "go"}});
     const auto whole = reply_to(history, format, {body}, constrained);
     require(text_of(whole) == text_of(reply_to(history, format, split, constrained)),

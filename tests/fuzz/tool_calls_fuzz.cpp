@@ -21,7 +21,7 @@ void check_dialects(const model::tool_offer& tool) {
     }
 }
 
-void check_reply(const model::briefing& prefix, const model::constrained_calling& calling,
+void check_reply(const model::request_prefix& prefix, const model::constrained_calling& calling,
                  std::string text) {
     model::conversation history(prefix);
     history.apply({{"type", "prompt"}, {"text", "go"}});
@@ -29,9 +29,9 @@ void check_reply(const model::briefing& prefix, const model::constrained_calling
     calling.decode(sent);
     require(sent.calls.size() <= 1, "a reply is at most one call");
     sent.correction = model::correction_for(sent, prefix, 0);
-    auto settled = settle(std::move(sent), history);
-    settled.content["type"] = "assistant";
-    history.apply(settled.content);
+    auto finished = finish_reply(std::move(sent), history);
+    finished.content["type"] = "assistant";
+    history.apply(finished.content);
     check_next_request(model::ollama_protocol(), history, &calling);
     check_next_request(model::openai_protocol(), history, &calling);
 
@@ -50,7 +50,7 @@ void check(std::string_view input) {
     const auto given = support::parse_json_object(input);
     if (!given || !schema::validator::compile(object_field(*given, "schema")))
         return;
-    const model::briefing prefix{"", {{"look", "", object_field(*given, "schema")}}};
+    const model::request_prefix prefix{"", {{"look", "", object_field(*given, "schema")}}};
     check_dialects(prefix.tools.front());
 
     for (const bool call_required : {false, true}) {

@@ -204,10 +204,11 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
 run_request alert_runner::request_for(attempt& current, bool has_prompt) {
     run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
     if (current.is_cancelled)
-        request.ending = gate::ending{gate::outcome::cancelled};
+        request.ending = gate::ending{gate::turn_outcome::cancelled};
     else if (current.alert.attempts > max_attempts)
-        request.ending = gate::cut_short(
-            gate::outcome::error, fmt::format("{} attempts failed or were cut off", max_attempts));
+        request.ending =
+            gate::cut_short(gate::turn_outcome::error,
+                            fmt::format("{} attempts failed or were cut off", max_attempts));
     request.postpone = std::bind_front(&alert_runner::postpone, this, std::ref(current));
     request.watch = std::bind_front(&alert_runner::on_event, this, std::ref(current));
     return request;
@@ -216,9 +217,9 @@ run_request alert_runner::request_for(attempt& current, bool has_prompt) {
 std::optional<std::string> alert_runner::postpone(attempt& current, const gate::ending& end) {
     if (current.session->was_cancelled())
         return std::nullopt;
-    if (end.outcome == gate::outcome::cancelled)
+    if (end.outcome == gate::turn_outcome::cancelled)
         return "the server is shutting down, so the alert goes back to the queue";
-    if (end.outcome != gate::outcome::error || current.alert.attempts >= max_attempts)
+    if (end.outcome != gate::turn_outcome::error || current.alert.attempts >= max_attempts)
         return std::nullopt;
     current.counts = true;
     metrics_.add(metric::alert_retries);

@@ -142,7 +142,7 @@ public:
             co_return reply_.block(objection->text);
         }
         if (objection) {
-            end = gate::cut_short(gate::outcome::limit,
+            end = gate::cut_short(gate::turn_outcome::limit,
                                   "limits.max_continuations is used up, and the last answer was "
                                   "not accepted: " +
                                       objection->text);

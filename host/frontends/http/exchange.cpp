@@ -98,10 +98,10 @@ task<bool> exchange::send_events(std::string_view bytes, std::stop_token stop) {
 
 task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop_token stop) {
     co_await async::yield(); // A fast client never makes us wait.
-    const net::patience patience{stop, limits_.timeout, deadline};
-    auto count = co_await link_.read(unparsed_, patience);
+    const net::timeouts timeouts{stop, limits_.timeout, deadline};
+    auto count = co_await link_.read(unparsed_, timeouts);
     if (!count && !link_.is_quiet()) // It was this process that was slow.
-        count = co_await link_.read(unparsed_, patience);
+        count = co_await link_.read(unparsed_, timeouts);
     if (!count && count.error().kind == net::http_failure::cause::timed_out)
         co_return problem{408, "the request did not come in time (--client-timeout)"};
     if (!count || *count == 0)
@@ -110,8 +110,8 @@ task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop
 }
 
 task<bool> exchange::write(std::vector<std::string_view> pieces, std::stop_token stop) {
-    const net::patience patience{stop, limits_.timeout};
-    const auto written = co_await link_.write(std::move(pieces), patience);
+    const net::timeouts timeouts{stop, limits_.timeout};
+    const auto written = co_await link_.write(std::move(pieces), timeouts);
     co_return written.has_value();
 }
 

@@ -36,10 +36,10 @@ void turn_on(int socket, int level, int option) {
 
 /// To close with bytes unread resets the connection, and the client may lose the response.
 task<void> discard_input(net::connection& link, std::stop_token stop) {
-    const net::patience patience{stop, time_to_finish, clock::now() + time_to_finish};
-    while (clock::now() < patience.deadline) {
+    const net::timeouts timeouts{stop, time_to_finish, clock::now() + time_to_finish};
+    while (clock::now() < timeouts.deadline) {
         std::string ignored;
-        const auto count = co_await link.read(ignored, patience);
+        const auto count = co_await link.read(ignored, timeouts);
         if (!count || *count == 0)
             break;
         co_await async::yield();

@@ -81,7 +81,7 @@ private:
         const auto place = places_.find(index);
         block* open = place == places_.end() ? nullptr : &blocks_[place->second];
         if (!open && type == "input_json_delta")
-            problem_ = {fault::cause::passing, "the reply has arguments that belong to no call"};
+            problem_ = {fault::cause::transient, "the reply has arguments that belong to no call"};
         if (!open)
             return;
         if (text_field(open->fields, "type") == "tool_use") {
@@ -180,25 +180,26 @@ void append_reply(std::string& out, const message& reply, bool own) {
 
 class anthropic final : public protocol {
     route route_for(const manifest::model_entry& entry) const override {
-        route way{
+        route target{
             .url = join_url(entry.base_url.empty() ? "https://api.anthropic.com" : entry.base_url,
                             "/v1/messages"),
             .context_tokens = entry.context_tokens,
             .output_tokens = output_limit(entry)};
-        way.headers["anthropic-version"] = "2023-06-01";
+        target.headers["anthropic-version"] = "2023-06-01";
         if (!entry.base_url.empty())
-            way.headers[litellm_cost_header] = "true";
+            target.headers[litellm_cost_header] = "true";
         if (entry.api_key)
-            way.headers["x-api-key"] = *entry.api_key;
-        return way;
+            target.headers["x-api-key"] = *entry.api_key;
+        return target;
     }
 
-    std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
+    std::string request_head(const manifest::model_entry& entry,
+                             const request_prefix& prefix) const override {
         json::object fields{
             {"model", entry.model}, {"stream", true}, {"max_tokens", output_limit(entry)}};
         support::merge_patch(fields, entry.options);
         json::array tools;
-        for (const tool_offer& tool : brief.tools) {
+        for (const tool_offer& tool : prefix.tools) {
             const tool_offer offer = in_dialect(tool, schema_dialect::anthropic);
             tools.emplace_back(json::object{{"name", offer.name},
                                             {"description", offer.description},
@@ -207,8 +208,8 @@ class anthropic final : public protocol {
         set_tools(fields, std::move(tools));
 
         // This breakpoint covers the tools too, and all sessions share it.
-        if (!support::trim(brief.system_prompt).empty()) {
-            json::object system{{"type", "text"}, {"text", brief.system_prompt}};
+        if (!support::trim(prefix.system_prompt).empty()) {
+            json::object system{{"type", "text"}, {"text", prefix.system_prompt}};
             system["cache_control"].emplace_object()["type"] = "ephemeral";
             fields["system"].emplace_array().emplace_back(std::move(system));
         }
@@ -246,7 +247,7 @@ class anthropic final : public protocol {
         constexpr std::string_view closers = "}]}";
         constexpr std::string_view breakpoint = R"(,"cache_control":{"type":"ephemeral"})";
         const std::string_view text = history.text;
-        std::vector<std::string_view> pieces{*history.opening};
+        std::vector<std::string_view> pieces{*history.head};
         std::size_t start = 0;
         for (const std::size_t message_end : {history.last_reply, text.size()}) {
             if (message_end == 0)

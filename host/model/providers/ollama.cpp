@@ -76,15 +76,15 @@ class ollama final : public chat_protocol {
         const json::object fields = request_options(entry);
         const json::object& sampling = object_field(fields, "options");
         const std::int64_t window = count_field(sampling, "num_ctx", usual_context_tokens);
-        route way{.url = join_url(base, "/api/chat"),
-                  .context_tokens = std::min(window, entry.context_tokens.value_or(window)),
-                  .output_tokens = count_field(sampling, "num_predict"),
-                  .has_default_output_limit = false,
-                  // It is silent while it loads, reads the prompt and writes a call.
-                  .usual_silence = std::chrono::minutes(10)};
+        route target{.url = join_url(base, "/api/chat"),
+                     .context_tokens = std::min(window, entry.context_tokens.value_or(window)),
+                     .output_tokens = count_field(sampling, "num_predict"),
+                     .has_default_output_limit = false,
+                     // It is silent while it loads, reads the prompt and writes a call.
+                     .usual_silence = std::chrono::minutes(10)};
         if (entry.api_key)
-            way.headers["Authorization"] = "Bearer " + *entry.api_key;
-        return way;
+            target.headers["Authorization"] = "Bearer " + *entry.api_key;
+        return target;
     }
 
     std::string advice(fault::cause kind, const manifest::model_entry& entry) const override {
@@ -95,17 +95,18 @@ class ollama final : public chat_protocol {
         return {};
     }
 
-    std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
+    std::string request_head(const manifest::model_entry& entry,
+                             const request_prefix& prefix) const override {
         json::object fields{
             {"model", entry.model}, {"stream", true}, {"truncate", false}, {"shift", false}};
         support::merge_patch(fields, request_options(entry));
-        if (!brief.reply_schema.empty())
-            fields["format"] = brief.reply_schema;
+        if (!prefix.reply_schema.empty())
+            fields["format"] = prefix.reply_schema;
         json::array tools;
-        for (const tool_offer& tool : brief.tools)
+        for (const tool_offer& tool : prefix.tools)
             tools.emplace_back(function_offer(in_dialect(tool, schema_dialect::ollama)));
         set_tools(fields, std::move(tools));
-        return open_messages(std::move(fields), brief.system_prompt);
+        return open_messages(std::move(fields), prefix.system_prompt);
     }
 
     void append_call(std::string& out, const past_call& call, bool own) const override {

@@ -24,14 +24,14 @@ public:
         : provider(first->about()), first_(std::move(first)), trigger_(trigger),
           second_(std::move(second)) {}
 
-    task<result<answer, fault>> ask(conversation& history, const listener& hearer,
-                                    std::stop_token stop) override {
+    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
+                                        std::stop_token stop) override {
         if (!has_switched_) {
-            auto outcome = co_await first_->ask(history, hearer, stop);
+            auto outcome = co_await first_->ask(history, listener, stop);
             if (outcome || outcome.error().kind != trigger_)
                 co_return outcome;
         }
-        auto outcome = co_await second_->ask(history, hearer, stop);
+        auto outcome = co_await second_->ask(history, listener, stop);
         // A proxy may forward the advice but not support it, so switch only after a reply.
         if (outcome && !std::exchange(has_switched_, true))
             about_ = second_->about();
@@ -68,12 +68,12 @@ route openai_route(const manifest::model_entry& entry, std::string_view path) {
     for (const std::string_view known : {"/chat/completions", "/responses"})
         if (base.ends_with(known))
             base.resize(base.size() - known.size());
-    route way{.url = join_url(base, path), .context_tokens = entry.context_tokens};
+    route target{.url = join_url(base, path), .context_tokens = entry.context_tokens};
     if (entry.api_key)
-        way.headers["Authorization"] = "Bearer " + *entry.api_key;
+        target.headers["Authorization"] = "Bearer " + *entry.api_key;
     if (!is_openais_own(entry.base_url))
-        way.headers[litellm_cost_header] = "true";
-    return way;
+        target.headers[litellm_cost_header] = "true";
+    return target;
 }
 
 result<std::unique_ptr<provider>> make_openai(const manifest::model_entry& entry,

@@ -185,10 +185,10 @@ public:
 
 private:
     route route_for(const manifest::model_entry& entry) const override {
-        route way = openai_route(entry, "/chat/completions");
-        way.output_tokens = count_field(entry.options, "max_completion_tokens",
-                                        count_field(entry.options, "max_tokens"));
-        return way;
+        route target = openai_route(entry, "/chat/completions");
+        target.output_tokens = count_field(entry.options, "max_completion_tokens",
+                                           count_field(entry.options, "max_tokens"));
+        return target;
     }
 
     std::string advice(fault::cause kind, const manifest::model_entry&) const override {
@@ -197,21 +197,22 @@ private:
                    : "";
     }
 
-    std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
+    std::string request_head(const manifest::model_entry& entry,
+                             const request_prefix& prefix) const override {
         json::object fields{{"model", entry.model}, {"stream", true}};
         fields["stream_options"].emplace_object()["include_usage"] = true;
         support::merge_patch(fields, entry.options);
         if (!flag_field(fields, "stream"))
             fields.erase("stream_options");
-        if (!brief.reply_schema.empty())
+        if (!prefix.reply_schema.empty())
             fields["response_format"] = {
                 {"type", "json_schema"},
-                {"json_schema", {{"name", "tool_call"}, {"schema", brief.reply_schema}}}};
+                {"json_schema", {{"name", "tool_call"}, {"schema", prefix.reply_schema}}}};
         json::array tools;
-        for (const tool_offer& tool : brief.tools)
+        for (const tool_offer& tool : prefix.tools)
             tools.emplace_back(function_offer(in_dialect(tool, dialect_of_model(entry.model))));
         set_tools(fields, std::move(tools));
-        return open_messages(std::move(fields), brief.system_prompt);
+        return open_messages(std::move(fields), prefix.system_prompt);
     }
 
     void append_call(std::string& out, const past_call& call, bool own) const override {

@@ -179,9 +179,9 @@ void append_reply_items(std::string& out, const message& reply, bool own) {
 
 class openai_responses final : public protocol {
     route route_for(const manifest::model_entry& entry) const override {
-        route way = openai_route(entry, "/responses");
-        way.output_tokens = count_field(responses_options(entry), "max_output_tokens");
-        return way;
+        route target = openai_route(entry, "/responses");
+        target.output_tokens = count_field(responses_options(entry), "max_output_tokens");
+        return target;
     }
 
     std::string advice(fault::cause kind, const manifest::model_entry&) const override {
@@ -190,15 +190,16 @@ class openai_responses final : public protocol {
                    : "";
     }
 
-    std::string opening(const manifest::model_entry& entry, const briefing& brief) const override {
+    std::string request_head(const manifest::model_entry& entry,
+                             const request_prefix& prefix) const override {
         json::object fields{{"model", entry.model}, {"stream", true}, {"store", false}};
         fields["include"].emplace_array().emplace_back("reasoning.encrypted_content");
         support::merge_patch(fields, responses_options(entry));
-        if (!brief.system_prompt.empty())
-            fields["instructions"] = brief.system_prompt;
+        if (!prefix.system_prompt.empty())
+            fields["instructions"] = prefix.system_prompt;
 
         json::array tools;
-        for (const tool_offer& tool : brief.tools) {
+        for (const tool_offer& tool : prefix.tools) {
             const tool_offer offer = in_dialect(tool, dialect_of_model(entry.model));
             // Strict is the default here, and makes the model fill in every optional field.
             tools.emplace_back(json::object{{"type", "function"},

@@ -45,24 +45,24 @@ public:
         }
     }
 
-    task<result<answer, fault>> ask(conversation& history, const listener& hearer,
-                                    std::stop_token) override {
+    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
+                                        std::stop_token) override {
         const std::size_t next = position_in(history);
         if (next == replies_.size())
             co_return fault{fault::cause::rejected,
                             fmt::format("the replay has run out: the file has {}, and the run "
                                         "needs another reply",
                                         support::count_of(next, "`assistant` event"))};
-        answer settled = settle(replies_[next].content, history);
-        settled.charge["provider"] = "replay";
-        settled.charge["model"] = "replay";
-        json::object& mark = settled.content["replay"].emplace_object();
+        completion finished = finish_reply(replies_[next].content, history);
+        finished.charge["provider"] = "replay";
+        finished.charge["model"] = "replay";
+        json::object& mark = finished.content["replay"].emplace_object();
         mark["source"] = source_;
         mark["position"] = next + 1;
         mark["digest"] = replies_[next].digest;
-        if (hearer.on_text)
-            hearer.on_text(settled.said.text);
-        co_return settled;
+        if (listener.on_text)
+            listener.on_text(finished.parsed.text);
+        co_return finished;
     }
 
 private:

@@ -6,7 +6,7 @@
 #include <random>
 
 using namespace belay;
-using gate::opinion;
+using gate::hook_result;
 using enum decision;
 
 namespace {
@@ -16,15 +16,15 @@ constexpr risk reads = risk::read;
 constexpr risk unknown = risk::unknown;
 constexpr risk destructive = risk::destructive;
 
-opinion rates(std::string plugin, risk rating) {
+hook_result rates(std::string plugin, risk rating) {
     return {.plugin = std::move(plugin), .risk = rating};
 }
 
-opinion decides(std::string plugin, decision decided) {
+hook_result decides(std::string plugin, decision decided) {
     return {.plugin = std::move(plugin), .decision = decided};
 }
 
-opinion outdated(opinion given) {
+hook_result outdated(hook_result given) {
     given.outdated = true;
     return given;
 }
@@ -32,8 +32,8 @@ opinion outdated(opinion given) {
 struct policy {
     manifest::permissions permissions;
 
-    std::string rule(risk own, const std::vector<opinion>& opinions = {}) const {
-        const gate::ruling ruled = gate::rule("tool", own, opinions, permissions);
+    std::string rule(risk own, const std::vector<hook_result>& hook_results = {}) const {
+        const gate::ruling ruled = gate::rule("tool", own, hook_results, permissions);
         return fmt::format("{} {} by {}", name_of(ruled.risk), name_of(ruled.decision), ruled.by);
     }
 };
@@ -99,9 +99,9 @@ BOOST_AUTO_TEST_CASE(a_hooks_allow_answers_only_the_ask_of_write_and_unknown) {
 }
 
 BOOST_AUTO_TEST_CASE(a_call_that_needs_the_network_keeps_its_risk_and_needs_consent) {
-    const opinion fetches{.plugin = "a", .risk = reads, .needs_network = true};
-    const auto has_network = [&](const std::vector<opinion>& opinions) {
-        return gate::rule("tool", unknown, opinions, permissions).network;
+    const hook_result fetches{.plugin = "a", .risk = reads, .needs_network = true};
+    const auto has_network = [&](const std::vector<hook_result>& hook_results) {
+        return gate::rule("tool", unknown, hook_results, permissions).network;
     };
     BOOST_TEST(rule(unknown, {fetches}) == "read ask by a");
     BOOST_TEST(rule(unknown, {fetches, decides("b", allow)}) == "read allow by b");
@@ -117,7 +117,7 @@ BOOST_AUTO_TEST_CASE(a_call_that_needs_the_network_keeps_its_risk_and_needs_cons
 }
 
 BOOST_AUTO_TEST_CASE(an_approvable_loss_goes_to_a_person_if_every_rater_agrees) {
-    const opinion removes{.plugin = "a", .risk = destructive, .approvable = true};
+    const hook_result removes{.plugin = "a", .risk = destructive, .approvable = true};
     BOOST_TEST(rule(unknown, {removes, decides("b", allow)}) == "destructive ask by a");
     BOOST_TEST(rule(unknown, {removes, rates("b", destructive)}) == "destructive deny by a");
     BOOST_TEST(rule(unknown, {outdated(removes)}) == "destructive deny by a");
@@ -132,20 +132,20 @@ BOOST_AUTO_TEST_CASE(no_objection_is_outvoted_and_the_order_of_hooks_changes_no_
     for (int round = 0; round < 5000; ++round) {
         for (auto& [level, action] : permissions.by_risk)
             action = any(allow);
-        std::vector<opinion> opinions(random() % 4);
-        for (opinion& given : opinions) {
+        std::vector<hook_result> hook_results(random() % 4);
+        for (hook_result& given : hook_results) {
             given = random() % 2 ? decides("a", any(allow)) : rates("a", any(reads));
             given.outdated = random() % 3 == 0;
         }
         const risk own = any(reads);
-        const gate::ruling ruled = gate::rule("tool", own, opinions, permissions);
-        for (const opinion& given : opinions)
+        const gate::ruling ruled = gate::rule("tool", own, hook_results, permissions);
+        for (const hook_result& given : hook_results)
             BOOST_TEST_REQUIRE((given.decision <= ruled.decision));
         BOOST_TEST_REQUIRE((ruled.risk >= own || own == unknown));
 
-        std::ranges::shuffle(opinions, random);
+        std::ranges::shuffle(hook_results, random);
         BOOST_TEST_REQUIRE(
-            (gate::rule("tool", own, opinions, permissions).decision == ruled.decision));
+            (gate::rule("tool", own, hook_results, permissions).decision == ruled.decision));
     }
 }
 

@@ -39,8 +39,8 @@ BOOST_AUTO_TEST_CASE(errors_are_classed_by_body_before_status) {
                                       {"litellm-context", cause::overflow},
                                       {"litellm-wrong-key", cause::bad_key},
                                       {"litellm-unknown-model", cause::unknown_model},
-                                      {"litellm-429", cause::passing},
-                                      {"litellm-500", cause::passing}}) {
+                                      {"litellm-429", cause::transient},
+                                      {"litellm-500", cause::transient}}) {
         const recording real(name);
         BOOST_TEST((classify_error(real.status, real.body).kind == kind), name);
     }
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(errors_are_classed_by_body_before_status) {
              {400, "the model's context length is only 8192 tokens", cause::overflow},
              {400, "The input is longer than the model's context length", cause::overflow},
              {422, "`inputs` tokens + `max_new_tokens` must be <= 8192", cause::overflow},
-             {529, "", cause::passing},
+             {529, "", cause::transient},
              {404, "404 page not found", cause::wrong_route},
              {400, "bad parameter", cause::rejected}})
         BOOST_TEST((classify_error(status, body).kind == kind), body);
@@ -120,8 +120,8 @@ BOOST_AUTO_TEST_CASE(a_cooldown_ends_and_a_bad_request_starts_one_only_for_its_s
     net::http_client http;
     for (const auto& [status, expected] : {std::pair(503, "ba ba ab ab "), {400, "ba ab ab ab "}}) {
         const auto chain = std::move(*model::chain::create(models, http));
-        model::conversation failed(briefing);
-        model::conversation other(briefing);
+        model::conversation failed(prefix);
+        model::conversation other(prefix);
         const clock::time_point start = clock::now();
         chain->start_cooldown(*chain->candidates(failed, start)[0], classify_error(status, ""),
                               failed, start);

@@ -218,7 +218,7 @@ BOOST_AUTO_TEST_CASE(any_history_is_brought_within_its_room) {
         return std::string(random() % (std::size_t{4} << random() % 14), 't');
     };
     for (int round = 0; round < 300; ++round) {
-        model::conversation history(briefing);
+        model::conversation history(prefix);
         history.apply({{"type", "prompt"}, {"text", "FIRST"}});
         for (auto steps = random() % 30; steps > 0; --steps) {
             if (random() % 5 == 0)

@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(a_server_that_ignores_the_schema_gets_nothing_malformed_run
 }
 
 BOOST_AUTO_TEST_CASE(the_prompt_shows_required_fields_and_only_names_the_others) {
-    briefing.tools[0].input_schema = json::parse(R"({"required": ["paths"], "properties": {
+    prefix.tools[0].input_schema = json::parse(R"({"required": ["paths"], "properties": {
         "limit": {"type": "integer", "description": "Default 50"},
         "paths": {"type": "array", "items": {"enum": ["a", "b"]}, "description": "Where."}}})");
     const model_server server({done});

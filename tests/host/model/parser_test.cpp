@@ -24,13 +24,13 @@ json::object outcome(const protocol& format, const std::vector<std::string_view>
         return {{"fault", sent.error().message},
                 {"retried", model::retry_delay(sent.error(), 1, 0).has_value()}};
 
-    const model::briefing opening{"", {{"f", "", nullptr}}};
-    sent->correction = model::correction_for(*sent, opening, 50);
-    model::answer settled = settle(std::move(*sent), model::conversation(opening));
-    if (heard != settled.said.text)
+    const model::request_prefix prefix{"", {{"f", "", nullptr}}};
+    sent->correction = model::correction_for(*sent, prefix, 50);
+    model::completion finished = finish_reply(std::move(*sent), model::conversation(prefix));
+    if (heard != finished.parsed.text)
         throw std::logic_error("the streamed text is not the reply's");
-    support::merge_patch(settled.content, settled.charge);
-    return settled.content;
+    support::merge_patch(finished.content, finished.charge);
+    return finished.content;
 }
 
 /// The same for a whole body, after checking that no split changes it.

@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(ollama_is_told_its_context_and_never_to_cut) {
     const model_server server({calls("look", R"({"a":1})"), says("Done.")});
     models = {entry_for("ollama", server.url())};
     models[0].options = {{"temperature", 0}, {"think", false}, {"truncate", true}};
-    briefing.tools[0].input_schema = json::parse(
+    prefix.tools[0].input_schema = json::parse(
         R"({"$defs":{"a":{"const":1}},"properties":{"a":{"$ref":"#/$defs/a"},"b":true}})");
     BOOST_TEST(ask()->text == "Done.");
 

@@ -38,7 +38,7 @@ manifest::model_entry entry_for(std::string provider, const std::string& url, st
     return entry;
 }
 
-rig::rig() : briefing{"Be brief.", {{"look", "Looks.", json::parse(R"({"type":"object"})")}}} {
+rig::rig() : prefix{"Be brief.", {{"look", "Looks.", json::parse(R"({"type":"object"})")}}} {
     prompt("Find the hooks.");
 }
 
@@ -50,7 +50,7 @@ void rig::emit(event_type type, json::object fields) {
 result<model::reply> rig::ask(int max_steps) {
     const journal::secret_mask no_secrets;
     journal::event_stream stream("session", no_secrets);
-    model::conversation history(briefing);
+    model::conversation history(prefix);
     for (const json::object& event : events_)
         history.apply(event);
     stream.subscribe([&](const journal::event& event) {

@@ -50,7 +50,7 @@ public:
     model::spend spent() const;
 
     std::vector<manifest::model_entry> models;
-    model::briefing briefing;
+    model::request_prefix prefix;
     std::string tool_output = "ok";
     std::function<bool()> over_budget;
     std::stop_source stop;

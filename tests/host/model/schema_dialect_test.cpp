@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(what_a_dialect_lacks_is_rewritten_or_described) {
 }
 
 BOOST_FIXTURE_TEST_CASE(claude_is_told_of_an_odd_key_in_words_on_any_route, rig) {
-    briefing.tools[0].input_schema = json::parse(R"({"additionalProperties": false,
+    prefix.tools[0].input_schema = json::parse(R"({"additionalProperties": false,
         "properties": {"a.b": {}, "filter[name]": {}}, "required": ["filter[name]"]})");
     for (const auto& [provider, pointer] : {std::pair("anthropic", "/tools/0/input_schema"),
                                             {"openai", "/tools/0/function/parameters"}}) {

@@ -1,4 +1,4 @@
-#include "agent/tally.hpp"
+#include "agent/turn_counters.hpp"
 
 #include "support/text/text.hpp"
 
@@ -13,10 +13,10 @@ constexpr std::size_t calls_remembered = 32;
 
 } // namespace
 
-tally::tally(const manifest::limits& limits, const model::spend& spent)
+turn_counters::turn_counters(const manifest::limits& limits, const model::spend& spent)
     : limits_(limits), spent_(spent) {}
 
-void tally::count_step(const model::reply& reply) {
+void turn_counters::count_step(const model::reply& reply) {
     ++steps_;
     if (reply.correction.empty())
         continuations_ -= std::exchange(malformed_in_a_row_, 0);
@@ -24,8 +24,8 @@ void tally::count_step(const model::reply& reply) {
         ++malformed_in_a_row_;
 }
 
-std::optional<std::string> tally::count_call(const model::tool_call& call,
-                                             const gate::call_end& end) {
+std::optional<std::string> turn_counters::count_call(const model::tool_call& call,
+                                                     const gate::call_end& end) {
     const bool denied = end.ruling && end.ruling->decision != decision::allow;
     ++calls_;
     denials_ += denied ? 1 : 0;
@@ -63,14 +63,14 @@ std::optional<std::string> tally::count_call(const model::tool_call& call,
                        end.is_error() ? "failing call" : "call", tool, known->times);
 }
 
-bool tally::use_continuation() {
+bool turn_counters::use_continuation() {
     if (continuations_ >= limits_.max_continuations)
         return false;
     ++continuations_;
     return true;
 }
 
-std::optional<std::string> tally::exceeded_limit() const {
+std::optional<std::string> turn_counters::exceeded_limit() const {
     if (!stuck_on_.empty())
         return fmt::format("the model repeated the same failing call of {} {} times", stuck_on_,
                            failures_to_stop);
@@ -94,7 +94,7 @@ std::optional<std::string> tally::exceeded_limit() const {
     return std::nullopt;
 }
 
-json::object tally::totals() const {
+json::object turn_counters::totals() const {
     json::object all = spent_.totals();
     all["steps"] = steps_;
     all["calls"] = calls_;

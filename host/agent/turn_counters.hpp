@@ -6,15 +6,15 @@
 
 namespace belay::agent {
 
-class tally {
+class turn_counters {
 public:
     /// Tokens and cost are the session's, so that resuming does not lift a cap.
-    tally(const manifest::limits& limits, const model::spend& spent);
+    turn_counters(const manifest::limits& limits, const model::spend& spent);
 
     /// A well-formed reply gives back the continuations that the malformed ones before it used.
     void count_step(const model::reply& reply);
 
-    /// What to tell the model, if it keeps making this call in vain.
+    /// What to tell the model, if it keeps repeating this call.
     std::optional<std::string> count_call(const model::tool_call& call, const gate::call_end& end);
 
     /// False if there is none left.
