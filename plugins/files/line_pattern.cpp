@@ -57,10 +57,6 @@ std::size_t find_keyword(std::string_view text, std::string_view word) {
     return std::string_view::npos;
 }
 
-bool is_ascii(std::string_view text) {
-    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-}
-
 /// RE2 knows which combinations of plain strings a match needs. Grant it the shortest ones for as
 /// long as they are not enough: a match then needs one of the rest.
 std::vector<std::string> find_keywords(const std::string& expression, const RE2::Options& options) {

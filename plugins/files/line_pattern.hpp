@@ -3,6 +3,7 @@
 
 #include "support/result.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,10 @@ class RE2;
 }
 
 namespace belay::files {
+
+inline bool is_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
 
 /// Threads may share one.
 class line_pattern {

@@ -5,7 +5,6 @@
 
 #include <belay/call.hpp>
 
-#include <algorithm>
 #include <stop_token>
 
 namespace belay::files {
@@ -36,9 +35,5 @@ std::string preview_change(const scope& where, change_planner& plan, tool_call& 
 
 /// Fails if the file has changed since the model saw it, or since the approved preview.
 tool_result apply_change(const scope& where, change_planner& plan, tool_call& call);
-
-inline bool is_ascii(std::string_view text) {
-    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-}
 
 } // namespace belay::files

@@ -1,4 +1,5 @@
 // write_file and edit_file.
+#include "line_pattern.hpp"
 #include "notebook.hpp"
 #include "read_history.hpp"
 #include "save_file.hpp"
