@@ -99,6 +99,12 @@ pub struct Verdict {
     /// "go test". A person who is asked may allow them for the rest of the session.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approval_scopes: Vec<String>,
+    /// Whatever its risk, the call then needs the same consent as an `Unknown` one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_network: bool,
+    /// With a `Destructive` rating: a person may still approve the call.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub approvable: bool,
 }
 
 impl Verdict {

@@ -85,6 +85,8 @@ pub(crate) struct Listing {
     tools: Vec<Tool>,
     hooks: Vec<Hook>,
     protect: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hide: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -139,6 +141,11 @@ impl Instance {
     /// Keeps every tool from writing this file or folder.
     pub fn protect(&mut self, path: impl Into<PathBuf>) {
         self.listing.protect.push(path.into());
+    }
+
+    /// Keeps every tool from reading what these lines of a `.gitignore` file match.
+    pub fn hide(&mut self, gitignore_lines: impl Into<String>) {
+        self.listing.hide.push(gitignore_lines.into());
     }
 
     /// Tells the operator of something in the config that will not work as they may expect.

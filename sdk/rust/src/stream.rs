@@ -17,6 +17,9 @@ pub struct Sandbox {
     pub expose: Vec<PathBuf>,
     /// Whether it may use the network.
     pub network: bool,
+    /// It reads only the workspace, the system's programs, toolchains on `PATH` and `expose`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub workspace_only: bool,
 }
 
 /// A child process to start.
