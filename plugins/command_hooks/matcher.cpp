@@ -101,7 +101,8 @@ bool is_between_words(string_view command, string_view before) {
 }
 
 bool takes_paths(string_view tool) {
-    return tool != "Bash" && tool != "TodoWrite" && claude::find_tool(tool) != nullptr;
+    const claude::tool* known = claude::find_tool(tool);
+    return known && std::ranges::any_of(known->fields, &claude::field::is_path);
 }
 
 } // namespace

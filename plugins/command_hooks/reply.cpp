@@ -92,6 +92,30 @@ result<reply> read_object(string_view event, const json::object& fields) {
     return read;
 }
 
+/// The strictest objection among other output, such as the banner of a shell's profile. It fails if
+/// one seems to be there and cannot be read. An approval or a rewrite counts only by itself.
+result<std::optional<reply>> find_objection(string_view event, string_view text) {
+    std::optional<reply> strictest;
+    bool has_decision = false;
+    for (std::size_t at = text.find('{'); at != string_view::npos; at = text.find('{', at)) {
+        json::stream_parser parser;
+        json::error_code error;
+        const std::size_t size = parser.write_some(text.substr(at), error);
+        if (error || !parser.done()) {
+            ++at;
+            continue;
+        }
+        at += size;
+        auto read = read_object(event, parser.release().as_object());
+        has_decision = has_decision || (read && read->decision);
+        if (read && read->decision > (strictest ? strictest->decision : decision::allow))
+            strictest = std::move(*read);
+    }
+    if (!has_decision && event == "PreToolUse" && text.find("\"permissionDecision\"") != text.npos)
+        return fail("its permissionDecision is not in a valid answer");
+    return strictest;
+}
+
 /// Empty if it exited by itself.
 std::string why_cut_off(const process_result& ended) {
     if (ended.timed_out)
@@ -138,12 +162,17 @@ reply read_reply(string_view event, string_view name, const process_result& ende
 
     const std::string printed = support::valid_utf8(ended.output);
     const string_view text = support::trim(support::without_bom(printed));
-    const bool is_json = text.starts_with('{');
+    bool is_json = text.starts_with('{');
+    const std::string mended = support::without_lone_surrogates(std::string(text));
+    const auto fields = support::parse_json_object(mended);
     result<reply> read = reply{};
-    if (is_json) {
-        const auto fields =
-            support::parse_json_object(support::without_lone_surrogates(std::string(text)));
-        read = fields ? read_object(event, *fields) : fields.error();
+    if (fields) {
+        read = read_object(event, *fields);
+    } else if (auto objection = find_objection(event, mended); objection && *objection) {
+        read = std::move(**objection);
+        is_json = true;
+    } else if (is_json || !objection) {
+        read = is_json ? fields.error() : objection.error();
     }
 
     if (ended.exit_code == blocking_exit_code) {

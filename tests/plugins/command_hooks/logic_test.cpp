@@ -49,6 +49,17 @@ BOOST_AUTO_TEST_CASE(a_matcher_is_everything_a_list_or_an_unanchored_expression)
     BOOST_TEST(!matcher::compile("(Bash").has_value());
 }
 
+BOOST_AUTO_TEST_CASE(an_objection_counts_among_other_output_and_an_approval_does_not) {
+    const auto answer = [](std::string out) {
+        return read_reply("PreToolUse", "check", {std::move(out), "", 0});
+    };
+    for (const char* before : {"Now using node {v20}\n", "\x1b[0m", "{\"level\": \"info\"}\n"})
+        BOOST_TEST((answer(before + permission("deny") + "\nbye").decision == decision::deny));
+    const reply approval = answer("banner\n" + permission("allow"));
+    BOOST_TEST((!approval.decision && approval.failure.empty()));
+    BOOST_TEST(!answer("banner\n" + permission("deny").substr(0, 100)).failure.empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_condition_looks_at_each_command_and_holds_in_doubt) {
     for (const char* line :
          {"git push", "cd a && X=1 timeout 5 git  push origin", "(git push) &", "ls\ngit push",
