@@ -65,6 +65,7 @@ ruling permitted(std::string_view tool, risk own_risk, std::span<const hook_resu
     const bool rated_destructive = rater && rated == risk::destructive;
     if (rated_destructive && general.decision == decision::deny &&
         permissions.by_risk.at(risk::write) <= decision::ask &&
+        permissions.by_risk.at(risk::unknown) <= decision::ask &&
         is_approvable(own_risk, hook_results))
         general = {decision::ask, rated, rater->plugin, rater->reason};
 

@@ -24,7 +24,8 @@ plugin::listed_tool listing_of(const std::string& name) {
         if (field.is_path())
             properties[field.belay] = json::object{{"type", "string"}, {"format", "path"}};
     listed.input_schema["properties"] = std::move(properties);
-    listed.input_schema["required"].emplace_array().emplace_back(main_field);
+    if (name != "Monitor") // It can watch a WebSocket in place of a command.
+        listed.input_schema["required"].emplace_array().emplace_back(main_field);
     return listed;
 }
 
@@ -37,14 +38,19 @@ claude_policy::claude_policy(const deployment& deployed, std::span<const std::st
     std::map<std::string, std::string> belay_names;
     for (const std::string& name : tools) {
         plugin::listed_tool listed = listing_of(name);
-        const std::string& ours = belay_names[name] = listed.entry.name;
+        const std::string ours = listed.entry.name;
         if (listed.risk == risk::write)
             protect_settings(project);
         offered_.add_foreign_tool(std::string(claude::agent_name), std::move(listed));
-        // Where the manifest has both names, the stricter wins.
-        if (const auto theirs = permissions_.by_tool.find(name);
-            theirs != permissions_.by_tool.end())
-            permissions_.by_tool[ours] = std::max(permissions_.by_tool[ours], theirs->second);
+        // What the manifest says of Bash holds for Monitor too. Of several entries the strictest
+        // wins.
+        const claude::tool* primary = claude::find_belay_tool(ours);
+        for (const std::string& alias : {name, primary ? std::string(primary->name) : name}) {
+            belay_names[alias] = ours;
+            if (const auto entry = permissions_.by_tool.find(alias);
+                entry != permissions_.by_tool.end())
+                permissions_.by_tool[ours] = std::max(permissions_.by_tool[ours], entry->second);
+        }
     }
 
     for (const std::vector<gate::hook>& chain : deployed.policy().offered.chains()) {

@@ -1,6 +1,9 @@
 // Rates `bash` commands before they run, and labels the commands in a structured answer.
 #include "policy/guard.hpp"
 
+#include "support/fs/paths.hpp"
+#include "support/secrets/private_files.hpp"
+
 #include <belay/plugin.hpp>
 
 #include <filesystem>
@@ -18,11 +21,13 @@ constexpr std::string_view config_schema = R"({
             "description": "Commands that always need approval."},
     "deny": {"type": "array", "items": {"type": "string"},
              "description": "Commands that never run, such as \"git push *\"."},
+    "approve_named_files": {"type": "boolean",
+                            "description": "A person may approve removing or restoring named files in the workspace."},
     "programs": {"type": "object", "description": "What further programs and verbs do."}
   }
 })";
 
-/// The hook runs on the event loop, so a folder with more entries than this counts as doubt.
+/// The hook runs on the event loop, so a folder with more entries than this is assumed to hold one.
 constexpr int max_listed_entries = 2000;
 
 bool may_hold_dashed_name(const std::filesystem::path& folder) {
@@ -35,15 +40,47 @@ bool may_hold_dashed_name(const std::filesystem::path& folder) {
     return error && error != std::errc::no_such_file_or_directory;
 }
 
-verdict judge_call(const guard& rules, const pre_tool_use& call) {
+path_kind kind_of(const std::string& path, const std::filesystem::path& workspace) {
+    const std::filesystem::path given = support::absolute_path(path, workspace);
+    const auto resolved = support::resolve_path(given);
+    const auto folder = support::resolve_path(given.parent_path());
+    if (!path.empty() && resolved && *resolved == workspace)
+        return path_kind::workspace;
+    if (path.empty() || !resolved || !folder || !support::is_within(*folder, workspace))
+        return path_kind::outside_workspace;
+    std::error_code absent;
+    if (std::filesystem::is_directory(given, absent))
+        return path_kind::folder;
+    return exists(symlink_status(given, absent)) ? path_kind::file : path_kind::absent;
+}
+
+verdict judge_call(const guard& rules, const std::vector<std::filesystem::path>& private_paths,
+                   const pre_tool_use& call) {
     if (call.base_tool() != "bash")
         return {};
     const json::value* command = call.input().if_contains("command");
     if (!command || !command->is_string())
         return {.risk = risk::unknown, .reason = "The call has no `command` to check."};
-    return rules.judge(command->get_string(), [&](const std::string& folder) {
-        return may_hold_dashed_name(call.workspace() / folder);
-    });
+
+    const std::filesystem::path workspace = call.workspace();
+    const support::private_files private_files(workspace, call.hidden());
+    const auto is_private = [&](const std::string& given) {
+        const auto path = support::absolute_path(given, workspace).lexically_normal();
+        const auto holds_it = [&](const std::filesystem::path& folder) {
+            return path.native().starts_with(folder.native()) && support::is_within(path, folder);
+        };
+        return private_files.is_hidden(path.native(), false) ||
+               std::ranges::any_of(private_paths, holds_it);
+    };
+    verdict answer = rules.judge(
+        command->get_string(),
+        {[&](const std::string& folder) { return may_hold_dashed_name(workspace / folder); },
+         [&](const std::string& path) { return kind_of(path, workspace); }, is_private});
+    // What looks harmful still is, but another shell may read a harmless line differently.
+    if (text_field(call.input(), "shell") == "powershell" && answer.risk <= risk::unknown &&
+        answer.decision <= decision::allow)
+        return {.risk = risk::unknown, .reason = "Only bash's syntax can be checked."};
+    return answer;
 }
 
 stop_answer label_output(const guard& rules, const stop& call) {
@@ -59,7 +96,8 @@ void setup(instance& plugin) {
     if (!made)
         throw std::invalid_argument(made.error().message);
     const auto rules = std::make_shared<const guard>(std::move(*made));
-    plugin.on_pre_tool_use([rules](pre_tool_use& call) { return judge_call(*rules, call); },
+    plugin.on_pre_tool_use([rules, paths = plugin.private_paths()](
+                               pre_tool_use& call) { return judge_call(*rules, paths, call); },
                            {.non_blocking = true});
     plugin.on_stop([rules](stop& call) { return label_output(*rules, call); },
                    {.non_blocking = true});

@@ -3,6 +3,7 @@
 #include "support/text/ascii.hpp"
 
 #include "analyze/languages.hpp"
+#include "analyze/requests.hpp"
 #include "analyze/scan.hpp"
 #include "analyze/surroundings.hpp"
 
@@ -66,19 +67,25 @@ public:
         : arguments_(arguments), found_(scan(program, arguments)), leaf_(*found_.path.back()),
           operands_(&leaf_.operands) {}
 
-    invocation run(const argument* input) {
+    invocation run(const standard_input& input) {
         result_.roles = std::move(found_.roles);
         if (found_.asks_for_help && found_.path[0]->answers_help)
             return std::move(result_);
+        for (const rule* step : found_.path)
+            result_.needs_network = step->needs_network.value_or(result_.needs_network);
         for (const used_option& used : found_.options)
             apply(*used.listed->does, used.values, {used.listed->name, true, used.is_certain});
         apply_operands();
-        if (input && leaf_.input != meaning::data) {
-            interpret(leaf_.input, {input, 1});
+        if (leaf_.input == meaning::sent) {
+            if (input.may_hold_data)
+                result_.rating.raise(doubt("it sends its input to the server; give it </dev/null"));
+        } else if (input.text && leaf_.input != meaning::data) {
+            interpret(leaf_.input, {input.text, 1});
             if (leaf_.input == meaning::shell)
                 result_.inner.back().is_input = true;
             replaced_ = replaced_.value_or(risk::read);
         }
+        find_prefix();
         finding rating = own_rating();
         rating.raise(std::move(result_.rating));
         if (found_.doubts.level != risk::read && !leaf_.verbs.empty())
@@ -100,6 +107,42 @@ private:
         bool is_certain = true;
     };
 
+    /// Call it while `result_.rating` holds only what the options and operands add.
+    void find_prefix() {
+        const risk added = std::max(result_.rating.level, replaced_.value_or(risk::read));
+        const risk covered = result_.needs_network ? leaf_.level : risk::write;
+        if (has_code_ || added > std::min(covered, risk::write) || leaf_.level == risk::destructive)
+            return;
+        const rule& program = *found_.path[0];
+        if (program.options_first && program.verbs.empty()) {
+            result_.prefix = prefix_form::script;
+            return;
+        }
+        // With an option among the verbs, the words before it would cover other verbs too.
+        std::size_t& count = result_.verb_count;
+        const std::size_t first_operand =
+            found_.operands.empty() ? arguments_.size() : found_.operands[0];
+        while (count < first_operand && result_.roles[count] == role::operand &&
+               arguments_[count].is_literal())
+            ++count;
+        const bool lacks_verb = !leaf_.verbs.empty() && count == first_operand &&
+                                count < arguments_.size() && count + 1 == found_.path.size();
+        if (lacks_verb && arguments_[count].is_literal() && leaf_.level == risk::unknown)
+            ++count; // One that is not known, such as `test` in `go test`.
+        else if (count + 1 < found_.path.size() || !leaf_.verbs.empty())
+            return;
+        result_.prefix = prefix_form::verbs;
+    }
+
+    void read_file(const argument& path) {
+        result_.rating.raise(rate_reading(path));
+        note_path(path, meaning::input);
+    }
+
+    void note_path(const argument& path, meaning as) {
+        result_.paths.push_back({path.is_literal() ? path.text : "", as});
+    }
+
     finding own_rating() const {
         const risk level = replaced_.value_or(leaf_.level);
         if (level == risk::read)
@@ -118,7 +161,7 @@ private:
             const effect* does = effect_at(effects, index);
             const bool is_data = !does || does->as == meaning::data;
             if (is_data && !found_.any(&rule::opens_no_files))
-                result_.rating.raise(rate_reading(rest[0]));
+                read_file(rest[0]);
             if (!does)
                 continue;
             apply(*does, takes_the_rest(does->as) ? rest : rest.first(1), {rest[0].source});
@@ -139,6 +182,7 @@ private:
                                  : fmt::format("with {} {} it {}",
                                                about.is_option ? "the option" : "the operand",
                                                about.name, consequence(does.level))});
+        result_.needs_network |= does.needs_network;
         if (does.prints)
             prints_ = std::min(prints_.value_or(*does.prints), *does.prints);
         if (does.becomes)
@@ -201,7 +245,18 @@ private:
         case meaning::text:
             return;
         case meaning::input:
-            return result_.rating.raise(rate_reading(value));
+            return read_file(value);
+        case meaning::sent:
+            return result_.rating.raise(rate_request(value));
+        case meaning::revision:
+            note_path(value, as);
+            return result_.rating.raise(looks_like_file(value) ? discards_changes(value.text)
+                                                               : finding{});
+        case meaning::folder:
+            note_path(value, as);
+            result_.rating.raise(rate_entering(value));
+            result_.inner.push_back({as, {value}});
+            return;
         case meaning::output:
             return result_.rating.raise(value.text == "-" ? finding{} : rate_writing(value, false));
         case meaning::target:
@@ -213,6 +268,7 @@ private:
         case meaning::sed:
         case meaning::awk:
         case meaning::code:
+            has_code_ |= as == meaning::code;
             return result_.rating.raise(rate_code(as, value));
         case meaning::test:
             return result_.rating.raise(rate_test(values));
@@ -229,13 +285,14 @@ private:
     const std::vector<effect>* operands_;
     std::optional<risk> replaced_;
     std::optional<printing> prints_;
+    bool has_code_ = false;
     invocation result_;
 };
 
 } // namespace
 
 invocation read_invocation(const rule& program, std::span<const argument> arguments,
-                           const argument* input) {
+                           const standard_input& input) {
     return judge(program, arguments).run(input);
 }
 

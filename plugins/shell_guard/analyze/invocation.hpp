@@ -23,16 +23,39 @@ struct embedded {
     bool is_input = false; ///< It is standard input, and no argument.
 };
 
+/// A path that a command uses: `input`, `revision` or `folder`. Empty if it is not written out.
+struct named_path {
+    std::string text;
+    meaning as = meaning::input;
+};
+
+/// Which of a command's first words say what it does.
+enum class prefix_form {
+    none,   ///< No prefix does: its options or inline code decide.
+    verbs,  ///< The program and its verbs.
+    script, ///< An interpreter and the file or module that it runs.
+};
+
+/// A command's standard input.
+struct standard_input {
+    const argument* text = nullptr; ///< If it is known.
+    bool may_hold_data = false;
+};
+
 struct invocation {
     finding rating{};
     std::vector<embedded> inner{};
     std::vector<role> roles{}; ///< One for each argument.
     printing prints = printing::anything;
     bool runs_elsewhere = false;
+    bool needs_network = false;
+    std::vector<named_path> paths{};
+    prefix_form prefix = prefix_form::none;
+    std::size_t verb_count = 0; ///< Of the verbs that directly follow the program.
 };
 
-/// `arguments` come after the program's name. `input` is standard input, if its text is known.
+/// `arguments` come after the program's name.
 invocation read_invocation(const rule& program, std::span<const argument> arguments,
-                           const argument* input);
+                           const standard_input& input);
 
 } // namespace belay::shell_guard

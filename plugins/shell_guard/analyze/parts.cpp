@@ -1,6 +1,7 @@
 #include "analyze/parts.hpp"
 
 #include "analyze/constructs.hpp"
+#include "analyze/requests.hpp"
 #include "analyze/surroundings.hpp"
 
 #include "support/text/text.hpp"
@@ -26,9 +27,9 @@ struct setting {
     int depth = 0;
     std::size_t host = npos;
     std::size_t wrapper = npos;
-    bool is_bash = true;             ///< Or else the shell could be any.
-    shape fed = anything;            ///< What standard input holds.
-    const argument* input = nullptr; ///< Its text, if that is known.
+    bool is_bash = true;  ///< Or else the shell could be any.
+    shape fed = anything; ///< What standard input holds.
+    standard_input input{};
 
     /// Standard input is the rest of a script. If a command takes a part of that, the shell goes on
     /// from there, which may be inside a comment or a string.
@@ -105,6 +106,7 @@ private:
                                 .depth = outer.depth,
                                 .host = outer.host,
                                 .is_bash = outer.is_bash,
+                                .input = {.may_hold_data = outer.input.may_hold_data},
                                 .is_fed_its_script =
                                     outer.is_fed_its_script && simple.feeders.empty()};
             earlier.add(walk_command(whole, simple, earlier, where), simple);
@@ -131,18 +133,27 @@ private:
         const std::optional<word> piped = piped_text(whole, simple);
         const word* input = piped ? &*piped : nullptr;
         where.fed = earlier.of(simple.feeders);
+        for (std::size_t index = simple.feeders.first; index < simple.feeders.last; ++index)
+            where.input.may_hold_data |= may_print_data(whole.commands[index]);
         for (const redirection& each : simple.redirections) {
             std::vector<argument> targets;
             expand(each.target, earlier, each.kind != flow::text, targets);
-            for (const argument& target : targets)
+            for (const argument& target : targets) {
                 add(each.source, rate_redirection(simple, each, target), where);
+                if (each.kind == flow::reads && target.is_literal())
+                    parts_.push_back({.source = excerpt(each.source),
+                                      .host = where.host,
+                                      .paths = {{target.text}}});
+            }
             if (each.is_input) {
                 input = each.kind == flow::text ? &each.target : nullptr;
                 where.fed = anything;
+                where.input.may_hold_data =
+                    !each.target.text.empty() && each.target.text != "/dev/null";
             }
         }
         const argument input_text = input ? value_of(*input, earlier) : argument{};
-        where.input = input ? &input_text : nullptr;
+        where.input.text = input ? &input_text : nullptr;
 
         std::vector<argument> words;
         words.reserve(simple.words.size());
@@ -211,7 +222,9 @@ private:
         if (words[0].text != "eval")
             where.is_bash = program_name(words[0].text) == "bash";
         parts_.push_back({excerpt(where.source), std::move(found.rating), std::move(words),
-                          std::move(found.roles), where.host, is_opaque, where.wrapper});
+                          std::move(found.roles), where.host, is_opaque, where.wrapper,
+                          found.needs_network, std::move(found.paths), found.prefix,
+                          found.verb_count});
         if (found.runs_elsewhere) {
             where.host = index;
             words_.enter(unknown_argument(anything, {}));
@@ -226,20 +239,24 @@ private:
     }
 
     invocation invoke(const argument& program, std::span<const argument> arguments,
-                      const argument* input) const {
+                      const standard_input& input) const {
         const std::string_view name = program_name(program.text);
         if (const rule* known = program.is_literal() ? programs_.find(name) : nullptr)
             return read_invocation(*known, arguments, input);
-        // A copy in some other folder may be anything, but is no better than what it is named for.
-        static const rule stranger;
-        const rule* namesake = programs_.find(name.substr(name.rfind('/') + 1));
-        if (!namesake)
-            namesake = programs_.find(name.substr(0, name.find('.'))); // As in mkfs.ext4.
-        invocation found = read_invocation(namesake ? *namesake : stranger, arguments, input);
+        // A copy in some other folder may be anything, but is no safer than what it is named for.
+        static const rule unknown_program;
+        const rule* same_name = programs_.find(name.substr(name.rfind('/') + 1));
+        if (!same_name)
+            same_name = programs_.find(name.substr(0, name.find('.'))); // As in mkfs.ext4.
+        invocation found =
+            read_invocation(same_name ? *same_name : unknown_program, arguments, input);
+        // The installed program is worth suggesting only if that would pass.
+        const bool has_alternative =
+            same_name && has(name, "/") && found.rating.level == risk::read;
         if (found.rating.level <= risk::unknown)
-            found.rating = doubt(fmt::format(
-                "{} is not a program that is known{}", program.source,
-                namesake && has(name, "/") ? "; call the installed one by its name" : ""));
+            found.rating =
+                doubt(fmt::format("{} is not a program that is known{}", program.source,
+                                  has_alternative ? "; call the installed one by its name" : ""));
         found.prints = printing::anything;
         return found;
     }
@@ -270,6 +287,8 @@ private:
             for (; word != words.end() && has(word->text, "="); ++word)
                 export_variable(*word, where);
             words.erase(words.begin(), word);
+            if (words.empty())
+                add(where.source, doubt("it prints every variable, credentials too"), where);
             break;
         }
         case meaning::find_command:
@@ -277,7 +296,7 @@ private:
                 fill_in(word, "{}", any_path);
             if (!words.empty() && words.back().known == 0)
                 words.back().may_split = true;
-            where.input = nullptr;
+            where.input.text = nullptr;
             break;
         case meaning::fed_command:
             if (!fed.placeholder.empty())
@@ -285,7 +304,7 @@ private:
                     fill_in(word, fed.placeholder, where.fed | any_word);
             if (fed.appends)
                 words.push_back(unknown_argument(where.fed | any_word, "what xargs adds"));
-            where.input = nullptr;
+            where.input.text = nullptr;
             break;
         default:
             break;

@@ -9,7 +9,7 @@ namespace belay::shell_guard {
 inline constexpr int max_wrappers = 16;
 inline constexpr std::size_t max_arguments = 10'000;
 
-/// A command; or a redirection, an assignment or a piece of syntax that is not `read`.
+/// A command, a redirection from a file, or any other piece of syntax that is not `read`.
 struct part {
     std::string source{}; ///< Shortened.
     finding rating{};
@@ -18,6 +18,10 @@ struct part {
     std::size_t host = npos;    ///< The part, such as ssh or sudo, that runs this one elsewhere.
     bool is_opaque = false;     ///< It could hide any command.
     std::size_t wrapper = npos; ///< The part, such as timeout or npx, whose last words these are.
+    bool needs_network = false;
+    std::vector<named_path> paths{};
+    prefix_form prefix = prefix_form::none;
+    std::size_t verb_count = 0;
 };
 
 std::vector<part> rate_parts(std::string_view command_line, const program_table& programs,

@@ -35,7 +35,8 @@ constexpr std::string_view risks = "read write unknown destructive";
 constexpr std::string_view styles = "clusters words tar";
 constexpr std::string_view printings = "anything names numbers input";
 constexpr std::string_view meanings =
-    "data text input output target folder sql sed awk code variable assignment printed "
+    "data text input output target folder revision sent sql sed awk code variable assignment "
+    "printed "
     "placeholder batch shell find_command shell_words command environment fed_command test";
 
 /// A JSON value that knows its place, for error messages.
@@ -117,12 +118,15 @@ effect read_effect(const node& source) {
             result.prints = field.choice<printing>(printings);
         else if (field.key == "trust_dynamic")
             result.trusts_dynamic = field.flag();
+        else if (field.key == "network")
+            result.needs_network = field.flag();
         else if (field.key == "values")
             for (const node& value : field.members())
                 result.values.emplace_back(read_effect(value)).names = word_list(value.key);
         else
-            field.reject_word(field.key,
-                              "risk why unless as becomes operands prints trust_dynamic values");
+            field.reject_word(
+                field.key,
+                "risk why unless as becomes operands prints trust_dynamic network values");
     }
     return result;
 }
@@ -138,7 +142,8 @@ std::vector<effect> read_operands(const node& source) {
 
 bool is_risky(const effect& does) {
     return does.level != risk::read || does.becomes.value_or(risk::read) != risk::read ||
-           does.as > meaning::input || std::ranges::any_of(does.values, is_risky);
+           (does.as > meaning::input && does.as != meaning::sent) ||
+           std::ranges::any_of(does.values, is_risky);
 }
 
 /// The new options go first, so that they win over those that a rule already has.
@@ -176,11 +181,12 @@ void read_verbs(const node& source, const program_table& table, std::vector<rule
 }
 
 void read_field(const node& field, const program_table& table, rule& into) {
-    static constexpr std::array<std::pair<std::string_view, bool rule::*>, 5> flags{
+    static constexpr std::array<std::pair<std::string_view, bool rule::*>, 6> flags{
         {{"strict", &rule::is_strict},
          {"options_first", &rule::options_first},
          {"ignore_case", &rule::ignores_case},
          {"elsewhere", &rule::runs_elsewhere},
+         {"loads_project_code", &rule::loads_project_code},
          {"opens_no_files", &rule::opens_no_files}}};
     for (const auto& [key, member] : flags)
         if (field.key == key) {
@@ -207,17 +213,19 @@ void read_field(const node& field, const program_table& table, rule& into) {
         into.input = field.choice<meaning>(meanings);
     else if (field.key == "prints")
         into.prints = field.choice<printing>(printings);
+    else if (field.key == "network")
+        into.needs_network = field.flag();
     else if (field.key != "like")
         field.reject_word(field.key,
                           "risk why options before_verb operands verbs groups style input "
                           "prints like strict options_first ignore_case elsewhere "
-                          "opens_no_files");
+                          "opens_no_files network loads_project_code");
 }
 
 /// An object adds to what `into` holds; a risk alone replaces it.
 void read_rule(const node& source, const program_table& table, rule& into) {
     if (source.value.is_string()) {
-        into = {.level = source.choice<risk>(risks)};
+        into = {.level = source.choice<risk>(risks), .needs_network = into.needs_network};
         return;
     }
     const std::vector<node> fields = source.members();
@@ -289,7 +297,7 @@ const rule* program_table::find(std::string_view name) const {
     if (program.source)
         std::call_once(program.made, [&] {
             read_rule({*program.source, name}, *this, program.value);
-            program.value.answers_help = true;
+            program.value.answers_help = !program.value.loads_project_code;
         });
     return &program.value;
 }

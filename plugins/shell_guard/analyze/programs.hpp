@@ -18,11 +18,13 @@ namespace belay::shell_guard {
 /// What a program takes an argument for.
 enum class meaning {
     data,
-    text,   ///< Never a file's name.
-    input,  ///< A file whose content is shown.
-    output, ///< A file that is written.
-    target, ///< A file that is changed, which is worse if the machine depends on it.
-    folder, ///< The new working directory.
+    text,     ///< Never a file's name.
+    input,    ///< A file whose content is shown.
+    output,   ///< A file that is written.
+    target,   ///< A file that is changed, which is worse if the machine depends on it.
+    folder,   ///< The new working directory.
+    revision, ///< A git revision, or a file whose changes are thrown away.
+    sent,     ///< It goes to a server that the command chooses.
     sql,
     sed,
     awk,
@@ -60,7 +62,8 @@ struct effect {
     std::optional<printing> prints{};
     word_list names{};            ///< In `values`: the values that it is for.
     std::vector<effect> values{}; ///< The first that fits counts.
-    bool trusts_dynamic = false;  ///< A value that is not known is not held against it.
+    bool needs_network = false;
+    bool trusts_dynamic = false; ///< A value that is not known is not held against it.
 };
 
 enum class arity { none, value, attached_value };
@@ -86,11 +89,13 @@ struct rule {
     option_style style = option_style::clusters;
     meaning input = meaning::data;
     printing prints = printing::anything;
-    bool is_strict = false; ///< An option that is not listed is doubt.
+    std::optional<bool> needs_network{}; ///< It holds for its verbs, unless they say otherwise.
+    bool is_strict = false;              ///< An option that is not listed is doubt.
     bool options_first = false;
     bool ignores_case = false;
     bool runs_elsewhere = false; ///< On another machine, or as another user.
     bool opens_no_files = false;
+    bool loads_project_code = false; ///< Even for `--version`.
     bool has_risky_options = false;
     bool answers_help = false; ///< `--help` and `--version` do nothing else.
 };

@@ -1,5 +1,7 @@
 #include "analyze/surroundings.hpp"
 
+#include "support/fs/glob.hpp"
+#include "support/secrets/private_files.hpp"
 #include "support/text/ascii.hpp"
 
 #include <belay/json.hpp>
@@ -57,6 +59,57 @@ bool globs_credentials(const std::string& glob) {
     });
 }
 
+/// The part after a home folder, in any of its spellings.
+std::optional<std::string_view> below_home(std::string_view path, std::string_view source) {
+    int names = 0; // In the home folder's own path.
+    if (path.starts_with('~') || (path.starts_with(mark::hole) && has(source, "HOME")))
+        names = 1;
+    else if (path == "/root" || path.starts_with("/root/"))
+        names = 2;
+    else if (path.starts_with("/home/"))
+        names = 3;
+    else
+        return std::nullopt;
+    for (; names > 0; --names)
+        path.remove_prefix(std::min(path.find('/'), path.size() - 1) + 1);
+    return path;
+}
+
+/// Whether a path or a glob is the listed path, lies in it or holds it.
+bool overlaps(std::string_view given, std::string_view listed) {
+    while (!given.empty() && !listed.empty()) {
+        const std::string_view name = given.substr(0, given.find('/'));
+        const std::string_view other = listed.substr(0, listed.find('/'));
+        if (name.starts_with('.') != other.starts_with('.') || !support::glob_matches(name, other))
+            return false;
+        given.remove_prefix(std::min(name.size() + 1, given.size()));
+        listed.remove_prefix(std::min(other.size() + 1, listed.size()));
+    }
+    return true;
+}
+
+/// By the list that the file tools and the sandbox use too. `path` is normal.
+bool is_listed_credential(std::string_view path, std::string_view source) {
+    // Git names a file as REVISION:PATH.
+    if (support::is_credential_file_name(path.substr(path.find_last_of("/:") + 1)))
+        return true;
+    const auto holds_path = [&](std::string_view listed) {
+        return path.starts_with(listed) &&
+               (path.size() == listed.size() || path[listed.size()] == '/');
+    };
+    if (std::ranges::any_of(support::machine_credentials(), holds_path))
+        return true;
+    const auto in_home = below_home(path, source);
+    const auto is_touched = [&](std::string_view listed) {
+        return in_home ? overlaps(*in_home, listed) : path == listed;
+    };
+    return std::ranges::any_of(support::home_credentials(), is_touched) ||
+           std::ranges::any_of(support::config_credentials(), [&](const char* listed) {
+               return (in_home || path.starts_with(".config/")) &&
+                      is_touched(std::string(".config/") + listed);
+           });
+}
+
 finding rate_socket(const argument& path) {
     static const list sockets("sockets");
     return sockets.covers(path.text) ? doubt("it opens a network connection") : finding{};
@@ -78,17 +131,42 @@ bool reads_part_of_input(std::string_view command_word) {
 }
 
 finding rate_reading(const argument& path) {
-    static const list credentials("credential_files");
+    static const list suspects("suspect_files");
     static const list exceptions("public_files");
-    if (!has_any(path.text, "./_") && path.text != "shadow" && path.text != "credentials")
+    if (!has_any(path.text, "./_~") && path.text != "shadow" && path.text != "credentials" &&
+        !has(path.source, "HOME"))
         return {};
     std::string text = normal_path(path.text);
     const bool is_globbed = !path.is_literal() && has_any(text, "*?[") && globs_credentials(text);
+    const bool is_listed = is_listed_credential(text, path.source);
     if (!text.starts_with('/'))
         text.insert(0, 1, '/');
-    if (is_globbed || (credentials.covers(text) && !exceptions.covers(text)))
+    if (is_globbed || ((is_listed || suspects.covers(text)) && !exceptions.covers(text)))
         return doubt(fmt::format("{} holds credentials", path.source));
     return rate_socket(path);
+}
+
+finding rate_entering(const argument& folder) {
+    const std::string path = normal_path(folder.text);
+    const auto in_home = below_home(path, folder.source);
+    return in_home && !in_home->empty() ? rate_reading(folder) : finding{};
+}
+
+bool looks_like_file(const argument& word) {
+    static const list files("file_like_words");
+    const std::string_view name = std::string_view(word.text).substr(word.text.rfind('/') + 1);
+    // The dots of a branch or a tag are in a version, as in v1.2, 2.x and 1.0.0.rc.
+    const std::size_t dot = name.rfind('.');
+    const bool has_extension = dot != npos && dot + 1 < name.size() && !is_digit(name[dot + 1]) &&
+                               name[dot + 1] != mark::hole &&
+                               (dot == 0 || !is_digit(name[dot - 1]));
+    return has_extension || files.covers(word.text) || files.covers(name) || has(word.text, "*");
+}
+
+finding discards_changes(std::string_view file) {
+    return {risk::destructive, fmt::format("it throws away uncommitted changes in {}; git switch "
+                                           "changes the branch",
+                                           file)};
 }
 
 finding rate_writing(const argument& path, bool replaces) {

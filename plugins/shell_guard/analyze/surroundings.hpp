@@ -15,6 +15,14 @@ bool reads_part_of_input(std::string_view command_word);
 
 finding rate_reading(const argument& path);
 
+/// For a new working folder, in which credentials would go by their short names.
+finding rate_entering(const argument& folder);
+
+/// Whether a word that git takes for a branch or a file is, by its form, a file.
+bool looks_like_file(const argument& word);
+
+finding discards_changes(std::string_view file);
+
 /// `replaces`: what the file held is lost.
 finding rate_writing(const argument& path, bool replaces);
 

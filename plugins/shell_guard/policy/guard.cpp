@@ -1,5 +1,7 @@
 #include "policy/guard.hpp"
 
+#include "analyze/surroundings.hpp"
+
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
 
@@ -29,14 +31,15 @@ std::vector<pattern> read_patterns(const json::object& config, std::string_view 
     return patterns;
 }
 
-struct catch_result {
+struct pattern_match {
     match how = match::no;
     const part* offender = nullptr;
     const pattern* by = nullptr;
 };
 
-catch_result surest_catch(const std::vector<pattern>& patterns, const std::vector<part>& parts) {
-    catch_result best;
+pattern_match strongest_match(const std::vector<pattern>& patterns,
+                              const std::vector<part>& parts) {
+    pattern_match best;
     for (const part& each : parts)
         for (const pattern& candidate : patterns) {
             match how = each.is_opaque ? match::maybe : match::no;
@@ -119,6 +122,34 @@ const part* worst_of(const std::vector<part>& parts) {
     return found == parts.end() || found->rating.level == risk::read ? nullptr : &*found;
 }
 
+/// Adds what only the workspace can tell of the paths that a part names.
+void rate_paths(part& command, const workspace_probe& workspace) {
+    for (const auto& [path, as] : command.paths) {
+        if (path.empty() || command.host != npos)
+            continue;
+        if (as == meaning::input && workspace.is_private(path))
+            command.rating.raise(doubt(fmt::format("{} is private", path)));
+        if (as == meaning::revision && workspace.kind_of(path) != path_kind::absent)
+            command.rating.raise(discards_changes(path));
+    }
+}
+
+/// Why the line is not a plain read; empty if it is one.
+std::string explain(const part* worst, const part* networked) {
+    std::string reason;
+    if (worst)
+        reason = fmt::format(
+            "{} is rated {}: {}.", quote(*worst), name_of(worst->rating.level),
+            support::printable_line(support::shorten(worst->rating.why, max_reason_bytes)));
+    if (networked && (!worst || worst->rating.level == risk::write))
+        reason += fmt::format("{}{} needs the network. `\"network\": true` in the shell plugin's "
+                              "config gives it to every command.",
+                              worst ? " " : "", quote(*networked));
+    else if (networked)
+        reason += " It needs the network.";
+    return reason;
+}
+
 } // namespace
 
 result<guard> guard::create(const json::object& config) {
@@ -127,6 +158,7 @@ result<guard> guard::create(const json::object& config) {
     made.allow_ = read_patterns(config, "allow", problems);
     made.ask_ = read_patterns(config, "ask", problems);
     made.deny_ = read_patterns(config, "deny", problems);
+    made.approves_named_files_ = field_or(config, "approve_named_files", false);
     if (auto programs = program_table::load(object_field(config, "programs")))
         made.programs_ = std::move(*programs);
     else
@@ -136,26 +168,36 @@ result<guard> guard::create(const json::object& config) {
     return made;
 }
 
-verdict guard::judge(std::string_view command_line, const folder_probe& probe) const {
-    const std::vector<part> parts = rate_parts(command_line, *programs_, probe);
+verdict guard::judge(std::string_view command_line, const workspace_probe& workspace) const {
+    std::vector<part> parts = rate_parts(command_line, *programs_, workspace.may_hold_dashed_name);
+    for (part& each : parts)
+        rate_paths(each, workspace);
     const part* worst = worst_of(parts);
+    const auto networked = std::ranges::find_if(parts, &part::needs_network);
     verdict result = object_to(parts).value_or(verdict{});
     result.risk = worst ? worst->rating.level : risk::read;
-    if (!worst || result.decision == decision::deny)
+    result.needs_network = networked != parts.end();
+    if ((!worst && !result.needs_network) || result.decision == decision::deny)
         return result;
-    const std::string rating =
-        fmt::format("{} is rated {}: {}.", quote(*worst), name_of(*result.risk),
-                    support::printable_line(support::shorten(worst->rating.why, max_reason_bytes)));
-    result.reason += result.decision ? ' ' + rating : rating;
+
+    const std::string why = explain(worst, result.needs_network ? &*networked : nullptr);
+    result.reason += result.decision ? ' ' + why : why;
+    result.approval_scopes = approval_prefixes(parts);
+    if (result.risk == risk::destructive && approves_named_files_) {
+        result.approvable = loses_only_named_files(parts, workspace);
+        if (!result.approvable && has(command_line, "rm "))
+            result.reason += " A person can approve rm of files in the workspace that are named "
+                             "one by one, with no -r, wildcard or cd.";
+    }
     if (!result.decision && allows(parts)) {
         result.decision = decision::allow;
-        result.reason = "An allow pattern covers each part that is not read. " + rating;
+        result.reason = "An allow pattern covers each part that needs approval. " + why;
     }
     return result;
 }
 
 std::optional<verdict> guard::object_to(const std::vector<part>& parts) const {
-    const auto objection = [](decision action, std::string_view list, const catch_result& caught) {
+    const auto objection = [](decision action, std::string_view list, const pattern_match& caught) {
         return verdict{
             .decision = action,
             .reason = fmt::format(
@@ -163,9 +205,9 @@ std::optional<verdict> guard::object_to(const std::vector<part>& parts) const {
                 caught.how == match::yes ? "matches" : "is not all written out, and could match",
                 list, caught.by->text())};
     };
-    if (const catch_result caught = surest_catch(deny_, parts); caught.how != match::no)
+    if (const pattern_match caught = strongest_match(deny_, parts); caught.how != match::no)
         return objection(caught.how == match::yes ? decision::deny : decision::ask, "deny", caught);
-    if (const catch_result caught = surest_catch(ask_, parts); caught.how != match::no)
+    if (const pattern_match caught = strongest_match(ask_, parts); caught.how != match::no)
         return objection(decision::ask, "ask", caught);
     return std::nullopt;
 }
@@ -178,7 +220,8 @@ bool guard::allows(const std::vector<part>& parts) const {
         is_permitted.push_back(each.host != npos
                                    ? bool(is_permitted[each.host])
                                    : !each.words.empty() && std::ranges::any_of(allow_, permits));
-        if (each.is_opaque || (each.rating.level != risk::read && !is_permitted.back()))
+        const bool needs_approval = each.rating.level != risk::read || each.needs_network;
+        if (each.is_opaque || (needs_approval && !is_permitted.back()))
             return false;
     }
     return true;

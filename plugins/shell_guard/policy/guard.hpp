@@ -1,7 +1,7 @@
 // The guard: one verdict for a command line, and labels for the commands in an output.
 #pragma once
 
-#include "analyze/parts.hpp"
+#include "policy/approvals.hpp"
 #include "policy/patterns.hpp"
 
 #include <belay/answer.hpp>
@@ -14,7 +14,7 @@ public:
     static result<guard> create(const json::object& config);
 
     /// Always has a risk. It has a decision only where one of the operator's patterns bears on it.
-    verdict judge(std::string_view command_line, const folder_probe& probe) const;
+    verdict judge(std::string_view command_line, const workspace_probe& workspace) const;
 
     /// Sets `risk` in each object that has a string `command`, unless the schema forbids it there.
     /// False if there is no such object.
@@ -28,6 +28,7 @@ private:
     std::vector<pattern> allow_;
     std::vector<pattern> ask_;
     std::vector<pattern> deny_;
+    bool approves_named_files_ = false;
 };
 
 } // namespace belay::shell_guard

@@ -13,6 +13,10 @@ const std::vector<tool>& shared_tools() {
     static const std::vector<tool> tools{
         {"Bash", "bash", risk::unknown,
          {{"command", "command"}, {"timeout_s", "timeout", conversion::milliseconds}}},
+        {"Monitor", "bash", risk::unknown,
+         {{"command", "command"}, {"timeout_s", "timeout_ms", conversion::milliseconds}}},
+        {"PowerShell", "bash", risk::unknown,
+         {{"command", "command"}, {"timeout_s", "timeout", conversion::milliseconds}}},
         {"Read", "read_file", risk::read,
          {{"file_path", "file_path"}, {"offset", "offset"}, {"limit", "limit"}}},
         {"Write", "write_file", risk::write, {{"file_path", "file_path"}, {"content", "content"}}},
@@ -38,7 +42,7 @@ const std::vector<tool>& shared_tools() {
 constexpr std::array other_tools{
     "Agent", "AskUserQuestion", "BashOutput", "CronCreate", "CronDelete", "CronList",
     "EnterPlanMode", "EnterWorktree", "ExitPlanMode", "ExitWorktree", "KillShell",
-    "ListMcpResourcesTool", "LSP", "Monitor", "PowerShell", "ReadMcpResourceTool", "SendMessage",
+    "ListMcpResourcesTool", "LSP", "ReadMcpResourceTool", "SendMessage",
     "Skill", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate",
     "ToolSearch", "WebFetch", "WebSearch"};
 // clang-format on
@@ -104,6 +108,8 @@ json::object tool::to_belay(const json::object& input) const {
 
     if (name == "Grep")
         ours.emplace("files_only", true);
+    if (name == "PowerShell")
+        ours["shell"] = "powershell";
     if (name == "NotebookEdit")
         ours["old_string"] = "";
     if (name == "MultiEdit")

@@ -17,7 +17,7 @@ inline guard guard_with(std::string_view config) {
 
 /// In a folder where no name begins with a dash.
 inline verdict judge(const guard& rules, std::string_view command) {
-    return rules.judge(command, [](const std::string&) { return false; });
+    return rules.judge(command, {[](const std::string&) { return false; }});
 }
 
 inline verdict judge(std::string_view command) {

@@ -1,6 +1,6 @@
 #include "judging.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
@@ -131,7 +131,9 @@ BOOST_AUTO_TEST_CASE(mangled_commands_get_a_rating_and_a_reason) {
             if (round % 5 == 0)
                 command.resize(random() % command.size());
             const verdict answer = judge(command);
-            BOOST_TEST((answer.risk.value() == risk::read) == answer.reason.empty(), command);
+            BOOST_TEST((answer.risk.value() == risk::read && !answer.needs_network) ==
+                           answer.reason.empty(),
+                       command);
         }
 }
 
@@ -147,13 +149,81 @@ BOOST_AUTO_TEST_CASE(the_reason_names_the_part_and_a_way_out) {
     BOOST_TEST(test::lacks(judge("rm '\x1b[2J'").reason, "\x1b"));
 }
 
+BOOST_AUTO_TEST_CASE(the_network_is_apart_from_risk) {
+    for (const char* command : {"curl -s https://example.com", "ls; timeout 5 git ls-remote",
+                                "kubectl get pods", "gh pr list", "aws s3 ls", "pip list -o"})
+        BOOST_TEST((judge(command).needs_network && risk_of(command) == "read"), command);
+    BOOST_TEST((judge("git fetch").needs_network && judge("rsync a host:b").needs_network));
+    for (const char* command : {"git log", "git remote -v", "curl --version", "pip list",
+                                "kubectl config current-context", "rsync a b", "echo curl"})
+        BOOST_TEST(!judge(command).needs_network, command);
+
+    const guard rules = guard_with(R"({"allow": ["kubectl get *"]})");
+    BOOST_TEST((judge(rules, "kubectl get pods | head").decision == decision::allow));
+    BOOST_TEST(!judge(rules, "kubectl get pods; curl https://example.com").decision);
+}
+
+BOOST_AUTO_TEST_CASE(only_the_loss_of_named_files_in_the_workspace_is_approvable) {
+    const guard rules = guard_with(R"({"approve_named_files": true})");
+    const workspace_probe workspace{
+        [](const std::string&) { return false; },
+        [](const std::string& path) {
+            const std::map<std::string, path_kind> kinds{{"notes", path_kind::file},
+                                                         {"src", path_kind::folder},
+                                                         {".", path_kind::workspace},
+                                                         {"../a", path_kind::outside_workspace}};
+            return kinds.contains(path) ? kinds.at(path) : path_kind::absent;
+        }};
+    for (const char* command : {"rm notes", "cd . && rm -f a b && make", "git restore notes",
+                                "git checkout notes", "git checkout HEAD -- notes"})
+        BOOST_TEST(rules.judge(command, workspace).approvable, command);
+    for (const char* command :
+         {"rm -r a", "rm src", "rm ../a", "rm *.c", "rm $a", "cd src; rm a", "sudo rm a",
+          "rm .git/index", "ls | xargs rm", "git restore .", "git restore '*.c'", "git restore :/",
+          "git -C src restore a", "git checkout -f main", "rm a; git reset --hard", "shred a"}) {
+        const verdict answer = rules.judge(command, workspace);
+        BOOST_TEST((answer.risk == risk::destructive && !answer.approvable), command);
+    }
+    BOOST_TEST(!judge("rm notes").approvable);
+}
+
+BOOST_AUTO_TEST_CASE(a_prefix_is_offered_only_where_it_says_what_the_command_does) {
+    const std::map<std::string, std::string> prefixes{
+        {"go build && go test ./... | tail", "go build,go test"},
+        {"git add -A; git commit -m x", "git add,git commit"},
+        {"npm run lint -- --fix", "npm run lint"},
+        {"make test", "make test"},
+        {"timeout 60 pytest -x", "pytest"},
+        {"mkdir out", "mkdir"},
+        {".venv/bin/python -m pytest -q", ".venv/bin/python -m pytest"},
+        {"node build.js", "node build.js"},
+        {"gh pr view 1", "gh pr view"},
+        {"python -c 'print(1)'", ""},
+        {"cat a | python", ""},
+        {"make > log", ""},
+        {"PATH=. make", ""},
+        {"sudo make", ""},
+        {"git -C x commit", ""},
+        {"git rebase --exec true", ""},
+        {"go test -exec x", ""},
+        {"cat .env", ""},
+        {"gh api -X POST x", ""},
+        {"curl https://example.com", ""},
+        {"make; rm a", ""}};
+    for (const auto& [command, wanted] : prefixes)
+        BOOST_TEST_CONTEXT(command) {
+            const verdict answer = judge(command);
+            BOOST_TEST(fmt::to_string(fmt::join(answer.approval_scopes, ",")) == wanted);
+        }
+}
+
 BOOST_AUTO_TEST_CASE(a_glob_is_doubt_where_it_could_match_an_option) {
     const guard rules = guard_with("{}");
     const folder_probe planted = [](const std::string& folder) {
         return folder.ends_with("upload");
     };
     const auto rated = [&](std::string_view command) {
-        return name_of(*rules.judge(command, planted).risk);
+        return name_of(*rules.judge(command, {planted}).risk);
     };
     BOOST_TEST(rated("sort *.txt") == "read");
     BOOST_TEST(rated("cd upload && sort *.txt") == "unknown");

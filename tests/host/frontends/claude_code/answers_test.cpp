@@ -26,6 +26,19 @@ BOOST_AUTO_TEST_CASE(it_denies_asks_or_abstains_and_allows_only_when_told_to) {
     BOOST_TEST(decision("Bash", R"({"command": "./build"})") == "ask");
 }
 
+BOOST_AUTO_TEST_CASE(every_tool_that_runs_a_command_is_judged_as_bash) {
+    use_plugins(R"({"use": "shell_guard", "matcher": "Bash"})",
+                R"("permissions": {"unknown": "allow"})");
+    for (const char* tool : {"Monitor", "PowerShell"})
+        BOOST_TEST(decision(tool, R"({"command": "git reset --hard"})") == "deny", tool);
+    env["BELAY_MANIFEST"] = "coding";
+    BOOST_TEST(decision("Monitor", harmless) == "");
+    BOOST_TEST(decision("Monitor", R"({"ws": {"url": "wss://example.test"}})") == "ask");
+    BOOST_TEST(decision("PowerShell", harmless) == "ask");
+    BOOST_TEST(decision("Bash", R"({"command": "cat ~/.codex/auth.json"})") == "ask");
+    BOOST_TEST(decision("Read", R"({"file_path": ".env"})") == "deny");
+}
+
 BOOST_AUTO_TEST_CASE(the_bundled_deployments_guard_tools_that_they_do_not_load) {
     for (const auto& [name, edit] : {std::pair("coding", "ask"), {"research", "deny"}}) {
         env["BELAY_MANIFEST"] = name;

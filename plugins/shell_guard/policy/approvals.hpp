@@ -1,0 +1,28 @@
+// What a person may be offered: to approve a small loss, or to allow a command's prefix.
+#pragma once
+
+#include "analyze/parts.hpp"
+
+namespace belay::shell_guard {
+
+/// What a path, as a command gives it, leads to.
+enum class path_kind { absent, file, folder, workspace, outside_workspace };
+
+/// What the guard may ask about the place where a command would run.
+struct workspace_probe {
+    folder_probe may_hold_dashed_name;
+    std::function<path_kind(const std::string&)> kind_of = [](const std::string&) {
+        return path_kind::absent;
+    };
+    std::function<bool(const std::string&)> is_private = [](const std::string&) { return false; };
+};
+
+/// Whether all that is destructive in the line is to remove or restore files of the workspace,
+/// each of which it names.
+bool loses_only_named_files(const std::vector<part>& parts, const workspace_probe& workspace);
+
+/// The prefixes, such as "go test", of the parts that need approval. None if any such part would
+/// do more than its prefix says, as `python -c`, a redirection and `git rebase --exec` do.
+std::vector<std::string> approval_prefixes(const std::vector<part>& parts);
+
+} // namespace belay::shell_guard
