@@ -8,6 +8,7 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(pq REQUIRED libpq) # Only its header: the library is loaded when it is used.
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 
 # async/asio.cpp holds Asio's compiled half.
 add_library(belay_asio INTERFACE)
@@ -43,6 +44,7 @@ set_source_files_properties(async/asio.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 target_include_directories(belay_async PUBLIC .)
 target_link_libraries(belay_async PUBLIC belay_support belay_asio)
 target_link_libraries(belay_net PRIVATE OpenSSL::SSL Boost::url)
+target_link_libraries(belay_sandbox PRIVATE PkgConfig::seccomp)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
 target_link_libraries(belay_store PRIVATE ${CMAKE_DL_LIBS})

@@ -60,7 +60,7 @@ void event_view::show(const journal::event& event) {
     } else if (event.type == event_type::tool_start) {
         wait_for(fmt::format("running {}", text_field(fields, "tool")));
     } else if (event.type == event_type::tool_progress) {
-        activity_ = fmt::format("{}: {}", text_field(fields, "tool"), text_field(fields, "text"));
+        show_progress(text_field(fields, "tool"), text_field(fields, "text"));
     } else if (event.type == event_type::tool_result) {
         show_call(*call);
     } else if (event.type == event_type::prompt) {
@@ -107,6 +107,15 @@ void event_view::show_reply(const json::object& reply) {
     reply_is_over_ = true;
     if (!array_field(reply, "tool_calls").empty())
         wait_for("checking");
+}
+
+// Whole lines are a command's output, and stay on the screen. Other text replaces the last.
+void event_view::show_progress(std::string_view tool, std::string_view text) {
+    if (!text.ends_with('\n'))
+        activity_ = fmt::format("{}: {}", tool, text);
+    else if (screen_.is_live())
+        for (const std::string_view line : support::split_lines(text))
+            screen_.quote("  │ ", {style::dim, line});
 }
 
 void event_view::show_call(const journal::call_record& call) {

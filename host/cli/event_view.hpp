@@ -26,6 +26,7 @@ public:
 private:
     void show_text(std::string_view text);
     void show_reply(const json::object& reply);
+    void show_progress(std::string_view tool, std::string_view text);
     void show_call(const journal::call_record& call);
     void show_result(const json::object& result);
     void show_note(const json::object& note);

@@ -3,6 +3,7 @@
 #include "async/blocking.hpp"
 #include "async/watched.hpp"
 #include "process/launch.hpp"
+#include "support/text/text.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -48,7 +49,8 @@ public:
     child(const executor& loop, const child_pipes& pipes)
         : loop_(loop), pipes_(pipes), pumps_(loop) {}
 
-    result<void> start(spawn_request request, bool merge_stderr) {
+    result<void> start(spawn_request request, bool merge_stderr,
+                       sandbox::socket_broker* broker = nullptr) {
         pipe_ends input;
         pipe_ends output;
         pipe_ends errors;
@@ -57,7 +59,11 @@ public:
         request.descriptors[STDIN_FILENO] = input.reader.get();
         request.descriptors[STDOUT_FILENO] = output.writer.get();
         request.descriptors[STDERR_FILENO] = (merge_stderr ? output : errors).writer.get();
-        const auto spawned = spawn(request);
+        result<pid_t> spawned;
+        if (broker)
+            broker->start_processes([&] { spawned = spawn(request); });
+        else
+            spawned = spawn(request);
         if (!spawned)
             return spawned.error();
         pid_ = *spawned;
@@ -73,6 +79,8 @@ public:
         pumps_.spawn(feed(async::watched(loop_, std::move(input.writer))));
         pumps_.spawn(
             drain(async::watched(loop_, std::move(output.reader)), child_output::standard));
+        if (broker)
+            pumps_.spawn(broker->serve(ended_.get_token()));
         if (!merge_stderr)
             pumps_.spawn(
                 drain(async::watched(loop_, std::move(errors.reader)), child_output::error));
@@ -169,14 +177,16 @@ task<result<child_end>> run_plain(const process_options& options, const sandbox:
     if (const auto started = process.start(*request, options.merge_stderr); !started)
         co_return fail("cannot start {}: {}", options.command.front(), started.error().message);
     co_await process.run(stop);
-    const std::function<void()> sweep = [pid = process.pid(), mark] { kill_strays(pid, mark); };
+    const std::function<void()> sweep = [pid = process.pid(), mark] {
+        kill_descendants(pid, mark);
+    };
     co_await async::run_blocking(sweep, {}, clock::now() + time_to_die);
     const child_end end = co_await process.finish();
     co_return end;
 }
 
 /// Returns when the last process of a killed sandbox is gone.
-task<void> outlast(const sandboxed_launch& launch) {
+task<void> wait_until_empty(const sandboxed_launch& launch) {
     const executor loop = co_await asio::this_coro::executor;
     const pid_t first = launch.first_process();
     support::descriptor pidfd = open_pidfd(first);
@@ -202,17 +212,23 @@ task<result<child_end>> run_sandboxed(const process_options& options,
         co_return prepared->error();
     const sandboxed_launch& launch = **prepared;
 
-    // On the loop's thread, because bubblewrap dies with the thread that started it.
+    // Not on the pool, because bubblewrap dies with the thread that started it.
     child process(loop, pipes);
-    if (const auto started = process.start(launch.request(), options.merge_stderr); !started)
+    if (const auto started = process.start(launch.request(), options.merge_stderr, launch.broker());
+        !started)
         co_return fail("cannot start {} in the sandbox: {}", options.command.front(),
                        started.error().message);
     co_await process.run(stop);
-    co_await outlast(launch);
+    co_await wait_until_empty(launch);
     std::string report = launch.restore();
     const child_end end = co_await process.finish();
     if (!end.signalled && !launch.ran_command())
         co_return sandbox_failure(process.first_output());
+    if (end.number != 0 && launch.broker())
+        for (const std::string& socket : launch.broker()->policy().refused())
+            report += fmt::format("belay: the sandbox refused the Unix socket {}, which is not the "
+                                  "command's own and is not in `expose`\n",
+                                  support::printable_line(socket));
     if (!report.empty())
         pipes.deliver(options.merge_stderr ? child_output::standard : child_output::error,
                       std::move(report));

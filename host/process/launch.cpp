@@ -18,11 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t status_file = 2; // Among a launch's files.
+
 std::string_view own_search_path() {
     return support::variable("PATH", "/usr/local/bin:/usr/bin:/bin");
 }
 
-/// One that a command could have put there, or could replace, would be no sandbox.
+std::string_view search_path_of(const process_options& options) {
+    const auto path = options.env.find("PATH");
+    return path == options.env.end() ? own_search_path() : path->second;
+}
+
+/// Skips any that a command could have put there, or could replace.
 fs::path find_bubblewrap(const sandbox_options& options, const fs::path& workspace) {
     std::vector<fs::path> unsafe{workspace};
     for (const std::string& path : options.writable)
@@ -67,11 +74,9 @@ result<spawn_request> plain_launch(const process_options& options,
         return fail("cannot start a program in {}: there is no such folder", directory.native());
 
     const std::string& name = options.command.front();
-    const auto path = options.env.find("PATH");
-    const fs::path program =
-        name.find('/') != std::string::npos
-            ? directory / name
-            : find_program(name, path == options.env.end() ? own_search_path() : path->second);
+    const fs::path program = name.find('/') != std::string::npos
+                                 ? directory / name
+                                 : find_program(name, search_path_of(options));
     if (program.empty())
         return fail("cannot start {}: it is not on PATH; install it, or give its full path", name);
     spawn_request request{program,   options.command, options.env,
@@ -88,9 +93,10 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
     const auto inner = plain_launch(options, limits);
     if (!inner)
         return inner.error();
-    auto plan = sandbox::plan_sandbox(*options.sandbox, limits);
+    auto plan = sandbox::plan_sandbox(*options.sandbox, limits, search_path_of(options));
     if (!plan)
-        return sandbox_failure(plan.error().message);
+        return fail("the sandbox cannot start, so the command did not run: {}",
+                    plan.error().message);
 
     // The options go through a file, since anyone can read a command line, and the child's
     // variables go with them, since LD_PRELOAD must not steer bubblewrap itself.
@@ -104,35 +110,39 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
 
     sandboxed_launch launch;
     launch.tripwires_ = std::move(plan->tripwires);
-    launch.options_ = memory_file(packed);
-    launch.filter_ = memory_file(sandbox::syscall_filter(plan->allows_unix_sockets));
-    launch.status_ = memory_file({});
-    if (!launch.options_ || !launch.filter_ || !launch.status_)
-        return fail("cannot start the sandbox: {}", support::last_error());
+    launch.broker_ = sandbox::socket_broker::create(std::move(plan->exposed_sockets));
+    const auto filter = sandbox::syscall_filter(launch.broker_ != nullptr);
+    if (!filter)
+        return fail("cannot start the sandbox: {}", filter.error().message);
+    plan->files.insert(plan->files.begin(), {packed, *filter, ""});
+    for (const std::string& bytes : plan->files)
+        if (!launch.files_.emplace_back(memory_file(bytes)))
+            return fail("cannot start the sandbox: {}", support::last_error());
 
     spawn_request& outer = launch.request_;
     outer.program = bubblewrap;
     outer.directory = "/";
     outer.clean_env = options.clean_env;
-    outer.descriptors = {
-        -1, -1, -1, launch.options_.get(), launch.filter_.get(), launch.status_.get()};
+    outer.descriptors = {-1, -1, -1};
     outer.arguments = {"bwrap", "--args", "3", "--seccomp", "4", "--json-status-fd", "5", "--"};
+    static_assert(sandbox::first_plan_file == 6);
     outer.arguments.insert(outer.arguments.end(), inner->arguments.begin(), inner->arguments.end());
     if (inner->program == "/proc/self/exe") { // Inside, that path would lead to bubblewrap.
-        launch.program_ = support::descriptor(::open("/proc/self/exe", O_PATH | O_CLOEXEC));
         outer.arguments[outer.arguments.size() - inner->arguments.size()] =
-            fmt::format("/proc/self/fd/{}", outer.descriptors.size());
-        outer.descriptors.push_back(launch.program_.get());
+            fmt::format("/proc/self/fd/{}", outer.descriptors.size() + launch.files_.size());
+        launch.files_.emplace_back(::open("/proc/self/exe", O_PATH | O_CLOEXEC));
     }
+    for (const support::descriptor& file : launch.files_)
+        outer.descriptors.push_back(file.get());
     return launch;
 }
 
 pid_t sandboxed_launch::first_process() const {
-    return reported(status_, "child-pid").value_or(0);
+    return reported(files_[status_file], "child-pid").value_or(0);
 }
 
 bool sandboxed_launch::ran_command() const {
-    return reported(status_, "exit-code").has_value();
+    return reported(files_[status_file], "exit-code").has_value();
 }
 
 std::string sandboxed_launch::restore() const {
@@ -142,11 +152,27 @@ std::string sandboxed_launch::restore() const {
     return report;
 }
 
-failure sandbox_failure(std::string_view why) {
+bool apparmor_restricts_sandbox() {
+    const auto setting =
+        support::read_file("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 16);
+    return setting && setting->starts_with('1');
+}
+
+failure sandbox_failure(std::string_view why, bool apparmor_restricts) {
     why = support::trim(why);
     if (why.starts_with("bwrap: execvp"))
         return fail("cannot start the program in the sandbox ({}); if its folder is hidden there, "
                     "add it to `expose`",
+                    why);
+    const auto says = [&](std::string_view words) { return why.find(words) != why.npos; };
+    if (apparmor_restricts && (says("Permission denied") || says("not permitted")))
+        return fail("the sandbox cannot start, so the command did not run: {}\n"
+                    "AppArmor refuses user namespaces to bwrap, as is Ubuntu's default. To allow "
+                    "them for bwrap alone, load its profile:\n"
+                    "  sudo apt install apparmor-profiles\n"
+                    "  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict "
+                    "/etc/apparmor.d/\n"
+                    "  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict",
                     why);
     return fail("the sandbox cannot start, so the command did not run: {}\n"
                 "It needs bubblewrap 0.8 or later (apt install bubblewrap) and the right to make "

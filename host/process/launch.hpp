@@ -3,6 +3,7 @@
 
 #include "process/spawn.hpp"
 #include "sandbox/plan.hpp"
+#include "sandbox/socket_broker.hpp"
 
 namespace belay::process {
 
@@ -18,25 +19,31 @@ public:
 
     const spawn_request& request() const { return request_; }
 
+    /// Null if this machine cannot have one. The sandbox then has no Unix sockets at all.
+    sandbox::socket_broker* broker() const { return broker_.get(); }
+
     /// The sandbox's first process, which ends only after all the others; 0 if it has none.
     pid_t first_process() const;
 
     /// Once bubblewrap has exited: whether the exit code is the command's, and not its own.
     bool ran_command() const;
 
-    /// Once every process is gone: undoes what tripped a wire, and gives lines that say so.
+    /// Once every process is gone: undoes its changes to protected paths, and gives lines that
+    /// say so.
     std::string restore() const;
 
 private:
     spawn_request request_;
     std::vector<sandbox::tripwire> tripwires_;
-    support::descriptor options_;
-    support::descriptor filter_;
-    support::descriptor status_;
-    support::descriptor program_;
+    std::unique_ptr<sandbox::socket_broker> broker_;
+    std::vector<support::descriptor> files_; // Bubblewrap's descriptors from 3 up.
 };
 
-/// The failure for a sandbox that did not get as far as the command, with the mend.
-failure sandbox_failure(std::string_view why);
+/// Whether AppArmor restricts user namespaces, as it does on Ubuntu from 24.04.
+bool apparmor_restricts_sandbox();
+
+/// The failure for a sandbox that did not get as far as the command, with the way to fix it.
+failure sandbox_failure(std::string_view why,
+                        bool apparmor_restricts = apparmor_restricts_sandbox());
 
 } // namespace belay::process

@@ -37,7 +37,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
     return pointers;
 }
 
-void hand_over(posix_spawn_file_actions_t& actions, const std::vector<int>& descriptors) {
+void assign_descriptors(posix_spawn_file_actions_t& actions, const std::vector<int>& descriptors) {
     // A source may have the number of another's target, so all go by way of unused numbers.
     const int count = static_cast<int>(descriptors.size());
     std::vector<int> spare;
@@ -51,22 +51,22 @@ void hand_over(posix_spawn_file_actions_t& actions, const std::vector<int>& desc
     ::posix_spawn_file_actions_addclosefrom_np(&actions, count);
 }
 
-enum class kinship { stranger, stray, unclear };
+enum class relation { unrelated, descendant, unclear };
 
-kinship kinship_of(pid_t process, pid_t leader, const std::string& mark) {
+relation relation_of(pid_t process, pid_t leader, const std::string& mark) {
     if (::getsid(process) == leader)
-        return kinship::stray;
+        return relation::descendant;
     const fs::path folder = fmt::format("/proc/{}", process);
     std::error_code no_program; // Kernel threads, zombies and other users' processes.
     if (fs::read_symlink(folder / "exe", no_program).empty())
-        return kinship::stranger;
+        return relation::unrelated;
     const auto environment = support::read_file(folder / "environ", SIZE_MAX);
     if (!environment)
-        return kinship::stranger;
+        return relation::unrelated;
     if (environment->find(mark + '=') != std::string::npos)
-        return kinship::stray;
+        return relation::descendant;
     // In the middle of an exec, a process shows no environment.
-    return environment->empty() && process > leader ? kinship::unclear : kinship::stranger;
+    return environment->empty() && process > leader ? relation::unclear : relation::unrelated;
 }
 
 } // namespace
@@ -74,7 +74,7 @@ kinship kinship_of(pid_t process, pid_t leader, const std::string& mark) {
 result<pid_t> spawn(const spawn_request& request) {
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    hand_over(actions, request.descriptors);
+    assign_descriptors(actions, request.descriptors);
     ::posix_spawn_file_actions_addchdir_np(&actions, request.directory.c_str());
 
     posix_spawnattr_t attributes;
@@ -121,10 +121,10 @@ support::descriptor open_pidfd(pid_t process) {
     return support::descriptor(static_cast<int>(::syscall(SYS_pidfd_open, process, 0)));
 }
 
-void kill_strays(pid_t leader, const std::string& mark) {
-    constexpr int max_passes = 20; // A stray may fork while we look.
+void kill_descendants(pid_t leader, const std::string& mark) {
+    constexpr int max_passes = 20; // A descendant may fork while we look.
     std::set<pid_t> seen{leader};
-    std::set<pid_t> doubted;
+    std::set<pid_t> unclear;
     bool again = true;
     for (int pass = 0; again && pass < max_passes; ++pass) {
         if (pass > 0)
@@ -137,13 +137,13 @@ void kill_strays(pid_t leader, const std::string& mark) {
                 static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
             if (process <= 0 || seen.contains(process))
                 continue;
-            const kinship kind = kinship_of(process, leader, mark);
-            if (kind == kinship::unclear && doubted.insert(process).second) {
+            const relation kind = relation_of(process, leader, mark);
+            if (kind == relation::unclear && unclear.insert(process).second) {
                 again = true;
                 continue;
             }
             seen.insert(process);
-            if (kind == kinship::stray && ::kill(process, SIGKILL) == 0)
+            if (kind == relation::descendant && ::kill(process, SIGKILL) == 0)
                 again = true;
         }
     }

@@ -35,6 +35,6 @@ support::descriptor open_pidfd(pid_t process);
 
 /// Kills the processes that left the leader's group, and are still in its session or have the
 /// variable `mark` in their environment. It reads all of /proc, so keep it off the loop.
-void kill_strays(pid_t leader, const std::string& mark);
+void kill_descendants(pid_t leader, const std::string& mark);
 
 } // namespace belay::process

@@ -6,7 +6,6 @@
 #include "support/text/text.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 namespace belay::sandbox {
@@ -14,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_folders = 20'000;
-constexpr std::size_t max_repositories = 64;
 constexpr int max_depth = 10; // Of includes, as in git, and of submodules.
 
 fs::file_type target_type_of(const fs::path& path) {
@@ -69,6 +66,7 @@ std::string value_for(std::string_view key, std::string_view line) {
 struct collector {
     fs::path work_tree;
     std::set<fs::path> found{};
+    std::vector<fs::path> configs{};
 
     void add_hooks(const fs::path& folder) {
         found.insert(folder);
@@ -81,6 +79,7 @@ struct collector {
     void add_config(const fs::path& file, int depth) {
         if (depth > max_depth || !found.insert(file).second)
             return;
+        configs.push_back(file);
         const std::string text = text_of(file);
         bool includes = false;
         for (std::string_view line : support::split_lines(text)) {
@@ -122,9 +121,7 @@ struct collector {
     }
 };
 
-} // namespace
-
-std::vector<fs::path> git_controls(const fs::path& folder) {
+collector collect(const fs::path& folder) {
     collector controls{folder};
     fs::path git_folder = folder / ".git";
     if (target_type_of(git_folder) == fs::file_type::regular) {
@@ -139,22 +136,18 @@ std::vector<fs::path> git_controls(const fs::path& folder) {
         controls.add_git_folder(common.empty() ? git_folder : git_folder / support::trim(common),
                                 0);
     }
+    return controls;
+}
+
+} // namespace
+
+std::vector<fs::path> git_controls(const fs::path& folder) {
+    const collector controls = collect(folder);
     return {controls.found.begin(), controls.found.end()};
 }
 
-std::vector<fs::path> find_repositories(const fs::path& root) {
-    std::vector<fs::path> repositories;
-    std::deque<fs::path> waiting{root};
-    for (std::size_t queued = 1; !waiting.empty() && repositories.size() < max_repositories;
-         waiting.pop_front()) {
-        for (const fs::directory_entry& entry : entries_of(waiting.front())) {
-            if (entry.path().filename() == ".git")
-                repositories.push_back(waiting.front());
-            else if (is_real_folder(entry) && queued++ < max_folders)
-                waiting.push_back(entry.path());
-        }
-    }
-    return repositories;
+std::vector<fs::path> git_configs(const fs::path& folder) {
+    return collect(folder).configs;
 }
 
 } // namespace belay::sandbox

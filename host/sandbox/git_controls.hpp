@@ -11,8 +11,7 @@ namespace belay::sandbox {
 /// and are not resolved. Empty if there is no repository.
 std::vector<std::filesystem::path> git_controls(const std::filesystem::path& folder);
 
-/// The folders at or below `root` that have a `.git`, nearest first. The search is bounded: it
-/// looks into 20,000 folders and finds 64 repositories.
-std::vector<std::filesystem::path> find_repositories(const std::filesystem::path& root);
+/// The config files among them.
+std::vector<std::filesystem::path> git_configs(const std::filesystem::path& folder);
 
 } // namespace belay::sandbox

@@ -1,263 +1,249 @@
 #include "sandbox/plan.hpp"
 
+#include "sandbox/folder_scan.hpp"
+#include "sandbox/git_config.hpp"
 #include "sandbox/git_controls.hpp"
-#include "support/fs/file.hpp"
+#include "sandbox/mount_layout.hpp"
+#include "sandbox/system_paths.hpp"
+#include "support/fs/cache_folder.hpp"
+#include "support/fs/git_checkout.hpp"
+#include "support/fs/git_index.hpp"
 #include "support/fs/paths.hpp"
+#include "support/fs/regular_file.hpp"
 #include "support/text/text.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace belay::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
-using support::is_within;
+using path_list = std::vector<fs::path>;
 
-/// How a path, and all below it that has no view of its own, looks from inside.
-enum class view { read_only, writable, hidden, scratch, devices, processes };
+/// Each takes a mount, and bubblewrap's time grows with the square of their number.
+constexpr std::size_t max_private_files = 1000;
 
-fs::file_type type_of(const fs::path& path) {
-    std::error_code unknown;
-    return fs::symlink_status(path, unknown).type();
-}
+constexpr std::size_t max_git_config_bytes = std::size_t{16} << 20;
 
-bool is_present(const fs::path& path) {
-    return fs::exists(fs::file_status(type_of(path)));
-}
-
-/// The path itself, or its deepest ancestor that can be seen.
-fs::path deepest_present(fs::path path) {
-    while (!is_present(path) && path.has_relative_path())
-        path = path.parent_path();
-    return path;
-}
-
-result<std::vector<fs::path>> resolve_all(const std::vector<std::string>& paths,
-                                          const fs::path& base) {
-    std::vector<fs::path> all;
+/// Leaves out those that do not exist.
+result<path_list> resolve_all(const std::vector<std::string>& paths, const fs::path& base) {
+    path_list all;
     for (const std::string& path : paths) {
         const auto resolved = support::resolve_path(support::absolute_path(path, base));
         if (!resolved)
             return resolved.error();
-        if (is_present(*resolved))
+        if (std::error_code absent; fs::exists(*resolved, absent))
             all.push_back(*resolved);
     }
     return all;
 }
 
-/// The sockets on disk that some process of this network namespace has bound.
-std::vector<fs::path> bound_sockets() {
-    const auto table = support::read_file("/proc/net/unix", SIZE_MAX);
-    std::vector<fs::path> sockets;
-    if (!table)
-        return sockets;
-    for (const std::string_view line : support::split_lines(*table)) {
-        const std::size_t start = line.find(" /");
-        if (start == std::string_view::npos)
-            continue;
-        const auto path = support::resolve_path(line.substr(start + 1));
-        if (path && type_of(*path) == fs::file_type::socket)
-            sockets.push_back(*path);
-    }
-    return sockets;
-}
-
-class layout {
+/// The steps of a plan. Each adds to what the ones before it left.
+class planner {
 public:
-    void set(const fs::path& path, view how) { views_[path] = how; }
+    planner(const sandbox_options& wanted, const boundaries& limits, path_list writable,
+            path_list exposed)
+        : wanted_(wanted), limits_(limits), writable_(std::move(writable)),
+          exposed_(std::move(exposed)),
+          mounts_(wanted.workspace_only ? view::hidden : view::read_only) {}
 
-    view view_of(fs::path path) const {
-        while (!views_.contains(path))
-            path = path.parent_path();
-        return views_.at(path);
-    }
-
-    bool is_shown(const fs::path& path) const {
-        return view_of(path) == view::read_only || view_of(path) == view::writable;
-    }
-
-    void show(const fs::path& path) {
-        if (!is_shown(path))
-            set(path, view::read_only);
-    }
-
-    /// Keeps the path from being read, as well as from being changed.
-    void hide(const fs::path& path) {
-        if (!is_shown(path))
-            return;
-        keep_in_place(path);
-        if (is_present(path))
-            set(path, view::hidden);
-    }
-
-    /// Keeps the path from being changed. It need not be resolved.
-    void protect(const fs::path& path) {
-        fs::path position;
-        for (const fs::path& part : path) {
-            const fs::path next = position / part;
-            const auto resolved = support::resolve_path(next);
-            if (!resolved)
-                return;
-            std::error_code no_link;
-            const fs::path target = fs::read_symlink(next, no_link);
-            if (!no_link && view_of(next) == view::writable) {
-                pin_folders_above(next);
-                tripwires_.push_back({next, target});
-            }
-            position = *resolved;
-        }
-        if (view_of(position) != view::writable)
-            return;
-        // An empty hooks folder means nothing to git, and a mount is surer than a tripwire.
-        std::error_code unwritable;
-        if (position.filename() == "hooks" && is_present(position.parent_path() / "HEAD"))
-            fs::create_directory(position, unwritable);
-        keep_in_place(position);
-        if (is_present(position))
-            set(position, view::read_only);
-    }
-
-    /// Parents come before their children, so a deeper view wins.
-    void write_to(sandbox_plan& plan) const {
-        const auto add = [&](std::initializer_list<std::string> words) {
-            plan.options.insert(plan.options.end(), words);
-        };
-        for (const auto& [path, how] : views_) {
-            if (how == view::read_only) {
-                add({"--ro-bind", path, path});
-            } else if (how == view::writable) {
-                add({"--bind", path, path});
-                // A mount point cannot be renamed, even when another mount covers it. Covering
-                // them lets files still move into and out of these folders.
-                for (const fs::path& folder : pinned_)
-                    if (is_within(folder, path))
-                        add({"--bind", folder, folder});
-                add({"--bind", path, path});
-            } else if (how == view::devices || how == view::processes) {
-                add({how == view::devices ? "--dev" : "--proc", path});
-            } else if (how == view::scratch || type_of(path) == fs::file_type::directory) {
-                add({"--tmpfs", path});
-            } else {
-                add({"--ro-bind", "/dev/null", path}); // No device opens on such a mount.
-            }
-        }
-        for (const auto& [path, how] : views_)
-            if (how == view::devices ||
-                (how == view::hidden && type_of(path) == fs::file_type::directory))
-                add({"--remount-ro", path});
-        plan.tripwires = tripwires_;
+    result<sandbox_plan> run(std::string_view search_path) && {
+        scan();
+        if (found_.credentials.size() + found_.hidden.size() > max_private_files)
+            return fail("more than {} files would have to be hidden one by one; in "
+                        "workspace_guard's `deny`, name their folders instead",
+                        max_private_files);
+        for (const fs::path& path : writable_)
+            if (!is_within_any(path, limits_.protected_paths) &&
+                !is_within_any(path, limits_.private_paths))
+                mounts_.set(path, view::writable);
+        if (wanted_.workspace_only)
+            show_system(search_path);
+        show_checkout();
+        show_wanted();
+        hide_private_paths();
+        hide_found_files();
+        protect_files();
+        show_wanted(); // Again, for those inside what has just been hidden.
+        if (wanted_.workspace_only)
+            replace_git_files();
+        return std::move(*this).finish();
     }
 
 private:
-    void pin_folders_above(const fs::path& path) {
-        for (fs::path folder = deepest_present(path.parent_path()); folder.has_relative_path();
-             folder = folder.parent_path())
-            if (!views_.contains(folder) && view_of(folder) == view::writable)
-                pinned_.insert(folder);
+    void scan() {
+        scan_folder(limits_.workspace, limits_, found_);
+        const fs::path caches = support::workspace_caches(); // Large, and all downloaded.
+        for (const fs::path& path : writable_)
+            if (!support::is_within(path, limits_.workspace) && path.parent_path() != caches)
+                scan_folder(path, limits_, found_);
+        if (const auto checkout = support::find_git_checkout(limits_.workspace);
+            checkout && checkout->root != limits_.workspace)
+            found_.repositories.push_back(checkout->root);
     }
 
-    void keep_in_place(const fs::path& path) {
-        if (view_of(path) != view::writable)
+    void show_system(std::string_view search_path) {
+        for (const fs::path& path : system_paths(search_path, limits_.workspace)) {
+            std::error_code absent;
+            if (const fs::path resolved = fs::canonical(path, absent);
+                !absent && !is_within_any(resolved, limits_.private_paths))
+                mounts_.show(path);
+        }
+    }
+
+    void show_checkout() {
+        const auto checkout = support::find_git_checkout(limits_.workspace);
+        const auto git_folder = support::outside_git_folder(limits_.workspace);
+        if (!checkout || !git_folder)
             return;
-        pin_folders_above(path);
-        const fs::path known = deepest_present(path);
-        if (type_of(path) == fs::file_type::none) // Closed to us, but a command could open it.
-            set(known, view::hidden);
-        else if (known != path && type_of(known) == fs::file_type::directory)
-            tripwires_.push_back({path, {}});
+        mounts_.show(*git_folder);
+        // A commit would delete the files that git cannot see, such as those under /tmp.
+        mounts_.show(wanted_.workspace_only ? checkout->root / ".git" : checkout->root);
     }
 
-    std::map<fs::path, view> views_{{"/", view::read_only},
-                                    {"/dev", view::devices},
-                                    {"/proc", view::processes},
-                                    {"/tmp", view::scratch}};
-    std::set<fs::path> pinned_;
-    std::vector<tripwire> tripwires_;
-};
-
-void allow_writes(layout& mounts, const std::vector<fs::path>& writable, const boundaries& limits) {
-    for (const fs::path& path : writable)
-        if (!is_within_any(path, limits.protected_paths) &&
-            !is_within_any(path, limits.private_paths))
-            mounts.set(path, view::writable);
-}
-
-void hide_credentials(layout& mounts, std::vector<fs::path> exposed, const boundaries& limits) {
-    // Exposing ~/.kube shows all of it; exposing ~ does not.
-    std::erase_if(exposed,
-                  [&](const fs::path& path) { return !is_within_any(path, limits.private_paths); });
-    for (const fs::path& path : limits.private_paths) {
-        if (is_within_any(path, exposed))
-            mounts.protect(path);
-        else
-            mounts.hide(path);
+    void show_wanted() {
+        mounts_.show(limits_.workspace);
+        for (const std::string& path : wanted_.expose)
+            mounts_.show(support::absolute_path(path, limits_.workspace));
     }
-}
 
-void protect_files(layout& mounts, const std::vector<fs::path>& writable,
-                   const boundaries& limits) {
-    for (const fs::path& path : limits.protected_paths)
-        mounts.protect(path);
-    for (const fs::path& path : writable)
-        for (const fs::path& repository : find_repositories(path))
+    void hide_private_paths() {
+        // Exposing ~/.kube shows all of it; exposing ~ does not.
+        path_list opened = exposed_;
+        std::erase_if(opened, [&](const fs::path& path) {
+            return !is_within_any(path, limits_.private_paths);
+        });
+        for (const fs::path& path : limits_.private_paths) {
+            if (is_within_any(path, opened))
+                mounts_.protect(path);
+            else
+                mounts_.hide(path);
+        }
+    }
+
+    void hide_found_files() {
+        // Git would take the files of an empty folder for deleted, but not those of a locked one.
+        for (const fs::path& path : found_.hidden) {
+            const auto is_inside = [&](const fs::path& open) {
+                return support::is_within(open, path);
+            };
+            mounts_.hide(path,
+                         std::ranges::any_of(exposed_, is_inside) ? view::hidden : view::locked);
+        }
+        // A line that begins with the home folder's path names something outside the workspace.
+        const fs::path home = support::home_folder();
+        for (const std::string& text : limits_.hidden)
+            for (const std::string_view line : support::split_lines(text))
+                if (const auto path = support::resolve_path(fs::path("/") / line);
+                    path && home.has_relative_path() && line.starts_with(home.native() + '/'))
+                    mounts_.hide(*path);
+
+        // A tracked file is in the history anyway, and git cannot commit or switch without it.
+        std::map<fs::path, support::git_index> indexes;
+        const auto is_tracked = [&](const fs::path& file) {
+            const auto checkout = support::find_git_checkout(file.parent_path());
+            return checkout && indexes.try_emplace(checkout->root, checkout->own_folder)
+                                   .first->second.tracks(
+                                       file.lexically_relative(checkout->root).native(), false);
+        };
+        // Such a file is found by its name wherever it goes, so its folders may still be moved.
+        for (const fs::path& file : found_.credentials)
+            if (mounts_.is_shown(file) &&
+                (mounts_.view_of(file) != view::writable || !is_tracked(file)))
+                mounts_.set(file, view::hidden);
+    }
+
+    void protect_files() {
+        if (writable_.empty())
+            return;
+        for (const fs::path& path : limits_.protected_paths)
+            mounts_.protect(path);
+        for (const fs::path& repository : found_.repositories)
             for (const fs::path& control : git_controls(repository))
-                mounts.protect(control);
-}
+                mounts_.protect(control);
+    }
 
-/// Most sockets are in /run. So, often, is the resolver's config.
-void hide_run(layout& mounts) {
-    mounts.hide("/run");
-    if (const auto resolver = support::resolve_path("/etc/resolv.conf");
-        resolver && is_present(*resolver))
-        mounts.show(*resolver);
-}
+    void replace_git_files() {
+        for (const fs::path& repository : found_.repositories) {
+            for (const fs::path& config : git_configs(repository))
+                disable_programs_in(config);
+            ignore_hidden_files_in(repository);
+        }
+        // The user's own config can hold tokens, but git needs `safe.directory` and the like.
+        const fs::path home = support::home_folder();
+        for (const char* name : {".gitconfig", ".config/git/config"}) {
+            const auto folder = support::resolve_path((home / name).parent_path());
+            const auto text = support::read_regular_file(home / name, max_git_config_bytes);
+            if (home.is_absolute() && folder && text && !mounts_.is_shown(*folder))
+                mounts_.replace(home / name, plain_git_settings(*text).text);
+        }
+    }
 
-void hide_sockets(layout& mounts, const std::vector<fs::path>& exposed) {
-    for (const fs::path& socket : bound_sockets())
-        if (std::ranges::find(exposed, socket) == exposed.end())
-            mounts.hide(socket);
-}
+    void disable_programs_in(const fs::path& config) {
+        std::error_code absent;
+        const fs::path file = fs::canonical(config, absent);
+        if (absent || !fs::is_regular_file(file, absent) || !mounts_.is_shown(file))
+            return;
+        const auto text = support::read_regular_file(file, max_git_config_bytes);
+        if (std::string safe = text ? disable_git_programs(*text) : ""; !text || safe != *text)
+            mounts_.replace(file, std::move(safe));
+    }
+
+    /// Otherwise git would report the tracked files that it cannot see as changed or deleted.
+    void ignore_hidden_files_in(const fs::path& repository) {
+        if (support::is_within(repository, limits_.workspace) && found_.credentials.empty() &&
+            found_.hidden.empty())
+            return;
+        const auto checkout = support::find_git_checkout(repository);
+        std::error_code absent;
+        const fs::path file = checkout ? fs::canonical(checkout->own_folder / "index", absent) : "";
+        if (file.empty() || !mounts_.is_shown(file))
+            return;
+        std::string index =
+            support::index_assuming_unchanged(checkout->own_folder, [&](std::string_view path) {
+                return !mounts_.is_shown(checkout->root / path);
+            });
+        if (!index.empty())
+            mounts_.replace(file, std::move(index));
+    }
+
+    sandbox_plan finish() && {
+        // In a user namespace of its own, a command could detach the mounts that protect files.
+        sandbox_plan plan{{"--die-with-parent", "--unshare-user", "--disable-userns",
+                           "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}};
+        if (!wanted_.network)
+            plan.options.emplace_back("--unshare-net");
+        for (const fs::path& path : exposed_)
+            if (std::error_code gone; fs::is_socket(path, gone))
+                plan.exposed_sockets.push_back(path);
+
+        const bool has_own_tmp = mounts_.view_of("/tmp") == view::scratch;
+        if ((!writable_.empty() || !has_own_tmp) && !mounts_.is_shown("/dev/shm"))
+            mounts_.set("/dev/shm", view::scratch);
+        std::move(mounts_).write_to(plan);
+        plan.options.insert(plan.options.end(),
+                            {"--setenv", "TMPDIR", has_own_tmp ? "/tmp" : "/dev/shm", "--setenv",
+                             "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"});
+        return plan;
+    }
+
+    const sandbox_options& wanted_;
+    const boundaries& limits_;
+    const path_list writable_;
+    const path_list exposed_;
+    mount_layout mounts_;
+    folder_contents found_;
+};
 
 } // namespace
 
-result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundaries& limits) {
-    const auto writable = resolve_all(wanted.writable, limits.workspace);
-    const auto exposed = resolve_all(wanted.expose, limits.workspace);
+result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundaries& limits,
+                                  std::string_view search_path) {
+    auto writable = resolve_all(wanted.writable, limits.workspace);
+    auto exposed = resolve_all(wanted.expose, limits.workspace);
     if (!writable || !exposed)
         return (writable ? exposed : writable).error();
-
-    // In a user namespace of its own, a command could detach the mounts that protect files.
-    sandbox_plan plan{{"--die-with-parent", "--unshare-user", "--disable-userns", "--unshare-pid",
-                       "--unshare-ipc", "--cap-drop", "ALL"}};
-    if (!wanted.network)
-        plan.options.emplace_back("--unshare-net");
-    plan.allows_unix_sockets = std::ranges::any_of(
-        *exposed, [](const fs::path& path) { return type_of(path) == fs::file_type::socket; });
-
-    layout mounts;
-    const auto show_wanted = [&] {
-        mounts.show(limits.workspace);
-        for (const fs::path& path : *exposed)
-            mounts.show(path);
-    };
-    if (plan.allows_unix_sockets && std::ranges::find(*exposed, "/run") == exposed->end())
-        hide_run(mounts);
-    allow_writes(mounts, *writable, limits);
-    show_wanted();
-    hide_credentials(mounts, *exposed, limits);
-    protect_files(mounts, *writable, limits);
-    show_wanted(); // Again, for those inside what has just been hidden.
-    if (plan.allows_unix_sockets)
-        hide_sockets(mounts, *exposed);
-
-    const bool has_own_tmp = mounts.view_of("/tmp") == view::scratch;
-    if ((!writable->empty() || !has_own_tmp) && !mounts.is_shown("/dev/shm"))
-        mounts.set("/dev/shm", view::scratch);
-    mounts.write_to(plan);
-    plan.options.insert(plan.options.end(),
-                        {"--setenv", "TMPDIR", has_own_tmp ? "/tmp" : "/dev/shm"});
-    return plan;
+    return planner(wanted, limits, std::move(*writable), std::move(*exposed)).run(search_path);
 }
 
 } // namespace belay::sandbox

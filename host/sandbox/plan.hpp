@@ -9,15 +9,19 @@
 
 namespace belay::sandbox {
 
+/// The descriptor at which bubblewrap expects the first of a plan's `files`.
+inline constexpr std::size_t first_plan_file = 6;
+
 struct sandbox_plan {
     std::vector<std::string> options;
+    std::vector<std::string> files; ///< The contents of the files that the options replace.
     std::vector<tripwire> tripwires;
-
-    /// A socket is exposed. A filter cannot tell one path from another, so mounts hide the rest.
-    bool allows_unix_sockets = false;
+    std::vector<std::filesystem::path> exposed_sockets;
 };
 
 /// Looks at the disk, and may take a while. Relative paths are taken from the workspace.
-result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundaries& limits);
+/// `search_path` is the child's PATH.
+result<sandbox_plan> plan_sandbox(const sandbox_options& wanted, const boundaries& limits,
+                                  std::string_view search_path);
 
 } // namespace belay::sandbox

@@ -1,96 +1,79 @@
 #include "sandbox/syscall_filter.hpp"
 
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
+#include "support/fs/file.hpp"
+
+#include <seccomp.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cerrno>
-#include <cstddef>
-#include <cstdint>
-#include <vector>
+#include <memory>
 
 namespace belay::sandbox {
 namespace {
 
-// Each of these is little-endian and has no socketcall(), whose arguments a filter cannot see.
-#if defined(__x86_64__)
-constexpr std::uint32_t architecture = AUDIT_ARCH_X86_64;
-#elif defined(__aarch64__)
-constexpr std::uint32_t architecture = AUDIT_ARCH_AARCH64;
-#elif defined(__riscv) && __riscv_xlen == 64
-constexpr std::uint32_t architecture = AUDIT_ARCH_RISCV64;
-#else
-#error "The sandbox's system call filter knows x86-64, AArch64 and RISC-V 64."
-#endif
+constexpr scmp_datum_t socket_type_mask = 0xf;
 
-constexpr std::uint32_t first_x32_call = 0x40000000;
-constexpr std::uint32_t socket_type_mask = 0xf;
+/// A filter that allows every call that no rule names. It keeps libseccomp's first error.
+class filter_builder {
+public:
+    filter_builder() {
+        check(::seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS));
+    }
 
-using program = std::vector<sock_filter>;
+    void add(std::uint32_t action, int call, std::initializer_list<scmp_arg_cmp> conditions = {}) {
+        check(::seccomp_rule_add_array(context_.get(), action, call, conditions.size(),
+                                       conditions.begin()));
+    }
 
-program operator+(program first, const program& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
+    result<std::string> program() {
+        const support::descriptor file(::memfd_create("belay-seccomp", MFD_CLOEXEC));
+        check(::seccomp_export_bpf(context_.get(), file.get()));
+        if (error_ != 0)
+            return fail("libseccomp failed: {}", std::generic_category().message(error_));
+        ::lseek(file.get(), 0, SEEK_SET);
+        return support::read_all(file.get(), SIZE_MAX);
+    }
 
-program statement(std::uint16_t code, std::uint32_t value) {
-    return {sock_filter{code, 0, 0, value}};
-}
+private:
+    void check(int code) { error_ = error_ != 0 ? error_ : -code; }
 
-program load(std::size_t offset) {
-    return statement(BPF_LD | BPF_W | BPF_ABS, offset);
-}
-
-program load_argument(std::size_t index) {
-    return load(offsetof(seccomp_data, args) + index * sizeof(std::uint64_t));
-}
-
-program answer(std::uint32_t action) {
-    return statement(BPF_RET | BPF_K, action);
-}
-
-/// Runs `then` if the loaded value compares so with `value`.
-program when(std::uint16_t comparison, std::uint32_t value, const program& then) {
-    const sock_filter jump{static_cast<std::uint16_t>(BPF_JMP | comparison | BPF_K), 0,
-                           static_cast<std::uint8_t>(then.size()), value};
-    return program{jump} + then;
-}
-
-program when_any(const std::vector<std::uint32_t>& values, const program& then) {
-    program all;
-    for (const std::uint32_t value : values)
-        all = all + when(BPF_JEQ, value, then);
-    return all;
-}
+    std::unique_ptr<void, void (*)(void*)> context_{::seccomp_init(SCMP_ACT_ALLOW),
+                                                    ::seccomp_release};
+    int error_ = 0;
+};
 
 } // namespace
 
-std::string syscall_filter(bool allow_unix_sockets) {
-    const program allow = answer(SECCOMP_RET_ALLOW);
-    const program refuse = answer(SECCOMP_RET_ERRNO | EPERM);
-    const program kill = answer(SECCOMP_RET_KILL_PROCESS);
+result<std::string> syscall_filter(bool allow_unix_sockets) {
+    constexpr std::uint32_t refuse = SCMP_ACT_ERRNO(EPERM);
+    filter_builder filter;
 
-    std::vector<std::uint32_t> families{AF_INET, AF_INET6, AF_NETLINK};
-    if (allow_unix_sockets)
-        families.push_back(AF_UNIX);
-    const program socket = load_argument(0) + when_any(families, allow) + refuse;
+    filter.add(refuse, SCMP_SYS(socket), {{0, SCMP_CMP_GT, AF_NETLINK, 0}});
+    for (scmp_datum_t family = 0; family < AF_NETLINK; ++family)
+        if (family != AF_INET && family != AF_INET6 && (family != AF_UNIX || !allow_unix_sockets))
+            filter.add(refuse, SCMP_SYS(socket), {{0, SCMP_CMP_EQ, family, 0}});
 
-    // One of a datagram pair can still send to any address.
-    const program pair = load_argument(1) + statement(BPF_ALU | BPF_AND | BPF_K, socket_type_mask) +
-                         when_any({SOCK_STREAM, SOCK_SEQPACKET}, allow) + refuse;
+    // A Unix datagram socket can send to any address with no `connect`. SOCK_RAW makes one too.
+    for (const scmp_datum_t type : {SOCK_DGRAM, SOCK_RAW}) {
+        const scmp_arg_cmp has_type{1, SCMP_CMP_MASKED_EQ, socket_type_mask, type};
+        filter.add(refuse, SCMP_SYS(socket), {{0, SCMP_CMP_EQ, AF_UNIX, 0}, has_type});
+        filter.add(refuse, SCMP_SYS(socketpair), {has_type});
+    }
 
-    const program native = load(offsetof(seccomp_data, nr)) +
-                           when(BPF_JGE, first_x32_call, refuse) + when_any({SYS_socket}, socket) +
-                           when_any({SYS_socketpair}, pair) +
-                           when_any({SYS_io_uring_setup, SYS_add_key, SYS_keyctl, SYS_request_key},
-                                    answer(SECCOMP_RET_ERRNO | ENOSYS)) +
-                           allow;
+    // A filter cannot see the arguments of socketcall(), which some architectures have.
+    for (const int call : {SCMP_SYS(socketcall), SCMP_SYS(io_uring_setup), SCMP_SYS(add_key),
+                           SCMP_SYS(keyctl), SCMP_SYS(request_key)})
+        filter.add(SCMP_ACT_ERRNO(ENOSYS), call);
+    return filter.program();
+}
 
-    const program all =
-        load(offsetof(seccomp_data, arch)) + when_any({architecture}, native) + kill;
-    return {reinterpret_cast<const char*>(all.data()), all.size() * sizeof(sock_filter)};
+result<std::string> broker_filter() {
+    filter_builder filter;
+    filter.add(SCMP_ACT_NOTIFY, SCMP_SYS(connect));
+    filter.add(SCMP_ACT_NOTIFY, SCMP_SYS(listen));
+    return filter.program();
 }
 
 } // namespace belay::sandbox

@@ -1,13 +1,18 @@
-// The sandbox's seccomp program.
+// The sandbox's seccomp filters, as BPF programs.
 #pragma once
+
+#include "support/result.hpp"
 
 #include <string>
 
 namespace belay::sandbox {
 
-/// The program's bytes. It refuses every socket but IP and netlink ones and connected pairs,
-/// io_uring, which opens sockets without a system call, and the kernel's keyrings. It kills a
-/// process that uses another architecture's calls, whose numbers mean other things.
-std::string syscall_filter(bool allow_unix_sockets);
+/// Refuses io_uring, which opens sockets without a system call, the kernel's keyrings, and every
+/// socket but IP and netlink ones and connected pairs. It kills a process that uses another
+/// architecture's calls. Allow Unix sockets only under a `socket_broker`.
+result<std::string> syscall_filter(bool allow_unix_sockets);
+
+/// Hands `connect` and `listen` to whoever holds the filter's listener.
+result<std::string> broker_filter();
 
 } // namespace belay::sandbox

@@ -1,8 +1,8 @@
 #include "sandbox/tripwire.hpp"
 
+#include "sandbox/git_config.hpp"
 #include "support/fs/file.hpp"
-
-#include <fcntl.h>
+#include "support/fs/regular_file.hpp"
 
 #include <cstdio>
 
@@ -12,20 +12,20 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The command may have taken our rights on the folder away.
-void regain(const fs::path& folder) {
+void restore_access(const fs::path& folder) {
     std::error_code not_ours;
     fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, not_ours);
 }
 
-/// What now stands at `path`, or leads elsewhere on the way to it. Empty if there is nothing.
-fs::path intruder(const fs::path& path) {
+/// What now exists at `path`, or a link or file on the way to it. Empty if there is nothing.
+fs::path find_new_entry(const fs::path& path) {
     fs::path position;
     for (const fs::path& part : path) {
         position /= part;
         std::error_code error;
         fs::file_status status = fs::symlink_status(position, error);
         if (error == std::errc::permission_denied) {
-            regain(position.parent_path());
+            restore_access(position.parent_path());
             status = fs::symlink_status(position, error);
         }
         if (!fs::exists(status))
@@ -36,8 +36,24 @@ fs::path intruder(const fs::path& path) {
     return position;
 }
 
+/// Whether it is a config or a hooks folder as `git init` leaves them, which run nothing.
+bool is_harmless_part_of_git(const fs::path& path) {
+    constexpr std::size_t max_config_bytes = std::size_t{1} << 20;
+    std::error_code error;
+    if (path.parent_path().filename() != ".git" || fs::is_symlink(path, error))
+        return false;
+    if (path.filename() == "config") { // Through a second name it could be changed later.
+        const auto text = support::read_regular_file(path, max_config_bytes);
+        return text && fs::hard_link_count(path, error) == 1 && plain_git_settings(*text).is_whole;
+    }
+    fs::directory_iterator entry(path, error);
+    while (!error && entry != fs::directory_iterator() && entry->path().extension() == ".sample")
+        entry.increment(error);
+    return path.filename() == "hooks" && !error && entry == fs::directory_iterator();
+}
+
 result<fs::path> set_aside(const fs::path& path) {
-    regain(path.parent_path());
+    restore_access(path.parent_path());
     for (int number = 1;; ++number) {
         const fs::path aside = fmt::format("{}.refused-{}", path.native(), number);
         std::error_code error;
@@ -52,9 +68,11 @@ result<fs::path> set_aside(const fs::path& path) {
 } // namespace
 
 std::string tripwire::restore() const {
-    const fs::path found = intruder(path);
+    const fs::path found = find_new_entry(path);
     std::error_code error;
     if (link.empty() ? found.empty() : found == path && fs::read_symlink(path, error) == link)
+        return {};
+    if (link.empty() && found == path && is_harmless_part_of_git(path))
         return {};
 
     std::string report = fmt::format("belay: {} is protected", path.native());
@@ -64,7 +82,7 @@ std::string tripwire::restore() const {
                         : "; what the command put there cannot be moved: " + aside.error().message;
     }
     if (!link.empty()) {
-        regain(path.parent_path());
+        restore_access(path.parent_path());
         fs::create_symlink(link, path, error);
         report +=
             error ? "; the link cannot be put back: " + error.message() : "; the link is back";

@@ -6,7 +6,6 @@
 
 #include <belay/plugin.hpp>
 
-#include <algorithm>
 #include <memory>
 #include <stdexcept>
 
@@ -35,21 +34,6 @@ std::optional<std::string> objection_to_glob(const fence& bounds, const pre_tool
     return bounds.objection_to(pattern, event.workspace() / text_field(event.input(), "path"));
 }
 
-/// Has the bundled searches pass over denied files. Taking their lines out afterwards would leave
-/// them to fill the cap, and the notice of the cap would tell what they hold.
-std::optional<json::object> with_exclusions(const fence& bounds, const pre_tool_use& event) {
-    if (bounds.denied_text().empty() || !is_search(event) || event.plugin() != "files")
-        return std::nullopt;
-    const json::value rules(bounds.denied_text());
-    json::array exclude = array_field(event.input(), "exclude");
-    if (std::ranges::count(exclude, rules) > 0)
-        return std::nullopt;
-    exclude.push_back(rules);
-    json::object input = event.input();
-    input["exclude"] = std::move(exclude);
-    return input;
-}
-
 verdict check_input(const fence& bounds, const pre_tool_use& event) {
     for (const input_path& path : event.paths())
         if (auto reason = bounds.objection(path.path, path.resolved))
@@ -57,7 +41,7 @@ verdict check_input(const fence& bounds, const pre_tool_use& event) {
     if (event.base_tool() == "glob")
         if (auto reason = objection_to_glob(bounds, event))
             return deny(std::move(*reason));
-    return {.input = with_exclusions(bounds, event)};
+    return {};
 }
 
 result_answer withhold(std::string_view reason) {

@@ -15,4 +15,8 @@ struct git_checkout {
 /// The nearest checkout at or above an absolute folder.
 std::optional<git_checkout> find_git_checkout(const std::filesystem::path& folder);
 
+/// The git folder of that checkout, resolved, if it lies outside the workspace: as it does for a
+/// subfolder, a linked worktree and a submodule. A `.git` file that points elsewhere gives none.
+std::optional<std::filesystem::path> outside_git_folder(const std::filesystem::path& workspace);
+
 } // namespace belay::support

@@ -4,7 +4,6 @@
 #include "support/fs/regular_file.hpp"
 
 #include <algorithm>
-#include <optional>
 
 namespace belay::support {
 namespace {
@@ -60,28 +59,43 @@ bool take_entry(std::string_view& bytes, std::size_t version, std::size_t hash_b
            std::min(path.size(), name_length_mask) == (flags & name_length_mask);
 }
 
-std::optional<std::vector<std::string>> parse_index(std::string_view bytes,
-                                                    std::size_t hash_bytes) {
-    if (bytes.size() < header_bytes || !bytes.starts_with("DIRC"))
-        return std::nullopt;
-    const std::size_t version = big_endian(bytes.substr(4, 4));
-    const std::size_t count = big_endian(bytes.substr(8, 4));
-    skip(bytes, header_bytes);
-    std::vector<std::string> paths;
-    for (std::string path; paths.size() < count; paths.push_back(path))
-        if (!take_entry(bytes, version, hash_bytes, path))
-            return std::nullopt;
-    return paths;
+struct index_entry {
+    std::string path;
+    std::size_t flags_offset;
+};
+
+std::vector<index_entry> parse_entries(std::string_view index, std::size_t hash_bytes) {
+    const std::size_t version = big_endian(index.substr(4, 4));
+    const std::size_t count = big_endian(index.substr(8, 4));
+    std::string_view rest = index.substr(header_bytes);
+    std::vector<index_entry> entries;
+    for (std::string path; entries.size() < count;) {
+        const std::size_t start = index.size() - rest.size();
+        if (!take_entry(rest, version, hash_bytes, path))
+            return {};
+        entries.push_back({path, start + stat_bytes + hash_bytes});
+    }
+    return entries;
+}
+
+std::vector<index_entry> parse_index(std::string_view index) {
+    if (index.size() < header_bytes || !index.starts_with("DIRC"))
+        return {};
+    // The index does not say whether it holds SHA-1 or SHA-256, but only one gives right lengths.
+    std::vector<index_entry> entries = parse_entries(index, 20);
+    return entries.empty() ? parse_entries(index, 32) : std::move(entries);
+}
+
+std::string read_index(const std::filesystem::path& git_folder) {
+    auto bytes = read_regular_file(git_folder / "index", max_index_bytes);
+    return bytes ? std::move(*bytes) : std::string();
 }
 
 } // namespace
 
 git_index::git_index(const std::filesystem::path& git_folder) {
-    const auto bytes = read_regular_file(git_folder / "index", max_index_bytes);
-    // The index does not say whether it holds SHA-1 or SHA-256, but only one gives right lengths.
-    for (const std::size_t hash_bytes : {20U, 32U})
-        if (auto paths = bytes && paths_.empty() ? parse_index(*bytes, hash_bytes) : std::nullopt)
-            paths_ = std::move(*paths);
+    for (index_entry& entry : parse_index(read_index(git_folder)))
+        paths_.push_back(std::move(entry.path));
     std::ranges::sort(paths_);
 }
 
@@ -91,6 +105,20 @@ bool git_index::tracks(std::string_view path, bool is_folder) const {
     const std::string prefix = std::string(path) + '/';
     const auto below = std::ranges::lower_bound(paths_, prefix);
     return is_folder && below != paths_.end() && below->starts_with(prefix);
+}
+
+std::string index_assuming_unchanged(const std::filesystem::path& git_folder,
+                                     const std::function<bool(std::string_view)>& is_chosen) {
+    constexpr char assume_valid_flag = '\x80';
+    std::string index = read_index(git_folder);
+    bool has_changed = false;
+    for (const index_entry& entry : parse_index(index)) {
+        if (is_chosen(entry.path)) {
+            index[entry.flags_offset] |= assume_valid_flag;
+            has_changed = true;
+        }
+    }
+    return has_changed ? index : std::string();
 }
 
 } // namespace belay::support

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,10 @@ public:
 private:
     std::vector<std::string> paths_;
 };
+
+/// The index's bytes with the chosen paths marked "assume unchanged", so that git does not look at
+/// those files. Empty if none is chosen.
+std::string index_assuming_unchanged(const std::filesystem::path& git_folder,
+                                     const std::function<bool(std::string_view)>& is_chosen);
 
 } // namespace belay::support

@@ -1,4 +1,5 @@
 // Each promise of the sandbox, tried on files and sockets that the test makes.
+#include "process/launch.hpp"
 #include "shell_site.hpp"
 #include "support/fs/file.hpp"
 #include "tests/support/http_server.hpp"
@@ -35,6 +36,13 @@ std::string connect_to(const std::string& name) {
     return "perl -MSocket -e '($n = shift) =~ s/^@/\\0/; socket(S, AF_UNIX, SOCK_STREAM, 0) && "
            "connect(S, pack_sockaddr_un($n)) or die qq($!\\n); print q(connected)' " +
            name;
+}
+
+/// Listens in the background, and goes on once it does.
+std::string serve_on(const std::string& name) {
+    return "perl -MSocket -e '($n = shift) =~ s/^@/\\0/; socket(S, AF_UNIX, SOCK_STREAM, 0) && "
+           "bind(S, pack_sockaddr_un($n)) && listen(S, 8) or die $!; fork or sleep 1000' " +
+           name + " && ";
 }
 
 json::object listing(const char* key, const std::string& path) {
@@ -92,12 +100,35 @@ BOOST_AUTO_TEST_CASE(other_processes_show_only_when_exposed_and_stay_out_of_reac
     BOOST_TEST(contains(bash(fmt::format("kill -0 {}", other.pid())), "No such process"));
 }
 
-BOOST_AUTO_TEST_CASE(unix_sockets_are_closed) {
+BOOST_AUTO_TEST_CASE(a_command_reaches_its_own_unix_sockets) {
+    for (const bool network : {true, false}) {
+        configure({{"network", network}});
+        for (const std::string& name :
+             std::vector<std::string>{"/tmp/s", "./s", "@" + path().native()})
+            BOOST_TEST(bash(serve_on(name) + connect_to(name) + "; rm -f s") == "connected", name);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_machines_unix_sockets_are_closed) {
     for (const std::string& name : {path("workspace/s").native(), "@" + path().native()}) {
         const auto socket = listen_on(name);
         BOOST_TEST(outside(connect_to(name)) == 0);
-        BOOST_TEST(contains(bash(connect_to(name)), "Operation not permitted"));
+        BOOST_TEST(contains(bash(connect_to(name)), "Connection refused"));
     }
+    const auto socket = listen_on(path("workspace/theirs"));
+    for (const char* swap : {"ln -sf theirs own; ", "mv theirs own; "})
+        BOOST_TEST(contains(bash("rm -f own; " + serve_on("own") + swap + connect_to("own")),
+                            "the sandbox refused the Unix socket own"));
+
+    program running(belay_options(
+        {"call", "--json", "bash",
+         input("touch started; until [ -e go ]; do sleep 0.05; done; " + connect_to("late"))}));
+    BOOST_REQUIRE(eventually([&] { return has("workspace/started"); }));
+    const auto late = listen_on(path("workspace/late"));
+    write("workspace/go", "");
+    BOOST_TEST(contains(running.wait().content(), "Connection refused"));
+
+    BOOST_TEST(bash("perl -MSocket -e 'print 0 + socket(S, AF_UNIX, SOCK_DGRAM, 0)'") == "0");
     const auto pair_of = [&](std::string_view type) {
         return bash(
             fmt::format("perl -MSocket -e 'print 0 + socketpair(A, B, AF_UNIX, {}, 0)'", type));
@@ -122,12 +153,18 @@ BOOST_AUTO_TEST_CASE(an_exposed_socket_opens_and_its_neighbours_do_not) {
     BOOST_TEST(contains(bash(connect_to("~/.ssh/agent")), "Exit code"));
 }
 
-BOOST_AUTO_TEST_CASE(the_network_can_be_switched_off) {
+BOOST_AUTO_TEST_CASE(the_network_needs_consent_unless_the_config_decides) {
     const http_server server([](auto&, responder&) {});
     const std::string command = fmt::format(": < /dev/tcp/127.0.0.1/{} && echo up", server.port());
     BOOST_TEST(bash(command) == "up\n");
     configure({{"network", false}});
     BOOST_TEST(contains(bash(command), "set `network` to true"));
+
+    for_unknown = "ask";
+    configure({}, true);
+    BOOST_TEST(contains(bash(command), "off for a command that nobody approved"));
+    configure({{"network", true}}, true);
+    BOOST_TEST(bash(command) == "up\n");
 }
 
 BOOST_AUTO_TEST_CASE(credentials_and_state_are_hidden_in_a_workspace_that_holds_home) {
@@ -202,6 +239,108 @@ BOOST_AUTO_TEST_CASE(reading_a_repository_runs_no_monitor_and_takes_no_lock) {
     BOOST_TEST((read("workspace/.git/index") == index));
     configure({});
     BOOST_TEST(contains(bash("git status --short"), "MONITOR"));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) {
+    write("home/letter", "private");
+    write("home/.gitconfig", "[user]\nname = Test\n[github]\ntoken = private\n");
+    write("home/tool/lib/greeting", "hello\n");
+    write("home/tool/notes", "private");
+    fs::permissions(write("home/tool/bin/greet", "#!/bin/sh\ncat ~/tool/lib/greeting"),
+                    fs::perms::owner_all);
+    fs::create_directories(path("home/.local/bin"));
+    fs::create_symlink("../../tool/bin/greet", path("home/.local/bin/greet"));
+    env["PATH"] += fmt::format(":{0}:{0}/.local/bin", path("home").native());
+    configure({}, true);
+    BOOST_TEST(bash("greet; git config user.name; ls /etc/fstab /var/tmp 2>/dev/null | wc -l")
+                   .starts_with("hello\nTest\n0\n"));
+    const std::string told = bash("grep -r priv ~");
+    BOOST_TEST((lacks(told, "private") && contains(told, "~ may be hidden")), told);
+    configure(listing("expose", "~/letter"), true);
+    BOOST_TEST(bash("cat ~/letter") == "private");
+}
+
+BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
+    for (const char* name : {".env", "a/.env.local", "a/.pgpass", "plans/one", "b/.envrc",
+                             ".env.example", "c/.env/pyvenv.cfg"})
+        write(std::string("workspace/") + name, "made-up");
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "!.envrc"]}},
+                      {"use": "files"})";
+    const std::string shown = ".env.example\nb/.envrc\nc/.env/pyvenv.cfg";
+    for (const bool as_read : {true, false}) {
+        configure({}, as_read);
+        BOOST_TEST(bash("grep -rlsx made-up . | cut -c3- | LC_ALL=C sort") == shown + "\n");
+    }
+    BOOST_TEST(contains(bash("cat .env"), R"(add "!.env" to `deny`)"));
+    BOOST_TEST(
+        call("grep", R"({"pattern": "made-up", "files_only": true})").content().starts_with(shown));
+    BOOST_TEST(contains(call("read_file", R"({"file_path": "a/.pgpass"})").content(), "private"));
+}
+
+BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_env_file) {
+    BOOST_REQUIRE(
+        outside(fmt::format(
+            "{} mkdir -p app/plans; echo 1 | tee top app/a app/.env app/plans/b; git add .;"
+            "git commit -qm second; git worktree add -q ../tree",
+            new_repository)) == 0);
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/"]}})";
+    for (const char* folder : {"workspace/app", "tree", "tree/app"}) {
+        workspace = folder;
+        configure({});
+        BOOST_TEST(bash("exec 2>/dev/null; echo x >> a; git add -A; git commit -qm third;"
+                        "git ls-tree -r --full-tree HEAD | grep -c 'top\\|env\\|plans'") == "3\n");
+        BOOST_TEST(contains(bash("git config core.pager x"), "config is protected"));
+        configure({}, true);
+        BOOST_TEST(bash("git status -s 2>/dev/null; git diff; git log -1 --format=%s") ==
+                   "third\n");
+    }
+
+    write("other/.git", "gitdir: ../workspace/.git");
+    workspace = "other";
+    configure({});
+    BOOST_TEST(call("bash", input("touch ../workspace/.git/new")).exit_code == 1);
+}
+
+BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code) {
+    BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
+    BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
+    const std::string told =
+        bash("git init -q; git config alias.x '!true'; mkdir -p .git/hooks; :> .git/hooks/update");
+    BOOST_TEST((contains(told, "config.refused-1") && contains(told, "hooks.refused-1")));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
+    BOOST_REQUIRE(outside(fmt::format(R"(mkdir inner; cd inner; {}
+        echo old > a; git add a; git commit -qm second; echo new > a
+        echo 'a diff=x filter=x' > .gitattributes
+        git config diff.x.textconv 'echo DRIVER >&2; cat'
+        echo '[filter "x"] CLEAN = "echo DRIVER >&2; cat"' > .git/more
+        git config include.path more; git config filter.x.required true
+        git config diff.external 'echo DRIVER')",
+                                      new_repository)) == 0);
+    const char* command = "cd inner; git diff; git log -p";
+    BOOST_TEST(contains(bash(command), "DRIVER"));
+    configure({}, true);
+    const std::string told = bash(command);
+    BOOST_TEST((contains(told, "+new") && lacks(told, "DRIVER")), told);
+}
+
+BOOST_AUTO_TEST_CASE(each_workspace_has_a_cache_of_its_own) {
+    const char* fill = R"(mkdir -p "$GOCACHE"; echo x >> "$GOCACHE/a"; wc -l < "$GOCACHE/a")";
+    BOOST_TEST(bash(fill) == "1\n");
+    BOOST_TEST(bash(fill) == "2\n");
+    BOOST_TEST(!has("home/.cache/go-build"));
+    write("other/file", "");
+    workspace = "other";
+    configure({});
+    BOOST_TEST(bash(fill) == "1\n");
+}
+
+BOOST_AUTO_TEST_CASE(apparmor_is_named_where_it_is_the_cause) {
+    const std::string_view refusal = "bwrap: setting up uid map: Permission denied";
+    BOOST_TEST(contains(process::sandbox_failure(refusal, true).message, "apparmor_parser -r"));
+    BOOST_TEST(lacks(process::sandbox_failure(refusal, false).message, "AppArmor"));
+    BOOST_TEST(lacks(process::sandbox_failure("bwrap: Unknown option", true).message, "AppArmor"));
 }
 
 BOOST_AUTO_TEST_CASE(without_a_sandbox_nothing_runs) {

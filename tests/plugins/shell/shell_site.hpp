@@ -13,14 +13,14 @@ struct shell_site : site {
 
     /// With `as_read`, a guard rates every command `read`.
     void configure(const json::object& config, bool as_read = false) {
-        json::array plugins;
+        json::array plugins = json::parse("[" + more_plugins + "]").as_array();
         plugins.emplace_back(json::object{{"use", "shell"}, {"config", config}});
         if (as_read)
             plugins.emplace_back(json::object{{"use", fixture_plugin("says_read")}});
         use_manifest(fmt::format(
-            R"({{"version": 1, "workspace": "{}", "permissions": {{"unknown": "allow"}},
+            R"({{"version": 1, "workspace": "{}", "permissions": {{"unknown": "{}"}},
                  "plugins": {}}})",
-            workspace, support::to_json_text(plugins)));
+            workspace, for_unknown, support::to_json_text(plugins)));
     }
 
     static std::string input(std::string_view command, double timeout_s = 120) {
@@ -42,6 +42,8 @@ struct shell_site : site {
     }
 
     std::string workspace = "workspace";
+    std::string for_unknown = "allow";
+    std::string more_plugins; ///< Manifest entries, with commas between them.
 };
 
 } // namespace belay::test

@@ -1,4 +1,6 @@
 #include "shell/captured_output.hpp"
+#include "shell/command_words.hpp"
+#include "shell/live_output.hpp"
 #include "shell/report.hpp"
 #include "shell_site.hpp"
 
@@ -39,7 +41,7 @@ BOOST_AUTO_TEST_CASE(a_timeout_says_whether_the_effect_is_unknown) {
     BOOST_TEST(contains(belay({"journal", "show", session}).out, "bash [unknown effect]"));
 
     const tool_result told =
-        shell::report({"", risk::read, 5, "so far", shell::ending::timed_out}, {});
+        shell::report({{"", risk::read}, "so far", shell::ending::timed_out}, {});
     BOOST_TEST(told.content.starts_with("so far\nThe command timed out"));
     BOOST_TEST(lacks(told.content, "unknown"));
     BOOST_TEST(has_fields(told.data, R"({"stdout": "so far", "exit_code": null})"));
@@ -59,13 +61,68 @@ BOOST_AUTO_TEST_CASE(both_ends_of_long_output_are_kept) {
     BOOST_TEST(output.text() == "10\n11\n[48 bytes left out]\n28\n29\n");
 }
 
-BOOST_AUTO_TEST_CASE(keys_reach_a_command_only_through_env) {
+BOOST_AUTO_TEST_CASE(variables_reach_a_command_only_if_they_are_listed) {
     env["OPENAI_API_KEY"] = "a-made-up-key";
-    env["GREETING"] = "hello";
-    BOOST_TEST(bash("echo $GREETING ${#OPENAI_API_KEY}") == "hello 0\n");
+    env["TEAM_NAME"] = "made-up";
+    env["GOFLAGS"] = "-v";
+    env["HTTPS_PROXY"] = "http://me:made-up@proxy.example.test";
+    for (const char* sandbox : {"off", "on"}) {
+        configure({{"sandbox", sandbox}});
+        BOOST_TEST(bash("echo $GOFLAGS; env | grep -c made-up; :") == "-v\n0\n");
+    }
     BOOST_TEST(bash("cat /proc/*/environ 2>&1 | grep -ac 'made-u[p]'; :") == "0\n");
     configure({{"env", json::object{{"TOKEN", "${secret:OPENAI_API_KEY}"}}}});
     BOOST_TEST(bash("echo ${#TOKEN}") == "13\n");
+    configure(json::parse(R"({"inherit": ["TEAM_*"]})").as_object());
+    BOOST_TEST(bash("echo $TEAM_NAME") == "made-up\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_long_command_shows_its_output_while_it_runs) {
+    program running(belay_options(
+        {"call", "--json", "bash", input("echo early; until [ -e go ]; do sleep 0.05; done")}));
+    BOOST_TEST(eventually([&] { return contains(running.out(), "tool_progress"); }));
+    write("workspace/go", "");
+    BOOST_TEST(has_fields(running.wait().event("tool_progress"), R"({"text": "early\n"})"));
+}
+
+BOOST_AUTO_TEST_CASE(live_output_has_whole_lines_and_no_part_of_a_key) {
+    shell::live_output live;
+    live.append("one\ntok");
+    BOOST_TEST(live.take() == "one\n");
+    live.append("en\n-----BEGIN X-----\nbody\n");
+    BOOST_TEST(live.take() == "token\n");
+    live.append("body\n-----END X-----\n" + std::string(5000, 'x') + "\ntwo\n");
+    BOOST_TEST(live.take() == "two\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_background_job_runs_until_it_is_stopped_or_the_session_ends) {
+    const auto job = [](std::string_view lock) {
+        const std::string command =
+            fmt::format("exec 9>{0}; flock 9; until [ -e go ]; do sleep 0.05; done; echo later;"
+                        "seq 500000; touch {0}.said; sleep 1000",
+                        lock);
+        return calls("bash", support::to_json_text(
+                                 json::object{{"command", command}, {"run_in_background", true}}));
+    };
+    const auto results =
+        run({job("a"), calls("bash", input("touch go; until [ -e a.said ]; do sleep 0.05; done")),
+             calls("bash_job", R"({"job": 1, "stop": true})"),
+             calls("bash", input("flock -w 20 a echo free")), calls("bash_job", R"({"job": 1})"),
+             job("b"), says("done")})
+            .events("tool_result");
+    const auto told = [&](std::size_t index) { return text_field(results.at(index), "content"); };
+    BOOST_TEST(contains(told(0), "Job 1 is running"));
+    BOOST_TEST((told(2).starts_with("later\n1\n") && told(2).ends_with("Job 1 is stopped.")));
+    BOOST_TEST(told(3) == "free\n");
+    BOOST_TEST(contains(told(4), "no job 1"));
+    BOOST_TEST(contains(told(5), "Job 2 is running"));
+    BOOST_TEST(outside("flock -w 20 b true") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(the_end_of_what_an_ampersand_started_is_told) {
+    BOOST_TEST(contains(bash("sleep 1000 & echo started"), "run_in_background"));
+    for (const char* command : {"a && b 2>&1 &>c |& d", "echo 'a & b' \\&", "a & b & wait"})
+        BOOST_TEST(!shell::leaves_background_job(command), command);
 }
 
 BOOST_AUTO_TEST_CASE(no_process_outlives_a_signal) {
@@ -91,18 +148,20 @@ BOOST_AUTO_TEST_CASE(no_network_without_a_sandbox_is_refused) {
     BOOST_TEST(contains(ran.err, "needs the sandbox"));
 }
 
-BOOST_AUTO_TEST_CASE(the_preview_shows_the_command_and_its_walls) {
-    shell::settings config{.workspace = "/w", .network = false, .writable = {"/cache"}};
-    BOOST_TEST(shell::preview_of("make  'a b'", risk::unknown, config) ==
+BOOST_AUTO_TEST_CASE(the_preview_shows_the_command_and_its_limits) {
+    shell::settings config{.workspace = "/w", .writable = {"/cache"}};
+    BOOST_TEST(shell::preview_of({"make  'a b'", risk::unknown}, false, config) ==
                "Sandboxed, network off, may write in /w, /cache:\n$ make  'a b'");
-    BOOST_TEST(contains(shell::preview_of("ls", risk::read, config), "read-only"));
+    BOOST_TEST(contains(shell::preview_of({"ls", risk::read, true}, true, config),
+                        "network on, read-only, in the background"));
     config.sandboxed = false;
-    BOOST_TEST(contains(shell::preview_of("ls", risk::read, config), "NOT sandboxed"));
+    BOOST_TEST(contains(shell::preview_of({"ls", risk::read}, false, config), "NOT sandboxed"));
 }
 
 BOOST_AUTO_TEST_CASE(hints_name_the_key_and_come_only_where_they_apply) {
     const auto told = [](std::string_view command, int code, const shell::settings& config = {}) {
-        return shell::report({.command = command, .output = "text", .number = code}, config)
+        return shell::report({.command = {std::string(command)}, .output = "text", .number = code},
+                             config)
             .content;
     };
     BOOST_TEST(contains(told("cd x && /bin/ps aux | head", 0), "\"/proc\" to `expose`"));

@@ -1,0 +1,19 @@
+// What a folder holds that the sandbox must protect or hide.
+#pragma once
+
+#include "sandbox/boundaries.hpp"
+
+namespace belay::sandbox {
+
+struct folder_contents {
+    std::vector<std::filesystem::path> repositories; ///< The folders that have a `.git`.
+    std::vector<std::filesystem::path> credentials;  ///< Files with a credential's name.
+    std::vector<std::filesystem::path> hidden;       ///< What plugins hide.
+};
+
+/// Adds what is at or below `root`, nearest first. The search is bounded: it looks into 50,000
+/// folders and finds 64 repositories.
+void scan_folder(const std::filesystem::path& root, const boundaries& limits,
+                 folder_contents& found);
+
+} // namespace belay::sandbox

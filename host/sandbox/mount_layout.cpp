@@ -1,0 +1,173 @@
+#include "sandbox/mount_layout.hpp"
+
+#include "support/fs/paths.hpp"
+
+#include <deque>
+
+namespace belay::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::file_type type_of(const fs::path& path) {
+    std::error_code unknown;
+    return fs::symlink_status(path, unknown).type();
+}
+
+bool is_present(const fs::path& path) {
+    return fs::exists(fs::file_status(type_of(path)));
+}
+
+/// The path itself, or its deepest ancestor that can be seen.
+fs::path deepest_present(fs::path path) {
+    while (!is_present(path) && path.has_relative_path())
+        path = path.parent_path();
+    return path;
+}
+
+/// Where an absolute path leads, or nothing. Calls `on_link(link, target)` for each link on the
+/// way.
+template <class OnLink>
+fs::path follow(const fs::path& path, const OnLink& on_link) {
+    constexpr int max_links = 40;
+    const fs::path relative = path.relative_path();
+    std::deque<fs::path> parts(relative.begin(), relative.end());
+    fs::path position = "/";
+    for (int links = 0; !parts.empty();) {
+        const fs::path part = std::move(parts.front());
+        parts.pop_front();
+        std::error_code no_link;
+        const fs::path target = fs::read_symlink(position / part, no_link);
+        if (part == "..") {
+            position = position.parent_path();
+        } else if (!no_link) {
+            if (++links > max_links)
+                return {};
+            on_link(position / part, target);
+            parts.insert(parts.begin(), target.begin(), target.end()); // A "/" starts over.
+        } else if (part != "." && !part.empty()) {
+            position /= part;
+        }
+    }
+    return position;
+}
+
+} // namespace
+
+mount_layout::mount_layout(view root)
+    : views_{{"/", root},
+             {"/dev", view::devices},
+             {"/proc", view::processes},
+             {"/tmp", view::scratch}} {}
+
+view mount_layout::view_of(path target) const {
+    while (!views_.contains(target))
+        target = target.parent_path();
+    return views_.at(target);
+}
+
+bool mount_layout::is_shown(const path& target) const {
+    const view how = view_of(target);
+    return how == view::read_only || how == view::writable;
+}
+
+void mount_layout::show(const path& target) {
+    if (std::error_code absent; !fs::exists(target, absent))
+        return;
+    const path resolved = follow(target, [&](const path& at, const path& to) { links_[at] = to; });
+    if (!resolved.empty() && !is_shown(resolved))
+        set(resolved, view::read_only);
+}
+
+void mount_layout::hide(const path& target, view how) {
+    if (!is_shown(target))
+        return;
+    keep_in_place(target);
+    if (is_present(target))
+        set(target, type_of(target) == fs::file_type::directory ? how : view::hidden);
+}
+
+void mount_layout::protect(const path& target) {
+    const path resolved = follow(target, [&](const path& at, const path& to) {
+        if (view_of(at) == view::writable) {
+            pin_folders_above(at);
+            tripwires_.push_back({at, to});
+        }
+    });
+    if (resolved.empty() || view_of(resolved) != view::writable)
+        return;
+    // An empty hooks folder means nothing to git, and a mount is safer than a tripwire.
+    std::error_code unwritable;
+    if (resolved.filename() == "hooks" && is_present(resolved.parent_path() / "HEAD"))
+        fs::create_directory(resolved, unwritable);
+    keep_in_place(resolved);
+    if (is_present(resolved))
+        set(resolved, view::read_only);
+}
+
+void mount_layout::replace(const path& target, std::string content) {
+    replaced_[target] = std::move(content);
+}
+
+// Parents come before their children, so a deeper view wins.
+void mount_layout::write_to(sandbox_plan& plan) && {
+    const auto add = [&](std::initializer_list<std::string> words) {
+        plan.options.insert(plan.options.end(), words);
+    };
+    std::vector<path> to_seal;
+    for (const auto& [target, how] : views_) {
+        const bool is_empty_folder =
+            how == view::hidden && type_of(target) == fs::file_type::directory;
+        if (how == view::devices || how == view::locked || is_empty_folder)
+            to_seal.push_back(target);
+        if (how == view::read_only) {
+            add({"--ro-bind", target, target});
+        } else if (how == view::writable) {
+            add({"--bind", target, target});
+            // A mount point cannot be renamed, even when another mount covers it. Covering
+            // them lets files still move into and out of these folders.
+            for (const path& folder : pinned_)
+                if (support::is_within(folder, target))
+                    add({"--bind", folder, folder});
+            add({"--bind", target, target});
+        } else if (how == view::devices || how == view::processes) {
+            add({how == view::devices ? "--dev" : "--proc", target});
+        } else if (how == view::locked) {
+            add({"--perms", "0000", "--tmpfs", target});
+        } else if (how == view::hidden && !is_empty_folder) {
+            add({"--ro-bind", "/dev/null", target}); // No device opens on such a mount.
+        } else if (target != "/") {                  // The root begins as an empty tmpfs.
+            add({"--tmpfs", target});
+        }
+    }
+    for (const auto& [at, to] : links_)
+        if (view_of(at) == view::hidden || view_of(at) == view::scratch)
+            add({"--symlink", to, at});
+    for (auto& [target, content] : replaced_) {
+        add({"--ro-bind-data", std::to_string(first_plan_file + plan.files.size()), target});
+        plan.files.push_back(std::move(content));
+    }
+    for (const path& target : to_seal)
+        add({"--remount-ro", target});
+    plan.tripwires = std::move(tripwires_);
+}
+
+void mount_layout::pin_folders_above(const path& target) {
+    for (path folder = deepest_present(target.parent_path()); folder.has_relative_path();
+         folder = folder.parent_path())
+        if (!views_.contains(folder) && view_of(folder) == view::writable)
+            pinned_.insert(folder);
+}
+
+void mount_layout::keep_in_place(const path& target) {
+    if (view_of(target) != view::writable)
+        return;
+    pin_folders_above(target);
+    const path known = deepest_present(target);
+    if (type_of(target) == fs::file_type::none) // We may not look, but a command could chmod it.
+        set(known, view::hidden);
+    else if (known != target && type_of(known) == fs::file_type::directory)
+        tripwires_.push_back({target, {}});
+}
+
+} // namespace belay::sandbox

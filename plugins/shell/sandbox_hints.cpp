@@ -1,0 +1,171 @@
+#include "sandbox_hints.hpp"
+
+#include "command_words.hpp"
+
+#include "support/fs/paths.hpp"
+#include "support/secrets/private_files.hpp"
+#include "support/text/ascii.hpp"
+#include "support/text/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace belay::shell {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int command_not_found = 127;
+constexpr std::size_t max_words_checked = 200;
+
+/// Longer output of a command that succeeded is taken to be data, and not a complaint.
+constexpr std::size_t max_complaint_bytes = 4096;
+
+bool contains_any(std::string_view text, word_list phrases) {
+    return std::ranges::any_of(
+        phrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; });
+}
+
+class hint_finder {
+public:
+    hint_finder(const command_state& run, bool failed, const settings& config)
+        : command_(run.command), config_(config), failed_(failed),
+          // A pipeline hides a failure's exit code, but not its message.
+          complaint_(failed || run.output.size() < max_complaint_bytes
+                         ? support::lower_case(run.output)
+                         : "") {}
+
+    std::string processes() const {
+        if (!runs({"ps", "top", "pgrep", "pkill", "pidof", "pstree", "lsof", "fuser"}) ||
+            exposes({"/proc"}))
+            return {};
+        return "The machine's other processes are hidden. The operator can add \"/proc\" to "
+               "`expose` in the shell plugin's config.";
+    }
+
+    std::string credentials() const {
+        if (has_trouble() && runs({"docker", "podman", "nerdctl", "crictl"}) && !exposes({".sock"}))
+            return "The machine's Unix sockets are closed. The operator can add the engine's, such "
+                   "as \"/var/run/docker.sock\", to `expose` in the shell plugin's config.";
+        if (has_trouble() && runs({"kubectl", "helm", "minikube", "oc"}) && !exposes({"kube"}))
+            return "The kubeconfig is hidden. The operator can add \"~/.kube\" (and "
+                   "\"~/.minikube\") to `expose` in the shell plugin's config.";
+        if (says({"permission denied", "unsupported file type", "can only add regular"}))
+            for (const std::string_view word : words_of(complaint_))
+                if (const std::string_view name = last_name(word);
+                    support::is_credential_file_name(name))
+                    return fmt::format("{} may hold credentials, so it is hidden. The operator can "
+                                       "add \"!{}\" to `deny` in workspace_guard's config.",
+                                       name, name);
+        if (failed_ && says({"not permitted", "to bus", "publickey", "credentials", "auth login",
+                             "could not read username", "gpg failed", "unbound variable"}))
+            return "Credential folders, the machine's Unix sockets and most environment variables "
+                   "are withheld. If the command needs one, the operator can add it to `expose` "
+                   "or `inherit` in the shell plugin's config.";
+        return {};
+    }
+
+    std::string network() const {
+        const bool was_refused =
+            (has_trouble() && runs({"curl", "wget", "ssh", "nc", "ping", "dig"})) ||
+            (failed_ && says({"network is unreachable", "not resolve", "name resolution",
+                              "connection refused", "eai_again", "econnrefused", "dial tcp"})) ||
+            says({"connect: network is unreachable", "connect: connection refused"});
+        if (command_.network || !was_refused)
+            return {};
+        return fmt::format("The network is off{}. The operator can set `network` to true in the "
+                           "shell plugin's config.",
+                           config_.network ? "" : " for a command that nobody approved");
+    }
+
+    std::string writing() const {
+        if (command_.risk != risk::read &&
+            says({"could not write config file", "could not lock config file"}))
+            return "Git's config is protected, so that setting was not saved. Name the remote and "
+                   "the branch in each command, or ask the user to change the config.";
+        if (!says({"read-only file system", "erofs"}) &&
+            !(failed_ && says({"device or resource busy"})))
+            return {};
+        if (command_.risk == risk::read)
+            return "This command was admitted as `read`, so it can write only in its own /tmp; "
+                   "the workspace and the config's `writable` are for commands of another risk.";
+        return "Only the workspace can be written, except its protected files (git's config and "
+               "hooks, credentials, manifests, plugins). The operator can add other folders to "
+               "`writable` in the shell plugin's config.";
+    }
+
+    /// Also after a success: a search of a hidden folder finds nothing, and does not complain.
+    std::string reading() const {
+        if (command_.risk != risk::read)
+            return {};
+        std::vector<std::string_view> words = words_of(command_.text);
+        words.resize(std::min(words.size(), max_words_checked));
+        const auto hidden =
+            std::ranges::find_if(words, [&](std::string_view word) { return is_outside(word); });
+        if (hidden == words.end())
+            return {};
+        return fmt::format("A `read` command sees only the workspace and the system's programs, so "
+                           "{} may be hidden. The operator can add it to `expose` in the shell "
+                           "plugin's config.",
+                           support::printable_line(*hidden));
+    }
+
+private:
+    static std::string_view last_name(std::string_view word) {
+        word.remove_prefix(word.rfind('/') + 1);
+        return word.substr(0, word.find_first_of(":,"));
+    }
+
+    bool runs(word_list programs) const { return runs_any(command_.text, programs); }
+    bool says(word_list phrases) const { return contains_any(complaint_, phrases); }
+
+    bool has_trouble() const {
+        return failed_ || says({"refused", "not permitted", "denied", "failed to connect",
+                                "cannot connect", "not set"});
+    }
+
+    /// An exposed path with one of these parts means that the operator has seen to it.
+    bool exposes(word_list parts) const {
+        return std::ranges::any_of(
+            config_.expose, [&](const std::string& path) { return contains_any(path, parts); });
+    }
+
+    /// Whether the word is the path of something that exists outside the workspace.
+    bool is_outside(std::string_view word) const {
+        std::string text(word.substr(0, word.find_first_of("*?[")));
+        if (text.starts_with("$HOME"))
+            text.replace(0, std::string_view("$HOME").size(), "~");
+        if (!text.starts_with('/') && !text.starts_with('~') && !text.starts_with(".."))
+            return false;
+        const fs::path path = support::absolute_path(text, config_.workspace).lexically_normal();
+        const auto holds_it = [&](const fs::path& folder) {
+            return support::is_within(path, folder);
+        };
+        std::error_code absent;
+        return path.has_relative_path() && !holds_it(config_.workspace) &&
+               std::ranges::none_of(config_.expose, holds_it) &&
+               std::ranges::none_of(word_list{"/usr", "/bin", "/dev", "/proc", "/sys"}, holds_it) &&
+               path != "/tmp" && fs::exists(path, absent);
+    }
+
+    const admitted_command& command_;
+    const settings& config_;
+    const bool failed_;
+    const std::string complaint_; // In lower case.
+};
+
+} // namespace
+
+std::vector<std::string> sandbox_hints(const command_state& run, bool failed,
+                                       const settings& config) {
+    if (run.number == command_not_found)
+        return {};
+    const hint_finder finder(run, failed, config);
+    std::vector<std::string> hints{finder.processes(), finder.credentials(), finder.network(),
+                                   finder.writing(), finder.reading()};
+    std::erase(hints, "");
+    return hints;
+}
+
+} // namespace belay::shell

@@ -1,0 +1,11 @@
+// Tells when the sandbox is the likely cause of a command's failure, and how to mend that.
+#pragma once
+
+#include "report.hpp"
+
+namespace belay::shell {
+
+std::vector<std::string> sandbox_hints(const command_state& run, bool failed,
+                                       const settings& config);
+
+} // namespace belay::shell
