@@ -108,6 +108,13 @@ def test_the_namespace_admits_only_restricted_pods(plane):
     assert 'violates PodSecurity "restricted' in refused.value.stderr
 
 
+def test_the_variant_with_replicas_can_replace_the_server(plane):
+    options = ["--validate=strict", "--warnings-as-errors", "--dry-run=server", "-o", "json"]
+    applied = json.loads(plane.kubectl("apply", *options, "-f", CLUSTER / "replicas.yaml"))
+    deployment = applied["items"][0]["spec"]
+    assert (deployment["replicas"], deployment["strategy"]["type"]) == (3, "RollingUpdate")
+
+
 @pytest.mark.parametrize(
     ("question", "answer"),
     [

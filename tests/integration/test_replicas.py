@@ -188,6 +188,17 @@ def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, s
     assert second(f"/v1/sessions/{receipts[3]['id']}")["state"] == "queued"
 
 
+def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, store, start):
+    snapshot = f"--set=kubernetes.snapshot={REPOSITORY}/tests/fixtures/dead_node.json"
+    replicas = [start(serving(belay, "kubernetes", "--model=none", snapshot)) for _ in range(3)]
+    alerts = [firing(f"alert{n}", namespace="shop", pod="ab"[n % 2]) for n in range(20)]
+    receipts = replicas[0]("/v1/alerts", {"alerts": alerts})["alerts"]
+    sessions = [replicas[n % 3].once(one["id"], "idle") for n, one in enumerate(receipts)]
+    assert sessions[0]["result"]["output"]["cause"] == "node_not_ready"
+    assert sessions == [sessions[0]] * 20
+    assert len(replicas[1]("/v1/sessions")["sessions"]) == 1
+
+
 def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):
     state = Path(belay.env["XDG_STATE_HOME"], "belay")
     for folder in ("sessions", "alerts"):

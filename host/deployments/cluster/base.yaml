@@ -90,7 +90,8 @@ data:
       "extends": "kubernetes",
       // Your model. Its key, if it needs one, goes in the Secret `belay`.
       "models": [{"provider": "ollama", "model": "qwen3:8b", "context_tokens": 32768,
-                  "base_url": "http://ollama.ollama.svc:11434"}],
+                  "base_url": "http://ollama.ollama.svc:11434"},
+                 {"provider": "none"}],
       "limits": {"max_seconds": 900},
       "alerts": {"max_daily_cost_usd": 10}
     }

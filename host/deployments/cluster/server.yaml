@@ -43,7 +43,7 @@ spec:
             periodSeconds: 2
             failureThreshold: 60
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           livenessProbe:
             httpGet: {path: /healthz, port: http}

@@ -5,6 +5,7 @@
 #include "cluster/object.hpp"
 
 #include <functional>
+#include <memory>
 
 namespace belay::kubernetes {
 
@@ -52,6 +53,8 @@ struct log_query {
     bool scrub = true;              ///< If false, the caller must scrub whatever it quotes.
 };
 
+using shared_value = reading<std::shared_ptr<const void>>;
+
 /// Objects come with their `kind`, and are not yet scrubbed.
 class cluster {
 public:
@@ -81,7 +84,28 @@ public:
 
     /// Empty if any namespace may be read.
     virtual std::vector<std::string> allowed_namespaces() const { return {}; }
+
+    /// For `read_shared`.
+    virtual shared_value share(const std::string& /*key*/,
+                               const std::function<shared_value()>& compute) {
+        return compute();
+    }
 };
+
+/// What `read` gives, here or in a call that runs beside this one. The key must determine that.
+template <class T>
+reading<T> read_shared(cluster& source, const std::string& key,
+                       const std::function<reading<T>()>& read) {
+    const shared_value shared = source.share(key, [&]() -> shared_value {
+        reading<T> value = read();
+        if (!value)
+            return value.error();
+        return std::shared_ptr<const void>(std::make_shared<const T>(std::move(*value)));
+    });
+    if (!shared)
+        return shared.error();
+    return *static_cast<const T*>(shared->get());
+}
 
 /// Visits every item with one page in memory. Gives whether the list is partial.
 reading<bool> for_each(cluster& source, list_query query,

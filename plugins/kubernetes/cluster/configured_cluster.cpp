@@ -27,12 +27,15 @@ std::vector<std::filesystem::path> configured_cluster::kubeconfigs() const {
     return search_.file.empty() ? search_.merged : std::vector{search_.file};
 }
 
-reading<std::shared_ptr<cluster>> configured_cluster::open(const call& caller) {
+reading<std::shared_ptr<cluster>> configured_cluster::open(const call& caller, bool for_alert) {
+    // An alert has been true for minutes when it fires, and many come at once.
+    const std::chrono::seconds max_age(for_alert || flag_field(caller.state(), "is_alert") ? 10
+                                                                                           : 0);
     auto inner = open_unscoped(caller);
     if (!inner)
         return inner;
-    return std::shared_ptr<cluster>(
-        std::make_shared<scoped_cluster>(std::move(*inner), scope_, caller.stop_token()));
+    return std::shared_ptr<cluster>(std::make_shared<sharing_cluster>(
+        std::move(*inner), scope_, caller.stop_token(), shared_, max_age));
 }
 
 reading<void> configured_cluster::delete_pod(const call& caller, std::string_view ns,

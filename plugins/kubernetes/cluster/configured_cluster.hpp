@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/live_cluster.hpp"
-#include "cluster/scoped_cluster.hpp"
+#include "cluster/shared_reads.hpp"
 
 #include <memory>
 
@@ -17,8 +17,9 @@ public:
 
     std::vector<std::filesystem::path> kubeconfigs() const;
 
-    /// The result must not outlive the call.
-    reading<std::shared_ptr<cluster>> open(const call& caller);
+    /// The result must not outlive the call. For an alert, as in a session whose state has
+    /// `is_alert`, it may give what another alert has read in the last seconds.
+    reading<std::shared_ptr<cluster>> open(const call& caller, bool for_alert = false);
 
     reading<void> delete_pod(const call& caller, std::string_view ns, std::string_view name);
 
@@ -34,6 +35,7 @@ private:
     std::shared_ptr<cluster> snapshot_;
     std::optional<connection> server_;
     type_cache types_;
+    shared_reads shared_;
 };
 
 } // namespace belay::kubernetes

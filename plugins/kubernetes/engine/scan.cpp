@@ -83,9 +83,8 @@ bool is_history(const finding& found, object_cache& cache) {
     return ended && *ended + 24h < cache.now();
 }
 
-} // namespace
-
-reading<scan_result> scan(cluster& source, const std::string& ns, const engine_options& options) {
+reading<scan_result> scan_now(cluster& source, const std::string& ns,
+                              const engine_options& options) {
     const scan_slot slot(source);
     object_cache cache(source, options);
     const object_list& pods = cache.list("Pod", ns);
@@ -123,6 +122,13 @@ reading<scan_result> scan(cluster& source, const std::string& ns, const engine_o
     unread.insert(cache.unread().begin(), cache.unread().end());
     made.unread.assign(unread.begin(), unread.end());
     return made;
+}
+
+} // namespace
+
+reading<scan_result> scan(cluster& source, const std::string& ns, const engine_options& options) {
+    return read_shared<scan_result>(source, "scan\n" + ns,
+                                    [&] { return scan_now(source, ns, options); });
 }
 
 } // namespace belay::kubernetes

@@ -1,6 +1,7 @@
 // The session's state holds the latest `scope`, and the `report` that its scan gave.
 #include "runbook/hooks.hpp"
 
+#include "runbook/alert_group.hpp"
 #include "runbook/compose.hpp"
 #include "runbook/schema_fit.hpp"
 #include "tools/register.hpp"
@@ -15,12 +16,19 @@ std::optional<scope> stored_scope(const call& current) {
     return stored ? std::optional(scope::from_json(*stored)) : std::nullopt;
 }
 
+prompt_answer triage(configured_cluster& configured, const engine_options& options,
+                     const user_prompt_submit& event) {
+    const auto source = configured.open(event, true);
+    return {.group = source ? alert_group(**source, parse_question(event.prompt()), options) : ""};
+}
+
 prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& event) {
     if (event.dry_run())
         return {};
     const question asked = parse_question(event.prompt());
     scope found{.ns = asked.ns.empty() ? "default" : asked.ns};
-    if (const auto source = configured.open(event)) // Else the scan reports why not.
+    if (const auto source =
+            configured.open(event, asked.is_alert)) // Else the scan reports why not.
         found = find_scope(**source, asked, std::string(text_field(event.state(), "namespace")));
     // A follow-up such as "Continue." is about the same thing.
     if (const auto earlier = stored_scope(event); earlier && !found.is_stated) {
@@ -30,6 +38,8 @@ prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& e
 
     event.update_state("scope", found.to_json());
     event.update_state("report", nullptr);
+    if (asked.is_alert || event.state().contains("is_alert"))
+        event.update_state("is_alert", asked.is_alert);
     json::object input;
     if (found.ns.empty())
         input["all_namespaces"] = true;
@@ -148,8 +158,11 @@ void add_runbook_hooks(instance& plugin, const std::shared_ptr<configured_cluste
     const bool scans_first = field_or(plugin.config(), "scan_first", false);
     if (scans_first)
         plugin.on_user_prompt_submit(
-            [configured](user_prompt_submit& event) { return propose_scan(*configured, event); },
-            {.timeout = cluster_hook_timeout});
+            [configured, options](user_prompt_submit& event) {
+                return event.source() == "triage" ? triage(*configured, options, event)
+                                                  : propose_scan(*configured, event);
+            },
+            {.timeout = cluster_hook_timeout, .can_group = true});
     const bool prompts_model = scans_first && describes_runbook(plugin.output_schema());
     plugin.on_post_tool_use(
         [prompts_model, entry = plugin.name()](post_tool_use& done) {

@@ -13,6 +13,23 @@ namespace {
 constexpr std::size_t max_scope_objects = 8;
 constexpr std::size_t max_namespace_hints = 5;
 
+reading<std::vector<target>> read_names(cluster& source, const resource_type& type,
+                                        const std::string& ns) {
+    const auto read = [&]() -> reading<std::vector<target>> {
+        std::vector<target> names;
+        const auto listed =
+            for_each(source, {.type = type, .ns = ns, .limit = 500}, [&](const json::value& item) {
+                names.push_back({type.kind, std::string(text_at(item, "metadata.namespace")),
+                                 std::string(name_of(item))});
+            });
+        if (!listed)
+            return listed.error();
+        return names;
+    };
+    return read_shared<std::vector<target>>(source, fmt::format("names\n{}\n{}", type.kind, ns),
+                                            read);
+}
+
 /// Lists names, and stops asking a server that has failed once.
 class name_reader {
 public:
@@ -24,12 +41,10 @@ public:
             if (has_failed_)
                 break;
             const resource_type& type = built_in(kind);
-            note(for_each(source_, {.type = type, .ns = type.namespaced ? ns : "", .limit = 500},
-                          [&](const json::value& item) {
-                              found.push_back({type.kind,
-                                               std::string(text_at(item, "metadata.namespace")),
-                                               std::string(name_of(item))});
-                          }));
+            const auto names = read_names(source_, type, type.namespaced ? ns : "");
+            note(names);
+            if (names)
+                found.insert(found.end(), names->begin(), names->end());
         }
         return found;
     }

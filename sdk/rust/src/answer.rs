@@ -80,6 +80,8 @@ pub struct PromptAnswer {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ProposedCall>,
     pub reminder: Option<String>,
+    /// Alerts whose groups are equal share one diagnosis.
+    pub group: Option<String>,
 }
 
 /// The answer to PreToolUse.

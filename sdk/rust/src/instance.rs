@@ -52,6 +52,8 @@ pub struct Hook {
     types: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     can_answer: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    can_group: bool,
 }
 
 impl Hook {
@@ -76,6 +78,13 @@ impl Hook {
     /// For a Stop hook: it supplies the answer when there is no model.
     pub fn can_answer(&mut self) -> &mut Self {
         self.can_answer = true;
+        self
+    }
+
+    /// For a UserPromptSubmit hook: a server first shows it each alert's prompt in a dry run, with
+    /// the source "triage", and it may answer with a `group`.
+    pub fn can_group(&mut self) -> &mut Self {
+        self.can_group = true;
         self
     }
 }
