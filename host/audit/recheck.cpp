@@ -66,7 +66,7 @@ task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::
         } else if (type == event_type::session_start) {
             source = seq_of(event) == 0 ? "new" : "resumed";
             plugins.apply(
-                {{"type", "session_start"}, {"prompted_by", text_field(event, "prompted_by")}});
+                {{"type", name_of(type)}, {"prompted_by", text_field(event, "prompted_by")}});
         } else if (type == event_type::prompt) {
             const std::string text(text_field(event, "text"));
             const auto refusal =

@@ -3,6 +3,7 @@
 #include "conformance/findings.hpp"
 #include "gate/input.hpp"
 #include "gate/tool_hooks.hpp"
+#include "journal/events.hpp"
 
 #include <algorithm>
 
@@ -73,27 +74,38 @@ json::object totals() {
             {"errors", 0}};
 }
 
+json::object event_fields(event_type type, std::string_view text) {
+    json::object fields{{"call_id", "call_1"}, {"tool", "bash"}};
+    switch (type) {
+    case event_type::result:
+        fields = totals();
+        fields.insert({{"outcome", "answer"}, {"text", text}, {"output", nullptr}});
+        return fields;
+    case event_type::tool_result:
+        fields.insert({{"content", text}, {"is_error", false}, {"status", "ran"}});
+        return fields;
+    case event_type::tool_decision:
+        fields.insert({{"input", json::object{{"command", text}}},
+                       {"risk", "unknown"},
+                       {"decision", "allow"},
+                       {"policy_decision", "ask"},
+                       {"by", "user"},
+                       {"reason", ""},
+                       {"hooks", json::array()}});
+        return fields;
+    case event_type::tool_start:
+        return fields;
+    default:
+        return {{"text", text}};
+    }
+}
+
 json::object stored_event(std::string_view type, std::string_view text) {
     json::object event{{"type", type},
                        {"session_id", "conformance"},
                        {"time", "2026-01-01T00:00:00.000Z"},
                        {"seq", 1}};
-    json::object fields{{"text", text}};
-    if (type == "result")
-        (fields = totals())["outcome"] = "answer";
-    else if (type.starts_with("tool_"))
-        fields = {{"call_id", "call_1"}, {"tool", "bash"}};
-    if (type == "result")
-        fields.insert({{"text", text}, {"output", nullptr}});
-    else if (type == "tool_result")
-        fields.insert({{"content", text}, {"is_error", false}});
-    else if (type == "tool_decision")
-        fields.insert({{"input", json::object{{"command", text}}},
-                       {"risk", "unknown"},
-                       {"decision", "allow"},
-                       {"by", "user"},
-                       {"reason", ""},
-                       {"hooks", json::array()}});
+    const json::object fields = event_fields(journal::parse_event_type(type), text);
     event.insert(fields.begin(), fields.end());
     return event;
 }
@@ -116,8 +128,8 @@ sample hook_sample(const sample_maker& maker, std::string label, const plugin::e
         gate::tool called = tool_named(maker, named.empty() ? "bash" : named);
         if (called.name == "bash" && !given.contains("input"))
             input["command"] = "echo " + std::string(text);
-        if (!called.input.validate(input)
-                 .empty()) // A hook's case may use an input that its tool would reject.
+        // A hook's case may use an input that its tool would reject.
+        if (!called.input.validate(input).empty())
             called.input = *schema::validator::compile(json::object());
         describe_call(made, called, input, maker.workspace);
         given.erase("input");

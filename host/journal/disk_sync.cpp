@@ -28,7 +28,7 @@ result<void> sync_now(int file, fs::path path, std::size_t folders) {
 } // namespace
 
 task<result<void>> sync_to_disk(int file, fs::path path, std::size_t folders) {
-    // A file system makes one commit of syncs that overlap.
+    // The file system combines overlapping syncs into one commit.
     static thread_local async::semaphore disk(16);
     const auto outcome = std::make_shared<result<void>>();
     const std::function<void()> work = [outcome, file, path = std::move(path), folders] {

@@ -1,4 +1,4 @@
-// Waiting for the disk, off the loop.
+// Syncs files without blocking the event loop.
 #pragma once
 
 #include "async/task.hpp"
@@ -8,8 +8,8 @@
 
 namespace belay::journal {
 
-/// Syncs the open file at `path`, and then so many of the folders above it. A few syncs run at
-/// once, however many sessions ask, and the rest wait in turn. Fails with the cause alone.
+/// Syncs the open file at `path`, and then that many parent folders. Only a few syncs run at once,
+/// and the rest wait. A failure's message does not name the file.
 task<result<void>> sync_to_disk(int file, std::filesystem::path path, std::size_t folders);
 
 } // namespace belay::journal

@@ -91,7 +91,7 @@ result<std::vector<json::object>> read_events(const fs::path& file) {
             events.push_back(std::move(*event));
             continue;
         }
-        // Only a journal can be torn. In a file that a person wrote, that line is a mistake.
+        // Only a journal can have a torn last line. In a hand-written file it is an error.
         if (index + 1 == lines.size() && !text->ends_with('\n') && begins_as_journal(*text))
             break;
         if (const auto encoded = support::check_is_utf8(*text); !encoded)

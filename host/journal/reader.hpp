@@ -28,7 +28,7 @@ result<std::vector<std::filesystem::path>> list_journals();
 /// The file's bytes, up to 2 GiB.
 result<std::string> read_journal(const std::filesystem::path& file);
 
-/// Whether a journal's first bytes are these. A crash may have left few of them, or none.
+/// Whether these bytes could start a journal. A crash may have left few bytes, or none.
 bool begins_as_journal(std::string_view text);
 
 result<json::object> read_event(std::string_view line);

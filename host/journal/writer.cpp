@@ -20,8 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A lock of the open file, as flock's is, and not of the process. Unlike flock's it can be asked
-// for.
+// An open file description lock. Like flock's it is not lost when another descriptor is closed, but
+// it can be queried.
 constexpr struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
 
 std::string_view unended_line(std::string_view text) {
@@ -112,7 +112,7 @@ result<writer> writer::open(const fs::path& file, int flags) {
     // It may have been pruned between the opening and the lock.
     if (struct stat about{};
         ::fstat(opened.get(), &about) != 0 || !S_ISREG(about.st_mode) || about.st_nlink == 0)
-        return fail("cannot open the journal {}: it is no regular file", file.native());
+        return fail("cannot open the journal {}: it is not a regular file", file.native());
 
     writer made(file, std::move(opened));
     made.unsynced_folders_ += new_folders;
@@ -168,7 +168,7 @@ result<void> writer::append(std::string_view line) {
     return health_;
 }
 
-// One at a time: the kernel tells only one caller of a failure, and only once.
+// One sync at a time: the kernel reports a write-back failure only once, to one caller.
 task<result<void>> writer::sync() {
     const std::uint64_t wanted = lines_appended_;
     while (!no_sync_runs_.raised())
@@ -199,7 +199,7 @@ result<void> writer::end_last_line(std::string_view unended) {
     if (auto kept = aside->append(unended); !kept)
         return kept;
     if (::ftruncate(file_.get(), ::lseek(file_.get(), -std::ssize(unended), SEEK_END)) != 0)
-        return fail("cannot mend the journal {}: {}", path_.native(), support::last_error());
+        return fail("cannot repair the journal {}: {}", path_.native(), support::last_error());
     return {};
 }
 

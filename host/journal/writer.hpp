@@ -16,7 +16,7 @@ result<void> check_can_continue(std::string_view name, const contents& found);
 /// Makes the folder and its parents, for their owner only.
 result<void> make_private_folder(const std::filesystem::path& folder);
 
-/// Whether a writer has the file open. Asking never keeps one out.
+/// Whether a writer has the file open. The query never blocks a writer.
 bool is_being_written(const std::filesystem::path& file);
 
 /// Holds a lock on the file, so that a session has one writer. Loop thread only.
@@ -27,8 +27,8 @@ public:
     /// Takes the lock of a file that exists, and changes nothing.
     static result<writer> lock(const std::filesystem::path& file);
 
-    /// Opens a stored session, and gives what it holds: no events, if it was killed in its first
-    /// line. A torn last line moves to FILE.torn, and is no damage then.
+    /// Opens a stored session, and returns its contents: no events if it was killed during its
+    /// first line. A torn last line is moved to FILE.torn, and does not count as damage.
     static result<writer> reopen(const std::filesystem::path& file, contents& stored);
 
     /// The same for a file that need not exist yet, reading only its end. `last` stays empty if
@@ -37,11 +37,12 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
-    /// Other processes can read the line at once. After one failure, here or in `sync`, all fails,
-    /// so that the file has no gap.
+    /// Other processes can read the line at once. After one failure, here or in `sync`, every later
+    /// call fails, so that the file has no gap.
     result<void> append(std::string_view line);
 
-    /// Returns once the lines so far, and the file's name, would outlast a loss of power.
+    /// Returns once the lines so far, and the file's directory entry, would survive a power
+    /// failure.
     task<result<void>> sync();
 
 private:
