@@ -1,6 +1,7 @@
 // Why the API server refuses a controller's pods.
 #include "analyzers/rules.hpp"
 
+#include "engine/fixes.hpp"
 #include "engine/quantity.hpp"
 
 #include <re2/re2.h>
@@ -15,19 +16,21 @@ diagnosis refusal_of(const json::value& controller, const observation& refused,
     // The message lists only the resources that are exceeded.
     static const RE2 exceeded(R"(exceeded quota: ([\w.-]+)(?:, requested: ([^=]+)=)?)");
     if (std::string name, resource; RE2::PartialMatch(refused.value, exceeded, &name, &resource)) {
-        static const wording resources[]{{"storage_quota", {"storage", "persistentvolumeclaims"}},
-                                         {"cpu_quota", {"cpu"}},
-                                         {"memory_quota", {"memory"}},
-                                         {"pod_quota", {"pods"}}};
+        static const subcause_keywords resources[]{
+            {"storage_quota", {"storage", "persistentvolumeclaims"}},
+            {"cpu_quota", {"cpu"}},
+            {"memory_quota", {"memory"}},
+            {"pod_quota", {"pods"}}};
         evidence seen{refused};
         if (const json::value* quota = cache.find("ResourceQuota", ns, name))
             seen.push_back(observe(*quota, "status"));
         finding found = make_finding(workload, cause::quota_exceeded,
                                      subcause_in(resource, resources), std::move(seen));
         found.detail = "ResourceQuota " + name;
+        found.advice_command = kubectl("describe", {"ResourceQuota", std::string(ns), name});
         return diagnosis::of(std::move(found), admission_causes);
     }
-    static const wording refusals[]{
+    static const subcause_keywords refusals[]{
         {"service_account_missing", {"error looking up service account"}},
         {"limits_required", {"must specify"}},
         {"limit_range", {"usage per Container", "usage per Pod", "limit to request ratio"}},
@@ -43,12 +46,16 @@ diagnosis refusal_of(const json::value& controller, const observation& refused,
     if (target service{"Service", "", ""};
         RE2::PartialMatch(refused.value, webhook, &service.name, &service.ns))
         found.depends_on.push_back(std::move(service));
-    if (subcause == "service_account_missing")
-        found.detail = text_at(pod_spec(controller), "serviceAccountName");
+    if (const std::string_view account = text_at(pod_spec(controller), "serviceAccountName");
+        subcause == "service_account_missing" && !account.empty()) {
+        found.detail = fmt::format("ServiceAccount {}", account);
+        found.advice_command = fmt::format("kubectl -n {} create serviceaccount {}", shell_word(ns),
+                                           shell_word(account));
+    }
     return diagnosis::of(std::move(found), admission_causes);
 }
 
-/// A ReplicaSet's condition keeps the first refusal, so an event is the better witness.
+/// A ReplicaSet's condition keeps the first refusal, so an event is more up to date.
 diagnosis diagnose_creation(const json::value& controller, object_cache& cache) {
     // Applying a whole folder often makes a workload a moment before its service account.
     const std::string_view account = text_at(pod_spec(controller), "serviceAccountName");
@@ -69,8 +76,8 @@ diagnosis diagnose_creation(const json::value& controller, object_cache& cache) 
         return is_outdated(refused.value) ? diagnosis::inconclusive({refused})
                                           : refusal_of(controller, refused, cache);
     }
-    if (!events)
-        return {.gaps = {{title_of(controller), "events", events.error().message}}};
+    if (auto gap = cache.missing_events(controller))
+        return {.gaps = {std::move(*gap)}};
     return {};
 }
 
@@ -85,18 +92,23 @@ diagnosis diagnose_admission(const json::value& workload, object_cache& cache) {
     return diagnose_creation(workload, cache);
 }
 
+std::optional<double> room_in(const json::value& quota, std::string_view resource) {
+    const auto amount = [&](std::string_view part) {
+        const json::value* value = map_at(quota, part).if_contains(resource);
+        return value ? parse_quantity(*value) : std::nullopt;
+    };
+    const auto hard = amount("status.hard");
+    const auto used = amount("status.used");
+    return hard && used ? std::optional(*hard - *used) : std::nullopt;
+}
+
 const json::value* full_quota(std::string_view ns,
                               std::initializer_list<std::string_view> resources,
                               object_cache& cache) {
-    for (const json::value* quota : cache.list("ResourceQuota", ns).items) {
-        for (const std::string_view resource : resources) {
-            const json::value* hard = map_at(*quota, "status.hard").if_contains(resource);
-            const json::value* used = map_at(*quota, "status.used").if_contains(resource);
-            if (hard && used && parse_quantity(*hard) &&
-                parse_quantity(*used) >= parse_quantity(*hard))
+    for (const json::value* quota : cache.list("ResourceQuota", ns).items)
+        for (const std::string_view resource : resources)
+            if (room_in(*quota, resource).value_or(1) <= 0)
                 return quota;
-        }
-    }
     return nullptr;
 }
 

@@ -32,7 +32,7 @@ diagnosis analyze_autoscaler(const json::value& autoscaler, object_cache& /*cach
         reason("ScalingLimited") == "TooManyReplicas")
         return conclude("ScalingLimited", "at_max_replicas", harm::none);
     return condition_holds(autoscaler, "ScalingActive")
-               ? diagnosis::well({cause::autoscaler_failing})
+               ? diagnosis::healthy({cause::autoscaler_failing})
                : diagnosis();
 }
 

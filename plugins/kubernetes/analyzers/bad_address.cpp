@@ -1,7 +1,6 @@
 // Addresses that name no Service, or no port of one.
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
 #include "engine/fixes.hpp"
 
 namespace belay::kubernetes {
@@ -60,61 +59,82 @@ void offer_variable_fix(finding& found, const json::value& pod, const address& u
         });
 }
 
-finding missing_service(const json::value& pod, const address& used, const target& named,
-                        object_cache& cache) {
-    evidence seen{used.source(), {"Service/" + named.name, "metadata.name", "does not exist"}};
-    // A workload of that name which nothing selects has lost its Service, or never got it.
-    const json::value* server = cache.find("Deployment", named.ns, named.name);
-    if (!server)
-        server = cache.find("StatefulSet", named.ns, named.name);
-    if (server && !cache.services_selecting(named.ns, pod_labels(*server)).empty())
-        server = nullptr;
-    if (server)
-        seen.emplace_back(title_of(*server), "Services", "none selects its pods");
-    const json::value* quota =
-        server ? full_quota(named.ns, {"services", "count/services"}, cache) : nullptr;
-    if (quota)
-        seen.insert(seen.begin(), observe(*quota, "status"));
+/// A workload that serves a port, and that no Service selects. Its own name is no call to it.
+bool lacks_its_service(const json::value& workload, const json::value& caller,
+                       object_cache& cache) {
+    const auto has_ports = [](const json::value& spec) { return !list_at(spec, "ports").empty(); };
+    return &workload != &cache.top_owner(caller) &&
+           std::ranges::any_of(list_at(pod_spec(workload), "containers"), has_ports) &&
+           cache.selecting("Service", namespace_of(workload), pod_labels(workload)).empty();
+}
 
-    finding found = pod_finding(pod, cache, quota ? cause::quota_exceeded : cause::bad_address,
-                                quota ? "service_quota" : "unknown_service", std::move(seen));
-    found.harm = server ? harm::degraded : harm::latent;
-    if (server)
-        found.affects.push_back(target_of(*server));
-    if (quota)
-        found.subject = target_of(*quota);
-    if (const json::value* similar = server ? nullptr : similar_service(named, used.port, cache)) {
-        found.seen.push_back(observe(*similar, "spec.ports"));
-        address meant = used;
-        meant.host.replace(used.host.find(named.name), named.name.size(), name_of(*similar));
-        offer_variable_fix(found, pod, used, meant, cache);
+/// The workload that has lost a Service of its own name, or never got it. Null if there is none.
+const json::value* workload_without(const target& service, const json::value& caller,
+                                    object_cache& cache) {
+    for (const std::string_view kind : {"Deployment", "StatefulSet"})
+        if (const json::value* named = cache.find(kind, service.ns, service.name);
+            named && lacks_its_service(*named, caller, cache))
+            return named;
+    return nullptr;
+}
+
+diagnosis diagnose_missing_service(const json::value& pod, const address& used, const target& named,
+                                   object_cache& cache) {
+    finding missing =
+        pod_finding(pod, cache, cause::bad_address, "unknown_service",
+                    {used.source(), {"Service/" + named.name, "metadata.name", "does not exist"}});
+    missing.address = address_key(named);
+    missing.detail = used.text();
+    const json::value* server = workload_without(named, pod, cache);
+    if (!server) {
+        missing.harm = harm::latent;
+        if (const json::value* similar = similar_service(named, used.port, cache)) {
+            missing.seen.push_back(observe(*similar, "spec.ports"));
+            address meant = used;
+            meant.host.replace(used.host.find(named.name), named.name.size(), name_of(*similar));
+            offer_variable_fix(missing, pod, used, meant, cache);
+        }
+        return diagnosis::of(std::move(missing), {});
     }
+    missing.seen.emplace_back(title_of(*server), "Services", "none selects its pods");
+    missing.affects.push_back(target_of(*server));
+    diagnosis found;
+    // The API server leaves no trace of a Service that a quota refused.
+    if (const json::value* quota = full_quota(named.ns, {"services", "count/services"}, cache)) {
+        finding refused = missing;
+        refused.subject = target_of(*quota);
+        refused.cause = cause::quota_exceeded;
+        refused.subcause = "service_quota";
+        refused.seen.insert(refused.seen.begin(), observe(*quota, "status"));
+        found.add(std::move(refused));
+        missing.is_symptom = true;
+    }
+    found.add(std::move(missing));
     return found;
 }
 
 } // namespace
 
-std::optional<finding> check_address(const json::value& pod, const address& used,
-                                     object_cache& cache) {
+diagnosis diagnose_address(const json::value& pod, const address& used, object_cache& cache) {
     const auto named = service_named(used.host, namespace_of(pod));
     if (!named || mentions(plain_text(value_at(pod, "spec.hostAliases")), {'"' + used.host + '"'}))
-        return std::nullopt;
+        return {};
     const json::value* service = cache.find("Service", named->ns, named->name);
-    if (service ? !lacks_forwarded_port(*service, used.port)
-                : !cache.is_absent("Service", named->ns, named->name))
-        return std::nullopt;
+    if (!service && cache.is_absent("Service", named->ns, named->name))
+        return diagnose_missing_service(pod, used, *named, cache);
+    if (!service && named->ns == namespace_of(pod))
+        return {.gaps = {{"Service/" + named->name, "object", "not read"}}};
+    if (!service || !lacks_forwarded_port(*service, used.port))
+        return {};
 
-    finding found = service ? pod_finding(pod, cache, cause::bad_address, "unknown_service_port",
-                                          {used.source(), observe(*service, "spec.ports")})
-                            : missing_service(pod, used, *named, cache);
-    found.address = address_key(*named, service ? used.port : 0);
+    finding found = pod_finding(pod, cache, cause::bad_address, "unknown_service_port",
+                                {used.source(), observe(*service, "spec.ports")});
+    found.address = address_key(*named, used.port);
     found.detail = used.text();
-    if (!service)
-        return found;
     found.harm = harm::latent;
     if (const json::array& ports = list_at(*service, "spec.ports"); ports.size() == 1)
         offer_variable_fix(found, pod, used, {used.host, number_at(ports[0], "port")}, cache);
-    return found;
+    return diagnosis::of(std::move(found), {});
 }
 
 diagnosis diagnose_addresses(const json::value& pod, object_cache& cache) {
@@ -123,8 +143,7 @@ diagnosis diagnose_addresses(const json::value& pod, object_cache& cache) {
         return found;
     for (const address& used : addresses_of(pod, cache))
         if (used.is_certain)
-            if (auto wrong = check_address(pod, used, cache))
-                found.add(std::move(*wrong));
+            found.merge(diagnose_address(pod, used, cache));
     return found;
 }
 

@@ -1,17 +1,15 @@
 // From the failed calls in a log to the Services that they were meant for.
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
-
 #include <re2/re2.h>
 
 namespace belay::kubernetes {
 namespace {
 
-/// In the log of a container that looks well, a failure counts if it repeats. What the API cannot
-/// bear out must also be among the last lines.
+/// In the log of a container that looks healthy, a failure counts if it repeats. What the API
+/// cannot bear out must also be among the last lines.
 constexpr std::ptrdiff_t least_repeats = 3;
-constexpr std::size_t recent_lines = 40;
+
 constexpr std::size_t max_distinct_failures = 12;
 
 struct failed_call {
@@ -25,20 +23,19 @@ class call_rules {
 public:
     call_rules(const json::value& pod, std::string_view container, bool is_failing,
                object_cache& cache)
-        : pod_(pod), ns_(namespace_of(pod)), field_(fmt::format("log[{}]", container)),
-          is_failing_(is_failing), cache_(cache), configured_(addresses_of(pod, cache)) {}
+        : pod_(pod), ns_(namespace_of(pod)), container_(container),
+          field_(fmt::format("log[{}]", container)), is_failing_(is_failing), cache_(cache),
+          configured_(addresses_of(pod, cache)) {}
 
     diagnosis judge(const log_digest& log) && {
         std::map<std::pair<std::string, std::string>, failed_call> calls;
         for (const log_match& match : log.failures) {
-            const bool is_call = match.server_port != 0 ||
-                                 is_one_of(match.name, {"unknown_host", "dependency_unreachable",
-                                                        "connection_timed_out"});
-            if (!is_call || (is_failing_ && match.from_end >= recent_lines) ||
-                calls.size() == max_distinct_failures)
+            if (!match.is_failed_call() || (is_failing_ && !match.is_recent()))
                 continue;
-            failed_call one = call_in(match);
-            ++calls.try_emplace({match.name, one.called.text()}, one).first->second.count;
+            const failed_call one = call_in(match);
+            const std::pair key(match.name, one.called.text());
+            if (calls.size() < max_distinct_failures || calls.contains(key))
+                ++calls.try_emplace(key, one).first->second.count;
         }
         for (const auto& [key, call] : calls)
             if (is_failing_ || call.count >= least_repeats)
@@ -111,36 +108,49 @@ private:
         const log_match& match = *call.last;
         const observation line(title_of(pod_), fmt::format("{} (x{})", field_, call.count),
                                match.line);
-        const bool recent = match.from_end < recent_lines;
-        if (match.server_port != 0) {
+        const bool recent = match.is_recent();
+        if (match.is_database_refusal()) {
             if (recent)
-                add(database_finding(pod_, match, configured_services(), {}, cache_), line);
+                add(database_finding(pod_, container_, match, configured_services(), cache_), line);
             return;
         }
         const json::value* service = service_of(call.called);
         const auto named = service_named(call.called.host, ns_);
         if (match.name == "unknown_host" && named && bypasses_cluster_dns(pod_spec(pod_))) {
-            finding found =
-                pod_finding(pod_, cache_, cause::bad_address, "dns_misconfigured",
-                            {observe(pod_, "spec.dnsPolicy"), observe(pod_, "spec.dnsConfig")});
-            offer_dns_fix(found, pod_, cache_);
-            if (service && recent)
-                add(std::move(found), line);
+            if (recent)
+                explain_lookup(service, line);
             return;
         }
         if (named)
-            found_.failed_addresses.insert(address_key(*named, service ? call.called.port : 0));
+            found_.used_addresses.insert(address_key(*named, service ? call.called.port : 0));
         // A server that works also logs the errors which others pass on to it.
-        if (call.is_configured || is_failing_)
-            if (auto wrong = check_address(pod_, call.called, cache_))
-                return add(std::move(*wrong), line);
+        diagnosis wrong = call.is_configured || is_failing_
+                              ? diagnose_address(pod_, call.called, cache_)
+                              : diagnosis();
+        for (finding& found : wrong.findings)
+            add(std::move(found), line);
+        if (wrong.has_problems())
+            return;
         if (service && recent && match.name == "connection_timed_out")
             if (auto blocked = check_policies(pod_, *service, cache_))
                 return add(std::move(*blocked), line);
-        if (service)
+        if (service && recent)
             found_.depends_on.push_back(target_of(*service));
         if (recent && !is_failing_)
             found_.unexplained.push_back(line);
+    }
+
+    /// A pod that asks another name server than the cluster's fails to resolve a Service's name.
+    void explain_lookup(const json::value* service, const observation& line) {
+        if (!service) {
+            found_.unexplained.push_back(line);
+            return;
+        }
+        finding found =
+            pod_finding(pod_, cache_, cause::bad_address, "dns_misconfigured",
+                        {observe(pod_, "spec.dnsPolicy"), observe(pod_, "spec.dnsConfig")});
+        offer_dns_fix(found, pod_, cache_);
+        add(std::move(found), line);
     }
 
     objects configured_services() {
@@ -159,6 +169,7 @@ private:
 
     const json::value& pod_;
     const std::string_view ns_;
+    const std::string_view container_;
     const std::string field_;
     const bool is_failing_;
     object_cache& cache_;
@@ -177,10 +188,10 @@ diagnosis diagnose_calls(const json::value& pod, std::string_view container, con
 
 diagnosis with_calls(container& one, finding symptom, const reading<log_digest>& log) {
     diagnosis found = log ? diagnose_calls(one.pod, one.name, *log, true, one.cache) : diagnosis();
-    symptom.is_symptom = !found.findings.empty();
+    symptom.is_symptom |= !found.findings.empty();
     symptom.depends_on = std::exchange(found.depends_on, {});
     if (symptom.cause != cause::app_crash && log && !log->failures.empty() &&
-        log->failures.front().from_end < recent_lines)
+        log->failures.front().is_recent())
         symptom.seen.emplace_back(title_of(one.pod), fmt::format("log[{}]", one.name),
                                   log->failures.front().line);
     found.add(std::move(symptom));

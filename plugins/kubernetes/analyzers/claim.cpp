@@ -4,6 +4,8 @@
 #include "cluster/selector.hpp"
 #include "engine/quantity.hpp"
 
+#include <re2/re2.h>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -46,8 +48,16 @@ diagnosis unbound(const json::value& claim, std::string_view subcause, evidence 
     return diagnosis::of(std::move(found), {});
 }
 
-/// A volume with one objection is the one that was meant. A free one of the claim's class is the
-/// likeliest, then one that is taken, then one of another class.
+/// How unlikely it is that the claim was made for a volume with this one objection.
+int distance_to(const json::value& volume, const json::value& claim, std::string_view objection) {
+    if (is_meant_for(volume, namespace_of(claim), name_of(claim)))
+        return 0;
+    if (objection == "volume_taken")
+        return 2;
+    return objection == "storage_class_unmatched" ? 3 : 1;
+}
+
+/// Finds the volume that the claim was made for, among those that fail it in only one way.
 diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& cache) {
     const object_list& volumes = cache.list("PersistentVolume", "");
     const std::string_view named = text_at(claim, "spec.volumeName");
@@ -59,9 +69,7 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
         if (objections.empty())
             return diagnosis::inconclusive({observe(claim, "status.phase")});
         if (objections.size() == 1)
-            nearest[(objections[0] == "volume_taken" ? 1 : 0) +
-                    (objections[0] == "storage_class_unmatched" ? 2 : 0)]
-                .emplace(objections[0], volume);
+            nearest[distance_to(*volume, claim, objections[0])].emplace(objections[0], volume);
     }
     if (volumes.error && was_refused_or_failed(*volumes.error) && seen.empty())
         return diagnosis::inconclusive({observe(claim, "status.phase")});
@@ -74,6 +82,21 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
     diagnosis found = unbound(claim, subcause, std::move(seen));
     found.findings.front().detail = title_of(*volume);
     return found;
+}
+
+/// Whether the scheduler has refused a pod that mounts it, for a claim that should be bound by now.
+bool holds_up_a_pod(const json::value& claim, object_cache& cache) {
+    const std::string_view ns = namespace_of(claim);
+    const auto& awaited = cache.memoize(fmt::format("awaited claims {}", ns), [&] {
+        std::set<std::string_view> names;
+        for (const json::value* pod : cache.list("Pod", ns).items)
+            if (mentions(text_at(condition_of(*pod, "PodScheduled"), "message"),
+                         {"unbound immediate"}))
+                for (const json::value& volume : list_at(*pod, "spec.volumes"))
+                    names.insert(text_at(volume, "persistentVolumeClaim.claimName"));
+        return names;
+    });
+    return awaited.contains(name_of(claim));
 }
 
 diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
@@ -116,43 +139,13 @@ diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
     if (waits_for_pod)
         return {};
     // What could not be read may show that it only waits for its first pod.
-    if (cache.unread().contains("StorageClass") ||
-        (!events && was_refused_or_failed(events.error())))
+    if (!asked && !told && !storage_class && cache.missing_events(claim) &&
+        !holds_up_a_pod(claim, cache))
         return diagnosis::inconclusive({observe(claim, "status.phase")});
-    return unbound(claim, "", std::move(seen));
-}
-
-/// The API server leaves no trace of a claim that a quota refused.
-diagnosis diagnose_missing_claim(const json::value& pod, const std::string& name,
-                                 object_cache& cache) {
-    finding missing =
-        pod_finding(pod, cache, cause::volume_unbound, "claim_missing",
-                    {{"PersistentVolumeClaim/" + name, "metadata.name", "does not exist"}});
-    missing.detail = name;
-    diagnosis found;
-    if (const json::value* full = full_quota(
-            namespace_of(pod),
-            {"requests.storage", "persistentvolumeclaims", "count/persistentvolumeclaims"},
-            cache)) {
-        missing.is_symptom = true;
-        finding quota = pod_finding(pod, cache, cause::quota_exceeded, "storage_quota",
-                                    {observe(*full, "status"), missing.seen.front()});
-        found.add(std::move(quota));
-    }
-    // With little room left, the claim may have been refused or never have been applied.
-    for (const json::value* quota : cache.list("ResourceQuota", namespace_of(pod)).items) {
-        const auto amount = [&](std::string_view part) {
-            const json::value* value = map_at(*quota, part).if_contains("requests.storage");
-            return value ? parse_quantity(*value) : std::nullopt;
-        };
-        constexpr double usual_claim_bytes = 8.0 * (1 << 30);
-        if (const auto hard = amount("status.hard");
-            hard && *hard - amount("status.used").value_or(0) < usual_claim_bytes) {
-            missing.is_symptom = true;
-            missing.seen.push_back(observe(*quota, "status"));
-        }
-    }
-    found.add(std::move(missing));
+    diagnosis found = unbound(claim, "", std::move(seen));
+    if (const event* working = last_event(events, "Provisioning");
+        working && working->count == 1 && working->time + 2min > cache.now())
+        found.findings.front().harm = harm::none;
     return found;
 }
 
@@ -160,42 +153,30 @@ diagnosis diagnose_missing_claim(const json::value& pod, const std::string& name
 
 diagnosis analyze_claim(const json::value& claim, object_cache& cache) {
     const std::string_view phase = text_at(claim, "status.phase");
-    if (phase == "Lost")
-        return unbound(claim, "volume_lost", {});
-    if (phase == "Pending") {
-        diagnosis found = diagnose_pending(claim, cache);
-        found.unwell = !found.findings.empty();
+    if (is_one_of(phase, {"Lost", "Pending"})) {
+        diagnosis found =
+            phase == "Lost" ? unbound(claim, "volume_lost", {}) : diagnose_pending(claim, cache);
+        found.unhealthy = !found.findings.empty();
         return found;
     }
     if (phase != "Bound")
         return {};
-    diagnosis found = diagnosis::well({cause::volume_unbound});
+    diagnosis found = diagnosis::healthy({cause::volume_unbound});
     if (is_terminating(claim))
         found.unexplained.push_back(observe(claim, "metadata.deletionTimestamp"));
     return found;
 }
 
-diagnosis diagnose_claims(const json::value& pod, object_cache& cache) {
-    diagnosis all{.ruled_out = run_causes, .looks_well = true};
-    for (const json::value& volume : list_at(pod, "spec.volumes")) {
-        std::string name(text_at(volume, "persistentVolumeClaim.claimName"));
-        if (value_at(volume, "ephemeral").is_object())
-            name = fmt::format("{}-{}", name_of(pod), text_at(volume, "name"));
-        if (name.empty())
-            continue;
-        const json::value* claim = cache.find("PersistentVolumeClaim", namespace_of(pod), name);
-        all.looks_well &= claim && text_at(*claim, "status.phase") == "Bound";
-        if (!claim && cache.is_absent("PersistentVolumeClaim", namespace_of(pod), name))
-            all.merge(diagnose_missing_claim(pod, name, cache));
-        if (!claim)
-            continue;
-        for (finding found : diagnose(*claim, cache).findings) {
-            found.harm = harm::degraded;
-            found.affects = {target_of(pod)};
-            all.add(std::move(found));
-        }
-    }
-    return all;
+bool is_meant_for(const json::value& volume, std::string_view ns, std::string_view claim) {
+    if (const json::value& holder = value_at(volume, "spec.claimRef");
+        text_at(holder, "namespace") == ns && text_at(holder, "name") == claim)
+        return true;
+    static const RE2 kind_word(R"(^(?:pvc?|claim|volume)-|-(?:pvc?|claim|volume)\b)");
+    std::string volume_name(name_of(volume));
+    std::string claim_name(claim);
+    RE2::GlobalReplace(&volume_name, kind_word, "");
+    RE2::GlobalReplace(&claim_name, kind_word, "");
+    return volume_name == claim_name;
 }
 
 } // namespace belay::kubernetes

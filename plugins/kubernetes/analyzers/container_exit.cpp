@@ -1,7 +1,7 @@
 // A program that exited by itself, and what its log says of why.
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
+#include "engine/fixes.hpp"
 
 #include <re2/re2.h>
 
@@ -10,15 +10,12 @@ namespace {
 
 using log_use = object_cache::log_use;
 
-/// The reason for an exit is near the end of the log.
-constexpr std::size_t deciding_lines = 40;
-
-/// A program goes on after a warning, so one only counts among its last lines.
+/// The reason for an exit is near the end of the log. A program goes on after a warning, so a
+/// warning counts only among the very last lines.
 bool may_be_fatal(const log_match& match) {
     static const RE2 harmless(R"((?i)^.{0,60}\b(?:warn|warning|info|debug|note|notice)\b)",
                               RE2::Latin1);
-    return match.from_end < 3 ||
-           (match.from_end < deciding_lines && !RE2::PartialMatch(match.line, harmless));
+    return match.from_end < 3 || (match.is_recent() && !RE2::PartialMatch(match.line, harmless));
 }
 
 const log_match* deciding_line(const reading<log_digest>& log) {
@@ -32,9 +29,9 @@ const log_match* deciding_line(const reading<log_digest>& log) {
 
 /// When execve fails after the container has started, the runtime's one line is all of the log.
 std::optional<std::string_view> bad_command_in(const log_digest& log) {
-    static const wording faults[]{{"wrong_architecture", {"xec format error"}},
-                                  {"not_executable", {": permission denied"}},
-                                  {"command_not_found", {": no such file or directory"}}};
+    static const subcause_keywords faults[]{{"wrong_architecture", {"xec format error"}},
+                                            {"not_executable", {": permission denied"}},
+                                            {"command_not_found", {": no such file or directory"}}};
     const std::string_view subcause = subcause_in(log.tail, faults);
     if (log.line_count == 1 &&
         (mentions(log.tail, {"exec user process caused", "exec container process"}) ||
@@ -46,15 +43,16 @@ std::optional<std::string_view> bad_command_in(const log_digest& log) {
 struct exit_log {
     const reading<log_digest>* log;
     std::string field;
+    bool previous;
 };
 
-/// The log of the run that ended. That of the run beside it stands in if it says more: a run that
-/// has just ended may have left nothing yet, and the runtime may have removed an earlier one's.
+/// The log of the run that ended, or the other run's if only that shows a reason. The runtime may
+/// have removed the previous log, and the current one may still be empty.
 exit_log log_of_exit(container& one, const std::string& run) {
     const auto read = [&](bool previous) {
         return exit_log{
             &one.cache.log(one.pod, one.name, previous ? log_use::previous : log_use::current),
-            fmt::format("{}log[{}]", previous ? "previous " : "", one.name)};
+            fmt::format("{}log[{}]", previous ? "previous " : "", one.name), previous};
     };
     const bool previous = run == previous_run;
     exit_log own = read(previous);
@@ -91,7 +89,22 @@ std::string_view crash_subcause(container& one, const log_match& match) {
     if (is_one_of(match.name, {"dependency_unreachable", "connection_timed_out"}))
         return "dependency_unreachable";
     // What a database says is a finding on the database.
-    return match.server_port == 0 ? std::string_view(match.name) : "";
+    return match.is_database_refusal() ? "" : std::string_view(match.name);
+}
+
+/// The fields of the pod's other containers that name the port on this line.
+void add_port_holders(const container& one, const std::string& line, evidence& seen) {
+    static const RE2 number(R"((?i)(?:port |:)(\d{3,5})\b)");
+    std::string port;
+    if (!RE2::PartialMatch(line, number, &port))
+        return;
+    for (const json::value& status : list_at(one.pod, "status.containerStatuses")) {
+        const container other(one.pod, status, false, one.cache);
+        for (const char* field : {"ports", "command", "args"})
+            if (const observation set = other.spec_field(field);
+                other.name != one.name && has_word(set.value, port))
+                seen.push_back(set);
+    }
 }
 
 /// The fields that a person would compare with the log's line.
@@ -106,10 +119,7 @@ void add_settings(container& one, std::string_view subcause, evidence& seen) {
         for (const char* path : {"spec.dnsPolicy", "spec.dnsConfig", "spec.hostNetwork"})
             seen.push_back(observe(one.pod, path));
     } else if (subcause == "port_in_use") {
-        for (const json::value& spec : list_at(one.pod, "spec.containers"))
-            seen.emplace_back(title_of(one.pod),
-                              fmt::format("spec.containers[{}].ports", text_at(spec, "name")),
-                              plain_text(value_at(spec, "ports")));
+        seen.push_back(observe(one.pod, "spec.hostNetwork"));
     } else if (is_one_of(subcause, {"credentials_rejected", "dependency_unreachable"})) {
         seen.push_back(one.spec_field("envFrom"));
     } else if (subcause.empty()) {
@@ -121,7 +131,7 @@ void add_settings(container& one, std::string_view subcause, evidence& seen) {
 } // namespace
 
 diagnosis diagnose_exit(container& one, const std::string& run, evidence seen) {
-    const auto [log, field] = log_of_exit(one, run);
+    const auto [log, field, previous] = log_of_exit(one, run);
     const std::string tail = *log ? (*log)->tail : "(not read: " + log->error().message + ")";
     const observation end_of_log(title_of(one.pod), field, tail.empty() ? "(empty)" : tail);
     const std::int64_t code = one.exit_code(run);
@@ -153,13 +163,19 @@ diagnosis diagnose_exit(container& one, const std::string& run, evidence seen) {
     }
     if (reason)
         seen.insert(seen.begin(), observation(title_of(one.pod), field, reason->line));
+    if (reason && subcause == "port_in_use")
+        add_port_holders(one, reason->line, seen);
     add_settings(one, subcause, seen);
-    seen.push_back(end_of_log);
+    if (subcause.empty())
+        seen.push_back(end_of_log);
     finding found = one.found(cause::app_crash, subcause, std::move(seen));
+    if (subcause.empty() && *log && !(*log)->last_error.empty())
+        found.detail += ": " + (*log)->last_error;
+    found.advice_command = fmt::format("{} -c {}{}", kubectl("logs", target_of(one.pod)),
+                                       shell_word(one.name), previous ? " --previous" : "");
     if (subcause == "dns_misconfigured")
         offer_dns_fix(found, one.pod, one.cache);
-    if (reason && (reason->server_port != 0 ||
-                   is_one_of(subcause, {"unknown_host", "dependency_unreachable"})))
+    if (reason && reason->is_failed_call() && subcause != "dns_misconfigured")
         return with_calls(one, std::move(found), *log);
     return diagnosis::of(std::move(found), container_causes);
 }

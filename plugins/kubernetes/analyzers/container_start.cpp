@@ -1,34 +1,48 @@
 // What keeps a container from starting: its image, its configuration, its volumes, its sandbox.
 #include "analyzers/rules.hpp"
 
+#include "engine/quantity.hpp"
+
 namespace belay::kubernetes {
 namespace {
 
 std::string_view missing_config_in(std::string_view message) {
     if (mentions(message, {"couldn't find key", "references non-existent"}))
         return "key_missing";
-    static const wording kinds[]{{"secret_missing", {"secret \"", "secrets \""}},
-                                 {"configmap_missing", {"configmap \"", "configmaps \""}}};
+    static const subcause_keywords kinds[]{
+        {"secret_missing", {"secret \"", "secrets \""}},
+        {"configmap_missing", {"configmap \"", "configmaps \""}}};
     return mentions(message, {"\" not found"}) ? subcause_in(message, kinds) : "";
 }
 
-bool names_memory_limit(std::string_view message) {
+bool has_tiny_memory_limit(const json::value& pod) {
+    constexpr double runtime_bytes = 16 << 20;
+    return std::ranges::all_of(list_at(pod, "spec.containers"), [](const json::value& spec) {
+        const auto limit = parse_quantity(value_at(spec, "resources.limits.memory"));
+        return limit && *limit < runtime_bytes;
+    });
+}
+
+/// The runtime's own start-up counts against the pod's limit. When the kernel kills it, it often
+/// reports only a broken pipe.
+bool lacks_memory_to_start(const json::value& pod, std::string_view message) {
     return mentions(message, {"OOM-killed", "OOM: the memory limit", "memory limit too low",
-                              "Minimum memory limit allowed", "set memory limit"});
+                              "Minimum memory limit allowed", "set memory limit"}) ||
+           (mentions(message, {"init-p", "from pipe", "procReady", "signal: killed",
+                               "container that has stopped", "limit_in_bytes"}) &&
+            has_tiny_memory_limit(pod));
 }
 
 /// In the words of containerd, CRI-O and Docker.
 std::string_view pull_failure_in(std::string_view message) {
-    static const wording failures[]{
-        // Docker Hub does not tell a missing repository from a private one.
-        {"", {"repository does not exist or may require"}},
+    static const subcause_keywords failures[]{
         {"invalid_image_name", {"InvalidImageName", "invalid reference format"}},
         {"pull_rate_limited", {"toomanyrequests", "429 Too Many Requests", "pull QPS exceeded"}},
         {"registry_unresolved", {"no such host", "server misbehaving", "failure in name resol"}},
         {"wrong_platform",
          {"no match for platform", "no matching manifest for", "no image found in"}},
         {"pull_unauthorized",
-         {"401 Unauthorized", "failed to authorize", "unauthorized:", "authentication required",
+         {"401 Unauthorized", "unauthorized:", "authentication required",
           "no basic auth credentials", "denied: "}},
         {"image_not_found", {": not found", "manifest unknown", "name unknown", "404 Not Found"}},
         {"registry_unreachable",
@@ -40,9 +54,22 @@ std::string_view pull_failure_in(std::string_view message) {
     return subcause_in(message, failures);
 }
 
+/// Docker Hub does not tell a missing repository from a private one. But its official images are
+/// all public, and the kubelet reports a pull secret that it cannot find.
+std::string_view hub_refusal_of(container& one, evidence& seen) {
+    const std::string_view image = text_at(one.spec, "image");
+    if (!mentions(image, {"/"}) || image.starts_with("docker.io/library/"))
+        return "image_not_found";
+    const event* no_secret = last_event(one.events(), "FailedToRetrieveImagePullSecret");
+    if (!no_secret)
+        return {};
+    seen.push_back(observe(*no_secret));
+    return "pull_unauthorized";
+}
+
 diagnosis diagnose_sandbox(const json::value& pod, const event& failed, object_cache& cache) {
     evidence seen{observe(failed), observe(pod, "spec.nodeName")};
-    if (names_memory_limit(failed.message)) {
+    if (lacks_memory_to_start(pod, failed.message)) {
         for (const json::value& status : list_at(pod, "status.containerStatuses"))
             seen.push_back(container(pod, status, false, cache).memory_limit());
         return diagnosis::of(pod_finding(pod, cache, cause::oom_killed, "memory_limit", seen),
@@ -58,9 +85,11 @@ diagnosis diagnose_sandbox(const json::value& pod, const event& failed, object_c
 
 diagnosis diagnose_volume(const json::value& pod, const event& failed, object_cache& cache) {
     const evidence seen{observe(failed), observe(pod, "spec.nodeName")};
-    if (const std::string_view missing = missing_config_in(failed.message); !missing.empty())
-        return diagnosis::of(pod_finding(pod, cache, cause::missing_config, missing, seen),
-                             container_causes);
+    if (const std::string_view missing = missing_config_in(failed.message); !missing.empty()) {
+        finding found = pod_finding(pod, cache, cause::missing_config, missing, seen);
+        found.detail = failed.message;
+        return diagnosis::of(std::move(found), container_causes);
+    }
     std::string_view subcause =
         failed.reason == "FailedAttachVolume" ? "attach_failed" : "mount_failed";
     if (mentions(failed.message, {"Multi-Attach"}))
@@ -78,7 +107,10 @@ diagnosis diagnose_image(container& one, evidence seen) {
     std::string messages;
     for (const observation& part : seen)
         messages.append(part.value).append("\n");
-    const std::string_view subcause = pull_failure_in(messages);
+    const std::string_view subcause =
+        mentions(messages, {"repository does not exist or may require"})
+            ? hub_refusal_of(one, seen)
+            : pull_failure_in(messages);
     if (subcause == "pull_unauthorized")
         seen.push_back(observe(one.pod, "spec.imagePullSecrets"));
     finding found = one.found(cause::image_pull_failed, subcause, std::move(seen));
@@ -95,7 +127,7 @@ diagnosis diagnose_failed_start(container& one, std::string_view message, eviden
     };
     if (const std::string_view missing = missing_config_in(message); !missing.empty())
         return conclude(cause::missing_config, missing);
-    if (names_memory_limit(message)) {
+    if (lacks_memory_to_start(one.pod, message)) {
         seen.push_back(one.memory_limit());
         return conclude(cause::oom_killed, "memory_limit");
     }
@@ -105,9 +137,10 @@ diagnosis diagnose_failed_start(container& one, std::string_view message, eviden
     if (mentions(message, {"exec: \"", "exec: \\\"", "executable file", "exec format error",
                            "no command specified", "No command specified", "exec container process",
                            "exec user process caused", "open executable"})) {
-        static const wording faults[]{{"wrong_architecture", {"exec format error"}},
-                                      {"not_executable", {"ermission denied", "is a directory"}},
-                                      {"command_not_found", {"not found", "o such file"}}};
+        static const subcause_keywords faults[]{
+            {"wrong_architecture", {"exec format error"}},
+            {"not_executable", {"ermission denied", "is a directory"}},
+            {"command_not_found", {"not found", "o such file"}}};
         seen.push_back(one.spec_field("command"));
         return conclude(cause::bad_command, subcause_in(message, faults));
     }
@@ -121,6 +154,9 @@ diagnosis diagnose_failed_start(container& one, std::string_view message, eviden
 diagnosis diagnose_setup(const json::value& pod, object_cache& cache) {
     if (diagnosis claims = diagnose_claims(pod, cache); !claims.findings.empty())
         return claims;
+    // An event that was not read may show that it has got further.
+    if (cache.missing_events(pod))
+        return {};
     const auto events = cache.events_of(pod);
     const event* progress = last_event(events, [](const event& one) {
         return is_one_of(one.reason, {"Pulling", "Pulled", "Created", "Started"});
@@ -140,9 +176,9 @@ diagnosis diagnose_setup(const json::value& pod, object_cache& cache) {
         volume = nullptr;
     // Volumes are mounted before the sandbox is made.
     const event* sandbox = latest({"FailedCreatePodSandBox", "NetworkNotReady"});
-    if (sandbox && (!volume || sandbox->time >= volume->time))
-        return diagnose_sandbox(pod, *sandbox, cache);
-    return volume ? diagnose_volume(pod, *volume, cache) : diagnosis();
+    if (!sandbox || (volume && volume->time > sandbox->time))
+        return volume ? diagnose_volume(pod, *volume, cache) : diagnosis();
+    return diagnose_sandbox(pod, *sandbox, cache);
 }
 
 diagnosis diagnose_waiting_init(container& one) {
@@ -153,7 +189,7 @@ diagnosis diagnose_waiting_init(container& one) {
     const auto& log = one.cache.log(one.pod, one.name, object_cache::log_use::current);
     if (log)
         seen.emplace_back(title_of(one.pod), fmt::format("log[{}]", one.name), log->tail);
-    // With no such line it may be a long migration.
+    // Unless its log ends in repeated failures, it may be a long migration.
     if (!log || log->failures.size() < 3 || log->failures.front().from_end > 3)
         return diagnosis::inconclusive(std::move(seen),
                                        container_causes - cause_set{cause::start_blocked});

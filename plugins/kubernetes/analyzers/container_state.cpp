@@ -7,7 +7,6 @@ namespace {
 using std::chrono::seconds;
 
 constexpr cause_set exit_causes{cause::oom_killed, cause::app_crash, cause::liveness_probe_failing};
-constexpr std::int64_t flapping_failures = 30;
 
 diagnosis no_fault() {
     return {.ruled_out = container_causes};
@@ -18,7 +17,7 @@ diagnosis no_fault() {
 bool may_be_probe_kill(container& one, const std::string& run) {
     if (!one.outlived_probe(run))
         return false;
-    if (!one.events() || (one.exit_code(run) == 0 && one.events()->empty()))
+    if (!one.has_all_events() || (one.exit_code(run) == 0 && one.events()->empty()))
         return true;
     const event* kill = one.own_event("Killing", {" probe"});
     return kill && (one.exit_code(run) == 2 ||
@@ -28,9 +27,7 @@ bool may_be_probe_kill(container& one, const std::string& run) {
 diagnosis diagnose_ended(container& one, const std::string& run) {
     const std::string_view reason = text_at(one.status, run + ".reason");
     const std::string_view message = text_at(one.status, run + ".message");
-    evidence seen{one.status_field(run + ".reason"), one.status_field(run + ".exitCode"),
-                  one.status_field(run + ".finishedAt"), one.status_field("restartCount"),
-                  one.status_field(run + ".message")};
+    evidence seen{one.observe_run(run), one.status_field(run + ".message")};
 
     if (reason == "OOMKilled") {
         seen.push_back(one.memory_limit());
@@ -50,19 +47,15 @@ diagnosis diagnose_ended(container& one, const std::string& run) {
                 one.found(cause::start_blocked, "post_start_hook_failed", std::move(seen)),
                 container_causes - cause_set{cause::app_crash});
         }
-        if (!one.events())
-            return diagnosis::inconclusive(std::move(seen));
+        if (!one.has_all_events())
+            return one.inconclusive(std::move(seen), {});
     }
     if (const event* kill = probe_kill(one, run))
         return diagnose_probe_kill(one, *kill, std::move(seen));
     // An exit code does not tell who sent the signal, or what became of a node that restarted.
     if (may_be_probe_kill(one, run) || one.was_signalled(run) ||
-        is_one_of(reason, {"Unknown", "ContainerStatusUnknown"})) {
-        diagnosis open = diagnosis::inconclusive(std::move(seen), container_causes - exit_causes);
-        if (!one.events())
-            open.gaps.push_back(one.unread_events());
-        return open;
-    }
+        is_one_of(reason, {"Unknown", "ContainerStatusUnknown"}))
+        return one.inconclusive(std::move(seen), container_causes - exit_causes);
     return diagnose_exit(one, run, std::move(seen));
 }
 
@@ -106,45 +99,54 @@ diagnosis diagnose_terminated(container& one) {
     return diagnose_ended(one, current_run);
 }
 
+/// What a running container's restarts amount to.
 enum class restart_pattern : std::uint8_t {
-    over,
+    recovered,
     unknown,
     occasional, ///< It may go on, but the container serves nearly all the time.
     loop,
 };
 
-/// For a container that is ready now. It has recovered once it has far outlived its last run.
+bool was_oom_killed(const container& one) {
+    return text_at(one.status, previous_run + ".reason") == "OOMKilled";
+}
+
+/// For a container whose last run, or whose present one, is longer than the kubelet's back-off.
+restart_pattern pattern_of_long_runs(const container& one, seconds last_run) {
+    // Restarts that are days apart come from upgrades and reboots.
+    if (one.restarts() < 3 || age_of(one.pod, one.cache) / one.restarts() > 48h || last_run > 48h)
+        return restart_pattern::recovered;
+    return was_oom_killed(one) ? restart_pattern::loop : restart_pattern::occasional;
+}
+
+/// For a container that is ready now. It has recovered once it has far outlived its last run. A
+/// limit or a probe that killed it is still there, so then that takes longer.
 restart_pattern pattern_of_ready(container& one, seconds last_run) {
-    const bool killed_for_memory = text_at(one.status, previous_run + ".reason") == "OOMKilled";
+    const bool killed = was_oom_killed(one) || probe_kill(one, previous_run);
     const auto up = one.uptime();
-    const seconds least = killed_for_memory ? 10min : 1min;
-    if (one.restarts() < 2 || up > std::max(3 * last_run, least))
-        return restart_pattern::over;
-    if (last_run > 10min || up > 10min) {
-        // Restarts that are days apart come from upgrades and reboots.
-        if (one.restarts() < 3 || age_of(one.pod, one.cache) / one.restarts() > 48h ||
-            last_run > 48h)
-            return restart_pattern::over;
-        return killed_for_memory ? restart_pattern::loop : restart_pattern::occasional;
-    }
-    if (one.restarts() > 2 && (up || killed_for_memory))
+    if (one.restarts() < 2 || up > std::max<seconds>(3 * last_run, killed ? 10min : 1min))
+        return restart_pattern::recovered;
+    if (last_run > 10min || up > 10min)
+        return pattern_of_long_runs(one, last_run);
+    if (killed && (one.restarts() > 2 || !was_oom_killed(one)))
+        return restart_pattern::loop;
+    // It failed at its start, as while it waits for another service, and has now got further.
+    if (!killed && up > 3 * last_run + 5s)
+        return restart_pattern::unknown;
+    if (one.restarts() > 2 && up)
         return restart_pattern::loop;
     // Few restarts prove little, and so does a start that is later than all that a snapshot can
-    // date. But events last only an hour.
-    if (!one.events())
-        return restart_pattern::unknown;
-    if (probe_kill(one, previous_run))
-        return restart_pattern::loop;
+    // date. A back-off event shows that they are recent, as events last only an hour.
     if (!one.own_event("BackOff", {"restarting"}))
-        return restart_pattern::over;
-    return killed_for_memory || one.restarts() > 2 ? restart_pattern::loop
-                                                   : restart_pattern::occasional;
+        return one.has_all_events() ? restart_pattern::recovered : restart_pattern::unknown;
+    return killed || (one.restarts() > 2 && last_run > 5s) ? restart_pattern::loop
+                                                           : restart_pattern::occasional;
 }
 
 /// Whether a running container is only between two failures.
 restart_pattern pattern_of(container& one) {
     if (!one.has_run() || one.restarts() == 0)
-        return restart_pattern::over;
+        return restart_pattern::recovered;
     const seconds last_run = one.run_time(previous_run).value_or(0s);
     const event* probed = one.own_event("Unhealthy", {"Liveness probe failed"});
     if (probed && probed->time > time_at(one.status, "state.running.startedAt") &&
@@ -155,37 +157,20 @@ restart_pattern pattern_of(container& one) {
     // After ten minutes the kubelet itself forgets the back-off.
     const seconds proof = last_run > 1h ? 3min : std::clamp<seconds>(2 * last_run, 3min, 10min);
     if (const auto up = one.uptime())
-        return *up > proof ? restart_pattern::over : restart_pattern::loop;
-    if (!one.events())
-        return restart_pattern::unknown;
-    return one.own_event("BackOff", {"restarting"}) || probe_kill(one, previous_run)
-               ? restart_pattern::loop
-               : restart_pattern::over;
-}
-
-/// Ready at this instant, long after its start, and yet its probe keeps failing.
-diagnosis diagnose_flapping(container& one) {
-    const event* failed = one.has("readinessProbe")
-                              ? one.own_event("Unhealthy", {"Readiness probe failed"})
-                              : nullptr;
-    if (!failed || failed->count < flapping_failures || failed->time + 5min < one.cache.now() ||
-        failed->time - 30min < time_at(one.status, "state.running.startedAt"))
-        return no_fault();
-    return diagnosis::of(one.found(cause::readiness_probe_failing, "probe_flapping",
-                                   {observe(*failed), one.spec_field("readinessProbe")}),
-                         container_causes);
+        return *up > proof ? restart_pattern::recovered : restart_pattern::loop;
+    if (one.own_event("BackOff", {"restarting"}) || probe_kill(one, previous_run))
+        return restart_pattern::loop;
+    return one.has_all_events() ? restart_pattern::recovered : restart_pattern::unknown;
 }
 
 diagnosis diagnose_running(container& one) {
     const restart_pattern pattern = pattern_of(one);
-    if (pattern == restart_pattern::unknown) {
-        diagnosis open = diagnosis::inconclusive({one.status_field("restartCount")}, start_causes);
-        open.gaps.push_back(one.unread_events());
-        return open;
-    }
-    const bool held_back = one.has("readinessProbe") && value_at(one.status, "started") != false;
-    const bool restarting = one.has_run() && !one.is_ready() && !held_back && !one.init;
-    if (pattern != restart_pattern::over || restarting) {
+    if (pattern == restart_pattern::unknown)
+        return one.inconclusive({one.observe_run(previous_run)}, start_causes);
+    const bool awaits_readiness =
+        one.has("readinessProbe") && value_at(one.status, "started") != false;
+    const bool restarting = one.has_run() && !one.is_ready() && !awaits_readiness && !one.init;
+    if (pattern != restart_pattern::recovered || restarting) {
         diagnosis ended = diagnose_ended(one, previous_run);
         if (pattern == restart_pattern::occasional)
             for (finding& found : ended.findings)
@@ -196,7 +181,7 @@ diagnosis diagnose_running(container& one) {
         return diagnose_flapping(one);
     if (one.init && text_at(one.spec, "restartPolicy") != "Always")
         return diagnose_waiting_init(one);
-    return held_back ? diagnose_unready(one) : no_fault();
+    return awaits_readiness ? diagnose_unready(one) : no_fault();
 }
 
 } // namespace

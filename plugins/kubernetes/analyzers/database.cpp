@@ -1,8 +1,6 @@
 // Which database it is that refuses a client.
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
-
 namespace belay::kubernetes {
 namespace {
 
@@ -24,8 +22,13 @@ bool shares_prefix(const json::value& client, const json::value& server) {
 
 } // namespace
 
-finding database_finding(const json::value& pod, const log_match& refusal, const objects& named,
-                         evidence seen, object_cache& cache) {
+finding database_finding(const json::value& pod, std::string_view container,
+                         const log_match& refusal, const objects& named, object_cache& cache) {
+    finding found = pod_finding(pod, cache, cause::dependency_failing, refusal.name, {});
+    // The database itself reports it.
+    if (declares_port(item_with(list_at(pod, "spec.containers"), "name", container),
+                      refusal.server_port))
+        return found;
     const json::value& client = cache.top_owner(pod);
     objects servers = servers_among(named, refusal.server_port, cache);
     std::string_view how = "the client's configuration names its Service";
@@ -45,8 +48,6 @@ finding database_finding(const json::value& pod, const log_match& refusal, const
                   "client's does";
         }
     }
-    finding found =
-        pod_finding(pod, cache, cause::dependency_failing, refusal.name, std::move(seen));
     if (servers.size() == 1) {
         found.subject = target_of(*servers.front());
         found.seen.emplace_back(title_of(*servers.front()), "why this server", how);

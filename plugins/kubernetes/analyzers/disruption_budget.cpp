@@ -6,7 +6,7 @@ namespace belay::kubernetes {
 
 diagnosis analyze_disruption_budget(const json::value& budget, object_cache& cache) {
     if (number_at(budget, "status.disruptionsAllowed") > 0)
-        return diagnosis::well({cause::disruption_blocked});
+        return diagnosis::healthy({cause::disruption_blocked});
     const std::int64_t expected = number_at(budget, "status.expectedPods");
     if (expected == 0)
         return {};

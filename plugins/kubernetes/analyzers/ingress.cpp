@@ -29,13 +29,17 @@ std::vector<ingress_backend> backends_of(const json::value& ingress) {
     return backends;
 }
 
+/// The number of the Service's port that the backend names, or 0 if it has no such port.
+std::int64_t backend_port(const json::value& service, const json::value& backend) {
+    const std::int64_t number = number_at(backend, "port.number");
+    if (number != 0)
+        return has_service_port(service, number) ? number : 0;
+    return number_at(
+        item_with(list_at(service, "spec.ports"), "name", text_at(backend, "port.name")), "port");
+}
+
 bool lacks_port(const json::value& service, const json::value& backend) {
-    const std::string_view name = text_at(backend, "port.name");
-    return text_at(service, "spec.type") != "ExternalName" &&
-           std::ranges::none_of(list_at(service, "spec.ports"), [&](const json::value& port) {
-               return name.empty() ? number_at(port, "port") == number_at(backend, "port.number")
-                                   : text_at(port, "name") == name;
-           });
+    return text_at(service, "spec.type") != "ExternalName" && backend_port(service, backend) == 0;
 }
 
 finding wrong_port(const json::value& ingress, const ingress_backend& backend,
@@ -60,8 +64,8 @@ diagnosis analyze_ingress(const json::value& ingress, object_cache& cache) {
     const std::string_view ns = namespace_of(ingress);
     const std::vector<ingress_backend> backends = backends_of(ingress);
     diagnosis found{.ruled_out = backends.empty() ? cause_set() : cause_set{cause::bad_address},
-                    .looks_well = !backends.empty() &&
-                                  !list_at(ingress, "status.loadBalancer.ingress").empty()};
+                    .looks_healthy = !backends.empty() &&
+                                     !list_at(ingress, "status.loadBalancer.ingress").empty()};
     std::vector<route> routes;
     for (const ingress_backend& backend : backends) {
         const std::string name(text_at(*backend.service, "name"));
@@ -73,8 +77,10 @@ diagnosis analyze_ingress(const json::value& ingress, object_cache& cache) {
         if (service && lacks_port(*service, *backend.service)) {
             wrong = wrong_port(ingress, backend, *service, written);
         } else if (service) {
-            found.looks_well &= diagnose(*service, cache).is_healthy();
+            found.looks_healthy &= diagnose(*service, cache).is_healthy();
             found.depends_on.push_back(target_of(*service));
+            found.used_addresses.insert(
+                address_key(target_of(*service), backend_port(*service, *backend.service)));
         } else if (cache.is_absent("Service", ns, name)) {
             wrong = make_finding(ingress, cause::bad_address, "unknown_service",
                                  {written, {"Service/" + name, "metadata.name", "does not exist"}});

@@ -29,14 +29,14 @@ std::optional<instant> started_at(const json::value* job) {
 diagnosis diagnose_failed_job(const json::value& job, const pod_tally& pods, object_cache& cache) {
     diagnosis found = pods.failed.empty() ? diagnosis() : diagnose(*pods.failed.back(), cache);
     const json::value& failed = condition_of(job, "Failed");
-    static const wording reasons[]{{"deadline_exceeded", {"DeadlineExceeded"}},
-                                   {"backoff_limit", {"BackoffLimitExceeded"}}};
+    static const subcause_keywords reasons[]{{"deadline_exceeded", {"DeadlineExceeded"}},
+                                             {"backoff_limit", {"BackoffLimitExceeded"}}};
     finding own = make_finding(
         cache.top_owner(job), cause::job_failed, subcause_in(text_at(failed, "reason"), reasons),
         {observe_condition(job, "Failed"), observe(job, "spec.activeDeadlineSeconds")});
     own.is_symptom = !found.findings.empty();
     found.add(std::move(own));
-    found.unwell = true;
+    found.unhealthy = true;
     const auto since = time_at(failed, "lastTransitionTime");
     if (!cache.owner_of(job) && since && *since + 24h < cache.now())
         for (finding& one : found.findings)
@@ -48,7 +48,7 @@ diagnosis diagnose_failed_job(const json::value& job, const pod_tally& pods, obj
 
 diagnosis analyze_job(const json::value& job, object_cache& cache) {
     if (condition_holds(job, "Complete"))
-        return diagnosis::well(pod_causes | cause_set{cause::job_failed, cause::suspended});
+        return diagnosis::healthy(pod_causes | cause_set{cause::job_failed, cause::suspended});
     if (is_suspended(job))
         return diagnosis::of(suspension_of(job), {cause::job_failed});
     const pod_tally pods = tally_pods(job, true, cache);
@@ -66,10 +66,10 @@ diagnosis analyze_job(const json::value& job, object_cache& cache) {
     if (found.findings.empty() && !pods.failed.empty() && (pods.live == 0 || keeps_failing))
         found.merge(diagnose(*pods.failed.back(), cache));
     if (const auto started = started_at(&job);
-        !found.shows_trouble() && started && *started + 24h < cache.now())
+        !found.has_problems() && started && *started + 24h < cache.now())
         found.unexplained.emplace_back(title_of(job), "not finished, and started at",
                                        time_text(*started));
-    found.ruled_out = found.ruled_out | cause_set{cause::job_failed, cause::suspended};
+    found.rule_out({cause::job_failed, cause::suspended});
     return found;
 }
 
@@ -86,13 +86,13 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
             break;
         const diagnosis& own = diagnose(*job, cache);
         found.merge(own);
-        found.looks_well = own.looks_well;
+        found.looks_healthy = own.looks_healthy;
         found.ruled_out = job == jobs.front() ? own.ruled_out : found.ruled_out & own.ruled_out;
         if (ended)
             break;
     }
     if (!cache.list("Job", namespace_of(cron_job)).is_complete()) {
-        found.looks_well = false;
+        found.looks_healthy = false;
         found.ruled_out = {};
     }
     const auto events = cache.events_of(cron_job);
@@ -102,9 +102,11 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
     });
     if (warning)
         found.unexplained.push_back(observe(*warning));
+    if (auto gap = cache.missing_events(cron_job))
+        found.gaps.push_back(std::move(*gap));
     if (is_suspended(cron_job))
         found.add(suspension_of(cron_job));
-    found.ruled_out = found.ruled_out | cause_set{cause::suspended};
+    found.rule_out({cause::suspended});
     return found;
 }
 

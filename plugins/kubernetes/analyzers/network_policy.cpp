@@ -18,7 +18,7 @@ constexpr direction inbound{"Ingress", "spec.ingress", "from", "ingress_denied"}
 constexpr direction outbound{"Egress", "spec.egress", "to", "egress_denied"};
 
 objects policies_on(const json::value& pod, const direction& way, object_cache& cache) {
-    objects policies = cache.list("NetworkPolicy", namespace_of(pod)).items;
+    objects policies = cache.selecting("NetworkPolicy", namespace_of(pod), pod_labels(pod));
     std::erase_if(policies, [&](const json::value* policy) {
         const json::array& types = list_at(*policy, "spec.policyTypes");
         const bool applies = types.empty()

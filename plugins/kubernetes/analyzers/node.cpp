@@ -1,16 +1,27 @@
 #include "analyzers/rules.hpp"
 
 namespace belay::kubernetes {
+namespace {
 
-diagnosis analyze_node(const json::value& node, object_cache& /*cache*/) {
+/// A node that an autoscaler removes, or that has just joined, is expected not to be ready.
+bool is_leaving_or_joining(const json::value& node, std::string_view fault, object_cache& cache) {
+    const json::array& taints = list_at(node, "spec.taints");
+    return is_terminating(node) ||
+           item_with(taints, "key", "ToBeDeletedByClusterAutoscaler").is_object() ||
+           (fault == "network_not_ready" && is_younger_than(2min, node, cache));
+}
+
+} // namespace
+
+diagnosis analyze_node(const json::value& node, object_cache& cache) {
     const json::value& ready = condition_of(node, "Ready");
     const std::string_view state = text_at(ready, "status");
     diagnosis found;
     const auto add = [&](cause which, std::string_view subcause, std::string_view condition) {
         finding fault = make_finding(node, which, subcause, {observe_condition(node, condition)});
-        fault.harm = harm::latent;
+        fault.harm = is_leaving_or_joining(node, subcause, cache) ? harm::none : harm::latent;
         found.add(std::move(fault));
-        found.unwell = true;
+        found.unhealthy = true;
     };
     if (state == "Unknown") {
         // Its other conditions are then stale.
@@ -18,7 +29,7 @@ diagnosis analyze_node(const json::value& node, object_cache& /*cache*/) {
         return found;
     }
     if (state == "False") {
-        static const wording faults[]{
+        static const subcause_keywords faults[]{
             {"runtime_down",
              {"runtime is down", "runtime status check", "PLEG is not healthy",
               "container runtime not ready"}},
@@ -35,7 +46,7 @@ diagnosis analyze_node(const json::value& node, object_cache& /*cache*/) {
         if (condition_holds(node, condition))
             add(cause::node_pressure, subcause, condition);
     found.ruled_out = {cause::node_not_ready, cause::node_pressure};
-    found.looks_well = !true_at(node, "spec.unschedulable");
+    found.looks_healthy = !true_at(node, "spec.unschedulable");
     return found;
 }
 

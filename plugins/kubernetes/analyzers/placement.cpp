@@ -2,11 +2,9 @@
 // are judged too.
 #include "analyzers/node_fit.hpp"
 #include "analyzers/rules.hpp"
+#include "analyzers/scheduler_message.hpp"
 #include "cluster/selector.hpp"
-#include "engine/addresses.hpp"
 #include "engine/fixes.hpp"
-
-#include <re2/re2.h>
 
 namespace belay::kubernetes {
 namespace {
@@ -20,41 +18,33 @@ class placement_rules {
 public:
     placement_rules(const json::value& pod, observation objection, object_cache& cache)
         : pod_(pod), spec_(pod_spec(pod)), objection_(std::move(objection)),
-          message_(objection_.value.substr(0, objection_.value.find("preemption:"))), cache_(cache),
-          nodes_(cache.list("Node", "")) {
+          message_(objection_.value), cache_(cache), nodes_(cache.list("Node", "")) {
         for (const json::value* node : nodes_.items)
             if (matches_node_selector(spec_, *node) && matches_node_affinity(spec_, *node))
-                wanted_.push_back(node);
+                matching_.push_back(node);
     }
 
     /// Taints and selectors are filtered first. A node with any other objection is one that the
     /// pod may use, so that objection outranks the other nodes'.
     diagnosis judge() const {
-        static const wording later_filters[]{
-            {"pod_anti_affinity", {"anti-affinity rules"}},
-            {"pod_affinity", {"pod affinity"}},
-            {"topology_spread", {"topology spread"}},
-            {"volume_node_conflict",
-             {"volume node affinity", "Volume's node affinity", "volume zone"}},
-            {"host_port_taken", {"free ports"}}};
-        const std::string_view placement = subcause_in(message_, later_filters);
-        if (mentions(message_, {"Insufficient ", "Too many pods", "max volume count"})) {
+        const std::string_view placement = message_.later_filter();
+        if (!message_.scarcest_resource().empty()) {
             if (placement != "pod_anti_affinity")
                 return lack_of_room();
             // More room would not help if the nodes that lack it are excluded anyway.
             if (!nodes_.is_complete() || !cache_.list("Pod", namespace_of(pod_)).is_complete())
-                return open();
-            if (!anti_affinity_excludes(pod_, with_obstacle(wanted_, obstacle::none), cache_))
+                return inconclusive();
+            if (!anti_affinity_excludes(pod_, with_obstacle(matching_, obstacle::none), cache_))
                 return lack_of_room();
         }
         if (!placement.empty())
             return misplaced(placement, {observe(pod_, "spec.affinity"),
                                          observe(pod_, "spec.topologySpreadConstraints")});
-        return has_only_early_objections() ? by_nodes() : open();
+        return message_.has_only_early_objections() ? by_nodes() : inconclusive();
     }
 
 private:
-    diagnosis open() const { return diagnosis::inconclusive({objection_}); }
+    diagnosis inconclusive() const { return diagnosis::inconclusive({objection_}); }
 
     diagnosis conclude(cause which, std::string_view subcause, evidence seen) const {
         seen.insert(seen.begin(), objection_);
@@ -66,34 +56,7 @@ private:
         return conclude(cause::placement_mismatch, subcause, std::move(seen));
     }
 
-    bool has_only_early_objections() const {
-        static const RE2 next(R"([:,] \d+ ([^,]+))");
-        re2::StringPiece rest(message_);
-        bool any = false;
-        for (std::string objection; RE2::FindAndConsume(&rest, next, &objection); any = true)
-            if (!mentions(objection, {"taint", "were unschedulable", "node affinity",
-                                      "node selector", "NodeAffinity", "were not ready"}))
-                return false;
-        return any;
-    }
-
     diagnosis lack_of_room() const {
-        // The resource that the most nodes lack.
-        static const RE2 next(
-            R"((\d+) (Insufficient [\w./-]*\w|Too many pods|node\(s\) exceed max))");
-        static const wording resources[]{{"insufficient_cpu", {"Insufficient cpu"}},
-                                         {"insufficient_memory", {"Insufficient memory"}},
-                                         {"insufficient_storage", {"ephemeral-storage"}},
-                                         {"too_many_pods", {" pods"}},
-                                         {"volume_limit", {"exceed max"}},
-                                         {"insufficient_extended_resource", {"Insufficient"}}};
-        re2::StringPiece rest(message_);
-        std::pair<int, std::string> most;
-        for (std::pair<int, std::string> one;
-             RE2::FindAndConsume(&rest, next, &one.first, &one.second);)
-            if (one.first > most.first)
-                most = one;
-
         evidence seen{observe(pod_, "spec.resources.requests")};
         for (const std::string list : {"initContainers", "containers"})
             for (const json::value& spec : list_at(spec_, list))
@@ -101,9 +64,9 @@ private:
                     title_of(pod_),
                     fmt::format("spec.{}[{}].resources.requests", list, text_at(spec, "name")),
                     plain_text(value_at(spec, "resources.requests")));
-        if (const objects usable = with_obstacle(wanted_, obstacle::none); !usable.empty())
+        if (const objects usable = with_obstacle(matching_, obstacle::none); !usable.empty())
             seen.push_back(observe(*usable.front(), "status.allocatable"));
-        return conclude(cause::insufficient_resources, subcause_in(most.second, resources), seen);
+        return conclude(cause::insufficient_resources, message_.scarcest_resource(), seen);
     }
 
     obstacle obstacle_on(const json::value& node) const {
@@ -138,11 +101,10 @@ private:
 
     diagnosis by_nodes() const {
         // A taint may mean that the node is down, which only the node can tell.
-        if (!nodes_.is_complete() && (wanted_.empty() || nodes_.error))
-            return mentions(message_, {"taint", "not ready"}) && !names_own_taints_only()
-                       ? open()
-                       : misplaced("", placement_fields());
-        objects meant = among_candidates(wanted_);
+        if (!nodes_.is_complete() && (matching_.empty() || nodes_.error))
+            return message_.may_mean_node_fault() ? inconclusive()
+                                                  : misplaced("", placement_fields());
+        objects meant = among_candidates(matching_);
         // A pod that is pinned to a node by its name means that node, whatever its labels are now.
         const auto pinned = std::ranges::find(
             nodes_.items, text_field(map_at(spec_, "nodeSelector"), "kubernetes.io/hostname"),
@@ -159,17 +121,12 @@ private:
         const objects tainted = with_obstacle(meant, obstacle::taint);
         // The nodes have changed since the scheduler looked, or its view had others.
         if (!with_obstacle(meant, obstacle::none).empty())
-            return mentions(message_, {"node.kubernetes.io/"}) ? open()
-                                                               : misplaced("", placement_fields());
+            return message_.names_built_in_taint() ? inconclusive()
+                                                   : misplaced("", placement_fields());
         // A pod that ran before a cordon never needed the tainted nodes.
         if (!cordoned.empty() && (tainted.empty() || cordoned.size() >= tainted.size()))
             return cordon(cordoned);
         return tainted.empty() ? misplaced("", placement_fields()) : taint(tainted);
-    }
-
-    /// Older schedulers name each taint. Kubernetes' own ones mark a node's faults.
-    bool names_own_taints_only() const {
-        return mentions(message_, {"taint {"}) && !mentions(message_, {"{node.kubernetes.io/"});
     }
 
     evidence placement_fields() const {
@@ -180,9 +137,7 @@ private:
         diagnosis all{.ruled_out = {cause::not_scheduled}};
         for (const json::value* node :
              std::span(nodes).first(std::min(nodes.size(), nodes_shown))) {
-            finding found = diagnose(*node, cache_).findings.front();
-            found.harm = harm::degraded;
-            found.affects = {target_of(pod_)};
+            finding found = as_suffered_by(pod_, diagnose(*node, cache_).findings.front());
             found.seen.push_back(objection_);
             all.add(std::move(found));
         }
@@ -196,7 +151,7 @@ private:
     }
 
     diagnosis unmatched_labels() const {
-        if (nodes_.items.empty() || !mentions(message_, {"affinity", "selector", "NodeAffinity"}))
+        if (nodes_.items.empty() || !message_.objects_to_labels())
             return misplaced("", placement_fields());
         if (!fits_no_labels(spec_))
             return misplaced("node_affinity_unmatched", placement_fields());
@@ -215,7 +170,7 @@ private:
         return made;
     }
 
-    /// The selector with its slips of spelling corrected. Adds the values that nodes have.
+    /// The selector with its typos corrected. Adds the values that nodes have.
     json::object nearest_selector(evidence& seen) const {
         json::object selector;
         for (const json::key_value_pair& wanted : map_at(spec_, "nodeSelector")) {
@@ -232,9 +187,10 @@ private:
                         near.emplace(label.key(), own);
                 }
             }
-            seen.emplace_back("Nodes",
-                              fmt::format("metadata.labels[{}]", std::string_view(wanted.key())),
-                              values.empty() ? "on none" : fmt::to_string(fmt::join(values, ", ")));
+            seen.emplace_back(
+                "Nodes", fmt::format("metadata.labels[{}]", std::string_view(wanted.key())),
+                values.empty() ? "no node has this label"
+                               : fmt::format("values on some nodes: {}", fmt::join(values, ", ")));
             if (near.size() == 1)
                 selector[near.begin()->first] = near.begin()->second;
             else
@@ -300,10 +256,10 @@ private:
     const json::value& pod_;
     const json::value& spec_;
     const observation objection_;
-    const std::string message_;
+    const scheduler_message message_;
     object_cache& cache_;
     const object_list& nodes_;
-    objects wanted_; // The nodes that have the labels which it asks for.
+    objects matching_; // The nodes that have the labels which it asks for.
 };
 
 } // namespace

@@ -4,6 +4,17 @@
 namespace belay::kubernetes {
 namespace {
 
+/// The node controller records an event on each pod of a node that it has lost.
+diagnosis diagnose_unread_node(const json::value& pod, object_cache& cache) {
+    const auto events = cache.events_of(pod);
+    if (events && !events->empty() && events->back().reason == "NodeNotReady" && !is_ready(pod))
+        return diagnosis::inconclusive({observe(events->back())});
+    diagnosis unknown;
+    if (auto gap = cache.gap_in("Node", ""))
+        unknown.gaps.push_back(std::move(*gap));
+    return unknown;
+}
+
 /// Finds `node_not_ready`, rules it out, or leaves it open.
 diagnosis diagnose_own_node(const json::value& pod, object_cache& cache) {
     const std::string_view name = text_at(pod, "spec.nodeName");
@@ -11,16 +22,14 @@ diagnosis diagnose_own_node(const json::value& pod, object_cache& cache) {
         return {.ruled_out = {cause::node_not_ready}};
     const json::value* node = cache.find("Node", "", name);
     if (!node)
-        return {};
+        return diagnose_unread_node(pod, cache);
     const diagnosis& state = diagnose(*node, cache);
     const finding* down = state.find(cause::node_not_ready);
     if (!down)
         return {.ruled_out = state.ruled_out & cause_set{cause::node_not_ready}};
-    finding found = *down;
-    found.harm = harm::degraded;
-    found.affects = {target_of(pod)};
     // A node that is down reports nothing, so the containers' states are stale.
-    return diagnosis::of(std::move(found), scheduling_causes | admission_causes | removal_causes);
+    return diagnosis::of(as_suffered_by(pod, *down),
+                         scheduling_causes | admission_causes | removal_causes);
 }
 
 /// `deletionTimestamp` is the end of the grace period, not the time of the request.
@@ -45,7 +54,7 @@ diagnosis diagnose_deletion(const json::value& pod, instant deadline, const diag
 }
 
 std::string_view eviction_subcause(std::string_view message) {
-    static const wording kinds[]{
+    static const subcause_keywords kinds[]{
         {"storage_limit", {"exceeds the total limit", "exceeded its local ephemeral", "EmptyDir"}},
         {"node_memory", {"resource: memory", "MemoryPressure"}},
         {"node_disk", {"resource: ephemeral-storage", "resource: inodes", "DiskPressure"}}};
@@ -98,7 +107,7 @@ diagnosis diagnose_containers(const json::value& pod, object_cache& cache) {
     }
     // One container is often unready because another is down.
     const auto is_down = [](const finding& one) {
-        return container_causes.contains(one.cause) && one.harm >= harm::degraded &&
+        return container_causes.contains(one.cause) && one.is_incident() &&
                one.cause != cause::readiness_probe_failing;
     };
     if (all.find(cause::readiness_probe_failing) && std::ranges::any_of(all.findings, is_down)) {
@@ -110,14 +119,14 @@ diagnosis diagnose_containers(const json::value& pod, object_cache& cache) {
     return all;
 }
 
-/// A pod that is ready or has succeeded is well, unless a warning is newer than that.
+/// A pod that is ready or has succeeded is healthy, unless a warning is newer than that.
 void check_fresh_warnings(const json::value& pod, diagnosis& found, object_cache& cache) {
     const auto events = cache.events_of(pod);
-    if (!events && was_refused_or_failed(events.error())) {
-        found.gaps.emplace_back(title_of(pod), "events", events.error().message);
+    if (auto gap = cache.missing_events(pod)) {
+        found.gaps.push_back(std::move(*gap));
         found.ruled_out = found.ruled_out - cause_set{cause::readiness_probe_failing};
     }
-    found.looks_well = true;
+    found.looks_healthy = true;
     const event* warning = last_event(events, [](const event& one) { return one.warning; });
     if (!warning || has_finished(pod) || warning->time + 10min < cache.now())
         return;
@@ -134,17 +143,20 @@ void check_fresh_warnings(const json::value& pod, diagnosis& found, object_cache
                           cause_set{cause::readiness_probe_failing, cause::liveness_probe_failing};
 }
 
-/// With no container at fault, and yet not ready.
+/// A pod that is not ready, although no container is at fault.
 diagnosis diagnose_stalled(const json::value& pod, object_cache& cache) {
     const bool pending = text_at(pod, "status.phase") == "Pending";
-    if (diagnosis setup = pending ? diagnose_setup(pod, cache) : diagnosis(); setup.shows_trouble())
+    if (diagnosis setup = pending ? diagnose_setup(pod, cache) : diagnosis(); setup.has_problems())
         return setup;
     evidence seen{observe(pod, "status.phase"), observe(pod, "status.message"),
                   observe_condition(pod, "Ready")};
     const auto events = cache.events_of(pod);
     if (const event* warning = last_event(events, [](const event& one) { return one.warning; }))
         seen.push_back(observe(*warning));
-    return diagnosis::inconclusive(std::move(seen));
+    diagnosis stalled = diagnosis::inconclusive(std::move(seen));
+    if (auto gap = cache.missing_events(pod))
+        stalled.gaps.push_back(std::move(*gap));
+    return stalled;
 }
 
 diagnosis diagnose_placed(const json::value& pod, object_cache& cache) {
@@ -152,12 +164,12 @@ diagnosis diagnose_placed(const json::value& pod, object_cache& cache) {
     diagnosis found =
         succeeded ? diagnosis{.ruled_out = container_causes} : diagnose_containers(pod, cache);
     const bool serves = succeeded || is_ready(pod);
-    if (!found.shows_trouble() && serves)
+    if (!found.has_problems() && serves)
         check_fresh_warnings(pod, found, cache);
-    else if (!found.shows_trouble())
+    else if (!found.has_problems())
         found = diagnose_stalled(pod, cache);
-    found.unwell = !serves;
-    found.ruled_out = found.ruled_out | scheduling_causes | admission_causes | removal_causes;
+    found.unhealthy = !serves || !found.findings.empty();
+    found.rule_out(scheduling_causes | admission_causes | removal_causes);
     return found;
 }
 
@@ -185,12 +197,12 @@ diagnosis analyze_pod(const json::value& pod, object_cache& cache) {
     if (const auto deadline = time_at(pod, "metadata.deletionTimestamp"))
         return diagnose_deletion(pod, *deadline, node, cache);
     if (has_finished(pod) || !text_at(pod, "status.reason").empty()) {
-        if (diagnosis removal = diagnose_removal(pod, cache); removal.shows_trouble()) {
-            removal.unwell = true;
+        if (diagnosis removal = diagnose_removal(pod, cache); removal.has_problems()) {
+            removal.unhealthy = true;
             return removal;
         }
     }
-    if (!node.findings.empty())
+    if (node.has_problems())
         return node;
 
     const bool placed = !text_at(pod, "spec.nodeName").empty() || has_finished(pod) ||
@@ -199,7 +211,8 @@ diagnosis analyze_pod(const json::value& pod, object_cache& cache) {
     if (!placed && !is_ready(pod))
         return diagnose_scheduling(pod, cache);
     diagnosis found = diagnose_placed(pod, cache);
-    found.ruled_out = found.ruled_out | node.ruled_out;
+    found.merge(node);
+    found.rule_out(node.ruled_out);
     return found;
 }
 

@@ -77,14 +77,15 @@ void add_rollout(finding& found, const json::value& deployment, object_cache& ca
                             fmt::to_string(fmt::join(changes, "\n")));
     found.seen.emplace_back(title_of(before), "status.readyReplicas",
                             std::to_string(number_at(before, "status.readyReplicas")));
-    if (found.fix_tested || serving == sets.end() || found.cause == cause::suspended)
+    if (found.fix_tested || is_one_of(found.cause, {cause::suspended, cause::dependency_failing}))
         return;
     const auto undo_to = [&](const json::value& set) {
         return fmt::format("{} --to-revision={}", kubectl("rollout undo", target_of(deployment)),
                            revision_number(set));
     };
     found.steps.push_back(
-        {fmt::format("Or go back to revision {}, which still serves.", revision_number(before)),
+        {fmt::format("Or go back to revision {}, {}.", revision_number(before),
+                     serving == sets.end() ? "if that one worked" : "which still serves"),
          undo_to(before)});
     found.rollback.push_back({"Return to the newer revision.", undo_to(newest)});
 }

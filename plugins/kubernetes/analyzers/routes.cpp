@@ -3,7 +3,6 @@
 // left with no route at all.
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
 #include "support/text/ascii.hpp"
 
 #include <re2/re2.h>
@@ -109,7 +108,7 @@ std::optional<finding> check_routes(const json::value& subject, const std::vecto
     if (crossed.empty() || conforming < least_conforming_routes * crossed.size())
         return std::nullopt;
     const auto [wrong, meant] = crossed.front();
-    if (!diagnose(*meant, cache).looks_well)
+    if (!diagnose(*meant, cache).looks_healthy)
         return std::nullopt;
     const std::string leads = fmt::format("{} leads to {}", wrong->path, wrong->service);
     finding found = make_finding(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzers/analyzers.hpp"
+#include "engine/addresses.hpp"
 #include "engine/container.hpp"
 
 #include <fmt/format.h>
@@ -9,8 +10,6 @@
 #include <array>
 
 namespace belay::kubernetes {
-
-using namespace std::chrono_literals;
 
 // What can be wrong with a pod, by the stage of its life.
 inline constexpr cause_set scheduling_causes{cause::not_scheduled, cause::insufficient_resources,
@@ -29,14 +28,15 @@ inline constexpr cause_set admission_causes{cause::quota_exceeded, cause::creati
 inline constexpr cause_set pod_causes = scheduling_causes | container_causes | removal_causes |
                                         admission_causes | cause_set{cause::node_not_ready};
 
-/// A name for each group of words. The first row with a word in the text decides.
-struct wording {
+/// A row of a table that classifies a message. The first row with a word in the text decides.
+struct subcause_keywords {
     std::string_view subcause;
     std::vector<std::string_view> words;
 };
 
-inline std::string_view subcause_in(std::string_view text, std::span<const wording> rows) {
-    for (const wording& row : rows)
+inline std::string_view subcause_in(std::string_view text,
+                                    std::span<const subcause_keywords> rows) {
+    for (const subcause_keywords& row : rows)
         for (const std::string_view word : row.words)
             if (text.find(word) != text.npos)
                 return row.subcause;
@@ -45,6 +45,20 @@ inline std::string_view subcause_in(std::string_view text, std::span<const wordi
 
 inline std::chrono::seconds age_of(const json::value& object, const object_cache& cache) {
     return cache.now() - time_at(object, "metadata.creationTimestamp").value_or(cache.now());
+}
+
+/// False if its age is not known.
+inline bool is_younger_than(std::chrono::seconds age, const json::value& object,
+                            const object_cache& cache) {
+    return time_at(object, "metadata.creationTimestamp") > cache.now() - age;
+}
+
+/// A node's or a claim's finding, as that of a pod which it holds up.
+inline finding as_suffered_by(const json::value& pod, finding found) {
+    if (found.harm == harm::latent)
+        found.harm = harm::degraded;
+    found.affects = {target_of(pod)};
+    return found;
 }
 
 // Pods
@@ -62,8 +76,11 @@ diagnosis diagnose_placement(const json::value& pod, observation objection, obje
 /// The pod's claims that are missing or have no volume.
 diagnosis diagnose_claims(const json::value& pod, object_cache& cache);
 
-/// A pod on a node, none of whose containers has begun or says why.
+/// A pod that has a node and no started container: its volumes or its sandbox hold it up.
 diagnosis diagnose_setup(const json::value& pod, object_cache& cache);
+
+/// Whether the volume is reserved for this claim, or named as it is: "data-pv" for "data-pvc".
+bool is_meant_for(const json::value& volume, std::string_view ns, std::string_view claim);
 
 // Containers
 
@@ -82,28 +99,33 @@ diagnosis diagnose_waiting_init(container& one);
 const event* probe_kill(container& one, const std::string& run);
 diagnosis diagnose_probe_kill(container& one, const event& kill, evidence seen);
 
+/// A container that is ready now, long after its start, and whose probe keeps failing.
+diagnosis diagnose_flapping(container& one);
+
+/// Tells whether the probe in this field or the program is at fault, and offers a fix for a probe.
+/// `failure` is the probe's latest event, or null.
+finding probe_finding(container& one, const std::string& field, const event* failure,
+                      const reading<log_digest>& log, evidence seen);
+
 // Calls from one workload to another
 
 /// What the failures in a log say of the pod's dependencies. `is_failing` tells that the container
-/// is unwell, so that one line is enough.
+/// is unhealthy, so that one line is enough.
 diagnosis diagnose_calls(const json::value& pod, std::string_view container, const log_digest& log,
                          bool is_failing, object_cache& cache);
 
 /// Adds a finding on a failing container, as a symptom if its log shows a cause behind it.
 diagnosis with_calls(container& one, finding symptom, const reading<log_digest>& log);
 
-/// A database's refusal in a client's log.
-finding database_finding(const json::value& pod, const log_match& refusal, const objects& named,
-                         evidence seen, object_cache& cache);
+/// A database's refusal, as this container reports it. `named` has the Services in its addresses.
+finding database_finding(const json::value& pod, std::string_view container,
+                         const log_match& refusal, const objects& named, object_cache& cache);
 
 /// Addresses in the pod's variables that lead nowhere.
 diagnosis diagnose_addresses(const json::value& pod, object_cache& cache);
 
-struct address;
-
-/// For an address whose Service is absent, or lacks the port. Nothing if it may be right.
-std::optional<finding> check_address(const json::value& pod, const address& used,
-                                     object_cache& cache);
+/// Has a finding if the address's Service is absent, or lacks the port.
+diagnosis diagnose_address(const json::value& pod, const address& used, object_cache& cache);
 
 /// Sets the pod's DNS policy back to the cluster's.
 void offer_dns_fix(finding& found, const json::value& pod, object_cache& cache);
@@ -139,10 +161,17 @@ struct pod_tally {
     objects failed{};                    ///< Oldest first.
 };
 
+/// With `may_adopt`, a workload that owns no pod counts the ownerless ones that it selects.
 pod_tally tally_pods(const json::value& workload, bool may_adopt, object_cache& cache);
 
-/// Why a controller that lacks pods may not create them.
+/// A workload that wants no pods.
+diagnosis diagnose_no_replicas(const json::value& workload, object_cache& cache);
+
+/// Why the API server refuses the pods that a controller lacks.
 diagnosis diagnose_admission(const json::value& workload, object_cache& cache);
+
+/// What is left of a resource, or nothing if the quota does not limit it.
+std::optional<double> room_in(const json::value& quota, std::string_view resource);
 
 /// A quota that has no room for more of one of these, or null.
 const json::value* full_quota(std::string_view ns,
@@ -159,13 +188,10 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
 
 enum class endpoints : std::uint8_t { unread, none, unready, ready };
 
-/// The best that the control plane has for it.
+/// The state of its readiest endpoint, by its Endpoints and EndpointSlices.
 endpoints endpoints_of(const json::value& service, object_cache& cache);
 
 /// The workloads whose pods it selects, or would.
 objects workloads_behind(const json::value& service, object_cache& cache);
-
-/// The number of a port that is given by number or by name; 0 for a name that is not declared.
-std::int64_t port_number(const json::value& port, const json::value& container_spec);
 
 } // namespace belay::kubernetes

@@ -5,27 +5,29 @@ namespace belay::kubernetes {
 namespace {
 
 /// A scheduler answers within a second or so.
-constexpr std::chrono::seconds scheduler_delay(30);
+constexpr std::chrono::seconds scheduler_delay(10);
 
 std::string_view scheduler_of(const json::value& pod) {
     const std::string_view name = text_at(pod, "spec.schedulerName");
     return name.empty() ? "default-scheduler" : name;
 }
 
-/// When the newest pod that this scheduler has placed was made.
+/// When this pod's scheduler last placed a pod in its namespace.
 std::optional<instant> last_placed(const json::value& pod, object_cache& cache) {
     return cache.memoize(fmt::format("placed {}/{}", namespace_of(pod), scheduler_of(pod)), [&] {
         std::optional<instant> newest;
         for (const json::value* other : cache.list("Pod", namespace_of(pod)).items)
             if (!text_at(*other, "spec.nodeName").empty() &&
                 scheduler_of(*other) == scheduler_of(pod))
-                newest = std::max(newest, time_at(*other, "metadata.creationTimestamp"));
+                newest =
+                    std::max({newest, time_at(*other, "metadata.creationTimestamp"),
+                              time_at(condition_of(*other, "PodScheduled"), "lastTransitionTime")});
         return newest;
     });
 }
 
 /// No scheduler has said anything of the pod.
-diagnosis diagnose_silence(const json::value& pod, object_cache& cache) {
+diagnosis diagnose_unanswered(const json::value& pod, object_cache& cache) {
     evidence seen{observe_condition(pod, "PodScheduled"),
                   observe(pod, "metadata.creationTimestamp"), observe(pod, "spec.schedulerName")};
     const auto created = time_at(pod, "metadata.creationTimestamp");
@@ -34,10 +36,11 @@ diagnosis diagnose_silence(const json::value& pod, object_cache& cache) {
     };
     // The scheduler waits ten minutes for a volume, and writes nothing until then.
     const bool may_wait = std::ranges::any_of(list_at(pod, "spec.volumes"), is_claim) &&
-                          !diagnose_claims(pod, cache).looks_well;
-    if (condition_of(pod, "PodScheduled").is_object() || !cache.events_of(pod) || may_wait ||
+                          !diagnose_claims(pod, cache).looks_healthy;
+    if (condition_of(pod, "PodScheduled").is_object() || cache.missing_events(pod) || may_wait ||
         text_at(pod, "status.phase") != "Pending" || age_of(pod, cache) < scheduler_delay ||
-        cache.list("Pod", namespace_of(pod)).error || last_placed(pod, cache) > *created + 10s)
+        !cache.list("Pod", namespace_of(pod)).is_complete() ||
+        last_placed(pod, cache) > *created + 5s)
         return diagnosis::inconclusive(std::move(seen));
     seen.emplace_back(title_of(pod), "events",
                       "none from a scheduler by " + time_text(cache.now()));
@@ -45,6 +48,19 @@ diagnosis diagnose_silence(const json::value& pod, object_cache& cache) {
     return diagnosis::of(pod_finding(pod, cache, cause::not_scheduled,
                                      usual ? "scheduler_down" : "scheduler_missing", seen),
                          {});
+}
+
+/// A placeholder has a negative priority, and is meant to wait for room. So is a pod for which an
+/// autoscaler has just ordered a node.
+bool is_expected_to_wait(const json::value& pod, object_cache& cache) {
+    const auto events = cache.events_of(pod);
+    const event* scaling = last_event(events, [](const event& one) {
+        return is_one_of(one.reason,
+                         {"TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp", "Nominated"});
+    });
+    return number_at(pod, "spec.priority") < 0 ||
+           (scaling && is_one_of(scaling->reason, {"TriggeredScaleUp", "Nominated"}) &&
+            is_younger_than(10min, pod, cache));
 }
 
 diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
@@ -76,7 +92,7 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
         return claims;
     }
     if (!objection)
-        return diagnose_silence(pod, cache);
+        return diagnose_unanswered(pod, cache);
 
     // A controller's pods are alike, and each would be compared with every node.
     const json::value* owner = cache.owner_of(pod);
@@ -85,8 +101,11 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
         fmt::format("unplaced {}/{} {}", namespace_of(pod), title_of(alike ? *owner : pod),
                     objection->value.substr(objection->value.find("0/") + 1)),
         [&] { return diagnose_placement(pod, *objection, cache); });
-    for (finding& one : found.findings)
+    for (finding& one : found.findings) {
         one.affects = {target_of(pod)};
+        if (scheduling_causes.contains(one.cause) && is_expected_to_wait(pod, cache))
+            one.harm = harm::latent;
+    }
     return found;
 }
 
@@ -94,9 +113,9 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
 
 diagnosis diagnose_scheduling(const json::value& pod, object_cache& cache) {
     diagnosis found = diagnose_unplaced(pod, cache);
-    found.unwell = true;
-    found.ruled_out = found.ruled_out | admission_causes | removal_causes |
-                      (container_causes - cause_set{cause::volume_unbound});
+    found.unhealthy = true;
+    found.rule_out(admission_causes | removal_causes |
+                   (container_causes - cause_set{cause::volume_unbound}));
     return found;
 }
 

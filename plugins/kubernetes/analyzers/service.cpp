@@ -1,7 +1,5 @@
 #include "analyzers/rules.hpp"
 
-#include "engine/addresses.hpp"
-
 namespace belay::kubernetes {
 namespace {
 
@@ -29,7 +27,7 @@ diagnosis diagnose_backends(const json::value& service, object_cache& cache) {
     if (selector.empty()) {
         const endpoints state = endpoints_of(service, cache);
         if (is_one_of(state, {endpoints::unread, endpoints::ready}))
-            return {.ruled_out = routing_causes, .looks_well = state == endpoints::ready};
+            return {.ruled_out = routing_causes, .looks_healthy = state == endpoints::ready};
         return diagnosis::inconclusive(
             {{title_of(service), "endpoints", "none is ready, and it has no selector"}},
             routing_causes);
@@ -41,7 +39,7 @@ diagnosis diagnose_backends(const json::value& service, object_cache& cache) {
     if (pods.empty())
         return diagnose_selector(service, cache);
     diagnosis found = diagnose_ports(service, pods, cache);
-    found.ruled_out = found.ruled_out | cause_set{cause::selector_mismatch};
+    found.rule_out({cause::selector_mismatch});
     const auto serving = std::ranges::find_if(pods, [&](const json::value* pod) {
         return is_ready(*pod) && !is_terminating(*pod) &&
                !diagnose(*pod, cache).find(cause::node_not_ready);
@@ -53,10 +51,10 @@ diagnosis diagnose_backends(const json::value& service, object_cache& cache) {
         found.depends_on.assign(owners.begin(), owners.end());
         found.unexplained.emplace_back(title_of(service), "selected pods",
                                        fmt::format("0 ready of {}", pods.size()));
-        found.unwell = cache.list("Pod", namespace_of(service)).is_complete();
+        found.unhealthy = cache.list("Pod", namespace_of(service)).is_complete();
         return found;
     }
-    found.looks_well = true;
+    found.looks_healthy = true;
 
     // Only the network plugin knows whether it enforces a policy, so this is a warning.
     const objects policies = ingress_policies(**serving, cache);
@@ -70,19 +68,20 @@ diagnosis diagnose_backends(const json::value& service, object_cache& cache) {
         closed.detail = title_of(*policies.front());
         found.add(std::move(closed));
     }
-    if (const auto& error = cache.list("NetworkPolicy", namespace_of(service)).error;
-        error && was_refused_or_failed(*error))
-        found.gaps.emplace_back(title_of(service), "network policies", error->message);
+    if (auto gap = cache.gap_in("NetworkPolicy", namespace_of(service)))
+        found.gaps.push_back(std::move(*gap));
+    if (auto gap = cache.gap_in("Node", ""))
+        found.gaps.push_back(std::move(*gap));
     return found;
 }
 
 void check_load_balancer(const json::value& service, diagnosis& found, object_cache& cache) {
     if (text_at(service, "spec.type") != "LoadBalancer" ||
         !list_at(service, "status.loadBalancer.ingress").empty()) {
-        found.ruled_out = found.ruled_out | cause_set{cause::load_balancer_pending};
+        found.rule_out({cause::load_balancer_pending});
         return;
     }
-    found.looks_well = false;
+    found.looks_healthy = false;
     const auto events = cache.events_of(service);
     const event* failed = last_event(events, [](const event& one) {
         return one.warning && !one.reason.starts_with("FailedToUpdateEndpoint");
@@ -97,7 +96,7 @@ void check_load_balancer(const json::value& service, diagnosis& found, object_ca
     // Many clusters have no controller for them, and use the node port.
     pending.harm = failed ? harm::outage : harm::none;
     found.add(std::move(pending));
-    found.unwell = true;
+    found.unhealthy = true;
 }
 
 } // namespace
@@ -144,6 +143,10 @@ objects workloads_behind(const json::value& service, object_cache& cache) {
     for (const std::string_view kind : {"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"})
         for (const json::value* workload : cache.with_labels(kind, namespace_of(service), selector))
             add(cache.top_owner(*workload));
+    // A Deployment's old ReplicaSets will make no more pods, but another controller's may.
+    for (const json::value* set : cache.with_labels("ReplicaSet", namespace_of(service), selector))
+        if (text_at(controller_of(*set), "kind") != "Deployment")
+            add(*set);
     return workloads;
 }
 

@@ -167,6 +167,8 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
         const bool in_use =
             !served.serves_any(service) && text_at(service, "spec.clusterIP") != "None";
         wrong.harm = in_use ? harm::outage : harm::latent;
+        if (!in_use)
+            wrong.address = address_key(target_of(service), number_at(port, "port"));
         wrong.affects.push_back(target_of(cache.top_owner(pod)));
         if (const auto proposed = port_fix(port, index, fault, served); proposed && in_use)
             offer_fix(wrong, service, *proposed, [&](const json::value& changed) {

@@ -2,7 +2,6 @@
 #include "analyzers/rules.hpp"
 
 #include "cluster/selector.hpp"
-#include "engine/addresses.hpp"
 #include "engine/fixes.hpp"
 
 namespace belay::kubernetes {
@@ -25,6 +24,8 @@ bool selects_a_role(const json::value& service, object_cache& cache) {
                       {"leader", "master", "primary", "active", "follower", "replica", "slave",
                        "secondary", "standby"}) ||
             mentions(label.key(), {"pod-name", "pod-index", "template-hash", "revision-hash"});
+        if (is_role && !cache.list("Pod", namespace_of(service)).is_complete())
+            return true;
         return std::ranges::any_of(pods, [&](const json::value* pod) {
             return is_role || (pod_labels(*pod).contains(label.key()) &&
                                !pod_labels(cache.top_owner(*pod)).contains(label.key()));
@@ -32,7 +33,7 @@ bool selects_a_role(const json::value& service, object_cache& cache) {
     });
 }
 
-/// Whether each pair of the selector is among the labels, but for a slip in its key or its value.
+/// Whether each pair of the selector is among the labels, but for a typo in its key or its value.
 bool nearly_selects(const json::object& selector, const json::object& labels) {
     return std::ranges::all_of(selector, [&](const json::key_value_pair& wanted) {
         const std::string value = plain_text(wanted.value());
@@ -54,7 +55,7 @@ const json::value* intended_backend(const json::value& service, object_cache& ca
         for (const json::value* pod : cache.list("Pod", ns).items)
             if (const json::value* owner = &cache.top_owner(*pod);
                 owners.size() <= max_candidates && !has_finished(*pod) &&
-                cache.services_selecting(ns, pod_labels(*pod)).empty() &&
+                cache.selecting("Service", ns, pod_labels(*pod)).empty() &&
                 std::ranges::find(owners, owner) == owners.end())
                 owners.push_back(owner);
         return owners.size() > max_candidates ? objects() : owners;
@@ -104,7 +105,7 @@ diagnosis diagnose_selector(const json::value& service, object_cache& cache) {
         diagnosis idle = diagnosis::inconclusive(std::move(seen), {cause::selector_mismatch});
         for (const json::value* workload : workloads)
             idle.depends_on.push_back(target_of(*workload));
-        idle.unwell = true;
+        idle.unhealthy = true;
         return idle;
     }
     bool all_listed = true;
@@ -116,8 +117,10 @@ diagnosis diagnose_selector(const json::value& service, object_cache& cache) {
         all_listed &= kind != "Deployment" || list.is_complete();
     }
     const json::value* backend = intended_backend(service, cache);
-    if (selects_a_role(service, cache) || (!backend && (!known_empty || !all_listed)))
-        return {.unexplained = std::move(seen), .unwell = known_empty};
+    // An operator that owns the Service may make such pods itself.
+    const bool none_is_coming = known_empty && all_listed && controller_of(service).is_null();
+    if (selects_a_role(service, cache) || (!backend && !none_is_coming))
+        return {.unexplained = std::move(seen), .unhealthy = known_empty};
 
     finding found = make_finding(service, cause::selector_mismatch, "no_pod_selected", seen);
     found.harm = backend ? harm::outage : harm::latent;
@@ -129,7 +132,7 @@ diagnosis diagnose_selector(const json::value& service, object_cache& cache) {
         offer_selector_fix(found, service, *backend, cache);
     }
     diagnosis made = diagnosis::of(std::move(found), {});
-    made.unwell = true;
+    made.unhealthy = true;
     return made;
 }
 

@@ -31,38 +31,6 @@ objects pods_of(const json::value& workload, bool may_adopt, object_cache& cache
     return orphans;
 }
 
-diagnosis diagnose_no_replicas(const json::value& workload, object_cache& cache) {
-    finding found = make_finding(workload, cause::scaled_to_zero, "no_replicas",
-                                 {observe(workload, "spec.replicas")});
-    const auto events = cache.events_of(workload);
-    if (const event* scaled = last_event(events, "ScalingReplicaSet"))
-        found.seen.push_back(observe(*scaled));
-    // An operator or an autoscaler that owns it has its reasons. Otherwise it matters if a Service
-    // is left with nothing.
-    found.harm = harm::latent;
-    const std::string_view ns = namespace_of(workload);
-    for (const json::value* service : cache.services_selecting(ns, pod_labels(workload))) {
-        const objects pods = cache.with_labels("Pod", ns, map_at(*service, "spec.selector"));
-        if (controller_of(workload).is_null() &&
-            std::ranges::all_of(pods, [](const json::value* pod) {
-                return is_terminating(*pod) || has_finished(*pod);
-            }))
-            found.harm = harm::outage;
-    }
-    const std::string scale = kubectl("scale", target_of(workload));
-    if (controller_of(workload).is_null())
-        offer_fix(
-            found, workload,
-            {"Start one replica, unless it was stopped on purpose. Then choose how many it needs.",
-             {{"/spec/replicas", 1}},
-             scale + " --replicas=1",
-             scale + " --replicas=0"},
-            [](const json::value& changed) { return wanted_pods(changed) == 0; });
-    diagnosis made = diagnosis::of(std::move(found), pod_causes);
-    made.unwell = true;
-    return made;
-}
-
 void check_rollout(const json::value& deployment, diagnosis& found, object_cache& cache) {
     const auto is_paused = [](const json::value& object) { return true_at(object, "spec.paused"); };
     if (is_paused(deployment)) {
@@ -82,11 +50,11 @@ void check_rollout(const json::value& deployment, diagnosis& found, object_cache
     if (text_at(condition_of(deployment, "Progressing"), "reason") == "ProgressDeadlineExceeded") {
         finding stalled = make_finding(deployment, cause::rollout_stalled, "progress_deadline",
                                        {observe_condition(deployment, "Progressing")});
-        stalled.is_symptom = found.shows_trouble();
+        stalled.is_symptom = found.has_problems();
         found.add(std::move(stalled));
     }
     for (finding& one : found.findings)
-        if (one.subject == target_of(deployment) && one.harm >= harm::degraded)
+        if (one.subject == target_of(deployment) && one.is_incident())
             add_rollout(one, deployment, cache);
 }
 
@@ -104,14 +72,14 @@ void check_failed_pods(const pod_tally& pods, bool lacking, diagnosis& found, ob
     }
 }
 
-/// What only the configuration and the log of a pod that looks well can show.
+/// What only the configuration and the log of a pod that looks healthy can show.
 void check_calls(const json::value& pod, diagnosis& found, object_cache& cache) {
     const json::array& containers = list_at(pod, "spec.containers");
     for (std::size_t index = 0; index < std::min(containers.size(), containers_checked); ++index) {
         const std::string_view name = text_at(containers[index], "name");
         if (const auto& log = cache.log(pod, name, object_cache::log_use::routine))
             found.merge(diagnose_calls(pod, name, *log, false, cache));
-        else if (log.error().denied)
+        else if (was_refused_or_failed(log.error()))
             found.gaps.emplace_back(title_of(pod), "log", log.error().message);
     }
     found.merge(diagnose_addresses(pod, cache));
@@ -125,7 +93,7 @@ pod_tally tally_pods(const json::value& workload, bool may_adopt, object_cache& 
     for (const json::value* pod : pods_of(workload, may_adopt, cache)) {
         const diagnosis& own = diagnose(*pod, cache);
         if (has_finished(*pod) && !is_terminating(*pod)) {
-            if (own.shows_trouble())
+            if (own.has_problems())
                 tally.failed.push_back(pod);
             continue;
         }
@@ -172,7 +140,7 @@ diagnosis analyze_workload(const json::value& workload, object_cache& cache) {
     }
     const bool lacking = pods.ready < wanted;
     check_failed_pods(pods, lacking, found, cache);
-    if (lacking && all_read && !found.shows_trouble())
+    if (lacking && all_read && !found.has_problems())
         found.unexplained.emplace_back(title_of(workload), "pods",
                                        fmt::format("{} ready of {} wanted", pods.ready, wanted));
     if (kind_of(workload) == "Deployment")
@@ -183,8 +151,8 @@ diagnosis analyze_workload(const json::value& workload, object_cache& cache) {
                 one.harm = harm::outage;
     if (pods.sample)
         check_calls(*pods.sample, found, cache);
-    found.looks_well = !lacking;
-    found.ruled_out = found.ruled_out | controller_causes;
+    found.looks_healthy = !lacking;
+    found.rule_out(controller_causes);
     return found;
 }
 

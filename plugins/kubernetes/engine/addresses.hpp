@@ -42,7 +42,7 @@ bool has_service_port(const json::value& service, std::int64_t port);
 /// Whether the pod asks a name server that is not the cluster's.
 bool bypasses_cluster_dns(const json::value& spec);
 
-/// Whether one is a likely slip for the other. Names that differ in a number are siblings.
+/// Whether one is a likely typo for the other. Names that differ only in a number are not.
 bool is_near_miss(std::string_view left, std::string_view right);
 
 } // namespace belay::kubernetes

@@ -42,7 +42,7 @@ std::vector<cause_row> all_causes() {
             {"memory_quota", "the namespace's memory quota is used up"},
             {"pod_quota", "the namespace's quota of pods is used up"},
             {"service_quota", "a Service that is called does not exist, and the quota of Services is used up", "Raise the quota or delete an unused Service, then create the missing one."},
-            {"storage_quota", "the namespace's storage quota is used up", "Raise the quota or delete an unused claim, then create what was refused."}}},
+            {"storage_quota", "the namespace's storage quota has no room for a claim", "Raise the quota or delete an unused claim, then create what was refused."}}},
         {cause::creation_refused, "creation_refused", "the API server refuses its pods", "Change what the refusal names.", {
             {"service_account_missing", "its service account does not exist", "Create the service account with its roles, or correct serviceAccountName."},
             {"limits_required", "a quota requires requests or limits that its pods lack", "Choose values for the resources that the refusal names, or add a LimitRange with defaults."},
@@ -54,22 +54,22 @@ std::vector<cause_row> all_causes() {
             {"scheduler_down", "the default scheduler has not looked at its pod", "Check kube-scheduler on the control plane: its pod, its log and its Lease in kube-system."},
             {"scheduler_missing", "the scheduler that it names has not looked at its pod", "Start that scheduler, or correct schedulerName."},
             {"scheduling_gated", "a scheduling gate holds its pod", "Check the controller that owns the gate."}}},
-        {cause::insufficient_resources, "insufficient_resources", "no node that it may use has room for it", "Lower its requests to what it needs, or add capacity.", {
-            {"insufficient_cpu", "no node that it may use has the CPU that it requests"},
-            {"insufficient_memory", "no node that it may use has the memory that it requests"},
-            {"insufficient_storage", "no node that it may use has the ephemeral storage that it requests"},
-            {"insufficient_extended_resource", "no node that it may use has the devices or huge pages that it requests", "Check the device plugin, or add a node that has the resource."},
-            {"too_many_pods", "every node that it may use has its maximum of pods", "Add a node, or raise the kubelet's maxPods."},
-            {"volume_limit", "every node that it may use has its maximum of volumes", "Add a node, or move pods with volumes."}}},
+        {cause::insufficient_resources, "insufficient_resources", "no eligible node has room for it", "Lower its requests to what it needs, or add capacity.", {
+            {"insufficient_cpu", "no eligible node has the CPU that it requests"},
+            {"insufficient_memory", "no eligible node has the memory that it requests"},
+            {"insufficient_storage", "no eligible node has the ephemeral storage that it requests"},
+            {"insufficient_extended_resource", "no eligible node has the devices or huge pages that it requests", "Check the device plugin, or add a node that has the resource."},
+            {"too_many_pods", "every eligible node has its maximum of pods", "Add a node, or raise the kubelet's maxPods."},
+            {"volume_limit", "every eligible node has its maximum of volumes", "Add a node, or move pods with volumes."}}},
         {cause::placement_mismatch, "placement_mismatch", "its placement rules exclude every node", "Relax the rule, or add a node that meets it.", {
-            {"node_selector_unmatched", "no node has the labels of its nodeSelector", "Correct the nodeSelector, or label the nodes that are meant."},
+            {"node_selector_unmatched", "no node has all the labels of its nodeSelector", "Correct the nodeSelector, or label the nodes that are meant."},
             {"node_affinity_unmatched", "no node meets its required node affinity", "Correct the affinity, or label the nodes that are meant."},
-            {"node_cordoned", "the nodes that it may use are cordoned", "Uncordon a node whose maintenance is over."},
-            {"taint_not_tolerated", "the nodes that it may use have a taint that it does not tolerate", "Tolerate the taint if the pod belongs there, or add a node without it."},
-            {"pod_anti_affinity", "anti-affinity excludes every node that it may use", "Add a node, run fewer replicas, or make the rule preferred. In a rollout, maxUnavailable: 1 frees a node."},
+            {"node_cordoned", "its eligible nodes are cordoned", "Uncordon a node whose maintenance is over."},
+            {"taint_not_tolerated", "its eligible nodes have a taint that it does not tolerate", "Tolerate the taint if the pod belongs there, or add a node without it."},
+            {"pod_anti_affinity", "anti-affinity excludes every eligible node", "Add a node, run fewer replicas, or make the rule preferred. In a rollout, maxUnavailable: 1 frees a node."},
             {"pod_affinity", "no node runs the pods that it must be near"},
-            {"topology_spread", "its spread constraint excludes every node that it may use"},
-            {"host_port_taken", "its host port is taken on every node that it may use", "Drop the hostPort, choose another, or add a node."},
+            {"topology_spread", "its spread constraint excludes every eligible node"},
+            {"host_port_taken", "its host port is taken on every eligible node", "Drop the hostPort, choose another, or add a node."},
             {"volume_node_conflict", "its volume is in another zone or on another node", "Make a node available where the volume is."}}},
         {cause::volume_unbound, "volume_unbound", "a claim has no volume", "Read the claim's events, and provide a volume that fits it.", {
             {"claim_missing", "a claim that it mounts does not exist", "Create the claim, or correct claimName."},
@@ -79,10 +79,10 @@ std::vector<cause_row> all_causes() {
             {"volume_mode_unmatched", "the volume that would fit has another volumeMode"},
             {"volume_selector_unmatched", "no volume has the labels that the claim selects", "Label the volume that is meant, or create the claim again with another selector."},
             {"volume_taken", "the volume that would fit belongs to another claim", "Provide another volume. The one that is taken holds the other claim's data."},
-            {"provisioning_failed", "the provisioner fails to make the volume", "Mend what the provisioner's error names."},
+            {"provisioning_failed", "the provisioner fails to make the volume", "Fix what the provisioner's error names."},
             {"provisioner_missing", "no provisioner answers the claim", "Install or restart the CSI driver of its storage class."},
             {"volume_lost", "the claim's volume is gone", "Restore the PersistentVolume, or the data from a backup."}}},
-        {cause::volume_mount_failed, "volume_mount_failed", "a volume cannot be attached or mounted", "Mend what the event names, and check the storage driver's pod on the node.", {
+        {cause::volume_mount_failed, "volume_mount_failed", "a volume cannot be attached or mounted", "Fix what the event names, and check the storage driver's pod on the node.", {
             {"attached_elsewhere", "its volume is attached to another node", "Stop the pod that holds the volume. A Deployment with such a volume needs the Recreate strategy."},
             {"attach_failed", "its volume cannot be attached to the node"},
             {"mount_failed", "its volume cannot be mounted"}}},
@@ -95,15 +95,15 @@ std::vector<cause_row> all_causes() {
             {"invalid_image_name", "the image's name is not valid", "Correct the image's name."},
             {"wrong_platform", "the image has no build for the node's platform", "Publish a build for it, or select nodes of another architecture."}}},
         {cause::missing_config, "missing_config", "configuration that it refers to does not exist", "Create it, or correct the reference.", {
-            {"secret_missing", "a Secret that it refers to does not exist"},
-            {"configmap_missing", "a ConfigMap that it refers to does not exist"},
-            {"key_missing", "a key that it refers to is not in the ConfigMap or Secret"}}},
-        {cause::start_blocked, "start_blocked", "its containers cannot start", "Mend what the message names.", {
+            {"secret_missing", "a Secret that it refers to does not exist", "Create the Secret in this namespace, or correct its name in the pod template."},
+            {"configmap_missing", "a ConfigMap that it refers to does not exist", "Create the ConfigMap in this namespace, or correct its name in the pod template."},
+            {"key_missing", "a key that it refers to is not in the ConfigMap or Secret", "Add the key, or correct its name in the pod template."}}},
+        {cause::start_blocked, "start_blocked", "its containers cannot start", "Fix what the message names.", {
             {"network_setup_failed", "the network plugin cannot set up its pod", "Check the network plugin's pod on the node, and its free addresses."},
             {"sandbox_failed", "the runtime cannot create its pod's sandbox", "Read the container runtime's journal on the node."},
             {"container_create_failed", "the runtime cannot create or start its container"},
             {"runs_as_root", "runAsNonRoot is set and the image's user is root or has no number", "Set runAsUser to a user that the image supports."},
-            {"post_start_hook_failed", "its postStart hook fails", "Mend or remove the hook."},
+            {"post_start_hook_failed", "its postStart hook fails", "Fix or remove the hook."},
             {"init_container_waiting", "an init container waits for something that does not answer", "Provide what it waits for, or correct the address."}}},
         {cause::bad_command, "bad_command", "its command cannot be executed", "Correct the command, or use an image that has it.", {
             {"command_not_found", "its command is not in the image"},
@@ -113,10 +113,10 @@ std::vector<cause_row> all_causes() {
             {"memory_limit", "it is killed at its memory limit", "Choose a memory limit above the program's peak, or find its leak."}}},
         {cause::liveness_probe_failing, "liveness_probe_failing", "the kubelet kills it for a failed liveness or startup probe", "Compare the probe with what the program serves.", probe_faults_and(
             {"probe_too_early", "the probe kills it before it has started", "Add a startupProbe, or a delay that is longer than the program's start."})},
-        {cause::app_crash, "app_crash", "its program exits", "Read the end of its log, and mend what it names.", {
+        {cause::app_crash, "app_crash", "its program exits", "Read the end of its log, and fix what it names.", {
             {"heap_exhausted", "its runtime is out of heap", "Choose a larger heap and a memory limit above it, or find the leak."},
             {"port_in_use", "its port is already in use", "Give it, or the container or host process that holds the port, another one."},
-            {"permission_denied", "it may not open or write a file", "Match runAsUser and fsGroup to the file's owner, or mount a writable volume there."},
+            {"permission_denied", "it is denied access to a file", "Match runAsUser and fsGroup to the file's owner, or mount a writable volume there."},
             {"disk_full", "it has no disk space left", "Enlarge the volume, or remove data."},
             {"credentials_rejected", "a server rejects its credentials", "Put the user and password that the server expects into its Secret, then restart it."},
             {"certificate_invalid", "it does not trust a server's certificate", "Renew the certificate, or give the program the right CA."},
@@ -137,7 +137,7 @@ std::vector<cause_row> all_causes() {
             {"target_port_wrong", "its targetPort is not a port of its pods"},
             {"protocol_wrong", "its port has another protocol than its pods' port"}}},
         {cause::load_balancer_pending, "load_balancer_pending", "its load balancer has no address", "Check that the cluster has a load balancer controller, and read its log.", {
-            {"provisioning_failed", "the controller fails to make its load balancer", "Mend what the controller's error names."}}},
+            {"provisioning_failed", "the controller fails to make its load balancer", "Fix the controller's error, which the evidence quotes. It then tries again."}}},
         {cause::bad_address, "bad_address", "it uses an address that leads nowhere", "Correct the address.", {
             {"unknown_service", "it uses the name of a Service that does not exist", "Correct the name, or create the Service."},
             {"unknown_service_port", "it uses a port that the Service does not have", "Use one of the Service's ports."},
@@ -156,13 +156,13 @@ std::vector<cause_row> all_causes() {
         {cause::suspended, "suspended", "it is suspended", "Resume it, unless it was stopped on purpose.", {
             {"rollout_paused", "its rollout is paused"},
             {"job_suspended", "the Job or CronJob is suspended"}}},
-        {cause::autoscaler_failing, "autoscaler_failing", "the autoscaler cannot scale", "Mend what its condition names.", {
+        {cause::autoscaler_failing, "autoscaler_failing", "the autoscaler cannot scale", "Fix what its condition names.", {
             {"metrics_unavailable", "the autoscaler cannot get its metrics", "Check the metrics server or adapter, and that the pods have requests."},
             {"scale_target_missing", "the autoscaler cannot read its target", "Correct scaleTargetRef."},
             {"at_max_replicas", "the autoscaler wants more than maxReplicas", "Choose a higher maxReplicas, or lower the load."}}},
         {cause::disruption_blocked, "disruption_blocked", "the budget allows no eviction", "Add a replica, or relax the budget.", {
             {"budget_too_strict", "the budget allows no eviction even with every pod healthy"}}},
-        {cause::condition_failing, "condition_failing", "it reports a failure in its own status", "Mend what the condition names, and read its controller's log.", {
+        {cause::condition_failing, "condition_failing", "it reports a failure in its own status", "Fix what the condition names, and read its controller's log.", {
             {"not_ready", "it reports that it is not ready or not available"},
             {"degraded", "it reports that it is degraded"},
             {"stalled", "it reports that it is stalled or has failed"}}},

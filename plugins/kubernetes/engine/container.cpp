@@ -45,21 +45,33 @@ const reading<std::vector<event>>& container::events() {
     return *events_;
 }
 
+bool container::is_own(const event& happened) const {
+    if (!happened.container.empty())
+        return happened.container == name;
+    return !happened.message.starts_with("Container ") ||
+           happened.message.starts_with("Container " + name + ' ');
+}
+
 const event* container::own_event(std::string_view reason,
                                   std::initializer_list<std::string_view> words) {
-    const auto is_own = [&](const event& happened) {
-        if (!happened.container.empty())
-            return happened.container == name;
-        return !happened.message.starts_with("Container ") ||
-               happened.message.starts_with("Container " + name + ' ');
-    };
     return last_event(events(), [&](const event& happened) {
         return happened.reason == reason && is_own(happened) && mentions(happened.message, words);
     });
 }
 
-observation container::unread_events() {
-    return {title_of(pod), "events", events().error().message};
+observation container::observe_run(const std::string& run) const {
+    observation ended = status_field(run + ".reason");
+    ended.field.resize(ended.field.rfind('.'));
+    ended.value += fmt::format("{}exit code {}", ended.value.empty() ? "" : ", ", exit_code(run));
+    if (const auto finished = time_at(status, run + ".finishedAt"))
+        ended.value += ", at " + time_text(*finished);
+    // A container that never started has the epoch as its start.
+    if (const auto lasted = run_time(run);
+        lasted && time_at(status, run + ".startedAt") > instant())
+        ended.value += fmt::format(" after {}s", lasted->count());
+    if (restarts() > 0)
+        ended.value += fmt::format("; restartCount {}", restarts());
+    return ended;
 }
 
 observation container::status_field(const std::string& path) const {
@@ -84,10 +96,36 @@ observation container::memory_limit() const {
     return spec_field("resources.limits.memory");
 }
 
+diagnosis container::inconclusive(evidence seen, cause_set ruled_out) const {
+    diagnosis made = diagnosis::inconclusive(std::move(seen), ruled_out);
+    if (auto gap = cache.missing_events(pod))
+        made.gaps.push_back(std::move(*gap));
+    return made;
+}
+
 finding container::found(cause which, std::string_view subcause, evidence seen) const {
     finding made = pod_finding(pod, cache, which, subcause, std::move(seen));
     made.detail = "container " + name;
     return made;
+}
+
+bool declares_port(const json::value& container_spec, std::int64_t port) {
+    return std::ranges::any_of(list_at(container_spec, "ports"), [&](const json::value& own) {
+        return number_at(own, "containerPort") == port;
+    });
+}
+
+std::int64_t port_number(const json::value& port, const json::value& container_spec) {
+    if (!port.is_string())
+        return port.is_int64() ? port.get_int64() : 0;
+    return number_at(item_with(list_at(container_spec, "ports"), "name", port.get_string()),
+                     "containerPort", std::strtoll(port.get_string().c_str(), nullptr, 10));
+}
+
+std::string_view probe_title(std::string_view field) {
+    if (field == "readinessProbe")
+        return "Readiness probe";
+    return field == "livenessProbe" ? "Liveness probe" : "Startup probe";
 }
 
 seconds probe_window(const json::value& probe) {

@@ -36,15 +36,24 @@ public:
     /// The pod's, read on first use.
     const reading<std::vector<event>>& events();
 
+    bool has_all_events() { return !cache.missing_events(pod); }
+
+    /// Whether the event is about this container, or about the pod as a whole.
+    bool is_own(const event& happened) const;
+
     /// Its latest event with this reason and one of these words, or null.
     const event* own_event(std::string_view reason, std::initializer_list<std::string_view> words);
 
-    observation unread_events();
+    /// "Error, exit code 1, at TIME after 29s; 4 restarts".
+    observation observe_run(const std::string& run) const;
     observation status_field(const std::string& path) const;
     observation spec_field(const std::string& path) const;
 
     /// Its own, or else the pod's.
     observation memory_limit() const;
+
+    /// An inconclusive diagnosis, which names the events as a gap if some were not read.
+    diagnosis inconclusive(evidence seen, cause_set ruled_out) const;
 
     /// A finding on the pod's workload.
     finding found(cause which, std::string_view subcause, evidence seen) const;
@@ -59,6 +68,14 @@ public:
 private:
     std::optional<reading<std::vector<event>>> events_;
 };
+
+bool declares_port(const json::value& container_spec, std::int64_t port);
+
+/// The number of a port that is given by number or by name; 0 for a name that is not declared.
+std::int64_t port_number(const json::value& port, const json::value& container_spec);
+
+/// How the kubelet's events begin for the probe in this field: "Liveness probe".
+std::string_view probe_title(std::string_view field);
 
 /// The least time for which a probe must fail before it counts as failed.
 std::chrono::seconds probe_window(const json::value& probe);

@@ -96,7 +96,7 @@ const finding* diagnosis::find(cause which) const {
 }
 
 bool diagnosis::is_healthy() const {
-    return looks_well && !unwell && !shows_trouble() && gaps.empty();
+    return looks_healthy && !unhealthy && !has_problems() && gaps.empty();
 }
 
 void diagnosis::add(finding found) {
@@ -105,7 +105,7 @@ void diagnosis::add(finding found) {
     if (same == findings.end())
         findings.push_back(std::move(found));
     else
-        absorb(*same, std::move(found));
+        merge_into(*same, std::move(found));
 }
 
 void diagnosis::merge(const diagnosis& other) {
@@ -113,9 +113,9 @@ void diagnosis::merge(const diagnosis& other) {
         add(one);
     append_some(unexplained, other.unexplained);
     append_some(gaps, other.gaps);
-    unwell |= other.unwell;
+    unhealthy |= other.unhealthy;
     depends_on.insert(depends_on.end(), other.depends_on.begin(), other.depends_on.end());
-    failed_addresses.insert(other.failed_addresses.begin(), other.failed_addresses.end());
+    used_addresses.insert(other.used_addresses.begin(), other.used_addresses.end());
 }
 
 bool is_same_fault(const finding& left, const finding& right) {
@@ -124,9 +124,9 @@ bool is_same_fault(const finding& left, const finding& right) {
            (left.subcause == right.subcause || left.subcause.empty() || right.subcause.empty());
 }
 
-void absorb(finding& kept, finding other) {
+void merge_into(finding& kept, finding other) {
     const auto quality = [](const finding& one) {
-        return std::tuple(!one.subcause.empty(), one.is_symptom, one.harm >= harm::degraded,
+        return std::tuple(!one.subcause.empty(), one.is_symptom, one.is_incident(),
                           one.seen.size());
     };
     if (quality(other) > quality(kept)) {

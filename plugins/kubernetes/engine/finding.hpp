@@ -32,9 +32,10 @@ struct step {
     std::string command{}; ///< Empty if a person must choose or act.
 };
 
+/// The first two are warnings, and the others are incidents.
 enum class harm : std::uint8_t {
-    none,   ///< A warning.
-    latent, ///< A warning, until something is seen to suffer from it.
+    none,   ///< Stays a warning: it is intended, or it passes by itself.
+    latent, ///< The tracer raises it to `degraded` if something is seen to suffer from it.
     degraded,
     outage,
 };
@@ -49,16 +50,20 @@ struct finding {
     std::vector<step> steps{};
     std::vector<step> verify{};
     std::vector<step> rollback{};
-    bool fix_tested =
-        false; ///< On a copy of the object, the first step made the rule stop holding.
+    bool fix_tested = false; ///< See `offer_fix`.
     kubernetes::harm harm = harm::degraded;
 
     std::string detail{};             ///< Names and values for the summary.
     std::vector<target> depends_on{}; ///< What its evidence points at.
-    std::string address{};            ///< For `bad_address`: see `address_key`.
+    std::string advice_command{};     ///< Goes with the table's advice, if there is no exact fix.
+
+    /// If set, the flaw harms only those that use this address. See `address_key`.
+    std::string address{};
 
     /// It is true, but not a root: another finding on the object explains it, or nothing does.
     bool is_symptom = false;
+
+    bool is_incident() const { return harm >= harm::degraded; }
 };
 
 /// Observations with no value are dropped.
@@ -70,23 +75,24 @@ finding make_finding(const json::value& subject, cause which, std::string_view s
 struct diagnosis {
     std::vector<finding> findings{};
     cause_set ruled_out{};
-    evidence unexplained{};  ///< What is wrong, with no known cause.
-    evidence gaps{};         ///< What a rule needed and could not read.
-    bool looks_well = false; ///< `healthy`, if the three lists above are empty.
-    bool unwell = false;     ///< Refutes `healthy` even with no finding.
+    evidence unexplained{};     ///< What is wrong, with no known cause.
+    evidence gaps{};            ///< What a rule needed and could not read.
+    bool looks_healthy = false; ///< `healthy`, if the three lists above are empty.
+    bool unhealthy = false;     ///< Refutes `healthy` even with no finding.
 
-    std::vector<target> depends_on{};         ///< What it fails to reach, or has nothing from.
-    std::set<std::string> failed_addresses{}; ///< Those in its logs: see `address_key`.
+    std::vector<target> depends_on{};       ///< What it fails to reach, or has nothing from.
+    std::set<std::string> used_addresses{}; ///< Those that it is seen to use: see `address_key`.
 
     static diagnosis of(finding found, cause_set ruled_out);
-    static diagnosis well(cause_set ruled_out) {
-        return {.ruled_out = ruled_out, .looks_well = true};
+    static diagnosis healthy(cause_set ruled_out) {
+        return {.ruled_out = ruled_out, .looks_healthy = true};
     }
     static diagnosis inconclusive(evidence unexplained, cause_set ruled_out = {});
 
     const finding* find(cause which) const;
     bool is_healthy() const;
-    bool shows_trouble() const { return !findings.empty() || !unexplained.empty(); }
+    void rule_out(cause_set causes) { ruled_out = ruled_out | causes; }
+    bool has_problems() const { return !findings.empty() || !unexplained.empty(); }
 
     /// Folds it into a finding of the same subject and cause, unless their subcauses differ.
     void add(finding found);
@@ -99,7 +105,7 @@ struct diagnosis {
 bool is_same_fault(const finding& left, const finding& right);
 
 /// Keeps the better evidence, the greater harm, and all that either affects.
-void absorb(finding& kept, finding other);
+void merge_into(finding& kept, finding other);
 
 json::array to_json(const evidence& seen);
 json::object to_json(const target& object);

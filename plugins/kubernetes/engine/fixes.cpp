@@ -12,18 +12,6 @@ namespace {
 
 constexpr std::size_t max_detail_bytes = 240;
 
-/// Names come from snapshots too, which anyone may have written.
-std::string shell_word(std::string_view word) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._/:";
-    if (word.find_first_not_of(plain) == word.npos)
-        return std::string(word);
-    std::string quoted = "'";
-    for (const char letter : word)
-        quoted += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
-    return quoted + '\'';
-}
-
 /// Gives the field's old value, or nothing if its parent is not an object.
 std::optional<json::value> apply_change(json::value& object, const field_change& change) {
     const std::size_t slash = change.pointer.rfind('/');
@@ -54,7 +42,10 @@ bool rolls_out(const target& object) {
     return is_one_of(object.kind, {"Deployment", "StatefulSet", "DaemonSet"});
 }
 
-step check_of(const target& object) {
+step check_of(const target& object, cause fault) {
+    if (fault == cause::load_balancer_pending && object.kind == "Service")
+        return {fmt::format("Service {} has an external address.", object.name),
+                kubectl("get", object)};
     if (rolls_out(object))
         return {fmt::format("All pods of {} become ready.", object.name),
                 kubectl("rollout status", object) + " --timeout=5m"};
@@ -67,6 +58,17 @@ step check_of(const target& object) {
 }
 
 } // namespace
+
+std::string shell_word(std::string_view word) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._/:";
+    if (word.find_first_not_of(plain) == word.npos)
+        return std::string(word);
+    std::string quoted = "'";
+    for (const char letter : word)
+        quoted += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
+    return quoted + '\'';
+}
 
 void offer_fix(finding& found, const json::value& object, const fix& proposed,
                const std::function<bool(const json::value&)>& rule_holds) {
@@ -124,13 +126,14 @@ void complete(finding& found) {
         return;
     if (!found.fix_tested) {
         const bool own = particular && !particular->advice.empty();
-        found.steps.insert(found.steps.begin(),
-                           step{std::string(own ? particular->advice : family.advice)});
+        found.steps.insert(
+            found.steps.begin(),
+            step{std::string(own ? particular->advice : family.advice), found.advice_command});
     }
-    found.verify.push_back(check_of(found.subject));
+    found.verify.push_back(check_of(found.subject, found.cause));
     if (const auto victim = std::ranges::find_if(found.affects, rolls_out);
         victim != found.affects.end() && !rolls_out(found.subject))
-        found.verify.push_back(check_of(*victim));
+        found.verify.push_back(check_of(*victim, found.cause));
 }
 
 } // namespace belay::kubernetes

@@ -30,7 +30,11 @@ std::optional<std::string> template_pointer(const json::value& workload);
 /// The same for one of its containers.
 std::optional<std::string> container_pointer(const json::value& workload, std::string_view name);
 
-/// "kubectl -n NS VERB kind/name", with each name quoted for a shell if it needs that.
+/// Quoted for a shell if it needs that. Names come from snapshots too, which anyone may have
+/// written.
+std::string shell_word(std::string_view word);
+
+/// "kubectl -n NS VERB kind/name", with each name as a `shell_word`.
 std::string kubectl(std::string_view verb, const target& object);
 
 /// Writes the summary, and the steps and checks that no rule has written.

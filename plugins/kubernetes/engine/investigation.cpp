@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t max_contrary_findings = 3;
 
 /// These show in the logs and addresses of other workloads, so only a scan finds them all.
-constexpr cause_set causes_seen_by_callers{cause::dependency_failing, cause::bad_address,
-                                           cause::traffic_blocked};
+constexpr cause_set causes_found_in_callers{cause::dependency_failing, cause::bad_address,
+                                            cause::traffic_blocked};
 
 reading<json::value> read_subject(cluster& source, const target& subject) {
     const auto type = source.find_type(subject.kind);
@@ -22,26 +22,27 @@ reading<json::value> read_subject(cluster& source, const target& subject) {
     return source.get(*type, subject.ns, subject.name);
 }
 
-bool has_no_rules_but_scan(const json::value& object) {
+bool is_judged_by_scan(const json::value& object) {
     return is_one_of(kind_of(object), {"Namespace", "ResourceQuota"});
 }
 
 /// The findings of a scan that concern the object. For a namespace that is all of them.
 std::vector<finding> findings_of_scan(cluster& source, const json::value& object,
-                                      const engine_options& options) {
+                                      object_cache& cache, const engine_options& options) {
     const bool whole = kind_of(object) == "Namespace";
     auto scanned =
         scan(source, std::string(whole ? name_of(object) : namespace_of(object)), options);
     if (!scanned)
         return {};
     const target own = target_of(object);
+    const target owner = target_of(cache.top_owner(object));
     std::erase_if(scanned->findings, [&](const finding& found) {
         const auto quotes_it = [&](const observation& one) {
             return one.object == title_of(object);
         };
-        return !whole && found.subject != own &&
+        return !whole && found.subject != own && found.subject != owner &&
                std::ranges::find(found.affects, own) == found.affects.end() &&
-               !(has_no_rules_but_scan(object) && std::ranges::any_of(found.seen, quotes_it));
+               !(is_judged_by_scan(object) && std::ranges::any_of(found.seen, quotes_it));
     });
     return std::move(scanned->findings);
 }
@@ -69,9 +70,10 @@ evidence signs_of_health(const json::value& object, object_cache& cache) {
                           fmt::format("{} ready of {}", ready, pods.size()));
     }
     seen.emplace_back(title_of(object), "not checked",
-                      cache.events_of(object)
-                          ? "latency, and errors inside the application"
-                          : "events, latency, and errors inside the application");
+                      "latency, and errors inside the application");
+    if (!cache.not_held().empty())
+        seen.emplace_back(title_of(object), "not available, so not checked",
+                          fmt::to_string(fmt::join(cache.not_held(), ", ")));
     return seen;
 }
 
@@ -97,9 +99,7 @@ judgement reject(const diagnosis& found, cause claimed, std::string_view subcaus
     if (const finding* sibling = found.find(claimed))
         refuted = !sibling->subcause.empty();
     if (claimed == cause::healthy)
-        refuted = found.unwell || std::ranges::any_of(found.findings, [](const finding& one) {
-                      return one.harm >= harm::degraded;
-                  });
+        refuted = found.unhealthy || std::ranges::any_of(found.findings, &finding::is_incident);
     const std::string claim = claim_text(claimed, subcause);
     const std::string instead =
         shown.empty() ? "" : fmt::format(" It shows {}.", fmt::join(shown, " and "));
@@ -148,9 +148,9 @@ judgement validate(cluster& source, const target& subject, cause claimed, std::s
     };
 
     if (claimed == cause::healthy && subcause.empty() && found.is_healthy()) {
-        finding well = make_finding(object, cause::healthy, "", signs_of_health(object, cache));
-        tracer(cache).finish(well);
-        return confirm(std::move(well), "");
+        finding healthy = make_finding(object, cause::healthy, "", signs_of_health(object, cache));
+        tracer(cache).finish(healthy);
+        return confirm(std::move(healthy), "");
     }
     if (const auto held = std::ranges::find_if(found.findings, is_claimed);
         held != found.findings.end()) {
@@ -166,12 +166,12 @@ judgement validate(cluster& source, const target& subject, cause claimed, std::s
             confirmed.root = *held;
         return confirmed;
     }
-    if (has_no_rules_but_scan(object) ||
-        (causes_seen_by_callers.contains(claimed) && !namespace_of(object).empty())) {
-        std::vector<finding> scanned = findings_of_scan(source, object, options);
+    if (is_judged_by_scan(object) ||
+        (causes_found_in_callers.contains(claimed) && !namespace_of(object).empty())) {
+        std::vector<finding> scanned = findings_of_scan(source, object, cache, options);
         if (const auto held = std::ranges::find_if(scanned, is_claimed); held != scanned.end())
             return confirm(std::move(*held), subcause);
-        if (has_no_rules_but_scan(object))
+        if (is_judged_by_scan(object))
             found.findings = std::move(scanned);
     }
     return reject(found, claimed, subcause);
@@ -186,12 +186,12 @@ std::vector<finding> explain(cluster& source, const target& subject,
     const json::value& object = cache.keep(*read);
     std::vector<finding> roots = root_causes(object, cache);
     // Someone asks about this very object, so a flaw of its own that disables it is an answer.
-    const bool unwell = diagnose(object, cache).unwell;
+    const bool unhealthy = diagnose(object, cache).unhealthy;
     std::erase_if(roots, [&](const finding& one) {
-        return options.mutes(one) || (one.harm < harm::degraded && !unwell);
+        return options.mutes(one) || (!one.is_incident() && !unhealthy);
     });
-    if (roots.empty() && (has_no_rules_but_scan(object) || !namespace_of(object).empty()))
-        return findings_of_scan(source, object, options);
+    if (roots.empty() && (is_judged_by_scan(object) || !namespace_of(object).empty()))
+        return findings_of_scan(source, object, cache, options);
     return roots;
 }
 

@@ -41,6 +41,11 @@ bool is_stack_frame(std::string_view line) {
     return frame.Match(piece_of(line), 0, line.size(), RE2::ANCHOR_START, nullptr, 0);
 }
 
+bool reports_error(std::string_view line) {
+    static const RE2 word(R"((?i)\b(?:error|fatal|panic)\b|(?:Error|Exception):)", RE2::Latin1);
+    return RE2::PartialMatch(piece_of(line), word);
+}
+
 struct signature {
     signature(std::string name, int server_port, const std::string& pattern)
         : name(std::move(name)), server_port(server_port), pattern(pattern, signature_options()) {}
@@ -113,6 +118,8 @@ log_digest log_signatures::digest(std::string_view log) const {
         if (made.tail.size() + lines[index].size() > max_tail_bytes)
             break;
         made.tail.insert(0, 1, '\n').insert(0, lines[index]);
+        if (made.last_error.empty() && reports_error(lines[index]))
+            made.last_error = support::trim(lines[index]);
     }
     std::vector<int> matched;
     for (std::size_t index = 0; index < lines.size(); ++index) {
@@ -128,6 +135,11 @@ log_digest log_signatures::digest(std::string_view log) const {
                                      first.server_port, index});
     }
     return made;
+}
+
+bool log_match::is_failed_call() const {
+    return is_database_refusal() || name == "unknown_host" || name == "dependency_unreachable" ||
+           name == "connection_timed_out";
 }
 
 bool log_digest::says_it_listens_on(std::int64_t port) const {

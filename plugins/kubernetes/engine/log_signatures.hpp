@@ -15,10 +15,17 @@ struct log_match {
     std::string host;     ///< If the signature captured one.
     int server_port;      ///< Where a database that says this usually listens, or 0.
     std::size_t from_end; ///< 0 for the last line. Stack frames do not count.
+
+    bool is_recent() const { return from_end < 40; }
+    bool is_database_refusal() const { return server_port != 0; }
+
+    /// A connection that failed, or a database's refusal.
+    bool is_failed_call() const;
 };
 
 struct log_digest {
-    std::string tail{}; ///< The last lines, without stack frames.
+    std::string tail{};       ///< The last lines, without stack frames.
+    std::string last_error{}; ///< The last of those that calls itself an error, if any does.
     std::size_t line_count = 0;
     std::vector<log_match> failures{};    ///< Newest first.
     std::vector<std::string> listening{}; ///< The lines that may announce an open port.

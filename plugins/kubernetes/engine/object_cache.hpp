@@ -10,6 +10,8 @@
 
 namespace belay::kubernetes {
 
+using namespace std::chrono_literals;
+
 /// They stay valid for as long as their cache.
 using objects = std::vector<const json::value*>;
 
@@ -25,9 +27,6 @@ struct object_list {
 /// Whether a read was tried and went wrong, as opposed to a snapshot that never held the thing.
 bool was_refused_or_failed(const read_error& error);
 
-/// Every kind that a rule reads. A test holds the shipped role to it.
-std::span<const std::string_view> kinds_read_by_rules();
-
 /// Reads on demand and remembers, so that a scan of thousands of pods takes few requests.
 /// It serves one scan or validation, on one thread.
 class object_cache {
@@ -37,6 +36,7 @@ public:
 
     instant now() const { return source_.now(); }
     bool cancelled() const { return source_.cancelled(); }
+    const log_signatures& signatures() const { return options_.signatures(); }
 
     /// With an empty `ns` it lists every namespace, and later lists of one need no request.
     const object_list& list(std::string_view kind, std::string_view ns);
@@ -44,6 +44,10 @@ public:
     /// Null if the object does not exist or could not be read.
     const json::value* find(std::string_view kind, std::string_view ns, std::string_view name);
     bool is_absent(std::string_view kind, std::string_view ns, std::string_view name);
+
+    /// For a kind that `healthy` needs only if the source has it: why some of it may be missing.
+    /// Nothing if the list is complete, or if a snapshot holds none, which goes into `not_held`.
+    std::optional<observation> gap_in(std::string_view kind, std::string_view ns);
 
     /// Takes an object that was read elsewhere, and gives the cache's copy.
     const json::value& keep(const json::value& object);
@@ -60,10 +64,16 @@ public:
     /// Pods that have all these labels, or workloads whose pod template has.
     objects with_labels(std::string_view kind, std::string_view ns, const json::object& labels);
 
-    objects services_selecting(std::string_view ns, const json::object& labels);
+    /// The Services or NetworkPolicies that select a pod with these labels. A policy's
+    /// `matchExpressions` are left to the caller.
+    objects selecting(std::string_view kind, std::string_view ns, const json::object& labels);
 
     /// The object's own events, oldest first.
     reading<std::vector<event>> events_of(const json::value& object);
+
+    /// Nothing if all of the object's events were read. Only then does a missing one prove
+    /// anything.
+    std::optional<observation> missing_events(const json::value& object);
 
     /// Reads them in one list. An empty `ns` means every namespace.
     reading<bool> load_events(const std::string& ns);
@@ -71,12 +81,16 @@ public:
     enum class log_use : std::uint8_t {
         current,
         previous,
-        routine, ///< The current log of a container that looks well. These have a smaller budget.
+        routine, ///< The current log of a container that looks healthy. These have a smaller
+                 ///< budget.
     };
     const reading<log_digest>& log(const json::value& pod, std::string_view container, log_use use);
 
-    /// What was wanted and could not be read: kinds, and "logs".
+    /// What was wanted and could not be read: kinds, and "some logs".
     const std::set<std::string>& unread() const { return unread_; }
+
+    /// What a rule went without because a snapshot does not hold it: kinds, and "logs".
+    const std::set<std::string>& not_held() const { return not_held_; }
 
     /// Computes once for each key.
     template <class Compute>
@@ -87,9 +101,14 @@ public:
         return std::any_cast<const std::invoke_result_t<Compute>&>(found->second);
     }
 
+    /// Filled by `diagnose`.
     std::unordered_map<const json::value*, diagnosis> diagnoses;
 
 private:
+    /// After this many requests for single things of a kind, one list of them all is cheaper.
+    static constexpr std::size_t single_requests = 8;
+    static constexpr std::size_t page_items = 500;
+
     using label_index = std::unordered_map<std::string, objects>; // By "KEY=VALUE".
 
     /// The objects of one kind in one namespace.
@@ -109,6 +128,7 @@ private:
 
     bucket& bucket_of(std::string_view kind, std::string_view ns);
     const label_index& labels_of(std::string_view kind, std::string_view ns);
+    const reading<bool>& load_events_of(const json::value& object);
     reading<bool> read_events(const std::string& ns, const std::string& name);
     reading<log_digest> read_log(const json::value& pod, std::string_view container, log_use use);
 
@@ -122,6 +142,7 @@ private:
     std::size_t log_requests_ = 0;
     std::chrono::steady_clock::duration log_time_{};
     std::set<std::string> unread_;
+    std::set<std::string> not_held_;
     std::unordered_map<std::string, std::any> memos_;
 };
 

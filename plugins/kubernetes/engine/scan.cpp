@@ -49,6 +49,8 @@ objects read_all(cluster& source, const std::string& ns, object_cache& cache,
                  std::set<std::string>& unread) {
     objects all;
     for (const std::string_view kind : scanned_kinds) {
+        if (source.cancelled())
+            return all;
         const object_list& listed = cache.list(kind, kind == "Node" ? "" : ns);
         if (listed.error)
             unread.emplace(kind);
@@ -70,12 +72,39 @@ objects read_all(cluster& source, const std::string& ns, object_cache& cache,
     return all;
 }
 
-/// A pod that ended long ago, or that a controller has since replaced, is not today's trouble.
-bool is_history(const finding& found, object_cache& cache) {
+/// A controller keeps these to roll back to.
+bool is_old_revision(const json::value& object) {
+    return kind_of(object) == "ReplicaSet" && controller_of(object).is_object() &&
+           number_at(object, "spec.replicas", 1) == 0;
+}
+
+/// Whether a pod that runs once was followed by one of the same `generateName` that succeeded.
+bool was_retried(const json::value& pod, object_cache& cache) {
+    const auto& successes = cache.memoize(fmt::format("successes {}", namespace_of(pod)), [&] {
+        std::map<std::string_view, std::optional<instant>> latest;
+        for (const json::value* other : cache.list("Pod", namespace_of(pod)).items) {
+            const std::string_view prefix = text_at(*other, "metadata.generateName");
+            if (!prefix.empty() && text_at(*other, "status.phase") == "Succeeded")
+                latest[prefix] =
+                    std::max(latest[prefix], time_at(*other, "metadata.creationTimestamp"));
+        }
+        return latest;
+    });
+    const auto success = successes.find(text_at(pod, "metadata.generateName"));
+    return text_at(pod, "spec.restartPolicy") == "Never" && success != successes.end() &&
+           success->second > time_at(pod, "metadata.creationTimestamp");
+}
+
+/// A pod that ended long ago, or whose work another has since done, is not today's incident.
+bool is_past_failure(const finding& found, object_cache& cache) {
     const target& subject = found.subject;
     const json::value* pod =
         subject.kind == "Pod" ? cache.find("Pod", subject.ns, subject.name) : nullptr;
-    if (!pod || !has_finished(*pod) || is_terminating(*pod))
+    if (!pod || is_terminating(*pod))
+        return false;
+    if (run_causes.contains(found.cause) && was_retried(*pod, cache))
+        return true;
+    if (!has_finished(*pod))
         return false;
     std::optional<instant> ended;
     for (const json::value& status : list_at(*pod, "status.containerStatuses"))
@@ -105,7 +134,7 @@ reading<scan_result> scan_now(cluster& source, const std::string& ns,
         diagnose(*pod, cache);
     tracer traced(cache);
     for (const json::value* object : all)
-        if (!cache.owner_of(*object))
+        if (!source.cancelled() && !cache.owner_of(*object) && !is_old_revision(*object))
             traced.trace(*object);
     if (source.cancelled())
         return read_error{"The scan was cancelled."};
@@ -114,7 +143,7 @@ reading<scan_result> scan_now(cluster& source, const std::string& ns,
     for (finding& found : std::move(traced).ranked_findings()) {
         if (options.mutes(found))
             ++made.muted;
-        else if (found.harm < harm::degraded || is_history(found, cache))
+        else if (!found.is_incident() || is_past_failure(found, cache))
             made.warnings.push_back(std::move(found));
         else
             made.findings.push_back(std::move(found));

@@ -8,12 +8,14 @@ namespace {
 
 constexpr std::size_t max_depth = 12;
 constexpr std::size_t pods_per_controller = 2;
+constexpr std::size_t max_victim_quotes = 2;
 
 /// Each one that a trace enters costs a few lists.
 constexpr std::size_t max_other_namespaces = 8;
 
-bool is_incident(const finding& found) {
-    return found.harm >= harm::degraded;
+/// A Service only forwards. If it has no backend, it is its callers that suffer.
+bool only_forwards(const json::value& object) {
+    return kind_of(object) == "Service";
 }
 
 std::ptrdiff_t victims_of(const finding& found) {
@@ -37,11 +39,11 @@ std::size_t tracer::record(finding found) {
         if (!shown.contains(found.subject))
             found.subject = *shown.begin();
     }
-    std::vector<std::size_t>& similar = places_[{found.subject, found.cause}];
-    for (const std::size_t place : similar) {
-        if (is_same_fault(findings_[place], found)) {
-            absorb(findings_[place], std::move(found));
-            return place;
+    std::vector<std::size_t>& similar = indexes_[{found.subject, found.cause}];
+    for (const std::size_t index : similar) {
+        if (is_same_fault(findings_[index], found)) {
+            merge_into(findings_[index], std::move(found));
+            return index;
         }
     }
     similar.push_back(findings_.size());
@@ -62,17 +64,25 @@ tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
         const json::value* object = cache_.find(dependency.kind, dependency.ns, dependency.name);
         if (!object || depth_ == max_depth)
             continue;
-        for (const std::size_t place : roots_of(*object)) {
-            finding& root = findings_[place];
-            // A wrong address that nobody has used explains nothing.
-            if (root.harm == harm::none || (!is_incident(root) && !root.address.empty()))
+        for (const std::size_t index : roots_of(*object)) {
+            finding& root = findings_[index];
+            // A flaw in one address explains only the failures of those that use it.
+            if (root.harm == harm::none || (!root.is_incident() && !root.address.empty()))
                 continue;
-            root.harm = std::max(root.harm, harm::degraded);
+            if (!only_forwards(victim))
+                root.harm = std::max(root.harm, harm::degraded);
             root.affects.push_back(target_of(victim));
-            all.insert(place);
+            all.insert(index);
         }
     }
     return all;
+}
+
+/// Shows how the trace got from a victim to its roots. A few victims stand for the rest.
+void tracer::quote_victim(const roots& behind, const evidence& suffered) {
+    for (const std::size_t index : behind)
+        if (!suffered.empty() && victim_quotes_[index].size() < max_victim_quotes)
+            victim_quotes_[index].push_back(suffered.front());
 }
 
 const tracer::roots& tracer::roots_of(const json::value& object) {
@@ -84,19 +94,22 @@ const tracer::roots& tracer::roots_of(const json::value& object) {
     ++depth_;
     const diagnosis& own = diagnose(object, cache_);
     roots all = roots_behind(own.depends_on, object);
+    if (!only_forwards(object))
+        quote_victim(all, own.unexplained);
     evidence unexplained = own.unexplained;
     for (const finding& found : own.findings) {
         if (const roots behind = roots_behind(found.depends_on, object); !behind.empty()) {
+            quote_victim(behind, found.seen);
             all.insert(behind.begin(), behind.end());
         } else if (!found.is_symptom) {
-            const std::size_t place = record(found);
-            findings_[place].affects.push_back(target_of(object));
-            all.insert(place);
+            const std::size_t index = record(found);
+            findings_[index].affects.push_back(target_of(object));
+            all.insert(index);
         } else {
             unexplained.insert(unexplained.begin(), found.seen.begin(), found.seen.end());
         }
     }
-    failed_addresses_.insert(own.failed_addresses.begin(), own.failed_addresses.end());
+    used_addresses_.insert(own.used_addresses.begin(), own.used_addresses.end());
     if (!unexplained.empty())
         unexplained_.emplace_back(&object, std::move(unexplained));
     --depth_;
@@ -109,46 +122,58 @@ void tracer::trace(const json::value& object) {
 
 std::vector<symptom> tracer::unexplained() const {
     std::vector<symptom> symptoms;
-    for (const auto& [object, seen] : unexplained_)
-        if (std::ranges::none_of(visited_.at(object),
-                                 [&](std::size_t place) { return is_incident(findings_[place]); }))
+    for (const auto& [object, seen] : unexplained_) {
+        const roots& known = visited_.at(object);
+        const bool explained = only_forwards(*object)
+                                   ? !known.empty()
+                                   : std::ranges::any_of(known, [&](std::size_t index) {
+                                         return findings_[index].is_incident();
+                                     });
+        if (!explained)
             symptoms.push_back({target_of(*object), seen});
+    }
     return symptoms;
 }
 
 void tracer::finish(finding& found) {
     std::set<target> affected(found.affects.begin(), found.affects.end());
+    std::set<target> with_affected_pods;
     for (const target& victim : found.affects) {
         const json::value* pod =
             victim.kind == "Pod" ? cache_.find("Pod", victim.ns, victim.name) : nullptr;
         if (!pod)
             continue;
-        affected.insert(target_of(cache_.top_owner(*pod)));
+        affected.insert(*with_affected_pods.insert(target_of(cache_.top_owner(*pod))).first);
         if (!is_ready(*pod) && !has_finished(*pod))
             for (const json::value* service :
-                 cache_.services_selecting(victim.ns, pod_labels(*pod)))
+                 cache_.selecting("Service", victim.ns, pod_labels(*pod)))
                 affected.insert(target_of(*service));
     }
     affected.erase(found.subject);
     found.affects.assign(affected.begin(), affected.end());
-    std::ranges::sort(found.affects, {}, [](const target& one) {
-        return std::pair<bool, const target&>(one.kind == "Pod", one);
+    // Workloads that are hit directly come first, then their callers, and pods last.
+    std::ranges::sort(found.affects, {}, [&](const target& one) {
+        return std::tuple<bool, bool, const target&>(one.kind == "Pod",
+                                                     !with_affected_pods.contains(one), one);
     });
     complete(found);
 }
 
 std::vector<finding> tracer::ranked_findings() && {
+    for (const auto& [index, quotes] : victim_quotes_)
+        findings_[index].seen.insert(findings_[index].seen.end(), quotes.begin(), quotes.end());
     for (finding& found : findings_) {
         // The error may stand in the log of a caller's caller.
-        if (found.harm == harm::latent && failed_addresses_.contains(found.address))
+        if (found.harm == harm::latent && used_addresses_.contains(found.address))
             found.harm = harm::degraded;
         finish(found);
     }
-    // What serves traffic comes before what only keeps it in shape.
-    const auto rank = [](const finding& found) {
-        const bool is_upkeep =
-            found.cause > cause::scaled_to_zero && found.cause != cause::job_failed;
-        return std::tuple(!is_incident(found), is_upkeep, -victims_of(found),
+    // Faults of controllers, autoscalers and budgets rank below those that stop traffic.
+    constexpr cause_set indirect{cause::rollout_stalled, cause::suspended,
+                                 cause::autoscaler_failing, cause::disruption_blocked,
+                                 cause::condition_failing};
+    const auto rank = [&](const finding& found) {
+        return std::tuple(!found.is_incident(), indirect.contains(found.cause), -victims_of(found),
                           found.harm != harm::outage, found.cause);
     };
     std::vector<std::pair<decltype(rank(findings_.front())), std::size_t>> order;
@@ -158,8 +183,8 @@ std::vector<finding> tracer::ranked_findings() && {
     std::ranges::sort(order);
     std::vector<finding> ranked;
     ranked.reserve(order.size());
-    for (const auto& [key, place] : order)
-        ranked.push_back(std::move(findings_[place]));
+    for (const auto& [key, index] : order)
+        ranked.push_back(std::move(findings_[index]));
     return ranked;
 }
 

@@ -5,7 +5,7 @@
 
 namespace belay::kubernetes {
 
-/// Something that is unwell in a way that no rule explains.
+/// Something that is unhealthy in a way that no rule explains.
 struct symptom {
     target subject;
     evidence seen;
@@ -27,21 +27,23 @@ public:
     void finish(finding& found);
 
 private:
-    using roots = std::set<std::size_t>; // Places in `findings_`.
+    using roots = std::set<std::size_t>; // Indexes into `findings_`.
 
     const roots& roots_of(const json::value& object);
     roots roots_behind(const std::vector<target>& dependencies, const json::value& victim);
+    void quote_victim(const roots& behind, const evidence& suffered);
     std::size_t record(finding found);
 
     object_cache& cache_;
     std::vector<finding> findings_;
-    std::map<std::pair<target, cause>, std::vector<std::size_t>> places_;
+    std::map<std::pair<target, cause>, std::vector<std::size_t>> indexes_;
     std::unordered_map<const json::value*, roots> visited_;
-    std::map<std::string, std::set<target>> shown_pods_;
-    std::set<std::string> failed_addresses_;
+    std::map<std::string, std::set<target>> shown_pods_; // By controller and cause.
+    std::map<std::size_t, evidence> victim_quotes_;      // By index into `findings_`.
+    std::set<std::string> used_addresses_;
     std::vector<std::pair<const json::value*, evidence>> unexplained_;
     std::size_t depth_ = 0;
-    std::set<std::string> namespaces_;
+    std::set<std::string> namespaces_; // Those that a trace has crossed into.
 };
 
 } // namespace belay::kubernetes

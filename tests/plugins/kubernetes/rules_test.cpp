@@ -1,22 +1,157 @@
-#include "kubernetes/cluster/documents.hpp"
-#include "kubernetes/cluster/snapshot.hpp"
 #include "kubernetes/engine/investigation.hpp"
-#include "support/json/json_text.hpp"
+#include "kubernetes/tools/tools.hpp"
+#include "tests/plugins/kubernetes/rule_cases.hpp"
 #include "tests/support/checks.hpp"
-#include "tests/support/files.hpp"
+
+#include <random>
+#include <sstream>
 
 using namespace belay;
 using namespace belay::kubernetes;
 
 namespace {
 
-/// The causes that get this verdict, in their fixed order.
-std::string causes_with(outcome verdict, cluster& source, const target& subject) {
-    std::string names;
-    for (const std::string_view name : cause_names())
-        if (validate(source, subject, parse_cause(name).value()).verdict == verdict)
-            names.append(names.empty() ? "" : " ").append(name);
-    return names;
+const std::vector<std::unique_ptr<rule_case>>& all_cases() {
+    static const auto cases = read_rule_cases();
+    return cases;
+}
+
+rule_case& case_named(std::string_view name) {
+    for (const auto& one : all_cases())
+        if (one->name.ends_with(name))
+            return *one;
+    throw std::runtime_error("no such case");
+}
+
+std::vector<std::string> words_of(const json::value& text) {
+    std::istringstream stream{std::string(text.as_string())};
+    return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// "CAUSE/SUBCAUSE CAUSE", in the order of the table.
+std::string confirmed_causes(cluster& source, const target& subject, bool with_subcauses) {
+    std::vector<std::string> names;
+    for (const cause_row& row : cause_table()) {
+        if (const auto found = validate(source, subject, row.id).found) {
+            names.emplace_back(row.name);
+            if (with_subcauses && !found->subcause.empty())
+                names.back() += '/' + found->subcause;
+        }
+    }
+    return fmt::to_string(fmt::join(names, " "));
+}
+
+json::value titles_of(const std::vector<finding>& findings) {
+    json::array titles;
+    for (const finding& one : findings)
+        titles.emplace_back(
+            fmt::format("{}/{} {}", one.subject.kind, one.subject.name, cause_name(one.cause)));
+    return titles;
+}
+
+void check_verdicts(rule_case& one) {
+    const auto verdict_on = [&](std::string_view name, std::string_view subcause = {}) {
+        return validate(one, one.subject, parse_cause(name).value(), subcause).verdict;
+    };
+    BOOST_TEST(confirmed_causes(one, one.subject, true) == plain_text(one.spec.at("confirmed")));
+    for (const std::string& name : words_of(one.spec.at("refuted")))
+        BOOST_TEST((verdict_on(name) == outcome::refuted), name << " is not refuted");
+    for (const std::string& name : words_of(one.spec.at("inconclusive")))
+        BOOST_TEST((verdict_on(name) == outcome::inconclusive), name << " is not inconclusive");
+    // A subcause rules out its siblings. With none, they stay open.
+    for (const std::string& claim : words_of(one.spec.at("confirmed"))) {
+        const std::string name = claim.substr(0, claim.find('/'));
+        for (const subcause_row& sibling : row_of(parse_cause(name).value()).subcauses)
+            if (!claim.ends_with(fmt::format("/{}", sibling.name)))
+                BOOST_TEST((verdict_on(name, sibling.name) ==
+                            (claim == name ? outcome::inconclusive : outcome::refuted)),
+                           "the verdict on " << sibling.name << " is wrong");
+    }
+}
+
+void check_scan(rule_case& one) {
+    const scan_result scanned = *scan(one, "shop");
+    const json::object& expected = one.spec.as_object();
+    if (expected.contains("findings"))
+        BOOST_TEST(titles_of(scanned.findings) == expected.at("findings"));
+    if (expected.contains("warnings"))
+        BOOST_TEST(titles_of(scanned.warnings) == expected.at("warnings"));
+    if (!expected.contains("fix") && !expected.contains("shows"))
+        return;
+    BOOST_REQUIRE(!scanned.findings.empty());
+    const finding& first = scanned.findings.front();
+    if (expected.contains("fix"))
+        BOOST_TEST(first.fix_tested == expected.at("fix").is_string());
+    BOOST_TEST(test::contains(first.steps.front().command, text_at(one.spec, "fix")));
+    BOOST_TEST(test::contains(json::serialize(to_json(first)), text_at(one.spec, "shows")));
+}
+
+/// Each kind, and the logs, may be missing from a snapshot, fail with 403, 429 or 500, or lose
+/// some objects.
+void take_evidence_away(faulty_cluster& source, const std::set<std::string>& kinds,
+                        std::mt19937& random) {
+    const std::array<read_error, 4> failures{{{"not held", read_error::why::withheld},
+                                              {"403", read_error::why::withheld, true},
+                                              {"429"},
+                                              {"500"}}};
+    const std::size_t odds = 3 + random() % 6;
+    std::set<std::string, std::less<>> thinned;
+    for (const std::string& kind : kinds) {
+        if (random() % odds == 0)
+            source.failures.emplace(kind, failures.at(random() % failures.size()));
+        else if (random() % odds == 0)
+            thinned.insert(kind);
+    }
+    source.dropped = [thinned, salt = random()](std::string_view kind, std::string_view name) {
+        return thinned.contains(kind) && (std::hash<std::string_view>()(name) ^ salt) % 2 == 0;
+    };
+}
+
+/// What a scan finds, and that the subject is healthy.
+std::vector<finding> claims_on(cluster& source, const target& subject) {
+    std::vector<finding> claims{{subject, cause::healthy}};
+    if (const auto scanned = scan(source, subject.ns))
+        for (const std::vector<finding>* list : {&scanned->findings, &scanned->warnings})
+            claims.insert(claims.end(), list->begin(), list->end());
+    return claims;
+}
+
+/// Snapshots seldom hold these, and the few claims that they could overturn do not wait for them.
+bool is_documented_exception(const finding& claim, faulty_cluster& less) {
+    const auto not_held = [&](const std::string& kind) {
+        return less.failures.contains(kind) && !was_refused_or_failed(less.failures.at(kind));
+    };
+    if (claim.cause == cause::healthy)
+        return not_held("log") || not_held("Node") || not_held("NetworkPolicy");
+    return not_held("log") &&
+           is_one_of<std::string_view>(claim.subcause, {"target_port_wrong", "probe_wrong_port"});
+}
+
+/// `stale` is a cause that the objects do show, and that only other evidence dates.
+void check_less_evidence(cluster& whole, const target& subject, std::string_view stale,
+                         unsigned rounds, unsigned seed) {
+    faulty_cluster recording(whole);
+    claims_on(recording, subject);
+    std::mt19937 random(seed);
+    for (unsigned round = 0; round < rounds; ++round) {
+        faulty_cluster less(whole);
+        take_evidence_away(less, recording.kinds_read, random);
+        std::string failed;
+        for (const auto& [kind, error] : less.failures)
+            failed += fmt::format(" {}: {}.", kind, error.message);
+        for (const finding& claim : claims_on(less, subject)) {
+            const auto is_confirmed = [&](cluster& source, const target& object) {
+                return validate(source, object, claim.cause, claim.subcause).found.has_value();
+            };
+            if (cause_name(claim.cause) == stale || is_documented_exception(claim, less) ||
+                (claim.cause == cause::healthy && !is_confirmed(less, subject)))
+                continue;
+            BOOST_TEST(is_confirmed(whole, claim.subject),
+                       fmt::format("round {} confirms {} {} of {}/{}.{}", round,
+                                   cause_name(claim.cause), claim.subcause, claim.subject.kind,
+                                   claim.subject.name, failed));
+        }
+    }
 }
 
 std::shared_ptr<snapshot> stored_workloads() {
@@ -28,33 +163,155 @@ json::value truths() {
         test::read_text(test::source_path("tests/plugins/kubernetes/workloads/truth.json")));
 }
 
-json::value merged(const json::value& base, const json::value& patch) {
-    json::object fields = base.as_object();
-    support::merge_patch(fields, patch.as_object());
-    return fields;
-}
-
-/// cases.yaml explains its own form.
-void fill(snapshot& source, const json::value& defaults, const json::value& scene) {
-    std::size_t count = 0;
-    for (const json::value& item : list_at(scene, "objects")) {
-        const json::key_value_pair& entry = *item.as_object().begin();
-        json::value object = merged(defaults.at(entry.key()), entry.value());
-        if (entry.key() == "Event")
-            object.at("metadata").as_object()["name"] = std::to_string(++count);
-        json::object list{{"kind", "List"}};
-        list["items"].emplace_array().push_back(std::move(object));
-        source.add(std::move(list));
-    }
-    if (!true_at(scene, "events_unread"))
-        source.add(json::object{{"kind", "EventList"}}, "shop");
-    if (!true_at(scene, "node_unread"))
-        source.add(defaults.at("Node"));
+engine_options options_from(std::string_view config) {
+    return *engine_options::from(json::parse(config).as_object());
 }
 
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(rules)
+
+BOOST_AUTO_TEST_CASE(each_case_gets_its_verdicts_and_findings) {
+    for (const auto& one : all_cases()) {
+        BOOST_TEST_INFO_SCOPE(one->name);
+        check_verdicts(*one);
+        check_scan(*one);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(each_cause_and_subcause_has_a_case_and_is_documented) {
+    std::set<std::string> confirmed;
+    for (const auto& one : all_cases())
+        for (const std::string& claim : words_of(one->spec.at("confirmed")))
+            confirmed.insert({claim, claim.substr(0, claim.find('/'))});
+    const std::string docs = test::read_text(test::source_path("docs/kubernetes-causes.md"));
+    for (const cause_row& row : cause_table()) {
+        BOOST_TEST(confirmed.erase(std::string(row.name)) == 1U, row.name << " has no case");
+        std::vector<std::string> names;
+        for (const subcause_row& one : row.subcauses) {
+            BOOST_TEST(confirmed.erase(fmt::format("{}/{}", row.name, one.name)) == 1U,
+                       one.name << " has no case");
+            names.push_back(fmt::format("`{}`", one.name));
+        }
+        const std::string line = fmt::format("\n| `{}` | {} |", row.name, fmt::join(names, ", "));
+        BOOST_TEST(docs.find(line) != docs.npos, "the docs lack" << line);
+    }
+    BOOST_TEST(confirmed.empty(),
+               "not in the table: " << fmt::to_string(fmt::join(confirmed, " ")));
+}
+
+BOOST_AUTO_TEST_CASE(the_validation_tool_takes_each_cause) {
+    const std::vector<read_tool> tools = diagnosis_tools({});
+    const json::value schema =
+        json::parse(std::ranges::find(tools, "validate_diagnosis", &read_tool::name)->input_schema);
+    BOOST_TEST(value_at(schema, "properties.cause.enum") == json::value_from(cause_names()));
+}
+
+BOOST_AUTO_TEST_CASE(the_shipped_role_grants_all_that_the_rules_read) {
+    const json::array documents =
+        *read_documents(test::source_path("host/deployments/cluster/base.yaml"), 1 << 20);
+    std::set<std::string> granted;
+    for (const json::value& rule : list_at(item_with(documents, "kind", "ClusterRole"), "rules"))
+        if (value_at(rule, "verbs") == json::array{"get", "list"})
+            for (const json::value& group : list_at(rule, "apiGroups"))
+                for (const json::value& resource : list_at(rule, "resources"))
+                    granted.insert(plain_text(group) + '/' + plain_text(resource));
+    std::set<std::string> needed;
+    for (const auto& one : all_cases()) {
+        faulty_cluster recording(*one);
+        BOOST_TEST(scan(recording, "shop").has_value());
+        for (const std::string& kind : recording.kinds_read)
+            if (const resource_type* type = type_named(built_in_types(), kind))
+                needed.insert(fmt::format("{}/{}", type->group(), type->plural));
+            else if (kind == "log")
+                needed.insert("/pods/log");
+    }
+    BOOST_TEST(needed.size() > 20U);
+    for (const std::string& resource : needed)
+        BOOST_TEST(granted.contains(resource), resource << " is not granted");
+}
+
+BOOST_AUTO_TEST_CASE(less_evidence_never_makes_a_new_confirmation) {
+    const char* given = std::getenv("BELAY_TEST_ROUNDS");
+    const unsigned rounds = given ? static_cast<unsigned>(std::stoul(given)) : 10;
+    unsigned seed = 0;
+    for (const auto& one : all_cases()) {
+        BOOST_TEST_INFO_SCOPE(one->name);
+        check_less_evidence(*one, one->subject, text_at(one->spec, "stale"), rounds, ++seed);
+    }
+    const auto source = stored_workloads();
+    const json::value all = truths();
+    for (const json::key_value_pair& truth : all.as_object()) {
+        BOOST_TEST_INFO_SCOPE(truth.key());
+        check_less_evidence(*source, target::from(truth.value(), *source), "", rounds, ++seed);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_cancelled_scan_stops_reading_and_gives_no_findings) {
+    const auto source = stored_workloads();
+    faulty_cluster whole(*source);
+    BOOST_REQUIRE(scan(whole, "").has_value());
+    BOOST_REQUIRE(whole.reads > 20U);
+    for (const std::size_t reads : {std::size_t{0}, std::size_t{5}, whole.reads / 2}) {
+        faulty_cluster cancelled(*source);
+        cancelled.cancel_after = reads;
+        BOOST_TEST(!scan(cancelled, "").has_value());
+        // The object in hand may still ask for a few.
+        BOOST_TEST(cancelled.reads <= reads + 10);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_scan_of_all_namespaces_finds_what_those_of_each_do) {
+    const auto source = stored_workloads();
+    const json::value all = truths();
+    std::set<std::pair<target, cause>> of_each;
+    std::set<std::pair<target, cause>> of_all;
+    for (const json::key_value_pair& truth : all.as_object()) {
+        const scan_result scanned = *scan(*source, target::from(truth.value(), *source).ns);
+        for (const finding& one : scanned.findings)
+            of_each.emplace(one.subject, one.cause);
+    }
+    const scan_result scanned = *scan(*source, "");
+    for (const finding& one : scanned.findings)
+        of_all.emplace(one.subject, one.cause);
+    BOOST_TEST(of_all.size() > 30U);
+    BOOST_TEST((of_all == of_each));
+}
+
+BOOST_AUTO_TEST_CASE(a_scan_names_what_it_could_not_read) {
+    faulty_cluster source(case_named("a wrong password"));
+    BOOST_TEST(scan(source, "shop")->unread.empty());
+    source.failures = {{"Ingress", {"403", read_error::why::withheld, true}}, {"log", {"500"}}};
+    const scan_result scanned = *scan(source, "shop");
+    BOOST_TEST(scanned.unread == std::vector<std::string>({"Ingress", "some logs"}));
+    BOOST_TEST(scanned.findings.at(0).subcause.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_muted_finding_is_counted_and_can_still_be_validated) {
+    rule_case& source = case_named("a stranger with the same labels");
+    const engine_options options =
+        options_from(R"({"mute": [{"name": "str*", "cause": "app_crash"}, {"kind": "Job"}]})");
+    const scan_result scanned = *scan(source, "shop", options);
+    BOOST_TEST(titles_of(scanned.findings) == json::parse(R"(["Pod/canary app_crash"])"));
+    BOOST_TEST(scanned.muted == 1U);
+    BOOST_TEST(validate(source, {"Pod", "shop", "stray"}, cause::app_crash, {}, options)
+                   .found.has_value());
+    const auto typo =
+        engine_options::from(json::parse(R"({"mute": [{"cause": "crash"}]})").as_object());
+    BOOST_TEST(test::contains(typo.error().message, "\"crash\" is not a cause"));
+}
+
+BOOST_AUTO_TEST_CASE(an_operators_log_signature_names_a_subcause) {
+    const test::scratch_folder folder;
+    const auto with_file = [&](std::string_view text) {
+        return engine_options::from(
+            {{"log_signatures", folder.write("signatures", text).string()}});
+    };
+    const auto options = with_file("\xEF\xBB\xBF# Ours\r\nbad_flag unknown flag --\\w+\r\n");
+    const auto scanned = scan(case_named("a crash that no signature knows"), "shop", *options);
+    BOOST_TEST(scanned->findings.at(0).subcause == "bad_flag");
+    BOOST_TEST(test::contains(with_file("fine a\nbroken (a\n").error().message, "line 2"));
+}
 
 BOOST_AUTO_TEST_CASE(each_workload_has_its_true_cause_confirmed_and_no_other) {
     const auto source = stored_workloads();
@@ -65,8 +322,7 @@ BOOST_AUTO_TEST_CASE(each_workload_has_its_true_cause_confirmed_and_no_other) {
         const target subject = target::from(truth.value(), *source);
         const std::string_view true_cause = text_at(truth.value(), "cause");
         const std::string gave_up = truth.key() == "crash-job" ? " job_failed" : "";
-        BOOST_TEST(causes_with(outcome::confirmed, *source, subject) ==
-                   std::string(true_cause) + gave_up);
+        BOOST_TEST(confirmed_causes(*source, subject, false) == std::string(true_cause) + gave_up);
         BOOST_TEST(!validate(*source, subject, parse_cause(true_cause).value()).seen.empty());
         covered.insert(true_cause);
     }
@@ -99,24 +355,6 @@ BOOST_AUTO_TEST_CASE(a_crash_comes_with_its_scrubbed_log) {
     BOOST_TEST(judged.seen.back().field == "previous log[app]");
     BOOST_TEST(judged.seen.back().value ==
                "connecting to postgres://shop:[hidden]@db/shop\nFATAL: relation orders is missing");
-}
-
-BOOST_AUTO_TEST_CASE(hard_cases) {
-    const json::array scenes =
-        *read_documents(test::source_path("tests/plugins/kubernetes/cases.yaml"), 1 << 20);
-    const json::value& all = scenes.at(0);
-    for (const json::key_value_pair& entry : all.at("cases").as_object()) {
-        BOOST_TEST_INFO_SCOPE(entry.key());
-        const json::value& scene = entry.value();
-        snapshot source;
-        fill(source, all.at("defaults"), scene);
-        const target subject{std::string(scene.at("objects").at(0).as_object().begin()->key()),
-                             "shop", "web"};
-        BOOST_TEST(causes_with(outcome::confirmed, source, subject) == text_at(scene, "confirmed"));
-        const std::string open = causes_with(outcome::inconclusive, source, subject);
-        for (const json::value& name : list_at(scene, "inconclusive"))
-            BOOST_TEST(test::contains(open, name.as_string()));
-    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,132 @@
+# Calls from one workload to another, by its configuration and its log.
+verdicts:
+- &caller {refuted: healthy app_crash, inconclusive: selector_mismatch}
+- &crash {refuted: healthy oom_killed, inconclusive: selector_mismatch}
+- &fine {confirmed: healthy, refuted: app_crash, inconclusive: dependency_failing bad_address, findings: []}
+- &calls_db {container: {env: [{name: DB_ADDR, value: "postgres:5432"}]}}
+- &typo {container: {env: [{name: DB_ADDR, value: "postgers:5432"}]}}
+- &wrong_port {container: {env: [{name: DB_ADDR, value: "postgres:5433"}]}}
+- &own_dns {dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.53]}}
+- &cluster [Deployment: {}, Replica: *calls_db, Db: {}, DbPod: {}, DbService: {}]
+- &timeouts {web/app: {3: "dial tcp 10.96.0.5:5432: i/o timeout"}}
+
+cases:
+  a crash because its database is scaled to zero:
+    objects: [Deployment: {}, Replica: {<<: *calls_db, containerStatus: *crashed}, Db: {spec: {replicas: 0}}, DbService: {}]
+    logs: {web/app/previous: "dial tcp 10.96.0.5:5432: connect: connection refused"}
+    <<: *crash
+    confirmed: app_crash/dependency_unreachable
+    findings: [StatefulSet/postgres scaled_to_zero]
+    shows: "connect: connection refused"
+  a failing database does not explain a crash that is about something else:
+    objects: [Deployment: {}, Replica: {<<: *calls_db, containerStatus: *crashed}, Db: {}, DbPod: {containerStatus: *crashed}, DbService: {}]
+    logs: {web/app/previous: "panic: nil map"}
+    <<: *crash
+    confirmed: app_crash
+    findings: [Deployment/web app_crash, StatefulSet/postgres app_crash]
+  a crash on a name outside the cluster:
+    objects: [Pod: {containerStatus: *crashed}]
+    logs: {web/app/previous: "Error: getaddrinfo ENOTFOUND db.example.com"}
+    <<: *crash
+    confirmed: app_crash/unknown_host
+  a crash because the pod asks another name server:
+    objects: [Deployment: {spec: {template: {spec: *own_dns}}}, Replica: {spec: *own_dns, containerStatus: *crashed}]
+    logs: {web/app/previous: "java.net.UnknownHostException: postgres"}
+    <<: *crash
+    confirmed: app_crash/dns_misconfigured
+    fix: '/dnsPolicy","value":"ClusterFirst"'
+  the same in a pod that keeps running:
+    objects: [Deployment: {}, Replica: {spec: *own_dns}, Db: {}, DbPod: {}, DbService: {}]
+    logs: {web/app: {3: "lookup postgres on 192.0.2.53:53: no such host"}}
+    <<: *caller
+    confirmed: bad_address/dns_misconfigured
+
+  a typo in an address that it uses:
+    objects: [Deployment: *typo, Replica: *typo, Db: {}, DbPod: {}, DbService: {}]
+    logs: {web/app: {3: "lookup postgers on 10.96.0.10:53: no such host"}}
+    <<: *caller
+    confirmed: bad_address/unknown_service
+    findings: [Deployment/web bad_address]
+    fix: '"value":"postgres:5432"'
+  an address that it is not seen to use is a warning:
+    objects: [Deployment: {}, Replica: *typo]
+    confirmed: bad_address/unknown_service
+    refuted: app_crash
+    inconclusive: healthy
+    findings: []
+  a workload's own name in a variable is no call:
+    objects: [Deployment: {container: *serves}, Replica: {container: {env: [{name: APP_HOST, value: web}]}}]
+    confirmed: bad_address/unknown_service
+    refuted: app_crash
+    inconclusive: healthy
+    findings: []
+  a port that the Service lacks:
+    objects: [Deployment: *wrong_port, Replica: *wrong_port, Db: {}, DbPod: {}, DbService: {}]
+    logs: {web/app: {3: "dial tcp 10.96.0.5:5433: i/o timeout"}}
+    <<: *caller
+    confirmed: bad_address/unknown_service_port
+    fix: '"value":"postgres:5432"'
+  any port of a headless Service:
+    objects: [Deployment: {}, Replica: *wrong_port, Db: {}, DbPod: {}, DbService: {spec: {clusterIP: None}}]
+    <<: *fine
+  a Service that its quota kept out:
+    objects: [Deployment: {}, Replica: *calls_db, Db: {}, DbPod: {}, ResourceQuota: {status: {hard: {services: "0"}, used: {services: "0"}}}]
+    <<: *caller
+    confirmed: quota_exceeded/service_quota bad_address/unknown_service
+    findings: [ResourceQuota/limits quota_exceeded]
+
+  a read-only database:
+    objects: *cluster
+    logs: {web/app: {3: "ERROR: cannot execute INSERT in a read-only transaction"}}
+    <<: *caller
+    confirmed: dependency_failing/database_read_only
+    findings: [StatefulSet/postgres dependency_failing]
+  a database with no connection left, whose address is in a Secret:
+    objects: [Deployment: {}, Replica: {}, Db: {}, DbPod: {}, DbService: {}]
+    logs: {web/app: {3: "FATAL: sorry, too many clients already"}}
+    <<: *caller
+    confirmed: dependency_failing/database_connections_exhausted
+    shows: "inferred: the namespace's only server"
+  a full database:
+    objects: *cluster
+    logs: {web/app: {3: 'could not extend file "base/1/2": No space left on device'}}
+    <<: *caller
+    confirmed: dependency_failing/database_full
+  one refusal is no pattern:
+    objects: *cluster
+    logs: {web/app: "FATAL: sorry, too many clients already"}
+    <<: *fine
+  last week's refusals at the end of a quiet log:
+    objects: *cluster
+    logs: {web/app: {3: "2025-12-29T08:00:00Z FATAL: sorry, too many clients already"}}
+    <<: *fine
+
+  a policy keeps the caller out:
+    objects: [Deployment: {}, Replica: *calls_db, Db: {}, DbPod: {}, DbService: {}, NetworkPolicy: &closed {spec: {podSelector: {matchLabels: {app: db}}}}]
+    logs: *timeouts
+    <<: *caller
+    confirmed: traffic_blocked/ingress_denied
+    findings: [Service/postgres traffic_blocked]
+  a policy keeps the caller in:
+    objects: [Deployment: {}, Replica: *calls_db, Db: {}, DbPod: {}, DbService: {}, NetworkPolicy: {spec: {policyTypes: [Egress]}}]
+    logs: *timeouts
+    <<: *caller
+    confirmed: traffic_blocked/egress_denied
+  a policy that lets the caller in:
+    objects:
+    - Deployment: {}
+    - Replica: *calls_db
+    - Db: {}
+    - DbPod: {}
+    - DbService: {}
+    - NetworkPolicy: {spec: {ingress: [from: [{namespaceSelector: {}, podSelector: {matchLabels: {app: web}}}]]}}
+    logs: *timeouts
+    confirmed: ""
+    refuted: app_crash
+    inconclusive: traffic_blocked healthy
+  a policy that nothing is seen to run into is a warning:
+    objects: [DbService: {}, Db: {}, DbPod: {}, NetworkPolicy: *closed]
+    confirmed: traffic_blocked/ingress_denied
+    refuted: selector_mismatch
+    inconclusive: healthy
+    findings: []

@@ -1,0 +1,225 @@
+# Pods that have no node, and nodes.
+verdicts:
+- &full {refuted: healthy placement_mismatch not_scheduled, inconclusive: dependency_failing}
+- &misplaced {refuted: healthy insufficient_resources not_scheduled, inconclusive: dependency_failing}
+- &unanswered {refuted: healthy app_crash, inconclusive: insufficient_resources placement_mismatch}
+- &by_node {refuted: healthy not_scheduled, inconclusive: placement_mismatch}
+- &node_fault {refuted: healthy, inconclusive: app_crash}
+- &new_pod {<<: *unplaced, metadata: {creationTimestamp: "2026-01-05T11:58:00Z"}}
+- &now {lastHeartbeatTime: "2026-01-05T12:00:00Z"}
+
+cases:
+  no CPU on the nodes that it may use:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 Insufficient cpu."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_cpu
+  the resource that most nodes lack:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/3 nodes are available: 1 Insufficient cpu, 3 Insufficient memory."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_memory
+  no local disk:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient ephemeral-storage."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_storage
+  no GPU:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient example.com/gpu."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_extended_resource
+  no room for a pod:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Too many pods."}
+    <<: *full
+    confirmed: insufficient_resources/too_many_pods
+  no room for a volume:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) exceed max volume count."}
+    <<: *full
+    confirmed: insufficient_resources/volume_limit
+  a node has just been ordered for it:
+    objects:
+    - Pod: *new_pod
+    - Event: {reason: TriggeredScaleUp, message: pod triggered scale-up}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient cpu."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_cpu
+    findings: []
+  a placeholder that is meant to wait:
+    objects:
+    - Pod: {<<: *unplaced, spec: {nodeName: null, priority: -10}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient cpu."}
+    <<: *full
+    confirmed: insufficient_resources/insufficient_cpu
+    findings: []
+
+  a typo in the node selector:
+    objects:
+    - Deployment: {spec: {template: {spec: {nodeSelector: {pool: genral}}}}}
+    - Replica: {<<: *unplaced, spec: {nodeName: null, nodeSelector: {pool: genral}}}
+    - Node: {metadata: {labels: {pool: general}}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match Pod's node affinity/selector."}
+    <<: *misplaced
+    confirmed: placement_mismatch/node_selector_unmatched
+    fix: '{"pool":"general"}'
+  a zone that has no node:
+    objects:
+    - Pod: {<<: *unplaced, spec: {nodeName: null, affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [matchExpressions: [{key: zone, operator: Exists}]]}}}}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match Pod's node affinity/selector."}
+    <<: *misplaced
+    confirmed: placement_mismatch/node_affinity_unmatched
+  a cordon:
+    objects:
+    - Pod: *unplaced
+    - Node: {spec: {unschedulable: true}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) were unschedulable."}
+    <<: *misplaced
+    confirmed: placement_mismatch/node_cordoned
+    fix: uncordon node/node
+  a taint that the scheduler does not name:
+    objects:
+    - Deployment: {}
+    - Replica: *unplaced
+    - Node: {spec: {taints: [{key: team, value: data, effect: NoSchedule}]}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had untolerated taint(s)."}
+    <<: *misplaced
+    confirmed: placement_mismatch/taint_not_tolerated
+    fix: '"key":"team"'
+  the control plane's taint is not to be tolerated:
+    objects:
+    - Deployment: {}
+    - Replica: *unplaced
+    - Node: {spec: {taints: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]}}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had untolerated taint(s)."}
+    <<: *misplaced
+    confirmed: placement_mismatch/taint_not_tolerated
+    fix: false
+  what preemption would lack is no cause:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match pod anti-affinity rules. preemption: 0/1 nodes are available: 1 Insufficient cpu."}
+    <<: *misplaced
+    confirmed: placement_mismatch/pod_anti_affinity
+  more CPU would not help against anti-affinity:
+    objects:
+    - Pod: {<<: *unplaced, spec: {nodeName: null, affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: web}}}]}}}}
+    - Node: {metadata: {labels: {zone: a}}}
+    - Pod: {metadata: {name: first, uid: p2}}
+    - Event: {reason: FailedScheduling, message: "0/2 nodes are available: 1 Insufficient cpu, 1 node(s) didn't match pod anti-affinity rules."}
+    <<: *misplaced
+    confirmed: placement_mismatch/pod_anti_affinity
+  no pod to be near:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match pod affinity rules."}
+    <<: *misplaced
+    confirmed: placement_mismatch/pod_affinity
+  a spread constraint:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match pod topology spread constraints."}
+    <<: *misplaced
+    confirmed: placement_mismatch/topology_spread
+  a host port:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't have free ports for the requested pod ports."}
+    <<: *misplaced
+    confirmed: placement_mismatch/host_port_taken
+  a volume in another zone:
+    objects:
+    - Pod: *unplaced
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had volume node affinity conflict."}
+    <<: *misplaced
+    confirmed: placement_mismatch/volume_node_conflict
+  the only node is down:
+    objects:
+    - Pod: *unplaced
+    - Node: *down
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had untolerated taint(s)."}
+    <<: *by_node
+    confirmed: node_not_ready/kubelet_down
+    findings: [Node/node node_not_ready]
+  the only node is short of disk:
+    objects:
+    - Pod: *unplaced
+    - Node:
+        spec: {taints: [{key: node.kubernetes.io/disk-pressure, effect: NoSchedule}]}
+        status: {conditions: [{type: Ready, status: "True"}, {type: DiskPressure, status: "True"}]}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had untolerated taint {node.kubernetes.io/disk-pressure: }."}
+    <<: *by_node
+    confirmed: node_pressure/disk_pressure
+
+  no word from the scheduler:
+    objects: [Pod: *new_pod]
+    <<: *unanswered
+    confirmed: not_scheduled/scheduler_down
+  no word yet, from a scheduler that places other pods:
+    objects:
+    - Pod: *new_pod
+    - Pod: {metadata: {name: other, uid: p2}, status: {conditions: [{type: PodScheduled, status: "True", lastTransitionTime: "2026-01-05T11:59:50Z"}]}}
+    <<: *unanswered
+    confirmed: ""
+    inconclusive: not_scheduled
+  a scheduler that does not run:
+    objects: [Pod: {<<: *new_pod, spec: {nodeName: null, schedulerName: batch}}]
+    <<: *unanswered
+    confirmed: not_scheduled/scheduler_missing
+  a scheduling gate:
+    objects: [Pod: {<<: *unplaced, spec: {nodeName: null, schedulingGates: [name: example.com/quota]}}]
+    <<: *unanswered
+    confirmed: not_scheduled/scheduling_gated
+
+  pods on a dead node are one finding, and their states are stale:
+    objects:
+    - Pod: {containerStatus: *crashed}
+    - Pod: {metadata: {name: other, uid: p2}, containerStatus: *unready}
+    - Node: *down
+    - Event: &lost {reason: NodeNotReady, message: Node is not ready}
+    <<: *node_fault
+    confirmed: node_not_ready/kubelet_down
+    findings: [Node/node node_not_ready]
+    stale: app_crash
+  a pod that has lost a node which was not read:
+    unread: [Node]
+    objects: [Pod: {containerStatus: *crashed}, Event: *lost]
+    confirmed: ""
+    refuted: ""
+    inconclusive: node_not_ready app_crash
+    stale: app_crash
+  a runtime that is down:
+    objects: [Node: {status: {conditions: [{type: Ready, status: "False", message: container runtime is down}]}}]
+    <<: *node_fault
+    confirmed: node_not_ready/runtime_down
+    findings: []
+    warnings: [Node/node node_not_ready]
+  a node that has just joined:
+    objects:
+    - Node:
+        metadata: {creationTimestamp: "2026-01-05T11:59:40Z"}
+        status: {conditions: [{<<: *now, type: Ready, status: "False", message: "container runtime network not ready: NetworkPluginNotReady"}]}
+    - Pod: {status: *creating}
+    <<: *node_fault
+    confirmed: node_not_ready/network_not_ready
+    findings: []
+  a node that the autoscaler removes:
+    objects: [Node: {<<: *down, spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]}}, Pod: {containerStatus: *unready}]
+    <<: *node_fault
+    confirmed: node_not_ready/kubelet_down
+    findings: []
+  a node that is short of memory:
+    objects: [Node: {status: {conditions: [{type: Ready, status: "True"}, {type: MemoryPressure, status: "True"}]}}]
+    <<: *node_fault
+    confirmed: node_pressure/memory_pressure
+  a node that is short of process ids:
+    objects: [Node: {status: {conditions: [{type: Ready, status: "True"}, {type: PIDPressure, status: "True"}]}}]
+    <<: *node_fault
+    confirmed: node_pressure/pid_pressure
