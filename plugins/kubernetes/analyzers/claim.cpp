@@ -84,21 +84,6 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
     return found;
 }
 
-/// Whether the scheduler has refused a pod that mounts it, for a claim that should be bound by now.
-bool holds_up_a_pod(const json::value& claim, object_cache& cache) {
-    const std::string_view ns = namespace_of(claim);
-    const auto& awaited = cache.memoize(fmt::format("awaited claims {}", ns), [&] {
-        std::set<std::string_view> names;
-        for (const json::value* pod : cache.list("Pod", ns).items)
-            if (mentions(text_at(condition_of(*pod, "PodScheduled"), "message"),
-                         {"unbound immediate"}))
-                for (const json::value& volume : list_at(*pod, "spec.volumes"))
-                    names.insert(text_at(volume, "persistentVolumeClaim.claimName"));
-        return names;
-    });
-    return awaited.contains(name_of(claim));
-}
-
 diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
     const auto events = cache.events_of(claim);
     const event* failed = last_event(events, "ProvisioningFailed");
@@ -139,8 +124,9 @@ diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
     if (waits_for_pod)
         return {};
     // What could not be read may show that it only waits for its first pod.
+    const bool holds_no_events = !events && !was_refused_or_failed(events.error());
     if (!asked && !told && !storage_class && cache.missing_events(claim) &&
-        !holds_up_a_pod(claim, cache))
+        (!holds_no_events || cache.gap_in("StorageClass", "")))
         return diagnosis::inconclusive({observe(claim, "status.phase")});
     diagnosis found = unbound(claim, "", std::move(seen));
     if (const event* working = last_event(events, "Provisioning");

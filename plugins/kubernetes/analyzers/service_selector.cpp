@@ -96,7 +96,13 @@ diagnosis diagnose_selector(const json::value& service, object_cache& cache) {
                   {title_of(service), "selected pods",
                    fmt::format("0 of {}", cache.list("Pod", ns).items.size())}};
     const endpoints state = endpoints_of(service, cache);
-    const bool known_empty = state == endpoints::none;
+    // It has no endpoints either if its pods lack a port that it names.
+    const auto is_named = [](const json::value& port) {
+        return value_at(port, "targetPort").is_string();
+    };
+    const bool known_empty = state == endpoints::none &&
+                             (cache.list("Pod", ns).is_complete() ||
+                              std::ranges::none_of(list_at(service, "spec.ports"), is_named));
     if (state > endpoints::none || (!known_empty && !cache.list("Pod", ns).is_complete()))
         return {.gaps = {{title_of(service), "pods", "it may select some that were not read"}}};
 

@@ -121,6 +121,8 @@ bool is_documented_exception(const finding& claim, faulty_cluster& less) {
     const auto not_held = [&](const std::string& kind) {
         return less.failures.contains(kind) && !was_refused_or_failed(less.failures.at(kind));
     };
+    if (claim.cause == cause::volume_unbound && claim.subcause.empty())
+        return not_held("Event") && not_held("StorageClass");
     if (claim.cause == cause::healthy)
         return not_held("log") || not_held("Node") || not_held("NetworkPolicy");
     return not_held("log") &&
