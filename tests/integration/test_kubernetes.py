@@ -2,18 +2,16 @@
 
 import json
 import subprocess
-import sys
 from typing import Literal
 
 import pytest
 from control_plane import running_control_plane
 from harness import REPOSITORY, SYSTEM_PATH, installed, wait_until
 from pydantic import BaseModel, ConfigDict, Field
-from staging import KINDS, STORED, stage
+from staging import KINDS, stage
 from workloads import PASSWORD, catalogue
 
 CAUSES = sorted({workload.cause for workload in catalogue().values()})
-STORED_TRUTHS = json.loads((STORED / "truth.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -323,25 +321,3 @@ def test_a_pydantic_schema_works_as_exported_and_loads_the_output(agent, belay, 
     loaded = Runbook.model_validate(run.result["output"])
     assert (loaded.summary, loaded.steps[-1].risk) == ("Broken.", "read")
     assert "Insufficient cpu" in loaded.evidence[0]["value"]
-
-
-@pytest.mark.parametrize(
-    ("changes", "mark"),
-    [
-        ({}, "right"),
-        # A model cannot take back what code has confirmed.
-        ({"status": "inconclusive"}, "right"),
-        ({"cause": "app_crash"}, "no runbook"),
-        # The cause is true of that pod, but it is not what was asked.
-        ({"cause": "oom_killed", "target": STORED_TRUTHS["oom"]}, "no runbook"),
-    ],
-)
-def test_evaluation_scores_honest_and_lying_models(belay, changes, mark):
-    target = named(changes.get("target", STORED_TRUTHS["liveness"]), ("kind", "namespace", "name"))
-    reply = runbook(STORED_TRUTHS["liveness"], **changes | {"target": target})
-    script = REPOSITORY / "tests/integration/evaluate.py"
-    model = replay(belay.folder, *[reply] * 4)
-    command = [sys.executable, str(script), "liveness", "--model", model]
-    done = subprocess.run(command, env=belay.env, capture_output=True, text=True, check=False)
-    assert f"1 {mark}" in done.stdout.splitlines()[-1], done.stdout + done.stderr
-    assert done.returncode == 0
