@@ -68,6 +68,13 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
                                            std::stop_token stop, std::vector<proposal>* proposals) {
     std::vector<added_context> contexts;
     std::vector<pending_calls> proposed;
+    // A hook with a reminder says its context only once, so that must outlast a refused prompt.
+    std::vector<added_context> lasting;
+    const auto refuse = [&](refusal why) {
+        for (const added_context& context : lasting)
+            session.add_context(context);
+        return why;
+    };
     json::object event{{"prompt", prompt}, {"source", source}};
     if (!session.prompted_by().empty())
         event["prompted_by"] = session.prompted_by();
@@ -75,9 +82,11 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
         const std::string payload = support::to_json_text(event);
         const hook_answer answer = co_await session.ask(asked, payload, stop);
         if (auto its_refusal = prompt_refusal(answer, asked))
-            co_return its_refusal;
+            co_return refuse(std::move(*its_refusal));
         event["prompt"] = prompt = field_or(answer.fields, "prompt", std::move(prompt));
         collect_context(contexts, answer.fields, asked);
+        if (answer.fields.contains("reminder"))
+            collect_context(lasting, answer.fields, asked);
         if (const json::array& calls = array_field(answer.fields, "calls");
             proposals && !calls.empty())
             proposed.push_back({&asked, prompt, calls});
@@ -89,7 +98,7 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
             const std::string payload = support::to_json_text(event);
             const hook_answer answer = co_await session.ask(*pending.asked, payload, stop);
             if (auto its_refusal = prompt_refusal(answer, *pending.asked))
-                co_return its_refusal;
+                co_return refuse(std::move(*its_refusal));
             pending.calls = array_field(answer.fields, "calls");
         }
         if (proposal made = read_proposal(pending, offered); !made.calls.empty())

@@ -1,5 +1,9 @@
 #include "plugin/listing.hpp"
 
+#include "journal/events.hpp"
+
+#include <fmt/core.h>
+
 namespace belay::plugin {
 namespace {
 
@@ -36,6 +40,11 @@ listing read_listing(const json::object& answer, std::optional<clock::duration> 
                                  field_or<words>(item.as_object(), "types"),
                                  field_or(item.as_object(), "can_answer", false),
                                  field_or(item.as_object(), "can_group", false)});
+    for (const listed_hook& hook : offered.hooks)
+        for (const std::string& type : hook.types)
+            if (journal::parse_event_type(type) == journal::event_type::unknown)
+                offered.warnings.push_back(
+                    fmt::format("it observes \"{}\", which is not a type of event", type));
     return offered;
 }
 

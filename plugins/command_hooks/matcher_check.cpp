@@ -88,4 +88,17 @@ name_list matcher_mistakes(std::string_view event, std::string_view source,
                         fmt::join(causes, " or "))};
 }
 
+name_list condition_mistakes(std::string_view rule, const matcher& group) {
+    const std::string tool(support::trim(rule.substr(0, rule.find('('))));
+    const std::string meant = script_name_for(tool, bundled_tool_names());
+    if (meant.empty())
+        return {};
+    if (meant != tool)
+        return {fmt::format("{} matches nothing: scripts know it as {}", tool, meant)};
+    // A rule for Edit also covers Write.
+    if (group.matches(tool) || (tool == "Edit" && group.matches("Write")))
+        return {};
+    return {fmt::format("it never holds: the matcher leaves out {}", tool)};
+}
+
 } // namespace belay::command_hooks

@@ -216,6 +216,8 @@ private:
         }
         if (!parsed->is_understood())
             warn(place + ".if", fmt::format("of {} only the tool's name is honoured", rule));
+        for (const std::string& mistake : condition_mistakes(rule, made.matcher))
+            warn(place + ".if", mistake);
         made.condition = *parsed;
         return true;
     }

@@ -163,4 +163,13 @@ BOOST_AUTO_TEST_CASE(the_run_does_not_wait_for_an_observer) {
     BOOST_TEST(eventually([&] { return contains(running.out(), R"("outcome":"answer")"); }));
 }
 
+BOOST_AUTO_TEST_CASE(strict_check_fails_on_an_observer_of_an_unknown_event) {
+    for (const auto& [type, exit_code] : {std::pair("tool_result", 0), {"tool_results", 2}}) {
+        deploy({fmt::format(R"({{"use": "{}", "config": {{"event": "OnEvent", "types": ["{}"]}}}})",
+                            fixture_plugin("scripted_hook"), type)});
+        const auto checked = belay({"check", "--strict"});
+        BOOST_TEST(checked.exit_code == exit_code, checked.err);
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

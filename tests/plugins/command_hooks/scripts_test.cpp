@@ -276,6 +276,12 @@ BOOST_AUTO_TEST_CASE(check_names_a_matcher_that_can_never_match) {
     BOOST_TEST(check("SessionStart", "compact") == 2);
     BOOST_TEST(check("SessionStart", "startup|compact") == 0);
     BOOST_TEST(check("SessionEnd", "logout") == 2);
+    for (const auto& [rule, exit_code] : {std::pair("Bash(git *)", 0), {"bash", 2}, {"Read", 2}}) {
+        deploy_text(fmt::format(R"({{"hooks": {{"PreToolUse": [{{"matcher": "Bash", "hooks": [
+                                    {{"type": "command", "command": "true", "if": "{}"}}]}}]}}}})",
+                                rule));
+        BOOST_TEST(belay({"check", "--strict"}).exit_code == exit_code, rule);
+    }
     deploy_text(R"({"env": {"TEAM": "a"}})");
     BOOST_TEST(contains(belay({"check"}).out, "only hook scripts get these"));
 }

@@ -1,4 +1,5 @@
 #include "tests/support/plugin_site.hpp"
+#include "tests/support/probe_site.hpp"
 
 using namespace belay;
 using namespace belay::test;
@@ -79,6 +80,20 @@ BOOST_AUTO_TEST_CASE(tells_a_resumed_session_only_of_changed_instructions) {
     BOOST_TEST(
         contains(text_field(resume().event("context"), "text"),
                  "no longer apply.\n\nThe project's instructions, from AGENTS.md:\nnew rule"));
+}
+
+BOOST_AUTO_TEST_CASE(a_refused_first_prompt_does_not_cost_the_instructions) {
+    use_plugins(R"({"use": "environment", "config": {"instructions": ["AGENTS.md"]}}, )" +
+                hook("picky", "UserPromptSubmit",
+                     R"({"when": "bad words", "answer": {"decision": "refuse"}},
+                        {"when": "", "answer": {}})"));
+    write("workspace/AGENTS.md", "the rule");
+    program_options options = belay_options({"chat", "--json", replay_option({says("done")})});
+    options.input = "bad words\ngood words\n";
+    const program_result ran = program(options).wait();
+    BOOST_TEST(has_fields(ran.events("result").at(0), R"({"outcome": "refusal"})"));
+    BOOST_TEST(ran.events("context").size() == 1U);
+    BOOST_TEST(contains(text_field(ran.event("context"), "text"), "the rule"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
