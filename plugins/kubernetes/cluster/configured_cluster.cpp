@@ -21,6 +21,10 @@ configured_cluster::configured_cluster(const json::object& config)
         throw std::invalid_argument(fmt::format(
             "there is no {}; set `snapshot` to a folder, archive or file of kubectl's output",
             snapshot_path_.native()));
+    if (std::filesystem::is_other(snapshot_path_, ignored))
+        throw std::invalid_argument(
+            fmt::format("the snapshot {} is a pipe or a device; save its output to a file first",
+                        snapshot_path_.native()));
 }
 
 std::vector<std::filesystem::path> configured_cluster::kubeconfigs() const {

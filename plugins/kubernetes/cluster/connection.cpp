@@ -17,9 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int max_attempts = 10; // As client-go has it.
-constexpr std::chrono::seconds longest_silence = 15s;
-constexpr int max_unasked_attempts = 3;
+constexpr int max_attempts = 10; // The same as client-go.
+constexpr std::chrono::seconds idle_timeout = 15s;
+constexpr int max_attempts_without_retry_after = 3;
 constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
 
 instant local_time() {
@@ -69,7 +69,7 @@ bool wait_to_retry(api_call& current, const reply& got, int attempt) {
     const std::string asked(text_at(got.head, "headers.retry-after"));
     const auto delay = support::parse_retry_after(asked).value_or(1s);
     const bool busy = got.status() == 429 || (got.status() >= 500 && !asked.empty());
-    if (!busy || attempt >= (asked.empty() ? max_unasked_attempts : max_attempts) ||
+    if (!busy || attempt >= (asked.empty() ? max_attempts_without_retry_after : max_attempts) ||
         delay > current.wait_budget)
         return false;
     current.wait_budget -= std::chrono::ceil<std::chrono::seconds>(delay);
@@ -147,7 +147,7 @@ reading<void> connection::send(api_call& current, const char* method, const std:
     http_request request = settings_.request;
     request.method = method;
     request.url += target;
-    request.timeout = longest_silence;
+    request.timeout = idle_timeout;
     request.headers["Accept"] = "application/json, */*";
     request.headers["User-Agent"] = "belay";
 

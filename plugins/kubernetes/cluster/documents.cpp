@@ -17,7 +17,7 @@
 namespace belay::kubernetes {
 namespace {
 
-/// The memory that the copies for anchors may take, and that those for aliases may.
+/// The memory limit for copies of anchored values, and again for the expansions of aliases.
 constexpr std::size_t max_copied_bytes = std::size_t{16} << 20;
 
 /// yaml-cpp queues a token for each of `[{,` until it knows whether a collection is a key.
@@ -55,7 +55,7 @@ private:
 };
 
 /// What an unquoted scalar means.
-json::value typed(const std::string& text) {
+json::value parse_plain_scalar(const std::string& text) {
     if (text == "true" || text == "false")
         return text == "true";
     if (text.find_first_not_of("-.0123456789") == text.npos)
@@ -86,7 +86,8 @@ public:
 
     void OnScalar(const YAML::Mark&, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
-        add({tag == "?" ? typed(text) : json::value(text), sizeof(json::value) + text.size()},
+        add({tag == "?" ? parse_plain_scalar(text) : json::value(text),
+             sizeof(json::value) + text.size()},
             anchor);
     }
 
@@ -191,7 +192,7 @@ void emit(YAML::Emitter& out, const json::value& value) {
     } else {
         const std::string text = plain_text(value);
         const bool reads_as_other =
-            !typed(text).is_string() ||
+            !parse_plain_scalar(text).is_string() ||
             is_one_of(support::lower_case(text), {"true", "false", "yes", "no", "on", "off"});
         if (value.is_string() && reads_as_other)
             out << YAML::DoubleQuoted;

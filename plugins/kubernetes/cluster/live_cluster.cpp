@@ -36,8 +36,8 @@ std::vector<std::string> api_versions(const json::value& group_list) {
     return versions;
 }
 
-/// The items of a list come without their kind, and scrubbing goes by it.
-void stamp(json::value& object, const resource_type& type) {
+/// The items of a list come without their kind, which scrubbing needs.
+void set_kind(json::value& object, const resource_type& type) {
     if (json::object* fields = object.if_object()) {
         (*fields)["kind"] = type.kind;
         (*fields)["apiVersion"] = type.api_version;
@@ -101,7 +101,7 @@ reading<json::value> live_cluster::get(const resource_type& type, std::string_vi
                                        std::string_view name) {
     auto object = get_json(object_path(type, ns, name));
     if (object)
-        stamp(*object, type);
+        set_kind(*object, type);
     return object;
 }
 
@@ -124,7 +124,7 @@ reading<page> live_cluster::list(const list_query& query) {
     if (items->is_array())
         found.items = std::move(items->get_array());
     for (json::value& item : found.items)
-        stamp(item, query.type);
+        set_kind(item, query.type);
     return found;
 }
 

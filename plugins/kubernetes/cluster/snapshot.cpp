@@ -182,7 +182,7 @@ void snapshot::add_object(json::value object, coverage covered) {
         held = std::move(object);
 }
 
-/// A container's own times are left out. They would make the last one to start look new for ever.
+/// Containers' start times do not move the clock, or the last to start would always look new.
 void snapshot::advance_clock(const json::value& object) {
     const auto saw = [&](std::optional<instant> time) {
         latest_ = std::max(latest_, time.value_or(instant()));
@@ -222,7 +222,7 @@ std::vector<std::string> snapshot::skipped_files() const {
     return named;
 }
 
-read_error snapshot::not_held(std::string_view what, std::string_view ns) const {
+read_error snapshot::not_in_snapshot(std::string_view what, std::string_view ns) const {
     std::string message = fmt::format("The snapshot does not hold {}{}{}.", what,
                                       ns.empty() ? "" : " in namespace ", ns);
     if (!skipped_.empty())
@@ -237,7 +237,7 @@ reading<resource_type> snapshot::find_type(std::string_view word) {
          {built_in_types(), std::span(held), std::span(std::as_const(defined_types_))})
         if (const resource_type* type = type_named(types, word))
             return *type;
-    return not_held(fmt::format("the kind \"{}\"", word), "");
+    return not_in_snapshot(fmt::format("the kind \"{}\"", word), "");
 }
 
 const snapshot::bucket* snapshot::find_bucket(const resource_type& type,
@@ -256,7 +256,7 @@ reading<json::value> snapshot::get(const resource_type& type, std::string_view n
     if (const bucket* place = find_bucket(type, ns))
         if (const auto held = place->objects.find(name); held != place->objects.end())
             return held->second;
-    return not_held(fmt::format("{} \"{}\"", type.kind, name), type.namespaced ? ns : "");
+    return not_in_snapshot(fmt::format("{} \"{}\"", type.kind, name), type.namespaced ? ns : "");
 }
 
 reading<page> snapshot::list(const list_query& query) {
@@ -267,7 +267,7 @@ reading<page> snapshot::list(const list_query& query) {
     const auto store = stores_.find(store_key(query.type));
     if (store == stores_.end() || !(ns.empty() || find_bucket(query.type, ns) ||
                                     (store->second.all_namespaces && namespaces_.contains(ns))))
-        return not_held(query.type.plural, ns);
+        return not_in_snapshot(query.type.plural, ns);
 
     const std::size_t slash = query.continue_token.find('/');
     if (!query.continue_token.empty() && slash == std::string::npos)
@@ -305,9 +305,10 @@ reading<std::string> snapshot::log(const log_query& query) {
                 return lines;
         }
     }
-    return not_held(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
-                                query.previous ? "previous " : "", query.container, query.pod),
-                    query.ns);
+    return not_in_snapshot(fmt::format("the {}log of container \"{}\" of pod \"{}\"",
+                                       query.previous ? "previous " : "", query.container,
+                                       query.pod),
+                           query.ns);
 }
 
 } // namespace belay::kubernetes

@@ -10,7 +10,8 @@
 
 namespace belay::kubernetes {
 
-/// What it does not hold is withheld, never absent. Once it is filled, any thread may read it.
+/// Reading an object that it lacks fails as `withheld`, never as `absent`: the cluster may have it.
+/// Once it is loaded, any thread may read it.
 class snapshot : public cluster {
 public:
     /// Reads a folder with all below it, an archive, or one file. A bad file is skipped.
@@ -51,7 +52,7 @@ private:
     struct type_store {
         resource_type type;
         std::map<std::string, bucket, std::less<>> by_namespace;
-        bool all_namespaces = false; ///< A list spanned them, so one with no bucket had none.
+        bool all_namespaces = false; ///< Saved with -A, so a namespace with no bucket had none.
     };
 
     type_store& store_for(const json::value& object);
@@ -60,12 +61,12 @@ private:
     void add_empty_list(std::string_view kind, const std::string& ns);
     void advance_clock(const json::value& object);
     bool is_partial(const type_store& store, std::string_view ns) const;
-    read_error not_held(std::string_view what, std::string_view ns) const;
+    read_error not_in_snapshot(std::string_view what, std::string_view ns) const;
 
     /// Each lowers `presumed` to `partial` where there is a sign that objects are missing.
-    void distrust_lists(const resource_type* type);
-    void distrust_filtered_pods();
-    void distrust_filtered_nodes();
+    void mark_lists_partial(const resource_type* type);
+    void detect_filtered_pods();
+    void detect_filtered_nodes();
 
     std::map<std::string, type_store, std::less<>> stores_; // By "Kind.group".
     std::vector<resource_type> defined_types_;              // By CustomResourceDefinitions.
@@ -78,7 +79,7 @@ private:
 /// The items of a list or a bare array, each with the kind that a typed list gives it.
 json::array take_items(json::value& list);
 
-/// Whether every object has one same label, as those of `kubectl get -l` do.
+/// Whether some label is on every object, as those of `kubectl get -l` do.
 bool share_a_label(const std::vector<const json::value*>& objects);
 
 } // namespace belay::kubernetes

@@ -9,7 +9,6 @@
 namespace belay::kubernetes {
 namespace {
 
-constexpr std::size_t min_quote_bytes = 8;
 constexpr std::size_t max_cited_pods = 10;
 
 /// The path of the first field whose line in YAML, "key: value", holds the quote.

@@ -50,41 +50,26 @@ std::optional<std::vector<command_words>> split_commands(std::string_view line) 
     return quote == 0 ? std::optional(commands) : std::nullopt;
 }
 
+/// Also under OpenShift's name and the usual alias.
+bool is_kubectl(const command_words& words) {
+    return is_one_of<std::string_view>(words.front(), {"kubectl", "oc", "k"});
+}
+
 struct kubectl_call {
     std::string verb; ///< With its subcommand: "rollout undo".
     command_words operands;
     std::string ns;
-    bool is_broad =
-        false; ///< It takes its objects from a selector or a file, or is for another cluster.
+    /// It takes its objects from a selector or a file, or is for another cluster.
+    bool is_broad = false;
     bool removes = false; ///< It scales to zero, or drops finalizers.
 };
 
 bool takes_value(std::string_view option) {
-    return is_one_of(option, {"-n",
-                              "--namespace",
-                              "-p",
-                              "--patch",
-                              "--type",
-                              "-c",
-                              "--container",
-                              "--containers",
-                              "-o",
-                              "--output",
-                              "--replicas",
-                              "--limits",
-                              "--requests",
-                              "--to-revision",
-                              "--timeout",
-                              "--grace-period",
-                              "--from-literal",
-                              "--from-file",
-                              "--from",
-                              "--image",
-                              "--min",
-                              "--max",
-                              "-e",
-                              "--env",
-                              "--for"});
+    constexpr std::string_view options =
+        " -n --namespace -p --patch --type -c --container --containers -o --output --replicas "
+        "--limits --requests --to-revision --timeout --grace-period --from-literal --from-file "
+        "--from --image --min --max -e --env --for ";
+    return mentions(options, {fmt::format(" {} ", option)});
 }
 
 kubectl_call parse_kubectl(const command_words& words) {
@@ -185,8 +170,7 @@ risk kubectl_risk(std::string_view command) {
     const auto commands = split_commands(command);
     risk worst = commands ? risk::read : risk::unknown;
     for (const command_words& words : commands.value_or(std::vector<command_words>()))
-        worst = std::max(worst, words.front() == "kubectl" ? risk_of(parse_kubectl(words))
-                                                           : risk::unknown);
+        worst = std::max(worst, is_kubectl(words) ? risk_of(parse_kubectl(words)) : risk::unknown);
     return worst;
 }
 
@@ -194,7 +178,7 @@ std::vector<target> objects_named_by(std::string_view command, const std::string
     std::vector<target> objects;
     for (const command_words& words :
          split_commands(command).value_or(std::vector<command_words>()))
-        if (words.front() == "kubectl")
+        if (is_kubectl(words))
             std::ranges::move(objects_of(parse_kubectl(words), default_ns),
                               std::back_inserter(objects));
     return objects;
@@ -204,12 +188,12 @@ std::string objection_to_step(std::string_view command, risk rated,
                               const std::vector<target>& allowed, const std::string& default_ns) {
     if (rated == risk::read)
         return {};
-    // A team's own script: nothing is known of it, and its label says so.
-    if (rated == risk::unknown && !mentions(command, {"kubectl"}))
-        return {};
     const auto commands = split_commands(command);
-    if (!commands ||
-        std::ranges::any_of(*commands, [](auto& words) { return words.front() != "kubectl"; }))
+    // A team's own script: nothing is known of it, and its label says so.
+    if (rated == risk::unknown && commands && commands->size() == 1 &&
+        !is_kubectl(commands->front()) && !mentions(command, {"kubectl"}))
+        return {};
+    if (!commands || !std::ranges::all_of(*commands, is_kubectl))
         return "it changes something, and is not a plain kubectl command with real names";
     for (const command_words& words : *commands)
         if (std::string objection = objection_to_call(parse_kubectl(words), allowed, default_ns);

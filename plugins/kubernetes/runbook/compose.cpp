@@ -124,7 +124,7 @@ std::vector<target> objects_of_finding(const target& subject, const json::value&
     return objects;
 }
 
-/// Appends the model's steps that pass, and gives the objections to the rest.
+/// Appends the model's steps that pass, and returns why the others were rejected.
 std::vector<std::string> add_model_steps(json::object& runbook, const json::value& draft,
                                          const std::vector<target>& allowed,
                                          const std::string& ns) {
@@ -152,7 +152,19 @@ std::vector<std::string> add_model_steps(json::object& runbook, const json::valu
     return objections;
 }
 
-/// The model's hypothesis, with the place of each quote. It fails whole if one is not there.
+/// The field of an observation that the model was shown, if the citation quotes one. Code words
+/// some of these itself, so their text is not in the object.
+std::string observed_field(const json::value& report, const json::value& citation) {
+    const std::string_view quote = support::trim(text_at(citation, "quote"));
+    for (const json::value& one : list_at(report, "observations"))
+        if (quote.size() >= min_quote_bytes &&
+            text_at(one, "object") == text_at(citation, "object") &&
+            mentions(fmt::format("{}: {}", text_at(one, "field"), text_at(one, "value")), {quote}))
+            return std::string(text_at(one, "field"));
+    return {};
+}
+
+/// The model's hypothesis, with the place of each quote. Fails if any quote is not found.
 result<json::value> check_hypothesis(const runbook_request& request, const std::string& ns) {
     json::value hypothesis = value_at(request.draft, "hypothesis");
     const std::size_t count = list_at(hypothesis, "citations").size();
@@ -162,8 +174,10 @@ result<json::value> check_hypothesis(const runbook_request& request, const std::
     if (!source)
         return failure{source.error().message};
     for (json::value& citation : hypothesis.at("citations").as_array()) {
-        const auto place = locate_quote(**source, ns.empty() ? (*source)->default_namespace() : ns,
-                                        text_at(citation, "object"), text_at(citation, "quote"));
+        result<std::string> place = observed_field(request.report, citation);
+        if (place->empty())
+            place = locate_quote(**source, ns.empty() ? (*source)->default_namespace() : ns,
+                                 text_at(citation, "object"), text_at(citation, "quote"));
         if (!place)
             return place.error();
         citation.as_object()["field"] = *place;

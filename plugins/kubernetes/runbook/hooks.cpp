@@ -26,9 +26,11 @@ prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& e
     if (event.dry_run())
         return {};
     const question asked = parse_question(event.prompt());
-    scope found{.ns = asked.ns.empty() ? "default" : asked.ns};
-    if (const auto source =
-            configured.open(event, asked.is_alert)) // Else the scan reports why not.
+    scope found{.ns = asked.ns.empty() ? asked.likely_namespace : asked.ns};
+    if (found.ns.empty() && !asked.all_namespaces)
+        found.ns = "default";
+    // If there is no cluster, the scan says why.
+    if (const auto source = configured.open(event, asked.is_alert))
         found = find_scope(**source, asked, std::string(text_field(event.state(), "namespace")));
     // A follow-up such as "Continue." is about the same thing.
     if (const auto earlier = stored_scope(event); earlier && !found.is_stated) {
@@ -100,9 +102,9 @@ stop_answer finish_run(configured_cluster& configured, const engine_options& opt
     }
     if (is_answer && request.draft.is_null() && !request.report.is_null())
         return {.note = verdict_line(request.report)};
-    const bool has_news = !value_at(request.report, "finding").is_null() ||
-                          !list_at(request.report, "observations").empty();
-    if (request.report.is_null() || (!has_news && end.outcome() != "limit") || is_answer)
+    const bool found_something = !value_at(request.report, "finding").is_null() ||
+                                 !list_at(request.report, "observations").empty();
+    if (request.report.is_null() || (!found_something && end.outcome() != "limit") || is_answer)
         return {};
     return {.note = note_for_user(request.report)};
 }

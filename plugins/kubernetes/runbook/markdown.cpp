@@ -13,12 +13,19 @@ namespace {
 constexpr std::size_t max_listed_objects = 8;
 constexpr std::size_t max_inline_value_bytes = 80;
 
-/// Text as one line in which Markdown finds no heading, link, image, HTML or emphasis.
+/// Text as one line in which Markdown finds no heading, link, image, HTML or emphasis. Simple code
+/// spans stay, so that a command in one can be copied.
 std::string prose(std::string_view text) {
+    const std::string shown = support::printable(support::trim(text));
+    const bool keeps_spans = std::ranges::count(shown, '`') % 2 == 0 && !mentions(shown, {"``"});
     std::string line;
-    for (const char letter : support::printable(support::trim(text))) {
+    bool in_span = false;
+    for (const char letter : shown) {
         const bool starts_block = line.empty() && is_one_of(letter, {'-', '+', '=', '_'});
-        if (starts_block || std::string_view("\\`*[]<>#~|").find(letter) != std::string_view::npos)
+        if (keeps_spans && letter == '`')
+            in_span = !in_span;
+        else if (starts_block || (!in_span && std::string_view("\\`*[]<>#~|").find(letter) !=
+                                                  std::string_view::npos))
             line += '\\';
         line += letter == '\n' || letter == '\t' ? ' ' : letter;
     }

@@ -83,8 +83,8 @@ void describe_no_finding(const scope& asked, const scan_result& scanned, json::o
     report["reason"] = reason;
 
     evidence seen;
-    for (const symptom& unwell : scanned.unexplained)
-        for (const observation& one : unwell.seen)
+    for (const symptom& unexplained : scanned.unexplained)
+        for (const observation& one : unexplained.seen)
             if (seen.size() < max_unexplained_observations)
                 seen.push_back(one);
     report["observations"] = to_json(seen);
@@ -122,7 +122,7 @@ std::string observation_line(const json::value& one) {
                        support::printable_line(shown));
 }
 
-/// "Affects: Deployment web, Service web and 3 more". Pods go without saying.
+/// "Affects: Deployment web, Service web and 3 more". Pods are left out.
 std::string affected_names(const json::value& found) {
     const json::array& affected = list_at(found, "affects");
     std::vector<std::string> names;

@@ -2,6 +2,8 @@
 
 #include "cluster/object.hpp"
 
+#include <fmt/format.h>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -62,6 +64,29 @@ std::optional<json::value> fit_properties(const json::object& fields, const json
     return json::value(std::move(kept));
 }
 
+/// A step, an observation or an object's address as one string.
+std::string item_text(const json::value& item) {
+    std::vector<std::string_view> parts;
+    for (const char* key :
+         {"description", "command", "object", "field", "value", "kind", "namespace", "name"})
+        if (!text_at(item, key).empty())
+            parts.push_back(text_at(item, key));
+    return fmt::to_string(fmt::join(parts, " "));
+}
+
+/// An item is not lost to a schema that wants a command in every step, or a list of strings.
+std::optional<json::value> fit_item(const json::value& item, const json::value& schema,
+                                    const json::value& root) {
+    if (auto fitted = fit_part(item, schema, root); fitted || !item.is_object())
+        return fitted;
+    json::value with_command = item;
+    with_command.get_object().emplace("command", "");
+    with_command.get_object().emplace("risk", "unknown");
+    if (auto fitted = fit_part(with_command, schema, root))
+        return fitted;
+    return fit_part(json::value(item_text(item)), schema, root);
+}
+
 std::optional<json::value> fit_part(const json::value& value, const json::value& given,
                                     const json::value& root) {
     const json::value& schema = dereference(given, root);
@@ -81,7 +106,7 @@ std::optional<json::value> fit_part(const json::value& value, const json::value&
         return value;
     json::array kept;
     for (const json::value& item : value.get_array())
-        if (auto fitted = fit_part(item, member_of(schema, "items"), root))
+        if (auto fitted = fit_item(item, member_of(schema, "items"), root))
             kept.push_back(std::move(*fitted));
     return json::value(std::move(kept));
 }

@@ -127,7 +127,7 @@ std::vector<target> exact_matches(const std::vector<target>& known, const mentio
 std::vector<target> similar_matches(const std::vector<target>& known, const mention& named) {
     const std::string& word = named.name;
     const target* owner = nullptr;
-    std::vector<target> holding;
+    std::vector<target> containing;
     std::vector<target> misspelt;
     for (const target& one : known) {
         if (one.kind == "Pod" || one.kind == "Node")
@@ -135,13 +135,13 @@ std::vector<target> similar_matches(const std::vector<target>& known, const ment
         if (word.starts_with(one.name + '-') && (!owner || one.name.size() > owner->name.size()))
             owner = &one;
         if (word.size() > 2 && mentions(fmt::format("-{}", one.name), {fmt::format("-{}", word)}))
-            holding.push_back(one);
+            containing.push_back(one);
         if (word.size() > 5 && support::edit_distance(word, one.name) <= 1)
             misspelt.push_back(one);
     }
     if (owner)
         return {*owner};
-    return holding.empty() ? misspelt : holding;
+    return containing.empty() ? misspelt : containing;
 }
 
 /// Keeps to the namespace of the first object.

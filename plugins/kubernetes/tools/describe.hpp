@@ -13,7 +13,7 @@ std::string describe_pod(const json::value& pod);
 /// One line.
 std::string describe_event(const event& happened);
 
-/// The container whose log is the likeliest to tell something.
+/// The failing container, or else the default one.
 std::string container_of_interest(const json::value& pod);
 
 } // namespace belay::kubernetes

@@ -12,7 +12,7 @@ constexpr std::size_t max_page_bytes = 16'000;
 constexpr std::size_t max_brief_value_bytes = 200;
 constexpr std::size_t max_side_items = 8;
 
-/// How much of each finding a page shows. It takes the most with which all of them fit.
+/// How much of each finding a page shows. The fullest level at which all fit is used.
 enum class detail_level : std::uint8_t { whole, without_steps, brief };
 
 evidence first_briefly(const evidence& seen) {
@@ -104,7 +104,7 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input,
              [](const std::string& file) { return json::value(file); });
     if (scanned->muted > 0)
         report["muted"] = scanned->muted;
-    if (next > offset) // A small model goes by the last result more than by its prompt.
+    if (next > offset) // Small models follow the latest result more than their prompt.
         report["next"] = "Call validate_diagnosis with the kind, name and cause of a finding.";
     return support::to_json_text(report);
 }
@@ -149,7 +149,7 @@ std::vector<read_tool> diagnosis_tools(const engine_options& options) {
             "subcause": {{"type": "string"}})",
                                                            fmt::join(cause_names(), "\", \"")),
                                                R"("name", "cause")");
-    // Small models pass a finding of the scan on whole.
+    // Small models copy a whole finding of the scan into this call.
     validate_schema.insert(1, R"("x-ignore": ["summary", "evidence", "affects", "affects_count",
         "steps", "verify", "rollback", "fix_tested"], )");
     return {

@@ -45,7 +45,7 @@ struct log_source {
     std::string container;
 };
 
-/// The pods that the object's selector matches, the unwell ones first.
+/// The pods that the object's selector matches, those that are not ready first.
 reading<std::vector<log_source>> selected_pods(cluster& source, const json::value& owner) {
     json::value selector = value_at(owner, "spec.selector");
     if (map_at(owner, "spec.selector").empty())

@@ -17,8 +17,7 @@ tool_result run(const read_tool& tool, configured_cluster& configured, tool_call
 /// Writes an omitted namespace into the input, so that other hooks judge the one that will be read.
 verdict settle_namespace(configured_cluster& configured, const pre_tool_use& call) {
     json::object input = call.input();
-    // One namespace beside `all_namespaces` would let the call pass a rule that is meant to stop
-    // it.
+    // A rule that allows one namespace must not let a read of all of them pass.
     if (field_or(input, "all_namespaces", false))
         return input.erase("namespace") > 0 ? verdict{.input = std::move(input)} : verdict();
     if (!text_field(input, "namespace").empty())

@@ -8,7 +8,7 @@
 
 namespace belay::kubernetes {
 
-/// Adds `tools`, then those of `read_tools()`, then delete_pod. Takes the PreToolUse hook.
+/// Adds `tools`, then those of `read_tools()`, then delete_pod. Also adds the PreToolUse hook.
 void add_tools(instance& plugin, const std::shared_ptr<configured_cluster>& configured,
                std::vector<read_tool> tools);
 

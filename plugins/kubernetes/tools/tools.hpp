@@ -26,7 +26,7 @@ std::vector<read_tool> diagnosis_tools(const engine_options& options);
 /// The tools that show objects, events and logs.
 std::vector<read_tool> read_tools();
 
-/// If there is no such pod, the error names those whose names start so.
+/// If there is no such pod, the error lists the pods whose names start with the given one.
 reading<json::value> fetch_object(cluster& source, const target& subject);
 
 /// The schema of an input that has `namespace`, and these other properties.

@@ -18,8 +18,8 @@ bool is_archive(std::string_view start);
 /// Takes a member's path, and its bytes or the reason that it was not read.
 using member_visitor = std::function<void(const std::filesystem::path&, result<std::string>)>;
 
-/// Visits each regular file. Fails, with the cause alone, if the archive is damaged or passes a
-/// limit; the members before that point have then been visited.
+/// Visits each regular file. Fails if the archive is damaged or exceeds a limit; the members
+/// before that point have then been visited. The message does not name the file.
 result<void> read_archive(const std::filesystem::path& file, const member_visitor& visit,
                           const std::stop_token& stop);
 

@@ -38,7 +38,7 @@ bool snapshot::is_partial(const type_store& store, std::string_view ns) const {
            std::ranges::any_of(namespaces_, partial_in);
 }
 
-void snapshot::distrust_lists(const resource_type* type) {
+void snapshot::mark_lists_partial(const resource_type* type) {
     for (auto& [key, store] : stores_) {
         if (type && type->kind != store.type.kind)
             continue;
@@ -49,7 +49,7 @@ void snapshot::distrust_lists(const resource_type* type) {
     }
 }
 
-void snapshot::distrust_filtered_pods() {
+void snapshot::detect_filtered_pods() {
     const auto store = stores_.find("Pod.");
     if (store == stores_.end())
         return;
@@ -85,7 +85,7 @@ void snapshot::distrust_filtered_pods() {
     }
 }
 
-void snapshot::distrust_filtered_nodes() {
+void snapshot::detect_filtered_nodes() {
     const bucket* nodes = find_bucket(built_in("Node"), "");
     const auto pods = stores_.find("Pod.");
     if (!nodes || nodes->covered != coverage::presumed || pods == stores_.end())
@@ -94,7 +94,7 @@ void snapshot::distrust_filtered_nodes() {
         for (const auto& [name, pod] : place.objects)
             if (const std::string_view node = text_at(pod, "spec.nodeName");
                 !node.empty() && !nodes->objects.contains(node))
-                return distrust_lists(&built_in("Node"));
+                return mark_lists_partial(&built_in("Node"));
 }
 
 } // namespace belay::kubernetes

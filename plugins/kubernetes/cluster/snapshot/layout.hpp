@@ -1,5 +1,5 @@
-// What a file's path tells, in the layouts of kubectl, troubleshoot.sh, must-gather, Sonobuoy and
-// OpenShift Insights.
+// Reads kinds, namespaces and pods from a file's path, in the layouts of kubectl, troubleshoot.sh,
+// must-gather, Sonobuoy and OpenShift Insights.
 #pragma once
 
 #include "cluster/kinds.hpp"
@@ -15,8 +15,8 @@ const resource_type* type_in_path(const std::filesystem::path& file);
 /// For a file with an empty list: "NS/pods.json", "pods/NS.json", "namespaces/NS/core/pods.yaml".
 std::string namespace_in_path(const std::filesystem::path& file);
 
-/// Gives an object that has no `kind` the one that its link, shape or file shows. False if none
-/// does.
+/// Gives an object that has no `kind` one, from its selfLink, its fields or its path. False
+/// if none of them shows it.
 bool infer_kind(json::value& object, const std::filesystem::path& file);
 
 /// Judges by the extension.

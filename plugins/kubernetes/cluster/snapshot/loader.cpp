@@ -85,9 +85,9 @@ public:
             return fail("the call was cancelled");
 
         for (const resource_type* type : unread_types_)
-            filled_.distrust_lists(type);
-        filled_.distrust_filtered_pods();
-        filled_.distrust_filtered_nodes();
+            filled_.mark_lists_partial(type);
+        filled_.detect_filtered_pods();
+        filled_.detect_filtered_nodes();
         if (!filled_.stores_.empty())
             return {};
         return fail("{} holds no Kubernetes objects{}{}", root_.native(),

@@ -27,7 +27,7 @@ std::string_view first_line(std::string_view text) {
 }
 
 /// What `kubectl describe` prints, or `kubectl get` with no -o.
-bool is_text_for_people(std::string_view text) {
+bool is_describe_or_table(std::string_view text) {
     static const RE2 start(R"((?m)^(?:Name: {2,}\S+\s*\n(?:Namespace|Labels|Roles|Priority):|)"
                            R"((?:NAMESPACE +)?(?:NAME|LAST SEEN) {2,}[A-Z]))");
     return start_matches(text, start);
@@ -134,7 +134,7 @@ private:
         if (part.size() < whole_.size() && !looks_like_kubectl_output(part))
             return;
         const bool filtered = std::exchange(filtered_, false);
-        auto documents = is_text_for_people(part)
+        auto documents = is_describe_or_table(part)
                              ? fail("it has the text of `kubectl describe` or a table, which leave "
                                     "out what the rules need. Save the objects instead: `kubectl "
                                     "cluster-info dump -n NAMESPACE --output-directory dump`, or "
@@ -177,7 +177,7 @@ bool looks_like_kubectl_output(std::string_view start) {
     static const RE2 objects(R"((?m)^(?:- )?(?:apiVersion|kind|metadata):(?: +\S+)?\s*$|)"
                              R"(^[\[{]\s*\{?\s*"(?:apiVersion|kind|metadata|items)["]\s*:|)"
                              R"(^==== START logs for container )");
-    return start_matches(start, objects) || is_text_for_people(start);
+    return start_matches(start, objects) || is_describe_or_table(start);
 }
 
 saved_text parse_saved_text(std::string_view text, const std::stop_token& stop) {

@@ -32,7 +32,7 @@ struct saved_text {
 /// The bytes as UTF-8 with no byte order mark. PowerShell's `>` writes UTF-16.
 std::string decode_text(std::string bytes);
 
-/// Whether a file that starts so is worth giving to `parse_saved_text`.
+/// Whether a file with these first bytes should be given to `parse_saved_text`.
 bool looks_like_kubectl_output(std::string_view start);
 
 saved_text parse_saved_text(std::string_view text, const std::stop_token& stop);
