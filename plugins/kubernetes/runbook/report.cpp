@@ -36,6 +36,15 @@ std::optional<finding> root_cause(cluster& source, const scope& asked,
     return std::nullopt;
 }
 
+/// A trace from one object sees only its own path to the root. The scan saw all that is affected.
+void add_other_victims(finding& root, const std::vector<finding>& scanned) {
+    std::set<target> listed(root.affects.begin(), root.affects.end());
+    for (const finding& other : scanned)
+        if (is_same_fault(root, other))
+            std::ranges::copy_if(other.affects, std::back_inserter(root.affects),
+                                 [&](const target& one) { return listed.insert(one).second; });
+}
+
 /// For objects with no known fault: `healthy` if that holds of them all, else why it does not.
 void judge_health(cluster& source, const scope& asked, const engine_options& options,
                   json::object& report) {
@@ -162,14 +171,17 @@ json::object diagnose(cluster& source, const scope& asked, const engine_options&
         return failed_report(asked, scanned.error().message);
 
     json::object report{{"target", to_json(asked_target(asked))}, {"scanned", true}};
-    if (const auto root = root_cause(source, asked, options))
+    if (auto root = root_cause(source, asked, options)) {
+        if (scanned)
+            add_other_victims(*root, scanned->findings);
         report["finding"] = to_json(*root);
-    else if (!asked.objects.empty())
+    } else if (!asked.objects.empty()) {
         judge_health(source, asked, options, report);
-    else if (!scanned->findings.empty())
+    } else if (!scanned->findings.empty()) {
         report["finding"] = to_json(scanned->findings.front());
-    else
+    } else {
         describe_no_finding(asked, *scanned, report);
+    }
     if (scanned) {
         json::array others = other_findings(scanned->findings, object_field(report, "finding"));
         report["others"] = std::move(others);

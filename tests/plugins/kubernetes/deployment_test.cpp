@@ -100,6 +100,12 @@ BOOST_AUTO_TEST_CASE(the_demo_is_traced_to_its_root_with_no_model) {
     BOOST_TEST(contains(text_field(ran.event("result"), "text"), "No model was used"));
 }
 
+BOOST_AUTO_TEST_CASE(a_root_lists_its_other_victims_after_the_one_asked_about) {
+    const json::value affected = output_of(ask("why is orders down in shop?")).at("affects");
+    BOOST_TEST(affected.at(0).at("name") == "orders");
+    BOOST_TEST(contains(support::to_json_text(affected), "storefront"));
+}
+
 BOOST_AUTO_TEST_CASE(the_readme_and_the_guide_quote_the_real_output) {
     const std::string question = "why is storefront down in shop?";
     const std::string printed(text_field(ask(question).event("result"), "text"));
