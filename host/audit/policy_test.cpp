@@ -1,11 +1,10 @@
 #include "audit/policy_test.hpp"
 
-#include "journal/writer.hpp"
 #include "manifest/source.hpp"
 #include "runtime/claude_policy.hpp"
+#include "runtime/session.hpp"
 #include "support/claude/tools.hpp"
 #include "support/fs/file.hpp"
-#include "journal/locations.hpp"
 
 #include <fmt/format.h>
 
@@ -107,18 +106,6 @@ result<std::vector<policy_test>> read_policy_tests(const std::filesystem::path& 
 task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
                                                const policy_test& test, std::stop_token stop) {
     const manifest::manifest& described = deployed.manifest();
-    journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
-    const std::filesystem::path folder =
-        journal::session_folder(deployed.state_folder(), stream.session_id());
-    gate::plugin_session plugins(stream, described.workspace, folder, true);
-    stream.subscribe([&plugins](const journal::event& event) { plugins.apply(event.fields); });
-    for (const auto& state : test.state) {
-        const std::string name(state.key());
-        if (std::ranges::count(described.plugins, name, &manifest::plugin_entry::name) == 0)
-            co_return std::vector{fmt::format(R"("state": the manifest has no plugin "{}")", name)};
-        stream.emit(event_type::state, {{"plugin", name}, {"patch", state.value()}});
-    }
-
     std::optional<runtime::claude_policy> foreign;
     if (!described.foreign_tools.empty()) {
         std::set<std::string> names;
@@ -129,13 +116,18 @@ task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
         }
         foreign.emplace(deployed, std::vector(names.begin(), names.end()), described.workspace);
     }
-    gate::tool_gate gate(foreign ? foreign->rules() : deployed.policy(), plugins, nullptr);
-    std::vector<std::string> failures = co_await check_calls(gate, test, stop);
+    const auto dry_run =
+        runtime::session::scratch(deployed, foreign ? foreign->rules() : deployed.policy());
+    for (const auto& state : test.state) {
+        const std::string name(state.key());
+        if (std::ranges::count(described.plugins, name, &manifest::plugin_entry::name) == 0)
+            co_return std::vector{fmt::format(R"("state": the manifest has no plugin "{}")", name)};
+        dry_run->events().emit(event_type::state, {{"plugin", name}, {"patch", state.value()}});
+    }
+
+    std::vector<std::string> failures = co_await check_calls(dry_run->tool_gate(), test, stop);
     for (std::string& line : failures)
         line = deployed.policy().secrets.masked(std::move(line));
-
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
     co_return failures;
 }
 

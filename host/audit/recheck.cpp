@@ -1,9 +1,8 @@
 #include "audit/recheck.hpp"
 
 #include "gate/turn_hooks.hpp"
-#include "journal/locations.hpp"
-#include "journal/writer.hpp"
 #include "runtime/claude_policy.hpp"
+#include "runtime/session.hpp"
 #include "support/claude/tools.hpp"
 #include "support/json/fields.hpp"
 
@@ -40,20 +39,18 @@ std::vector<std::string> foreign_tools_in(std::span<const json::object> events) 
 
 task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::object> events,
                            std::stop_token stop) {
-    // A new session id keeps hooks away from the real session's files.
-    journal::event_stream stream(journal::new_session_id(), deployed.policy().secrets);
-    const std::filesystem::path folder =
-        journal::session_folder(deployed.state_folder(), stream.session_id());
-    gate::plugin_session plugins(stream, deployed.manifest().workspace, folder, true);
     std::optional<runtime::claude_policy> foreign;
     if (const auto tools = foreign_tools_in(events); !tools.empty())
         foreign.emplace(deployed, tools, deployed.manifest().workspace);
-    gate::tool_gate gate(foreign ? foreign->rules() : deployed.policy(), plugins, nullptr);
+    const auto dry_run =
+        runtime::session::scratch(deployed, foreign ? foreign->rules() : deployed.policy());
+    gate::plugin_session& plugins = dry_run->plugins();
+    gate::tool_gate& gate = dry_run->tool_gate();
     for (const json::object& state : states_)
         plugins.apply(state);
-    stream.subscribe([&](const journal::event& event) {
+    dry_run->events().subscribe([&](const journal::event& event) {
         if (event.type == event_type::state)
-            plugins.apply(states_.emplace_back(event.fields));
+            states_.push_back(event.fields);
     });
 
     std::string_view source = "new";
@@ -81,8 +78,6 @@ task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::
             plugins.apply(states_.emplace_back(event));
         }
     }
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
 }
 
 task<void> recheck::replay_call_event(gate::tool_gate& gate, const journal::call_record& call,

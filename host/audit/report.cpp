@@ -15,7 +15,7 @@ html show_ruling(const json::object& event) {
     if (event.empty())
         return {};
     return html(R"(<p class="ruling">{} by <b>{}</b>: {}</p>)",
-                badge(text_field(event, "decision")), text_field(event, "by"),
+                badge(text_field(event, "decision")), decider_of(event),
                 text_field(event, "reason"));
 }
 

@@ -176,6 +176,11 @@ std::string describe_answer(const json::object& answer) {
     return fmt::format("{}{}{}", fmt::join(parts, ", "), reason.empty() ? "" : ": ", reason);
 }
 
+std::string decider_of(const json::object& event) {
+    const std::string_view name = text_field(event, "answered_by");
+    return fmt::format("{}{}{}", text_field(event, "by"), name.empty() ? "" : " ", name);
+}
+
 std::string dollars(std::optional<double> cost) {
     return cost ? fmt::format("${:.6f}", *cost) : "unknown";
 }

@@ -47,6 +47,9 @@ struct session_view {
 /// A PreToolUse hook's answer, from a decision's `hooks`, in words.
 std::string describe_answer(const json::object& answer);
 
+/// Who made a decision: "policy", "user", or with a token's name "user dana".
+std::string decider_of(const json::object& event);
+
 /// "$0.012300", or "unknown".
 std::string dollars(std::optional<double> cost);
 

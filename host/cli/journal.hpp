@@ -31,6 +31,9 @@ inline option store_option(std::string& target) {
             .variable = "BELAY_STORE"};
 }
 
+/// Reads --store, and takes its password out of the environment.
+result<store::address> read_store_address(std::string_view text);
+
 /// The journals of these ids or paths, each once; of every stored session if there are none.
 result<store::journal_list> journals_named(std::string_view store,
                                            const std::vector<std::string>& sessions);

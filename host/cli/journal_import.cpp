@@ -15,7 +15,7 @@ struct import_options {
 };
 
 int import_sessions(const import_options& options) {
-    const result<store::address> target = store::address::parse(options.store);
+    const result<store::address> target = read_store_address(options.store);
     if (target && target->is_files())
         return refuse_usage(fail("say where to: give --store postgresql://…, or set BELAY_STORE"));
     const auto report = target ? store::import_files(*target, options.sessions) : target.error();
@@ -42,10 +42,11 @@ int import_sessions(const import_options& options) {
 
 command import_command() {
     const auto given = std::make_shared<import_options>();
-    return {"import",
-            "Copy sessions and the alert queue from files into PostgreSQL",
-            {sessions_option(given->sessions), store_option(given->store), json_option(given->json)},
-            [given] { return at_once([given] { return import_sessions(*given); }); }};
+    return {
+        "import",
+        "Copy sessions and the alert queue from files into PostgreSQL",
+        {sessions_option(given->sessions), store_option(given->store), json_option(given->json)},
+        [given] { return at_once([given] { return import_sessions(*given); }); }};
 }
 
 } // namespace belay::cli

@@ -129,7 +129,7 @@ private:
     void print_ruling(const json::object& event) {
         if (!event.empty())
             line(fmt::format("          {} by {} (risk {}): {}", text_field(event, "decision"),
-                             text_field(event, "by"), text_field(event, "risk"),
+                             audit::decider_of(event), text_field(event, "risk"),
                              text_field(event, "reason")));
     }
 

@@ -1,13 +1,13 @@
 // `serve`: many sessions over HTTP.
 #include "cli/background_log.hpp"
 #include "cli/console.hpp"
+#include "cli/journal.hpp"
 #include "cli/serve_options.hpp"
 #include "cli/signals.hpp"
 #include "frontends/http/api.hpp"
 #include "frontends/http/http_server.hpp"
 #include "plugin/crash_report.hpp"
 #include "plugin/stream_service.hpp"
-#include "runtime/environment.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -56,8 +56,9 @@ private:
 
     result<void> check_can_serve(runtime::deployment& deployed) const {
         if (token_.empty() && deployed.manifest().tokens.empty())
-            return fail("serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
-                        "`openssl rand -hex 32`, or list `tokens` in the manifest");
+            return fail(
+                "serve needs a token for its API: set BELAY_TOKEN, such as to the output of "
+                "`openssl rand -hex 32`, or list `tokens` in the manifest");
         return deployed.connect_models();
     }
 
@@ -155,13 +156,9 @@ task<int> run_server(serve_options& options) {
     const result<std::string> token = read_server_token();
     if (!token)
         co_return refuse_usage(token.error());
-    result<store::address> where = store::address::parse(options.store);
+    result<store::address> where = read_store_address(options.store);
     if (!where)
         co_return refuse_usage(where.error());
-    if (!where->is_files()) {
-        runtime::withdraw_secrets(where->secrets());
-        runtime::withdraw_variable("PGPASSWORD");
-    }
     result<frontends::listener> listener = frontends::listener::open(options.listen);
     if (!listener)
         co_return refuse_usage(listener.error());

@@ -1,13 +1,14 @@
 #include "gate/batch.hpp"
 
-#include "async/semaphore.hpp"
 #include "async/time_slice.hpp"
 
 namespace belay::gate {
 namespace {
 
-/// Results that arrive together are all handled before the loop turns to other sessions.
-constexpr std::size_t max_calls_at_once = 32;
+/// Results that arrive together are all handled before the loop turns to other sessions, so only
+/// this many calls run at first. Whenever none of them ends for `slow_call`, as many more may.
+constexpr std::size_t window_step = 32;
+constexpr std::chrono::milliseconds slow_call{50};
 
 class batch {
 public:
@@ -67,15 +68,25 @@ private:
         co_await slot->wait_to_run(judged->ruling.risk, stop_);
         if (slot->runs_alone())
             co_await report_before(index);
-        co_await capacity_.acquire();
+        co_await wait_for_window();
         if (!goes_on())
             co_return;
         const bool runs_alone = slot->runs_alone();
+        ++in_window_;
         running_.spawn(run_in_slot(index, std::move(*judged), std::move(slot)));
         if (runs_alone) {
             co_await running_.join();
             co_await report_before(index + 1);
         }
+    }
+
+    task<void> wait_for_window() {
+        if (in_window_ < window_)
+            co_return;
+        call_ended_.lower();
+        co_await call_ended_.wait(stop_, clock::now() + slow_call);
+        if (in_window_ >= window_)
+            window_ += window_step;
     }
 
     task<void> carry_out(std::size_t index, judged_call judged) {
@@ -87,7 +98,8 @@ private:
                            std::unique_ptr<scheduler::slot> slot) {
         co_await catching(carry_out(index, std::move(judged)));
         slot.reset();
-        capacity_.release();
+        --in_window_;
+        call_ended_.raise();
     }
 
     task<void> report_before(std::size_t index) {
@@ -103,7 +115,9 @@ private:
     std::exception_ptr exception_;
     async::either_stop either_;
     std::stop_token stop_;
-    async::semaphore capacity_{max_calls_at_once};
+    std::size_t window_ = window_step;
+    std::size_t in_window_ = 0;
+    async::flag call_ended_;
     async::time_slice slice_;
     async::task_group running_;
     std::vector<call_end> ends_;

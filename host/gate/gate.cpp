@@ -72,8 +72,6 @@ std::string tool_payload(const judged_call& judged) {
     json::object payload = judged.call.payload(judged.ruling.risk);
     if (judged.ruling.network)
         payload["network"] = true;
-    if (!judged.ruling.answered_by.empty())
-        payload["approved_by"] = judged.ruling.answered_by;
     if (!judged.call.approved_preview.empty())
         payload["approved_preview"] = judged.call.approved_preview;
     return support::to_json_text(payload);
@@ -144,6 +142,7 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
 
 task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
     const ruling& ruled = judged.ruling;
+    judged.call.approved_by = ruled.answered_by;
     call_end end{.ruling = ruled};
     if (ruled.decision == decision::allow) {
         co_await record_start(judged);
@@ -207,7 +206,8 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
     auto input = check_input(called->input, std::move(sent), rules_.boundaries.workspace);
     if (!input)
         return fail("Invalid input for {}:\n{}", called->name, input.error().message);
-    return valid_call{proposed.id, called, std::move(*input), rules_.boundaries.hidden};
+    return valid_call{proposed.id, called, std::move(*input), rules_.boundaries.hidden,
+                      session_.prompted_by()};
 }
 
 void tool_gate::keep_off_protected_paths(judged_call& judged) const {

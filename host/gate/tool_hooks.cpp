@@ -124,6 +124,10 @@ json::object valid_call::payload(risk rated) const {
                         {"risk", name_of(rated)}};
     if (!hidden.empty())
         fields["hidden"] = json::value_from(hidden);
+    if (!prompted_by.empty())
+        fields["prompted_by"] = prompted_by;
+    if (!approved_by.empty())
+        fields["approved_by"] = approved_by;
     return fields;
 }
 

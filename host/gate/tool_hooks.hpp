@@ -13,6 +13,8 @@ struct valid_call {
     const gate::tool* tool = nullptr;
     checked_input input;
     std::vector<std::string> hidden; ///< What the deployment's plugins hide.
+    std::string prompted_by;         ///< These two are names of tokens, or empty.
+    std::string approved_by;
     std::vector<added_context> contexts;
     bool is_rewritten = false;
     std::string approved_preview; ///< The tool's preview, if the call needed approval.

@@ -1,7 +1,6 @@
 #include "runtime/grouping.hpp"
 
-#include "journal/locations.hpp"
-#include "journal/writer.hpp"
+#include "runtime/session.hpp"
 #include "support/json/json_text.hpp"
 #include "support/secrets/sha256.hpp"
 
@@ -9,16 +8,13 @@ namespace belay::runtime {
 
 task<std::string> find_group(deployment& deployed, std::string prompt, std::stop_token stop) {
     const gate::policy rules = deployed.policy();
-    journal::event_stream unread(journal::new_session_id(), rules.secrets);
-    gate::plugin_session plugins(
-        unread, deployed.manifest().workspace,
-        journal::session_folder(deployed.state_folder(), unread.session_id()), true);
+    const std::unique_ptr<session> dry_run = session::scratch(deployed, rules);
     const std::string payload =
         support::to_json_text(json::object{{"prompt", prompt}, {"source", "triage"}});
     for (const gate::hook& asked : rules.offered.hooks(gate::hook_event::user_prompt_submit)) {
         if (!asked.listed.can_group)
             continue;
-        const gate::hook_answer answer = co_await plugins.ask(asked, payload, stop);
+        const gate::hook_answer answer = co_await dry_run->plugins().ask(asked, payload, stop);
         // Hashed, so that it has one size and no text of a plugin's is stored unmasked.
         if (const std::string_view group = text_field(answer.fields, "group"); !group.empty())
             co_return support::sha256_hex(fmt::format("{}\n{}", asked.name(), group));

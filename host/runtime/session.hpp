@@ -37,6 +37,16 @@ public:
     static task<result<std::unique_ptr<session>>>
     open(deployment& deployed, store::open_session stored, session_options options);
 
+    /// For a caller that runs the hooks and the gate itself, under these rules. It emits nothing,
+    /// and keeps no history for a model. `rules` must outlive it.
+    static std::unique_ptr<session> attach(deployment& deployed, const gate::policy& rules,
+                                           store::open_session stored, journal::chain_end after);
+
+    /// The same as a dry run that nothing stores or observes. It needs no `close`.
+    static std::unique_ptr<session> scratch(deployment& deployed, const gate::policy& rules);
+
+    ~session();
+
     /// Runs the agent on a prompt, and emits `result`. The deployment's models must be connected.
     task<gate::turn_outcome> run(std::string prompt, std::stop_token cancel,
                                  postponer postpone = {});
@@ -57,17 +67,27 @@ public:
     const std::string& id() const { return events_.session_id(); }
     const model::spend& spent() const { return spent_; }
 
+    // For those who attach.
+    journal::event_stream& events() { return events_; }
+    gate::plugin_session& plugins() { return plugins_; }
+    gate::tool_gate& tool_gate() { return gate_; }
+
     // As the session's writer does these. A failure also stops the session's work.
     task<result<void>> flush();
     task<result<void>> sync();
 
     void publish_approvals(const json::array& waiting) { journal_->publish_approvals(waiting); }
 
-    /// Lets the observers finish.
+    /// Lets the observers finish. Those of an attached session get no `session_end`: it goes on.
     task<void> close(std::stop_token cancel);
 
 private:
-    session(deployment& deployed, store::open_session& stored, session_options& options);
+    enum class mode { agent, attached, scratch };
+
+    session(deployment& deployed, const gate::policy& rules, mode kind, store::open_session& stored,
+            journal::chain_end after, session_options& options);
+    static std::unique_ptr<session> for_agent(deployment& deployed, store::open_session& stored,
+                                              session_options& options);
     void begin(const journal::contents& stored, session_options& options);
     void remember(const json::object& event);
     void record(const journal::event& event);
@@ -79,6 +99,7 @@ private:
     task<void> emit_result(const gate::ending& end, std::int64_t steps);
 
     deployment& deployment_;
+    mode mode_;
     std::unique_ptr<store::session_writer> journal_; // Null in a dry run.
     journal::event_stream events_;
     gate::plugin_session plugins_;

@@ -2,6 +2,7 @@
 
 #include "journal/locations.hpp"
 #include "runtime/session_start.hpp"
+#include "store/files/session_files.hpp"
 #include "support/fs/write_file.hpp"
 #include "support/json/json_text.hpp"
 
@@ -47,60 +48,56 @@ result<std::unique_ptr<foreign_session>> foreign_session::open(runtime::deployme
         return fail("cannot lock {}: {}", folder.native(), support::last_error());
 
     json::object last;
-    auto file = journal::writer::open_at_end(fs::path(folder).concat(".jsonl"), last);
+    auto file =
+        journal::writer::open_at_end(journal::journal_file(deployed.state_folder(), id), last);
     if (!file)
         return file.error();
     auto carried = read_carried(folder / carried_name);
     if (!carried)
         return carried.error();
-    storage stored{folder, std::move(turn), std::move(*file), std::move(last), std::move(*carried)};
+    storage stored{folder, std::move(turn), std::move(last), std::move(*carried)};
     return std::unique_ptr<foreign_session>(
-        new foreign_session(deployed, rules, std::move(stored)));
+        new foreign_session(deployed, rules, std::move(stored), std::move(*file)));
 }
 
 foreign_session::foreign_session(runtime::deployment& deployed, const gate::policy& rules,
-                                 storage stored)
-    : deployment_(deployed), stored_(std::move(stored)),
-      events_(stored_.folder.filename(), rules.secrets,
-              journal::chain_end::after(stored_.last_event)),
-      plugins_(events_, deployed.manifest().workspace, stored_.folder, false),
-      gate_(rules, plugins_, {}), observers_(rules.offered, plugins_, deployed.loop()),
-      is_new_(stored_.last_event.empty()), states_(object_field(stored_.carried, "states")),
+                                 storage stored, journal::writer file)
+    : deployment_(deployed), stored_(std::move(stored)), is_new_(stored_.last_event.empty()),
+      states_(object_field(stored_.carried, "states")),
       continuations_(field_or<std::int64_t>(stored_.carried, "continuations")) {
-    plugins_.apply(
-        {{"type", name_of(event_type::session_start)}, {"journal", stored_.file.path().native()}});
+    const std::string path = file.path();
+    session_ = runtime::session::attach(
+        deployed, rules, {stored_.folder.filename(), store::files::writer_for(std::move(file))},
+        journal::chain_end::after(stored_.last_event));
+    plugins().apply({{"type", name_of(event_type::session_start)}, {"journal", path}});
     for (const auto& state : states_)
-        plugins_.apply({{"type", name_of(event_type::state)},
-                        {"plugin", state.key()},
-                        {"patch", state.value()}});
-    observers_.report_failures_to([this](std::string_view why) { deployment_.warn(why); });
-    events_.subscribe([this](const journal::event& event) {
+        plugins().apply({{"type", name_of(event_type::state)},
+                         {"plugin", state.key()},
+                         {"patch", state.value()}});
+    session_->events().subscribe([this](const journal::event& event) {
         if (event.stored)
-            store(event);
+            on_event(event);
     });
     if (is_new_)
-        events_.emit(event_type::session_start,
-                     describe_start(deployed, stored_.file.path().native(), false, {}));
+        session_->events().emit(event_type::session_start,
+                                describe_start(deployed, path, false, {}));
 }
 
 void foreign_session::emit_result(const gate::ending& end) {
     json::object fields = end.to_json();
     for (const char* unknown : {"output", "steps", "usage", "cost_usd"})
         fields[unknown] = nullptr;
-    events_.emit(event_type::result, std::move(fields));
+    session_->events().emit(event_type::result, std::move(fields));
 }
 
 task<result<void>> foreign_session::close(std::stop_token cancel) {
     const result<void> saved = save_carried();
-    co_await observers_.flush(cancel); // The agent's session goes on, so it has no `session_end`.
-    co_return saved ? health_ : saved;
+    co_await session_->close(cancel);
+    const result<void> written = co_await session_->flush();
+    co_return saved ? written : saved;
 }
 
-void foreign_session::store(const journal::event& event) {
-    health_ = stored_.file.append(event.line);
-    plugins_.apply(event.fields);
-    observers_.notify(event);
-
+void foreign_session::on_event(const journal::event& event) {
     const json::object& fields = event.fields;
     const std::string_view plugin = text_field(fields, "plugin");
     if (event.type == event_type::state)

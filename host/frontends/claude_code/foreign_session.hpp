@@ -1,10 +1,9 @@
 // One event's part of a session that another agent runs. Each event is a process of its own.
 #pragma once
 
-#include "gate/observers.hpp"
 #include "gate/turn_hooks.hpp"
 #include "journal/writer.hpp"
-#include "runtime/deployment.hpp"
+#include "runtime/session.hpp"
 
 namespace belay::frontends {
 
@@ -18,8 +17,8 @@ public:
     open(runtime::deployment& deployed, const gate::policy& rules, const std::string& id);
 
     const runtime::deployment& deployed() const { return deployment_; }
-    gate::plugin_session& plugins() { return plugins_; }
-    gate::tool_gate& gate() { return gate_; }
+    gate::plugin_session& plugins() { return session_->plugins(); }
+    gate::tool_gate& gate() { return session_->tool_gate(); }
     bool is_new() const { return is_new_; }
 
     /// How often Stop hooks have sent the agent back. It is kept for the next process.
@@ -40,28 +39,24 @@ private:
     struct storage {
         std::filesystem::path folder;
         support::descriptor turn; ///< Holds the lock.
-        journal::writer file;
         json::object last_event;
         json::object carried;
     };
 
-    foreign_session(runtime::deployment& deployed, const gate::policy& rules, storage stored);
-    void store(const journal::event& event);
+    foreign_session(runtime::deployment& deployed, const gate::policy& rules, storage stored,
+                    journal::writer file);
+    void on_event(const journal::event& event);
     result<void> save_carried();
 
     runtime::deployment& deployment_;
     storage stored_;
-    journal::event_stream events_;
-    gate::plugin_session plugins_;
-    gate::tool_gate gate_;
-    gate::observers observers_;
+    std::unique_ptr<runtime::session> session_;
     bool is_new_;
 
     json::object states_; // By plugin.
     std::int64_t continuations_;
     std::map<event_type, std::vector<std::string>> texts_;
     std::string blocking_failures_;
-    result<void> health_;
 };
 
 } // namespace belay::frontends

@@ -119,7 +119,7 @@ task<session_result<open_session>> postgres_sessions::reopen(std::string id) {
         co_return session_error::unavailable(stored.error());
     }
     opened.stored = std::move(*stored);
-    co_return std::move(opened);
+    co_return opened;
 }
 
 task<session_result<session_status>> postgres_sessions::status(std::string id) {

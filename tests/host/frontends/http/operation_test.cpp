@@ -1,4 +1,5 @@
 // Tokens, health, reloads, and that nobody stalls the rest.
+#include "runtime/session.hpp"
 #include "support/secrets/sha256.hpp"
 #include "tests/host/frontends/served_site.hpp"
 #include "tests/support/model_server.hpp"
@@ -85,7 +86,13 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
     token = api_token;
     const http_answer stream = get(route + "/events");
     BOOST_TEST(stream.events("session_start").at(0).at("prompted_by") == "prompt");
-    BOOST_TEST(has_fields(heard_by("first").at(0), R"({"payload": {"prompted_by": "prompt"}})"));
+    BOOST_TEST(has_fields(stream.events("tool_decision").at(0),
+                          R"({"by": "user", "answered_by": "approve"})"));
+    for (const char* name : {"first", "before", "after"})
+        BOOST_TEST(has_fields(heard_by(name).at(0), R"({"payload": {"prompted_by": "prompt"}})"));
+    BOOST_TEST(has_fields(heard_by("after").at(0), R"({"payload": {"approved_by": "approve"}})"));
+
+    BOOST_TEST(contains(belay({"journal", "show", get(route).id()}).out, "allow by user approve"));
 
     token = token_of("prompt"); // It may not read, by this way either.
     BOOST_TEST(
@@ -188,6 +195,37 @@ BOOST_AUTO_TEST_CASE(a_log_that_nobody_reads_stops_nothing) {
     serve({together(std::vector(100, look)), says("done")}, {"--json"});
     BOOST_TEST(has_fields(once(begin(), "idle"), R"({"result": {"text": "done"}})"));
     BOOST_TEST(stop(SIGTERM).exit_code == 0);
+}
+
+BOOST_AUTO_TEST_CASE(an_exception_ends_only_its_own_session) {
+    const std::string model = replay_option({calls("look", "{}"), says("done")});
+    const manifest::selection chosen{.manifest = path("manifest.json"),
+                                     .model = model.substr(model.find('=') + 1),
+                                     .workspace = path("workspace")};
+    ::setenv("XDG_STATE_HOME", path("state").c_str(), 1);
+    std::vector<std::string> errors;
+    async::run_loop([&]() -> task<void> {
+        const executor loop = co_await asio::this_coro::executor;
+        runtime::deployment deployed(loop, [](auto...) {});
+        const result<void> started = co_await deployed.start(chosen, std::stop_token());
+        BOOST_REQUIRE(started && deployed.connect_models());
+        // The second is emitted by a call that runs in a coroutine of its own.
+        for (const auto fatal : {event_type::prompt, event_type::tool_start, event_type::unknown}) {
+            runtime::session_options options;
+            options.watch = [&](const journal::event& event) {
+                if (event.type == fatal)
+                    throw std::logic_error("a bug");
+                if (event.type == event_type::result)
+                    errors.emplace_back(text_field(event.fields, "error"));
+            };
+            auto session = runtime::session::open(deployed, std::move(options));
+            co_await (*session)->run("go", std::stop_token());
+            co_await (*session)->close(std::stop_token());
+        }
+        co_await deployed.shut_down(std::stop_token());
+    });
+    BOOST_TEST(errors ==
+               (std::vector<std::string>{"internal error: a bug", "internal error: a bug", ""}));
 }
 
 BOOST_AUTO_TEST_CASE(sessions_of_one_second_are_listed_newest_first_past_the_terminals) {
