@@ -67,7 +67,7 @@ struct exchange {
     std::string body;                    ///< Parsed, and not yet handed out.
     std::optional<http_failure> problem; ///< Comes after `body`.
     bool sent_all = false;
-    bool heard = false;
+    bool has_received = false;
 
     /// Reads once, and parses what came.
     task<void> advance(const timeouts& limits) {
@@ -76,7 +76,7 @@ struct exchange {
             problem = count.error();
             co_return;
         }
-        heard = heard || *count > 0;
+        has_received = has_received || *count > 0;
         const auto parsed = *count > 0 ? parser.feed(unparsed, body) : parser.finish();
         if (!parsed)
             problem = http_failure{cause::broken, parsed.error().message};
@@ -243,7 +243,8 @@ task<http_result<http_reply>> http_client::send(const http_request& request, std
             reply->release_if_done();
             co_return http_reply(std::move(reply));
         }
-        const bool was_stale = was_kept && !reply->heard && reply->problem->kind == cause::broken;
+        const bool was_stale =
+            was_kept && !reply->has_received && reply->problem->kind == cause::broken;
         if (!was_stale || (reply->sent_all && !repeatable))
             co_return naming("no reply from", route->description(), *reply->problem);
     }

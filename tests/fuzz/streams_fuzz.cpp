@@ -29,16 +29,16 @@ std::string server_sent_events(const pieces& body) {
 /// The `assistant` event, or the fault.
 result<std::string> reply_to(const model::conversation& history, const model::protocol& format,
                              const pieces& body, const model::constrained_calling* constrained) {
-    std::string heard;
+    std::string streamed;
     const auto parser = format.parser();
-    parser->listen({.on_text = [&](std::string_view text) { heard += text; }});
+    parser->listen({.on_text = [&](std::string_view text) { streamed += text; }});
     for (const std::string_view piece : body)
         parser->feed(piece);
     auto sent = parser->finish();
     if (!sent)
         return failure{sent.error().message};
 
-    require(heard == sent->text, "the streamed text is the reply's", heard);
+    require(streamed == sent->text, "the streamed text is the reply's", streamed);
     if (constrained)
         constrained->decode(*sent);
     sent->correction = model::correction_for(*sent, history.prefix(), 50);

@@ -7,7 +7,7 @@ using namespace belay::test;
 
 BOOST_FIXTURE_TEST_SUITE(imperfect_calls, site)
 
-BOOST_AUTO_TEST_CASE(the_gate_judges_and_records_the_mended_call) {
+BOOST_AUTO_TEST_CASE(the_gate_judges_and_records_the_corrected_call) {
     write("workspace/a.txt", "one\ntwo\n");
     use_manifest(R"({"version": 1, "plugins": [{"use": "files"}]})");
     const auto ran = run(
@@ -18,7 +18,7 @@ BOOST_AUTO_TEST_CASE(the_gate_judges_and_records_the_mended_call) {
     BOOST_TEST(contains(ran.content(), "two"));
 }
 
-BOOST_AUTO_TEST_CASE(a_final_answer_is_not_mended) {
+BOOST_AUTO_TEST_CASE(a_final_answer_is_not_corrected) {
     use_manifest(R"({"version": 1, "output_schema": {"properties": {"n": {"type": "integer"}}}})");
     const auto ran =
         run({calls("final_answer", R"({"n": "1"})"), calls("final_answer", R"({"n": 2})")});

@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(calls_before_the_answer_run_and_calls_after_it_do_not) {
     BOOST_TEST(trace() == "+a -a ");
 }
 
-BOOST_AUTO_TEST_CASE(an_output_that_is_no_object_travels_as_value) {
+BOOST_AUTO_TEST_CASE(an_output_that_is_not_an_object_travels_as_value) {
     deploy({}, R"("output_schema": {"type": "array", "items": {"type": "integer"}})");
     BOOST_TEST(has_fields(run({calls("final_answer", R"({"value": [1, 2]})")}).event("result"),
                           R"({"output": [1, 2]})"));

@@ -1,4 +1,4 @@
-// What keeps a command from starting: exit 2, with the cause and the mend.
+// What keeps a command from starting: exit 2, with the cause and the fix.
 #include "tests/support/probe_site.hpp"
 
 using namespace belay;

@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(yes_approves_a_call) {
     BOOST_TEST(trace() == "+a -a ");
 }
 
-BOOST_AUTO_TEST_CASE(any_other_answer_denies_and_typing_ahead_is_no_answer) {
+BOOST_AUTO_TEST_CASE(any_other_answer_denies_and_typing_ahead_is_not_an_answer) {
     type("y\n");
     BOOST_TEST_REQUIRE(shows("y"));
     program running = start({"call", "change", "{}"});
@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(any_other_answer_denies_and_typing_ahead_is_no_answer) {
     BOOST_TEST(trace() == "");
 }
 
-BOOST_AUTO_TEST_CASE(ctrl_c_at_an_approval_is_no_answer) {
+BOOST_AUTO_TEST_CASE(ctrl_c_at_an_approval_is_not_an_answer) {
     program running = start({"call", "change", "{}"});
     BOOST_TEST_REQUIRE(shows("[y/N]"));
     type("\x03");

@@ -25,7 +25,7 @@ BOOST_AUTO_TEST_CASE(a_failure_and_an_exception_are_error_results) {
                           R"({"is_error": true, "content": "look failed: out of luck"})"));
 }
 
-BOOST_AUTO_TEST_CASE(invalid_utf8_is_mended_and_a_flood_is_cut) {
+BOOST_AUTO_TEST_CASE(invalid_utf8_is_replaced_and_a_flood_is_cut) {
     BOOST_TEST(result_of("look", "bad_utf8").at("content") == "caf\uFFFD");
     const json::object flood = result_of("look", "flood");
     BOOST_TEST(text_field(flood, "content").size() < (8U << 20) + 100);
@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(a_stray_print_does_not_get_among_the_events) {
     BOOST_TEST(contains(ran.err, "stray"));
 }
 
-BOOST_AUTO_TEST_CASE(a_timed_out_call_that_is_no_read_is_of_unknown_effect) {
+BOOST_AUTO_TEST_CASE(a_timed_out_call_that_is_not_a_read_is_of_unknown_effect) {
     deploy({}, R"("permissions": {"write": "allow"})", R"("timeout_s": 0.3)");
     BOOST_TEST(result_of("look", "hang").at("content") == "look failed: it timed out after 0.3 s");
     BOOST_TEST(

@@ -52,7 +52,7 @@ struct small_model {
     }
 };
 
-struct crowded : rig {
+struct small_context : rig {
     void use(const model_server& server, bool knows_limit = true) {
         models = {entry_for("openai", server.url())};
         if (knows_limit)
@@ -67,7 +67,7 @@ struct crowded : rig {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(compaction, crowded)
+BOOST_FIXTURE_TEST_SUITE(compaction, small_context)
 
 BOOST_AUTO_TEST_CASE(old_results_go_first_and_before_the_server_objects) {
     const model_server server(small_model{10});
@@ -145,7 +145,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_limit_is_learnt_from_the_server) {
 BOOST_AUTO_TEST_CASE(one_huge_result_keeps_its_start_and_end) {
     for (const bool knows_limit : {true, false}) {
         const model_server server(small_model{1});
-        crowded session;
+        small_context session;
         session.use(server, knows_limit);
         session.tool_output = "START";
         while (session.tool_output.size() < 1'000'000)

@@ -14,9 +14,9 @@ using model::protocol;
 
 /// The `assistant` event that these pieces make, or `fault`.
 json::object outcome(const protocol& format, const std::vector<std::string_view>& pieces) {
-    std::string heard;
+    std::string streamed;
     const auto parser = format.parser();
-    parser->listen({.on_text = [&](std::string_view text) { heard += text; }});
+    parser->listen({.on_text = [&](std::string_view text) { streamed += text; }});
     for (const std::string_view piece : pieces)
         parser->feed(piece);
     auto sent = parser->finish();
@@ -27,7 +27,7 @@ json::object outcome(const protocol& format, const std::vector<std::string_view>
     const model::request_prefix prefix{"", {{"f", "", nullptr}}};
     sent->correction = model::correction_for(*sent, prefix, 50);
     model::completion finished = finish_reply(std::move(*sent), model::conversation(prefix));
-    if (heard != finished.parsed.text)
+    if (streamed != finished.parsed.text)
         throw std::logic_error("the streamed text is not the reply's");
     support::merge_patch(finished.content, finished.charge);
     return finished.content;
@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(continue_a_call_through_blank_or_repeated_names) {
         BOOST_TEST(calls_in(parse_calls({start, rest})) == R"(c f {"n":1})");
 }
 
-BOOST_AUTO_TEST_CASE(read_arguments_once_and_never_mend_them) {
+BOOST_AUTO_TEST_CASE(read_arguments_once_and_never_repair_them) {
     BOOST_TEST(joined({}) == "c f {}");
     BOOST_TEST(joined({"{}", R"({"a":1})"}) == R"(c f {"a":1})");
     BOOST_TEST(joined({R"({"a")", ":1}", R"( {"a": 1})"}) == R"(c f {"a":1})");

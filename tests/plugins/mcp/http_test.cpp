@@ -79,7 +79,7 @@ struct http_site : site {
     }
 
     /// Requests with this JSON-RPC or HTTP method.
-    std::vector<received_request> heard(std::string_view method) const {
+    std::vector<received_request> received(std::string_view method) const {
         std::vector<received_request> requests = server.requests();
         std::erase_if(requests, [&](const received_request& request) {
             return request.method != method && text_field(body_of(request), "method") != method;
@@ -94,7 +94,7 @@ struct http_site : site {
                                  .events("tool_result");
         BOOST_TEST(has_fields(results.at(0), R"({"is_error": true})"));
         BOOST_TEST(has_fields(results.at(1), R"({"content": "fine"})"));
-        BOOST_TEST(heard("tools/call").size() == 2u);
+        BOOST_TEST(received("tools/call").size() == 2u);
         return std::string(text_field(results.at(0), "content"));
     }
 
@@ -118,9 +118,9 @@ BOOST_FIXTURE_TEST_SUITE(over_http, http_site)
 BOOST_AUTO_TEST_CASE(a_legacy_session_is_opened_named_in_each_request_and_ended) {
     deploy({});
     BOOST_TEST(call("mcp__s__odd", "{}").content() == "fine");
-    BOOST_TEST(!heard("initialize").at(0).headers.contains("mcp-protocol-version"));
+    BOOST_TEST(!received("initialize").at(0).headers.contains("mcp-protocol-version"));
     for (const char* method : {"notifications/initialized", "tools/list", "tools/call", "DELETE"}) {
-        auto headers = heard(method).at(0).headers;
+        auto headers = received(method).at(0).headers;
         BOOST_TEST(headers["mcp-session-id"] == "s1");
         BOOST_TEST(headers["mcp-protocol-version"] == "2025-06-18");
         BOOST_TEST(headers["authorization"] == "Bearer hunter2hunter2");
@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(a_modern_request_is_mirrored_in_its_headers) {
     const program_result called = call("mcp__s__act", R"({"region": "line1\nline2"})");
     BOOST_TEST(called.content() == "fine");
     BOOST_TEST(contains(called.err, "mcp__s__odd is left out"));
-    auto headers = heard("tools/call").at(0).headers;
+    auto headers = received("tools/call").at(0).headers;
     BOOST_TEST(headers["mcp-protocol-version"] == "2026-07-28");
     BOOST_TEST(headers["mcp-method"] == "tools/call");
     BOOST_TEST(headers["mcp-name"] == "act");
@@ -164,14 +164,14 @@ BOOST_AUTO_TEST_CASE(a_stream_brings_progress_and_requests_and_is_resumed_where_
     const program_result called = call("mcp__s__act", "{}");
     BOOST_TEST(called.content() == "fine");
     BOOST_TEST(has_fields(called.event("tool_progress"), R"({"text": "3"})"));
-    BOOST_TEST(heard("GET").at(0).headers.at("last-event-id") == "e2");
-    BOOST_TEST(heard("POST").back().body == R"({"jsonrpc":"2.0","id":"p","result":{}})");
+    BOOST_TEST(received("GET").at(0).headers.at("last-event-id") == "e2");
+    BOOST_TEST(received("POST").back().body == R"({"jsonrpc":"2.0","id":"p","result":{}})");
 }
 
 BOOST_AUTO_TEST_CASE(an_ended_session_is_opened_again) {
     deploy({[](const json::value&, responder& client) { client.reply(404, ""); }});
     BOOST_TEST(contains(failure_before_recovery(), "did not run"));
-    BOOST_TEST(heard("tools/call").at(1).headers.at("mcp-session-id") == "s2");
+    BOOST_TEST(received("tools/call").at(1).headers.at("mcp-session-id") == "s2");
 }
 
 BOOST_AUTO_TEST_CASE(a_call_that_is_cut_off_is_not_resent_and_the_next_finds_the_session_gone) {
@@ -183,7 +183,7 @@ BOOST_AUTO_TEST_CASE(a_call_that_is_cut_off_is_not_resent_and_the_next_finds_the
     BOOST_TEST(sessions == 2);
 }
 
-BOOST_AUTO_TEST_CASE(a_reply_that_is_no_protocol_costs_one_call) {
+BOOST_AUTO_TEST_CASE(a_reply_that_is_not_json_rpc_costs_one_call) {
     deploy({[](const json::value&, responder& client) { client.reply(200, "<html>"); }});
     BOOST_TEST(contains(failure_before_recovery(), "no JSON-RPC response: <html>"));
     BOOST_TEST(sessions == 1);
@@ -192,15 +192,15 @@ BOOST_AUTO_TEST_CASE(a_reply_that_is_no_protocol_costs_one_call) {
 BOOST_AUTO_TEST_CASE(a_legacy_server_is_told_of_a_cancellation) {
     deploy({stall}, R"("timeout_s": 2)");
     BOOST_TEST(contains(failure_before_recovery(), "timed out"));
-    BOOST_TEST(body_of(heard("notifications/cancelled").at(0))["params"].at("requestId") ==
-               body_of(heard("tools/call").at(0))["id"]);
+    BOOST_TEST(body_of(received("notifications/cancelled").at(0))["params"].at("requestId") ==
+               body_of(received("tools/call").at(0))["id"]);
 }
 
 BOOST_AUTO_TEST_CASE(a_modern_server_only_sees_the_stream_close) {
     is_modern = true;
     deploy({stall}, R"("timeout_s": 2)");
     BOOST_TEST(contains(failure_before_recovery(), "timed out"));
-    BOOST_TEST(heard("notifications/cancelled").empty());
+    BOOST_TEST(received("notifications/cancelled").empty());
 }
 
 BOOST_AUTO_TEST_CASE(errors_name_the_cause_and_no_credential) {

@@ -1,6 +1,6 @@
 """An MCP server on stdio with a tool for each fault. Its arguments choose how it starts.
 
-It appends all that it hears to `heard.jsonl` in its working directory.
+It appends all that it receives to `received.jsonl` in its working directory.
 """
 
 import json
@@ -16,7 +16,7 @@ Json = dict[str, Any]
 MODERN = "2026-07-28"
 TRAITS = set(sys.argv[1:])
 OUTPUT = threading.Lock()
-HEARD = Path("heard.jsonl")
+RECEIVED = Path("received.jsonl")
 MEETING = threading.Barrier(2)
 
 NAMES = ["echo", "pid", "fail", "reject", "die", "freeze", "wait", "chatter", "garble", "flood"]
@@ -37,7 +37,7 @@ def send(**fields: Any) -> None:
 
 
 def record(entry: Json) -> None:
-    with HEARD.open("a") as file:
+    with RECEIVED.open("a") as file:
         file.write(json.dumps(entry) + "\n")
 
 
@@ -132,7 +132,7 @@ def main() -> None:
     if "slow" in TRAITS:
         time.sleep(1.5)
     if "paired" in TRAITS:
-        while HEARD.read_text().count('"start"') < 2:
+        while RECEIVED.read_text().count('"start"') < 2:
             time.sleep(0.01)
     for line in sys.stdin:
         message = json.loads(line)

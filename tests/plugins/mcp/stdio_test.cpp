@@ -49,8 +49,8 @@ struct stdio_site : site {
         return contents;
     }
 
-    std::vector<json::object> heard(std::string_view method = {}) const {
-        std::vector<json::object> messages = program_result{.out = read("heard.jsonl")}.events();
+    std::vector<json::object> received(std::string_view method = {}) const {
+        std::vector<json::object> messages = program_result{.out = read("received.jsonl")}.events();
         std::erase_if(messages, [&](const json::object& message) {
             return !method.empty() && text_field(message, "method") != method;
         });
@@ -59,7 +59,7 @@ struct stdio_site : site {
 
     std::string methods_heard() const {
         std::string methods;
-        for (const json::object& message : heard())
+        for (const json::object& message : received())
             methods.append(text_field(message, "method")).push_back(' ');
         return methods;
     }
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(every_way_of_starting_ends_in_a_working_server) {
 BOOST_AUTO_TEST_CASE(the_probe_can_be_left_out) {
     deploy({}, R"("probe": false)");
     BOOST_TEST(call("mcp__s__echo", "{}").exit_code == 0);
-    BOOST_TEST(heard("server/discover").empty());
+    BOOST_TEST(received("server/discover").empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_server_that_cannot_be_used_is_a_manifest_error_with_the_cause) {
@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(tools_are_unknown_until_the_manifest_says_otherwise) {
     deploy({}, R"("trust_annotations": true, "risk": {"die": "destructive"})");
     BOOST_TEST(risk_of("mcp__s__echo") == "read");
     BOOST_TEST(call("mcp__s__die", "{}").exit_code == 3);
-    BOOST_TEST(heard("tools/call").empty());
+    BOOST_TEST(received("tools/call").empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_schema_that_cannot_be_enforced_costs_only_its_tool) {
@@ -183,8 +183,8 @@ BOOST_AUTO_TEST_CASE(a_server_that_dies_or_babbles_costs_one_call) {
     BOOST_TEST(contains(results[6], "more than 32 MiB"));
     for (const int index : {1, 3, 5, 7})
         BOOST_TEST(is_pid(results[index]), results[index]);
-    BOOST_TEST(heard("start").size() == 5u);
-    BOOST_TEST(heard("tools/call").size() == results.size());
+    BOOST_TEST(received("start").size() == 5u);
+    BOOST_TEST(received("tools/call").size() == results.size());
 }
 
 BOOST_AUTO_TEST_CASE(a_server_that_hangs_costs_one_call) {
@@ -202,8 +202,8 @@ BOOST_AUTO_TEST_CASE(a_slow_call_is_cancelled_and_only_two_in_a_row_cost_the_ser
     BOOST_TEST(results[2] == results[0]);
     BOOST_TEST(is_pid(results[5]), results[5]);
     BOOST_TEST(results[5] != results[0]);
-    BOOST_TEST(heard("notifications/cancelled").at(0).at("params").at("requestId") ==
-               heard("tools/call").at(1).at("id"));
+    BOOST_TEST(received("notifications/cancelled").at(0).at("params").at("requestId") ==
+               received("tools/call").at(1).at("id"));
 }
 
 BOOST_AUTO_TEST_CASE(calls_overlap) {
@@ -219,8 +219,8 @@ BOOST_AUTO_TEST_CASE(calls_overlap) {
 BOOST_AUTO_TEST_CASE(servers_start_side_by_side_and_none_outlives_the_host) {
     deploy_entries(entry("one", R"("paired")") + "," + entry("t.wo", R"("paired", "stubborn")"));
     BOOST_TEST(call("mcp__t_wo__echo", "{}").exit_code == 0);
-    BOOST_TEST(heard("end").size() == 2u);
-    for (const json::object& start : heard("start"))
+    BOOST_TEST(received("end").size() == 2u);
+    for (const json::object& start : received("start"))
         BOOST_TEST(::kill(field_or(start, "pid", 0), 0) == -1);
 }
 
