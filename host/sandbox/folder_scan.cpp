@@ -10,8 +10,7 @@
 namespace belay::sandbox {
 namespace {
 
-constexpr std::size_t max_folders = 50'000;
-constexpr std::size_t max_repositories = 64;
+constexpr std::size_t max_folders = 200'000;
 
 struct pending_folder {
     std::string path;
@@ -21,8 +20,7 @@ struct pending_folder {
     bool holds_packages = false;
 };
 
-/// Calls `visit(name, is_folder, is_link)`. It runs before each command, and std::filesystem takes
-/// several times as long.
+/// Calls `visit(name, is_folder, is_link)`. Unlike std::filesystem, it makes no path for an entry.
 template <class Visit>
 void for_each_entry(const std::string& folder, const Visit& visit) {
     const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder.c_str()), ::closedir);
@@ -40,32 +38,44 @@ void for_each_entry(const std::string& folder, const Visit& visit) {
     }
 }
 
+/// A mount cannot cover a link, only the file that it leads to.
+void add_file_behind(const std::string& path, std::vector<std::filesystem::path>& files) {
+    std::error_code gone;
+    if (std::filesystem::path file = std::filesystem::canonical(path, gone);
+        is_regular_file(file, gone))
+        files.push_back(std::move(file));
+}
+
 } // namespace
 
-void scan_folder(const std::filesystem::path& root, const boundaries& limits,
-                 folder_contents& found) {
+result<void> scan_folder(const std::filesystem::path& root, const boundaries& limits,
+                         folder_contents& found) {
     const support::private_files private_files(limits.workspace, limits.hidden);
     std::deque<pending_folder> pending{{root.native()}};
     std::string path;
-    for (std::size_t queued = 1; !pending.empty(); pending.pop_front()) {
+    for (std::size_t scanned = 0; !pending.empty(); pending.pop_front(), ++scanned) {
+        if (scanned + pending.size() > max_folders)
+            return fail("{} has over {} folders, too many to search for credential files; choose "
+                        "a smaller workspace",
+                        root.native(), max_folders);
         const pending_folder& folder = pending.front();
         for_each_entry(folder.path, [&](std::string_view name, bool is_folder, bool is_link) {
             path.assign(folder.path).append(folder.path.ends_with('/') ? "" : "/").append(name);
             const bool in_packages =
                 folder.holds_packages || name == "node_modules" || name == "site-packages";
-            if (name == ".git") {
-                if (found.repositories.size() < max_repositories)
-                    found.repositories.emplace_back(folder.path);
-            } else if (!is_link && private_files.is_hidden(path, is_folder)) {
+            const bool is_searched =
+                path != "/proc" && path != "/sys" && (!in_packages || !limits.hidden.empty());
+            if (name == ".git")
+                found.repositories.emplace_back(folder.path);
+            else if (!is_link && private_files.is_hidden(path, is_folder))
                 found.hidden.emplace_back(path);
-            } else if (!is_link && !in_packages && private_files.is_credential(path, is_folder)) {
-                found.credentials.emplace_back(path);
-            } else if (is_folder && path != "/proc" && path != "/sys" &&
-                       (!in_packages || !limits.hidden.empty()) && queued++ < max_folders) {
+            else if (!in_packages && private_files.is_credential(path, is_folder))
+                add_file_behind(path, found.credentials);
+            else if (is_folder && is_searched)
                 pending.push_back({path, in_packages});
-            }
         });
     }
+    return {};
 }
 
 } // namespace belay::sandbox

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sandbox/boundaries.hpp"
+#include "support/result.hpp"
 
 namespace belay::sandbox {
 
@@ -11,9 +12,8 @@ struct folder_contents {
     std::vector<std::filesystem::path> hidden;       ///< What plugins hide.
 };
 
-/// Adds what is at or below `root`, nearest first. The search is bounded: it looks into 50,000
-/// folders and finds 64 repositories.
-void scan_folder(const std::filesystem::path& root, const boundaries& limits,
-                 folder_contents& found);
+/// Adds what is at or below `root`, nearest first. Fails past 200,000 folders.
+result<void> scan_folder(const std::filesystem::path& root, const boundaries& limits,
+                         folder_contents& found);
 
 } // namespace belay::sandbox

@@ -13,6 +13,7 @@
 #include "support/text/text.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace belay::sandbox {
 namespace {
@@ -22,6 +23,7 @@ using path_list = std::vector<fs::path>;
 
 /// Each takes a mount, and bubblewrap's time grows with the square of their number.
 constexpr std::size_t max_private_files = 1000;
+constexpr std::ptrdiff_t max_protected_repositories = 64;
 
 constexpr std::size_t max_git_config_bytes = std::size_t{16} << 20;
 
@@ -48,7 +50,8 @@ public:
           mounts_(wanted.workspace_only ? view::hidden : view::read_only) {}
 
     result<sandbox_plan> run(std::string_view search_path) && {
-        scan();
+        if (const result<void> scanned = scan(); !scanned)
+            return scanned.error();
         if (found_.credentials.size() + found_.hidden.size() > max_private_files)
             return fail("more than {} files would have to be hidden one by one; in "
                         "workspace_guard's `deny`, name their folders instead",
@@ -71,15 +74,17 @@ public:
     }
 
 private:
-    void scan() {
-        scan_folder(limits_.workspace, limits_, found_);
-        const fs::path caches = support::workspace_caches(); // Large, and all downloaded.
-        for (const fs::path& path : writable_)
-            if (!support::is_within(path, limits_.workspace) && path.parent_path() != caches)
-                scan_folder(path, limits_, found_);
+    result<void> scan() {
         if (const auto checkout = support::find_git_checkout(limits_.workspace);
             checkout && checkout->root != limits_.workspace)
             found_.repositories.push_back(checkout->root);
+        result<void> scanned = scan_folder(limits_.workspace, limits_, found_);
+        const fs::path caches = support::workspace_caches(); // Large, and all downloaded.
+        for (const fs::path& path : writable_)
+            if (scanned && !support::is_within(path, limits_.workspace) &&
+                path.parent_path() != caches)
+                scanned = scan_folder(path, limits_, found_);
+        return scanned;
     }
 
     void show_system(std::string_view search_path) {
@@ -158,7 +163,8 @@ private:
             return;
         for (const fs::path& path : limits_.protected_paths)
             mounts_.protect(path);
-        for (const fs::path& repository : found_.repositories)
+        for (const fs::path& repository :
+             found_.repositories | std::views::take(max_protected_repositories))
             for (const fs::path& control : git_controls(repository))
                 mounts_.protect(control);
     }

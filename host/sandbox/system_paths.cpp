@@ -21,7 +21,7 @@ constexpr std::array program_folders{
 /// The rest of /etc is the configuration of the machine's services, often with their passwords.
 constexpr std::array etc_names{
     "alternatives", "ld.so.cache", "passwd", "group", "nsswitch.conf", "localtime", "timezone",
-    "os-release", "debian_version", "terminfo", "manpath.config", "gitconfig",
+    "os-release", "debian_version", "terminfo", "manpath.config", "groff", "gitconfig",
     "hosts", "resolv.conf", "services", "protocols",
     "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/tls/certs",
     "pki/ca-trust", "crypto-policies"};

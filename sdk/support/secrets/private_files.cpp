@@ -55,16 +55,17 @@ std::span<const char* const> credential_path_variables() {
 
 bool is_credential_file_name(std::string_view name) {
     static constexpr auto names = std::to_array<std::string_view>({
-        ".env", ".envrc", ".dev.vars", ".pgpass", ".my.cnf", ".netrc", ".git-credentials", ".npmrc",
+        ".dev.vars", ".pgpass", ".my.cnf", ".netrc", ".git-credentials", ".npmrc",
         ".pypirc", ".htpasswd", ".vault-token", ".vault_pass", "master.key",
         "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
         "terraform.tfstate", "terraform.tfstate.backup"});
-    static constexpr auto template_endings = std::to_array<std::string_view>({
-        ".example", ".sample", ".template", ".tpl", ".dist", ".defaults", ".schema"});
+    static constexpr auto template_marks = std::to_array<std::string_view>({
+        "example", "sample", "template", ".tpl", ".dist", "defaults", ".schema", ".d.ts"});
     // clang-format on
-    if (name.starts_with(".env."))
+    if (name.ends_with(".env") || name.starts_with(".env.") || name.starts_with(".env-") ||
+        name.starts_with(".env_") || name.starts_with(".envrc"))
         return std::ranges::none_of(
-            template_endings, [&](std::string_view ending) { return name.ends_with(ending); });
+            template_marks, [&](std::string_view mark) { return name.find(mark) != name.npos; });
     return std::ranges::find(names, name) != names.end();
 }
 

@@ -262,8 +262,10 @@ BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) 
 
 BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
     for (const char* name : {".env", "a/.env.local", "a/.pgpass", "plans/one", "b/.envrc",
-                             ".env.example", "c/.env/pyvenv.cfg"})
+                             "prod.env", ".env.example", "c/.env/pyvenv.cfg"})
         write(std::string("workspace/") + name, "made-up");
+    write("workspace/d/linked", "behind a link");
+    fs::create_symlink("linked", path("workspace/d/.env"));
     more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "!.envrc"]}},
                       {"use": "files"})";
     const std::string shown = ".env.example\nb/.envrc\nc/.env/pyvenv.cfg";
@@ -271,10 +273,13 @@ BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
         configure({}, as_read);
         BOOST_TEST(bash("grep -rlsx made-up . | cut -c3- | LC_ALL=C sort") == shown + "\n");
     }
+    BOOST_TEST(lacks(bash("cat d/*"), "behind a link"));
     BOOST_TEST(contains(bash("cat .env"), R"(add "!.env" to `deny`)"));
     BOOST_TEST(
         call("grep", R"({"pattern": "made-up", "files_only": true})").content().starts_with(shown));
-    BOOST_TEST(contains(call("read_file", R"({"file_path": "a/.pgpass"})").content(), "private"));
+    for (const char* name : {"a/.pgpass", "d/.env"})
+        BOOST_TEST(contains(
+            call("read_file", fmt::format(R"({{"file_path": "{}"}})", name)).content(), "private"));
 }
 
 BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_env_file) {
