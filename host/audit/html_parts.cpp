@@ -9,24 +9,35 @@
 namespace belay::audit {
 namespace {
 
-/// Whether it can be shown as a numbered step without losing a field.
-bool is_step(const json::value& item) {
-    const json::object* fields = item.if_object();
-    return fields && fields->contains("description") &&
-           std::all_of(fields->begin(), fields->end(), [](const auto& field) {
-               return field.value().is_string() &&
-                      (field.key() == "description" || field.key() == "command" ||
-                       field.key() == "risk");
-           });
+/// Whether each item is an object of texts with a `description`, and some have a `command`.
+bool is_list_of_steps(const json::array& items) {
+    const auto is_text = [](const json::key_value_pair& field) {
+        return field.value().is_string();
+    };
+    const auto is_step = [&](const json::value& item) {
+        const json::object* fields = item.if_object();
+        return fields && fields->contains("description") && std::ranges::all_of(*fields, is_text);
+    };
+    const auto has_command = [](const json::value& step) {
+        return step.get_object().contains("command");
+    };
+    return std::ranges::all_of(items, is_step) && std::ranges::any_of(items, has_command);
 }
 
 html show_steps(const json::array& steps) {
     html items;
     for (const json::value& step : steps) {
         const json::object& fields = step.get_object();
+        html labels;
+        for (const auto& field : fields) {
+            const std::string_view key = field.key();
+            if (key != "description" && key != "command")
+                labels +=
+                    html(R"( <span class="badge {}">{}: {}</span>)",
+                         css_class_for(text_field(fields, key)), key, text_field(fields, key));
+        }
         const std::string_view command = text_field(fields, "command");
-        items += html("<li>{} {}{}</li>", text_field(fields, "description"),
-                      badge(text_field(fields, "risk")),
+        items += html("<li>{}{}{}</li>", text_field(fields, "description"), labels,
                       command.empty() ? html() : html("<pre>\n{}</pre>", command));
     }
     return html("<ol>{}</ol>", items);
@@ -108,7 +119,7 @@ html show_value(const json::value& value) {
     const json::array* items = value.if_array();
     if (!items || items->empty())
         return html("{}", support::to_json_text(value));
-    if (std::ranges::all_of(*items, is_step))
+    if (is_list_of_steps(*items))
         return show_steps(*items);
     if (is_table(*items))
         return show_table(*items);

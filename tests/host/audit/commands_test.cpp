@@ -85,7 +85,8 @@ BOOST_AUTO_TEST_CASE(whatever_a_journal_holds_stays_text) {
            R"("output_schema": {"type": "object"})");
     const program_result ran = run(
         {calls("look", R"({"text": "x"})"), calls("wreck", "{}"),
-         calls("final_answer", R"({"steps": [{"description": "x"}], "rows": [{"a": ["x"]}]})")});
+         calls("final_answer",
+               R"({"steps": [{"description": "x", "command": "x"}], "rows": [{"a": ["x"]}]})")});
     std::string text;
     for (const json::object& event : ran.events())
         text += support::to_json_text(poisoned(event)) + '\n';
@@ -102,6 +103,15 @@ BOOST_AUTO_TEST_CASE(whatever_a_journal_holds_stays_text) {
         for (const char* control : {"\x1b", "\u202E"})
             BOOST_TEST(lacks(shown.out + shown.err, control));
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_report_shows_commands_as_steps_and_drops_no_field) {
+    deploy({}, R"("output_schema": {"type": "object"})");
+    const program_result ran = run({calls("final_answer", R"({"todo": [{"description": "Wait."},
+        {"description": "List.", "command": "ls", "by": "code"}]})")});
+    BOOST_TEST(contains(
+        belay({"journal", "report", journal_of(ran)}).out,
+        "<ol><li>Wait.</li><li>List. <span class=\"badge plain\">by: code</span><pre>\nls</pre>"));
 }
 
 BOOST_AUTO_TEST_CASE(a_report_goes_to_a_private_file_and_never_over_a_journal) {
