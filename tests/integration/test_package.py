@@ -99,7 +99,9 @@ def test_the_examples_are_installed_and_linked(prefix):
     listed = run("git", "ls-files", "--", "*/*", cwd=REPOSITORY / "sdk/examples", env=os.environ)
     examples = listed.out.splitlines()
     assert "cpp/word_count.cpp" in examples
-    assert [file for file in examples if not (prefix / "share/belay/examples" / file).exists()] == []
+    assert [
+        file for file in examples if not (prefix / "share/belay/examples" / file).exists()
+    ] == []
     reference = (prefix / "share/doc/belay/plugins.md").read_text()
     assert "](../../belay/examples/cpp/word_count.cpp)" in reference
 
