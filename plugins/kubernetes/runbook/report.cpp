@@ -77,8 +77,15 @@ void judge_health(cluster& source, const scope& asked, const engine_options& opt
                                        display_name(asked.objects.front()));
 }
 
-void describe_no_finding(const scope& asked, const scan_result& scanned, json::object& report) {
-    const std::string place = asked.ns.empty() ? "any namespace" : "the namespace " + asked.ns;
+std::string scanned_place(const cluster& source, const scope& asked) {
+    if (!asked.ns.empty())
+        return "the namespace " + asked.ns;
+    const std::vector<std::string> allowed = source.allowed_namespaces();
+    return allowed.empty() ? "any namespace"
+                           : fmt::format("the allowed namespaces, {}", fmt::join(allowed, ", "));
+}
+
+void describe_no_finding(std::string_view place, const scan_result& scanned, json::object& report) {
     std::string reason =
         scanned.objects_checked == 0
             ? fmt::format("There is nothing to check in {}.", place)
@@ -167,7 +174,9 @@ json::object failed_report(const scope& asked, std::string_view reason) {
 
 json::object diagnose(cluster& source, const scope& asked, const engine_options& options) {
     const auto scanned = scan(source, asked.ns, options);
-    if (!scanned && (asked.objects.empty() || scanned.error().reason == read_error::why::failed))
+    // A role may allow one object to be read, and no list.
+    const bool has_object = !asked.objects.empty() && asked.unmatched.empty();
+    if (!scanned && (!has_object || scanned.error().reason == read_error::why::failed))
         return failed_report(asked, scanned.error().message);
 
     json::object report{{"target", to_json(asked_target(asked))}, {"scanned", true}};
@@ -180,7 +189,7 @@ json::object diagnose(cluster& source, const scope& asked, const engine_options&
     } else if (!scanned->findings.empty()) {
         report["finding"] = to_json(scanned->findings.front());
     } else {
-        describe_no_finding(asked, *scanned, report);
+        describe_no_finding(scanned_place(source, asked), *scanned, report);
     }
     if (scanned) {
         json::array others = other_findings(scanned->findings, object_field(report, "finding"));

@@ -154,6 +154,19 @@ BOOST_AUTO_TEST_CASE(a_denied_scan_or_a_missing_cluster_confirms_nothing) {
                           R"({"status": "inconclusive", "evidence": []})"));
 }
 
+BOOST_AUTO_TEST_CASE(namespaces_bound_the_scan_and_the_check_of_a_claim) {
+    const std::string bound = R"(--set=kubernetes.namespaces=["test"])";
+    for (const char* question : {"why is deploy/checkout down -n shop", "what broke in shop?"})
+        BOOST_TEST(
+            contains(text_field(output_of(ask(question, {"--model=none", bound})), "finding"),
+                     "outside the configured `namespaces`"));
+    const program_result claimed =
+        ask("what broke?", {replay_option({full_answer(), short_answer()}), bound});
+    BOOST_TEST(has_fields(output_of(claimed), R"({"status": "inconclusive"})"));
+    BOOST_TEST(contains(claimed.out, "outside the configured `namespaces`"));
+    BOOST_TEST(lacks(claimed.out, "x2kqp"));
+}
+
 BOOST_AUTO_TEST_CASE(a_dead_model_costs_only_the_prose) {
     const model_server server({fails(404, R"({"error": "model 'qwen3:8b' not found"})")});
     const program_result ran = ask(about_checkout, {"--base-url", server.url()});
