@@ -17,6 +17,16 @@ finding storage_quota_finding(const json::value& pod, const json::value& quota, 
     return found;
 }
 
+/// Whether the quota would refuse a claim for all of this volume, in general or in its class.
+bool has_no_room_for(const json::value& quota, const json::value& volume) {
+    const double size = parse_quantity(value_at(volume, "spec.capacity.storage")).value_or(0);
+    const std::string of_class =
+        fmt::format("{}.storageclass.storage.k8s.io/", text_at(volume, "spec.storageClassName"));
+    return room_in(quota, "requests.storage").value_or(size) < size ||
+           room_in(quota, of_class + "requests.storage").value_or(size) < size ||
+           room_in(quota, of_class + "persistentvolumeclaims").value_or(1) < 1;
+}
+
 /// The API server leaves no trace of a claim that a quota refused. That shows only in a quota that
 /// is full, or that has no room for the free volume which was made for the claim.
 diagnosis diagnose_missing_claim(const json::value& pod, const std::string& name,
@@ -31,14 +41,12 @@ diagnosis diagnose_missing_claim(const json::value& pod, const std::string& name
             cache))
         found.add(storage_quota_finding(pod, *full, {absent}, cache));
     for (const json::value* quota : cache.list("ResourceQuota", ns).items) {
-        const auto room = room_in(*quota, "requests.storage");
-        if (!room)
+        if (!mentions(plain_text(value_at(*quota, "status.hard")), {"storage"}))
             continue;
         missing.seen.push_back(observe(*quota, "status"));
         for (const json::value* volume : cache.list("PersistentVolume", "").items)
             if (text_at(*volume, "status.phase") == "Available" &&
-                parse_quantity(value_at(*volume, "spec.capacity.storage")) > room &&
-                is_meant_for(*volume, ns, name))
+                has_no_room_for(*quota, *volume) && is_meant_for(*volume, ns, name))
                 found.add(storage_quota_finding(
                     pod, *quota, {absent, observe(*volume, "spec.capacity")}, cache));
     }

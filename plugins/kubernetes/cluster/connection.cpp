@@ -92,6 +92,9 @@ read_error explain_reply(const reply& got, std::string_view server) {
     const std::string_view said = status ? text_at(*status, "message") : got.error_body;
     const std::string detail = support::shorten(scrub_text(support::trim(said)), 400);
     switch (got.status()) {
+    case 400:
+        // The answer for the log of a run that has not begun, or that is gone.
+        return {"Bad request (400): " + detail, read_error::why::withheld};
     case 401:
         return {
             "Unauthorized (401): the API server rejected the kubeconfig's credentials. They may "

@@ -149,7 +149,7 @@ reading<std::string> live_cluster::log(const log_query& query) {
     if (!read)
         return read.error();
     if (tail.is_error())
-        return read_error{"The node no longer has that log."};
+        return read_error{"The node no longer has that log.", read_error::why::withheld};
     auto lines = tail.lines();
     if (lines)
         *lines = server_.without_token(std::move(*lines));

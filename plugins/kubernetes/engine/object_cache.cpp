@@ -72,13 +72,14 @@ const object_list& object_cache::list(std::string_view kind, std::string_view ns
             unread_.emplace(kind);
         return listed.emplace(object_list{.error = read.error()});
     }
-    if (ns.empty() && query.type.namespaced) {
+    // If some namespaces are incomplete, each must be asked to tell which.
+    if (ns.empty() && query.type.namespaced && !*read) {
         std::map<std::string_view, objects> by_namespace;
         for (const json::value* item : items)
             by_namespace[namespace_of(*item)].push_back(item);
         for (auto& [own_ns, own_items] : by_namespace)
             if (auto& own = bucket_of(kind, own_ns).listed; !own)
-                own = {.items = std::move(own_items), .partial = *read};
+                own = {.items = std::move(own_items)};
     }
     return listed.emplace(object_list{.items = std::move(items), .partial = *read});
 }

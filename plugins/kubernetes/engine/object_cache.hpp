@@ -75,7 +75,7 @@ public:
     /// anything.
     std::optional<observation> missing_events(const json::value& object);
 
-    /// Reads them in one list. An empty `ns` means every namespace.
+    /// Reads them in one list. An empty `ns` means every namespace. Gives whether it is partial.
     reading<bool> load_events(const std::string& ns);
 
     enum class log_use : std::uint8_t {

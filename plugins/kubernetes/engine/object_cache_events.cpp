@@ -9,6 +9,10 @@ std::string event_namespace(const json::value& object) {
     return std::string(namespace_of(object).empty() ? "default" : namespace_of(object));
 }
 
+bool is_partial(const reading<bool>& list) {
+    return list && *list;
+}
+
 } // namespace
 
 reading<bool> object_cache::read_events(const std::string& ns, const std::string& name) {
@@ -36,8 +40,9 @@ const reading<bool>& object_cache::load_events_of(const json::value& object) {
     const std::string ns = event_namespace(object);
     const std::string name(name_of(object));
     event_bucket& known = events_[ns];
-    if (!known.listed)
-        known.listed = events_[""].listed;
+    // If some namespaces are incomplete, each must be asked to tell which.
+    if (const auto& all = events_[""].listed; all && !known.listed)
+        known.listed = is_partial(*all) ? read_events(ns, "") : *all;
     if (!known.listed && !known.single_reads.contains(name)) {
         if (known.single_reads.size() < single_requests)
             known.single_reads.emplace(name, read_events(ns, name));
@@ -48,11 +53,11 @@ const reading<bool>& object_cache::load_events_of(const json::value& object) {
 }
 
 std::optional<observation> object_cache::missing_events(const json::value& object) {
-    const reading<bool>& is_partial = load_events_of(object);
-    if (is_partial && !*is_partial)
+    const reading<bool>& read = load_events_of(object);
+    if (read && !is_partial(read))
         return std::nullopt;
     return observation(title_of(object), "events",
-                       is_partial ? "Only some were read." : is_partial.error().message);
+                       read ? "Only some were read." : read.error().message);
 }
 
 reading<std::vector<event>> object_cache::events_of(const json::value& object) {

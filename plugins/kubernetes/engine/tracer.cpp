@@ -80,9 +80,13 @@ tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
 
 /// Shows how the trace got from a victim to its roots. A few victims stand for the rest.
 void tracer::quote_victim(const roots& behind, const evidence& suffered) {
+    if (suffered.empty())
+        return;
+    const auto line = std::ranges::find_if(
+        suffered, [](const observation& one) { return mentions(one.field, {"log["}); });
     for (const std::size_t index : behind)
-        if (!suffered.empty() && victim_quotes_[index].size() < max_victim_quotes)
-            victim_quotes_[index].push_back(suffered.front());
+        if (victim_quotes_[index].size() < max_victim_quotes)
+            victim_quotes_[index].push_back(line == suffered.end() ? suffered.front() : *line);
 }
 
 const tracer::roots& tracer::roots_of(const json::value& object) {

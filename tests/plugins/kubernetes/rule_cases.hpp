@@ -45,7 +45,8 @@ public:
         const auto end = std::remove_if(items.begin(), items.end(), [&](const json::value& item) {
             return dropped(query.type.kind, name_of(item));
         });
-        found->partial |= end != items.end();
+        found->partial |= end != items.end() ||
+                          (lacks_other_namespaces && query.type.namespaced && query.ns.empty());
         items.erase(end, items.end());
         return found;
     }
@@ -59,6 +60,7 @@ public:
     std::map<std::string, read_error> failures; ///< By kind, or "log".
     std::function<bool(std::string_view kind, std::string_view name)> dropped =
         [](std::string_view, std::string_view) { return false; };
+    bool lacks_other_namespaces = false;
     std::size_t cancel_after = SIZE_MAX; ///< Reads.
     std::size_t reads = 0;
     std::set<std::string> kinds_read;

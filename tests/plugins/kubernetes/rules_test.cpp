@@ -280,6 +280,16 @@ BOOST_AUTO_TEST_CASE(a_scan_of_all_namespaces_finds_what_those_of_each_do) {
     BOOST_TEST((of_all == of_each));
 }
 
+BOOST_AUTO_TEST_CASE(a_gap_in_one_namespace_hides_nothing_in_another) {
+    for (const char* name : {"a share that cannot be mounted", "a wrong target port"}) {
+        faulty_cluster source(case_named(name));
+        const json::value alone = titles_of(scan(source, "shop")->findings);
+        source.lacks_other_namespaces = true;
+        BOOST_TEST(alone.as_array().size() == 1U);
+        BOOST_TEST(titles_of(scan(source, "")->findings) == alone);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_scan_names_what_it_could_not_read) {
     faulty_cluster source(case_named("a wrong password"));
     BOOST_TEST(scan(source, "shop")->unread.empty());

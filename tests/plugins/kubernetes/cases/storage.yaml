@@ -77,6 +77,14 @@ cases:
     <<: *pod_waits
     confirmed: quota_exceeded/storage_quota volume_unbound/claim_missing
     findings: [Pod/web quota_exceeded]
+  the same for a quota on the volume's class:
+    objects:
+    - Pod: *mounts
+    - Event: *absent
+    - ResourceQuota: {status: {hard: {fast.storageclass.storage.k8s.io/requests.storage: 1Gi}, used: {fast.storageclass.storage.k8s.io/requests.storage: "0"}}}
+    - Volume: {<<: *fast, metadata: {name: data-pv}}
+    <<: *pod_waits
+    confirmed: quota_exceeded/storage_quota volume_unbound/claim_missing
   a claim that a full quota has refused:
     objects: [Pod: *mounts, Event: *absent, ResourceQuota: {status: {hard: {persistentvolumeclaims: "2"}, used: {persistentvolumeclaims: "2"}}}]
     <<: *pod_waits
