@@ -105,8 +105,7 @@ task<turn::maybe_ending> turn::step() {
     if (auto limit = counters_.exceeded_limit())
         co_return cut_short(turn_outcome::limit, std::move(*limit));
 
-    const bool must_answer = parts_.history.call_required() && counters_.is_answer_due();
-    parts_.history.set_required_tool(must_answer ? answer_tool : std::string_view());
+    parts_.history.set_required_tool(counters_.is_answer_due() ? answer_tool : std::string_view());
     const std::function over_limit = [this] { return counters_.exceeded_limit().has_value(); };
     const result<model::reply> reply = co_await next_reply(
         *parts_.models, parts_.history, parts_.plugins.events(), work_.get_token(), over_limit);

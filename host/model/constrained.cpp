@@ -12,11 +12,18 @@
 namespace belay::model {
 namespace {
 
-constexpr std::string_view call_format = R"({"tool": NAME, "input": {FIELDS}})";
+constexpr std::string_view call_format =
+    R"({"thought": ONE_SENTENCE, "tool": NAME, "input": {FIELDS}})";
+constexpr int max_thought_characters = 200;
 
-std::string call_text(std::string_view tool, std::string_view input) {
-    return fmt::format(R"({{"tool": {}, "input": {}}})", support::to_json_text(json::value(tool)),
-                       input);
+std::string call_text(std::string_view tool, std::string_view input,
+                      std::string_view thought = {}) {
+    const auto quoted = [](std::string_view text) {
+        return support::to_json_text(json::value(text));
+    };
+    return fmt::format(R"({{{}"tool": {}, "input": {}}})",
+                       thought.empty() ? "" : fmt::format(R"("thought": {}, )", quoted(thought)),
+                       quoted(tool), input);
 }
 
 bool is_required(const json::object& schema, std::string_view name) {
@@ -81,12 +88,14 @@ std::string tool_text(const tool_offer& tool, const json::object& grammar) {
     return text;
 }
 
+/// The thought comes first: a small model that must name the tool at once usually picks badly.
 json::object call_schema(std::string_view tool, json::object input) {
     json::object schema{{"type", "object"}};
     json::object& properties = schema["properties"].emplace_object();
+    properties["thought"] = json::object{{"type", "string"}, {"maxLength", max_thought_characters}};
     properties["tool"].emplace_object()["enum"].emplace_array().emplace_back(tool);
     properties["input"] = std::move(input);
-    schema["required"] = json::array{"tool", "input"};
+    schema["required"] = json::array{"thought", "tool", "input"};
     schema["additionalProperties"] = false;
     return schema;
 }
@@ -113,6 +122,8 @@ constrained_calling::constrained_calling(const request_prefix& prefix, bool call
     answer_tool_ = "answer";
     while (is_taken())
         answer_tool_ += "_user";
+    if (!only_tool_.empty())
+        only_tool_ = answer_tool_;
 }
 
 request_prefix constrained_calling::prefix() const {
@@ -139,16 +150,21 @@ request_prefix constrained_calling::prefix() const {
 }
 
 message constrained_calling::as_text(const message& entry) const {
-    if (entry.from == role::tool)
-        return {.from = role::context,
-                .text = fmt::format("{} of {}:\n{}", entry.is_error ? "Error" : "Result",
-                                    entry.calls.front().name, entry.text)};
+    if (entry.from == role::tool) {
+        std::string text = fmt::format("{} of {}:\n{}", entry.is_error ? "Error" : "Result",
+                                       entry.calls.front().name, entry.text);
+        if (!answer_tool_.empty())
+            text += fmt::format("\n\nIf this result contains the answer, call {} now. If not, make "
+                                "a different call.",
+                                answer_tool_);
+        return {.from = role::context, .text = std::move(text)};
+    }
     message plain{
         .from = entry.from, .text = entry.text, .author = entry.author, .opaque = entry.opaque};
     std::vector<std::string> calls;
     calls.reserve(entry.calls.size());
     for (const past_call& call : entry.calls)
-        calls.push_back(call_text(call.name, call.input));
+        calls.push_back(call_text(call.name, call.input, calls.empty() ? entry.text : ""));
     if (!calls.empty())
         plain.text = fmt::to_string(fmt::join(calls, "\n"));
     else if (entry.from == role::assistant && !entry.is_error && !answer_tool_.empty())
@@ -169,11 +185,11 @@ void constrained_calling::decode(draft& reply) const {
     } else if (!tool.empty()) {
         // Arguments under any other key would be lost, and the call would run without them.
         const json::value* input = call->if_contains("input");
-        is_malformed = call->size() != (input ? 2U : 1U);
+        is_malformed = call->size() != 1 + call->count("input") + call->count("thought");
         if (!is_malformed) {
             reply.calls.push_back({.name = std::string(tool),
                                    .arguments = input ? support::to_json_text(*input) : ""});
-            reply.text.clear();
+            reply.text = text_field(*call, "thought");
         }
     }
     if (is_malformed || has_call_markup(reply.text, native_->tools))

@@ -10,6 +10,7 @@ class constrained_calling {
 public:
     /// Unless a call is required, one more tool is listed, whose input is an answer in prose.
     /// `only_tool` narrows the reply schema, and leaves the prompt as the server has cached it.
+    /// Where prose is allowed, it narrows the schema to that answer.
     constrained_calling(const request_prefix& prefix, bool call_required,
                         std::string_view only_tool = {});
 
@@ -25,7 +26,7 @@ public:
 
 private:
     const request_prefix* native_;
-    std::string_view only_tool_;
+    std::string only_tool_;
     std::string answer_tool_; // Empty if a call is required.
 };
 

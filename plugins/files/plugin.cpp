@@ -28,7 +28,7 @@ constexpr auto glob_schema = R"({"type": "object", "additionalProperties": false
 constexpr auto grep_schema = R"({"type": "object", "additionalProperties": false,
   "required": ["pattern"], "properties": {
     "pattern": {"type": "string", "minLength": 1, "maxLength": 16384,
-                "description": "Regular expression."},
+                "description": "A word or a regular expression."},
     "path": {"type": "string", "format": "path",
              "description": "File or directory to search. Default: the workspace."},
     "glob": {"type": "string", "maxLength": 4096, "description": "Only these files, such as *.py"},

@@ -129,8 +129,9 @@ tool_result explain_folder(const scope& where, const fs::path& folder) {
 
 tool_result explain_missing(const scope& where, const fs::path& path) {
     listing lines;
-    lines.remark(fmt::format("{} does not exist. Use glob to find a file by its name.",
-                             where.show(path.native())));
+    lines.remark(fmt::format(
+        "{} does not exist. Do not guess names: grep for a word that the file holds, or use glob.",
+        where.show(path.native())));
     fs::path missing = path;
     for (std::error_code ignored; !fs::exists(missing.parent_path(), ignored);)
         missing = missing.parent_path();

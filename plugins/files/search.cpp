@@ -291,8 +291,10 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
         const std::string text = format_lines(shown, file->second, request.context, room);
         lines.add(shown, files_only ? shown : text);
     }
+    const bool is_phrase = text_field(input, "pattern").find(' ') != std::string_view::npos;
     return conclude(where, std::move(lines), {limit - room, found->matches > limit, found->skipped},
-                    fmt::format("No matches.{}{}", found->skipped.describe_usual(),
+                    fmt::format("No matches.{}{}{}", found->skipped.describe_usual(),
+                                is_phrase ? " Try grep with a single word of this pattern." : "",
                                 names.empty() ? "" : " Leave `glob` out to search every file."));
 }
 

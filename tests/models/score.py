@@ -20,6 +20,7 @@ from harness import REPOSITORY, SYSTEM_PATH, Json, Run
 from servers import CONTEXT_TOKENS, SERVERS
 
 MAX_STEPS = 8
+MAX_RESULT_CHARS = 3000  # For research: the default would fill a third of the context.
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def main() -> None:
     parser.add_argument("task", choices=["incidents", "research"])
     parser.add_argument("folder", nargs="?", type=Path, help="holds CASE/{snapshot,truth.json}")
     parser.add_argument("--server", choices=SERVERS, default="llama.cpp")
+    parser.add_argument("--tool-calling", default="auto", help="as in a model's entry")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
     parser.add_argument("--only", default="", metavar="TEXT", help="cases with this in their name")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="store each run's events here")
@@ -112,9 +114,13 @@ def main() -> None:
         fields = {
             "version": 1,
             "extends": "kubernetes" if options.task == "incidents" else "research",
-            "models": [entry | {"context_tokens": CONTEXT_TOKENS}],
+            "models": [
+                entry | {"context_tokens": CONTEXT_TOKENS, "tool_calling": options.tool_calling}
+            ],
             "limits": {"max_steps": MAX_STEPS},
         }
+        if options.task == "research":
+            fields["plugins"] = [{"use": "truncate", "config": {"max_chars": MAX_RESULT_CHARS}}]
         manifest.write_text(json.dumps(fields))
         score(cases, manifest, options)
 

@@ -7,7 +7,7 @@ namespace belay::test {
 namespace {
 
 const json::object call_as_text = says(R"(<tool_call>{"name": "look", "arguments": {}})");
-const json::object look = says(R"({"tool": "look", "input": {"path": "a"}})");
+const json::object look = says(R"({"thought": "Hm.", "tool": "look", "input": {"path": "a"}})");
 const json::object done = says(R"({"tool": "answer", "input": {"text": "Done."}})");
 
 /// Null if the request has none.
@@ -52,8 +52,10 @@ BOOST_AUTO_TEST_CASE(the_first_native_failure_switches_and_a_resume_keeps_that) 
             messages.erase(messages.begin());
             BOOST_TEST(messages == json::parse(R"([
                 {"role": "user", "content": "Find the hooks."},
-                {"role": "assistant", "content": "{\"tool\": \"look\", \"input\": {\"path\":\"a\"}}"},
-                {"role": "user", "content": "Result of look:\nok"},
+                {"role": "assistant",
+                 "content": "{\"thought\": \"Hm.\", \"tool\": \"look\", \"input\": {\"path\":\"a\"}}"},
+                {"role": "user", "content":
+                 "Result of look:\nok\n\nIf this result contains the answer, call answer now. If not, make a different call."},
                 {"role": "assistant",
                  "content": "{\"tool\": \"answer\", \"input\": {\"text\":\"Done.\"}}"},
                 {"role": "user", "content": "Again."}])"));
@@ -124,9 +126,10 @@ BOOST_AUTO_TEST_CASE(the_prompt_shows_required_fields_and_only_names_the_others)
                         "\n- look {\"paths\": [\"a\"|\"b\"]}: Looks.\n  paths: Where.\n"
                         "  Optional: limit (integer)\n- answer {\"text\": string}: "));
     const json::value schema = reply_schema(server.body(0));
-    BOOST_TEST(admits(schema, R"({"tool": "look", "input": {"paths": ["a"], "limit": 1}})"));
-    BOOST_TEST(!admits(schema, R"({"tool": "look", "input": {"text": "x"}})"));
-    BOOST_TEST(!admits(schema, R"({"tool": "other", "input": {"paths": []}})"));
+    BOOST_TEST(admits(schema,
+                      R"({"thought": "", "tool": "look", "input": {"paths": ["a"], "limit": 1}})"));
+    BOOST_TEST(!admits(schema, R"({"thought": "", "tool": "look", "input": {"text": "x"}})"));
+    BOOST_TEST(!admits(schema, R"({"thought": "", "tool": "other", "input": {"paths": []}})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_grammar_gets_only_keywords_that_it_can_compile) {
@@ -154,6 +157,20 @@ BOOST_FIXTURE_TEST_CASE(prose_in_place_of_an_output_switches_and_calls_pass_the_
     BOOST_TEST(has_fields(ran.event("tool_decision"), R"({"decision": "deny"})"));
     BOOST_TEST(lacks(server.requests().at(2).body, "I will read"));
     BOOST_TEST(!admits(reply_schema(server.body(1)), text_field(done, "text")));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_last_step_is_held_to_an_answer_in_prose, site) {
+    const std::string_view search = R"({"thought": "", "tool": "glob", "input": {"pattern": "*"}})";
+    const model_server server(
+        {says("<tool_call>glob</tool_call>"), says(std::string(search)), done});
+    use_manifest(R"({"version": 1, "plugins": [{"use": "files"}], "limits": {"max_steps": 2},
+        "models": [)" +
+                 server.entry("ollama") + "]}");
+    BOOST_TEST(has_fields(belay({"run", "--json", "go"}).event("result"), R"({"text": "Done."})"));
+    BOOST_TEST(admits(reply_schema(server.body(1)), search));
+    BOOST_TEST(!admits(reply_schema(server.body(2)), search));
+    BOOST_TEST(admits(reply_schema(server.body(2)),
+                      R"({"thought": "", "tool": "answer", "input": {"text": "Done."}})"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
