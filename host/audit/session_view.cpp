@@ -26,7 +26,9 @@ timeline_item item_for(event_type type, const json::object& event) {
         return {.title = "resumed",
                 .text = fmt::format("with {} in {}", field("manifest"), field("workspace"))};
     if (type == event_type::prompt)
-        return {.title = "prompt", .text = field("text")};
+        return {.title =
+                    event.contains("prompted_by") ? "prompt by " + field("prompted_by") : "prompt",
+                .text = field("text")};
     if (type == event_type::context)
         return {.title = (flag_field(event, "sent_back") ? "sent back by " : "context from ") +
                          field("by"),

@@ -107,7 +107,10 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
     // The prompt goes last: a small model answers whatever it has read last.
     for (const added_context& context : contexts)
         session.add_context(context);
-    session.events().emit(event_type::prompt, {{"text", prompt}});
+    json::object stored{{"text", prompt}};
+    if (!session.prompted_by().empty())
+        stored["prompted_by"] = session.prompted_by();
+    session.events().emit(event_type::prompt, std::move(stored));
     co_return std::nullopt;
 }
 

@@ -22,13 +22,13 @@ task<gate::turn_outcome> session::run(std::string prompt, std::stop_token cancel
     if (const std::optional<std::string> reason = postpone ? postpone(end) : std::nullopt)
         note(*reason);
     else
-        co_await emit_result(end, turn.steps());
+        co_await emit_result(end, turn.steps(), true);
     co_return journal_failure_ ? gate::turn_outcome::error : end.outcome;
 }
 
-task<void> session::end_without_running(gate::ending end) {
+task<void> session::end_without_running(gate::ending end, bool is_observed) {
     stop_recording_hook_failures();
-    co_await emit_result(end, 0);
+    co_await emit_result(end, 0, is_observed);
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
@@ -132,7 +132,7 @@ void session::stop_recording_hook_failures() {
     });
 }
 
-task<void> session::emit_result(const gate::ending& end, std::int64_t steps) {
+task<void> session::emit_result(const gate::ending& end, std::int64_t steps, bool is_observed) {
     json::object fields = end.to_json();
     fields["steps"] = steps;
     for (auto& total : spent_.totals())
@@ -142,7 +142,7 @@ task<void> session::emit_result(const gate::ending& end, std::int64_t steps) {
 
     // If another server has taken the session over, only that one's result may be posted.
     const result<void> stored = co_await flush();
-    if (stored || had_failed)
+    if (is_observed && (stored || had_failed))
         observers_.notify({event_type::result, json::object(), result_line_, true});
 }
 

@@ -52,7 +52,7 @@ public:
                                  postponer postpone = {});
 
     /// Emits this `result` in place of a run.
-    task<void> end_without_running(gate::ending end);
+    task<void> end_without_running(gate::ending end, bool is_observed);
 
     /// One call through the gate, with no model.
     task<gate::call_end> call(const model::tool_call& proposed, std::stop_token cancel);
@@ -96,7 +96,7 @@ private:
     void recover(const journal::contents& stored);
     void note(std::string_view text);
     void stop_recording_hook_failures();
-    task<void> emit_result(const gate::ending& end, std::int64_t steps);
+    task<void> emit_result(const gate::ending& end, std::int64_t steps, bool is_observed);
 
     deployment& deployment_;
     mode mode_;

@@ -185,7 +185,9 @@ def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, s
     second(f"/v1/sessions/{asked['session_id']}/approvals/{asked['call_id']}", {"decision": "deny"})
     wait_until(lambda: second.metric("alert_cost_today_usd") == 2, "the second charge")
     assert second.request("/v1/alerts", {"alerts": [firing("d")]})[0] == 429
-    assert second(f"/v1/sessions/{receipts[3]['id']}")["state"] == "queued"
+    assert second.once(receipts[3]["id"], "idle")["result"]["outcome"] == "limit"
+    wait_until(lambda: team.posts, "the first alert's notification")
+    assert len(team.posts) == len(team.count("result")) == 1
 
 
 def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, store, start):

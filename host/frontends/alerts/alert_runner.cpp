@@ -36,7 +36,7 @@ const json::object* earlier_result(const journal::contents& stored,
 
 struct alert_runner::attempt {
     store::queued_alert alert;
-    bool is_cancelled = false; ///< It was claimed only to be cancelled.
+    std::optional<gate::ending> ending; ///< If set, it was claimed only to be given this result.
     std::shared_ptr<live_session> session;
     bool hit_cap = false;
 
@@ -82,7 +82,8 @@ task<api_result<void>> alert_runner::cancel_queued(std::string id) {
         co_return problem{503, claimed.error().message};
     if (!*claimed)
         co_return problem{404, "the alert is not waiting"};
-    const auto current = attempts_.emplace_back(std::make_shared<attempt>(**claimed, true));
+    const auto current = attempts_.emplace_back(std::make_shared<attempt>(**claimed));
+    current->ending = gate::ending{gate::turn_outcome::cancelled};
     co_await process(current);
     if (!current->outcome)
         co_return problem{503, "the alert could not be cancelled; see the server's log"};
@@ -106,15 +107,22 @@ task<result<bool>> alert_runner::claim_next() {
     if (!totals)
         co_return totals.error();
     const alert_budget budget = alert_budget::of(deployments_.current()->manifest());
-    if (totals->waiting == 0 || !has_free_slot(budget) || !budget.has_room(totals->spend))
+    const bool is_used_up = budget.is_used_up(totals->spend);
+    if (totals->waiting == 0 || !has_free_slot(budget) ||
+        (!is_used_up && !budget.has_room(totals->spend)))
         co_return false;
     const std::string any;
     auto claimed = co_await queue_.claim(any);
     if (!claimed)
         co_return claimed.error();
-    if (*claimed)
-        working_.spawn(process(attempts_.emplace_back(std::make_shared<attempt>(**claimed))));
-    co_return claimed->has_value();
+    if (!*claimed)
+        co_return false;
+    const auto current = attempts_.emplace_back(std::make_shared<attempt>(**claimed));
+    if (is_used_up) // If it waited, old alerts would take all of tomorrow's budget from new ones.
+        current->ending =
+            gate::cut_short(gate::turn_outcome::limit, budget.why_used_up(totals->spend));
+    working_.spawn(process(current));
+    co_return true;
 }
 
 bool alert_runner::has_free_slot(const alert_budget& budget) const {
@@ -130,7 +138,7 @@ bool alert_runner::has_free_slot(const alert_budget& budget) const {
 task<void> alert_runner::process(std::shared_ptr<attempt> current) {
     const store::queued_alert& alert = current->alert;
     result<bool> is_shared = false;
-    if (alert.attempts == 1 && !current->is_cancelled)
+    if (alert.attempts == 1 && !current->ending)
         is_shared = co_await joins_group(alert);
 
     result<void> settled;
@@ -157,6 +165,9 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
 }
 
 task<result<bool>> alert_runner::joins_group(const store::queued_alert& alert) {
+    const auto begun = co_await sessions_.stored().sessions().status(alert.id);
+    if (begun) // A shutdown put it back.
+        co_return false;
     const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
     const std::string group =
         co_await runtime::find_group(*deployed, alert.prompt, sessions_.shutdown());
@@ -203,9 +214,9 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
 
 run_request alert_runner::request_for(attempt& current, bool has_prompt) {
     run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
-    if (current.is_cancelled)
-        request.ending = gate::ending{gate::turn_outcome::cancelled};
-    else if (current.alert.attempts > max_attempts)
+    request.ending = current.ending;
+    request.is_observed = !current.ending; // A storm past the cap must not flood a channel.
+    if (!current.ending && current.alert.attempts > max_attempts)
         request.ending =
             gate::cut_short(gate::turn_outcome::error,
                             fmt::format("{} attempts failed or were cut off", max_attempts));

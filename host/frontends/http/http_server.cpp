@@ -82,18 +82,18 @@ http_server::http_server(handler handle, client_limits limits, std::size_t max_c
 task<void> http_server::run(support::descriptor listening, std::stop_token stop) {
     const executor loop = co_await asio::this_coro::executor;
     async::task_group conversations(loop);
-    async::watched door(loop, std::move(listening));
+    async::watched acceptor(loop, std::move(listening));
     while (!stop.stop_requested()) {
         if (connections_ >= max_connections_) {
-            co_await wait_for_room(door, stop);
+            co_await wait_for_room(acceptor, stop);
             continue;
         }
-        support::descriptor socket(::accept4(door.get(), nullptr, nullptr, SOCK_CLOEXEC));
+        support::descriptor socket(::accept4(acceptor.get(), nullptr, nullptr, SOCK_CLOEXEC));
         if (socket) {
             count_connection(+1);
             conversations.spawn(serve_connection(std::move(socket), stop));
         } else if (errno == EAGAIN) {
-            co_await door.readable(stop);
+            co_await acceptor.readable(stop);
         } else { // Such as EMFILE. The client stays in the queue.
             metrics_.add(metric::accept_failures);
             co_await async::sleep(pause_after_failure, stop);
@@ -104,10 +104,10 @@ task<void> http_server::run(support::descriptor listening, std::stop_token stop)
     co_await conversations.join();
 }
 
-task<void> http_server::wait_for_room(async::watched& door, std::stop_token stop) {
+task<void> http_server::wait_for_room(async::watched& acceptor, std::stop_token stop) {
     connection_ended_.lower();
     clock::time_point deadline = clock::now() + time_to_show_token;
-    if (pollfd waiting{door.get(), POLLIN}; !anonymous_.empty() && ::poll(&waiting, 1, 0) > 0) {
+    if (pollfd waiting{acceptor.get(), POLLIN}; !anonymous_.empty() && ::poll(&waiting, 1, 0) > 0) {
         const auto [arrived, socket] = *anonymous_.begin();
         if (arrived + time_to_show_token > clock::now()) {
             deadline = arrived + time_to_show_token;

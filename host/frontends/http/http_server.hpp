@@ -29,7 +29,7 @@ public:
     task<void> run(support::descriptor listening, std::stop_token stop);
 
 private:
-    task<void> wait_for_room(async::watched& door, std::stop_token stop);
+    task<void> wait_for_room(async::watched& acceptor, std::stop_token stop);
     task<void> serve_connection(support::descriptor socket, std::stop_token stop);
     void count_connection(int change);
 

@@ -175,12 +175,12 @@ BOOST_AUTO_TEST_CASE(the_daily_cap_counts_those_in_flight_and_outlasts_a_restart
     BOOST_TEST(told(storm) == "200 started started started");
     once(route_of(storm, 0), "idle");
     once(route_of(storm, 1), "idle");
-    stop(SIGKILL);
+    BOOST_TEST(has_fields(once(route_of(storm, 2), "idle"), R"({"result": {"outcome": "limit"}})"));
+    stop(SIGTERM);
 
     serve({});
-    BOOST_TEST(contains(send({alert("d")}).body, "max_daily_cost_usd (2) is used up: $2 is spent"));
+    BOOST_TEST(contains(send({alert("c")}).body, "max_daily_cost_usd (2) is used up: $2 is spent"));
     BOOST_TEST(contains(get("/metrics").body, "belay_alert_cost_today_usd 2\n"));
-    once(route_of(storm, 2), "queued");
     BOOST_TEST(model.requests().size() == 2);
     begin();
 }

@@ -92,7 +92,9 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
         BOOST_TEST(has_fields(heard_by(name).at(0), R"({"payload": {"prompted_by": "prompt"}})"));
     BOOST_TEST(has_fields(heard_by("after").at(0), R"({"payload": {"approved_by": "approve"}})"));
 
-    BOOST_TEST(contains(belay({"journal", "show", get(route).id()}).out, "allow by user approve"));
+    const std::string shown = belay({"journal", "show", get(route).id()}).out;
+    BOOST_TEST(contains(shown, "prompt by prompt"));
+    BOOST_TEST(contains(shown, "allow by user approve"));
 
     token = token_of("prompt"); // It may not read, by this way either.
     BOOST_TEST(
