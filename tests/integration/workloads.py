@@ -203,6 +203,7 @@ def services_and_healthy() -> dict[str, Workload]:
         "healthy",
         app={"ports": [{"name": "http", "containerPort": 8080}]},
         status=pod_status(container(running(600), ready=True)),
+        logs={"app.log": "listening on :8080\n"},
     )
 
     def service(cause: str, target: int | str, app: str = "checkout") -> Workload:
@@ -211,9 +212,7 @@ def services_and_healthy() -> dict[str, Workload]:
 
     return {
         "selector-typo": service("selector_mismatch", 8080, "check-out"),
-        "wrong-port": replace(
-            service("port_mismatch", 9090), logs={"app.log": "listening on :8080\n"}
-        ),
+        "wrong-port": service("port_mismatch", 9090),
         "wrong-port-name": service("port_mismatch", "web"),
         "well-service": service("healthy", "http"),
         "well-deployment": replace(well, kind="Deployment"),
