@@ -1,9 +1,7 @@
 #include "audit/policy_test.hpp"
 
 #include "manifest/source.hpp"
-#include "runtime/claude_policy.hpp"
 #include "runtime/session.hpp"
-#include "support/claude/tools.hpp"
 #include "support/fs/file.hpp"
 
 #include <fmt/format.h>
@@ -104,20 +102,10 @@ result<std::vector<policy_test>> read_policy_tests(const std::filesystem::path& 
 }
 
 task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
-                                               const policy_test& test, std::stop_token stop) {
+                                               const gate::policy& rules, const policy_test& test,
+                                               std::stop_token stop) {
     const manifest::manifest& described = deployed.manifest();
-    std::optional<runtime::claude_policy> foreign;
-    if (!described.foreign_tools.empty()) {
-        std::set<std::string> names;
-        for (const expected_call& call : test.calls) {
-            const std::string_view tool = text_field(call.fields, "tool");
-            const claude::tool* shared = claude::find_belay_tool(tool);
-            names.emplace(shared ? shared->name : tool);
-        }
-        foreign.emplace(deployed, std::vector(names.begin(), names.end()), described.workspace);
-    }
-    const auto dry_run =
-        runtime::session::scratch(deployed, foreign ? foreign->rules() : deployed.policy());
+    const auto dry_run = runtime::session::scratch(deployed, rules);
     for (const auto& state : test.state) {
         const std::string name(state.key());
         if (std::ranges::count(described.plugins, name, &manifest::plugin_entry::name) == 0)

@@ -25,6 +25,7 @@ result<std::vector<policy_test>> read_policy_tests(const std::filesystem::path& 
 
 /// Gives a line for each call that did not get the expected decision.
 task<std::vector<std::string>> run_policy_test(runtime::deployment& deployed,
-                                               const policy_test& test, std::stop_token stop);
+                                               const gate::policy& rules, const policy_test& test,
+                                               std::stop_token stop);
 
 } // namespace belay::audit

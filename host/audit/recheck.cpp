@@ -1,9 +1,7 @@
 #include "audit/recheck.hpp"
 
 #include "gate/turn_hooks.hpp"
-#include "runtime/claude_policy.hpp"
 #include "runtime/session.hpp"
-#include "support/claude/tools.hpp"
 #include "support/json/fields.hpp"
 
 namespace belay::audit {
@@ -23,27 +21,11 @@ recorded_decision invalid(std::string_view why) {
     return {"invalid", "", std::string(why)};
 }
 
-/// Claude Code's names for the tools that it ran, if `belay hook` wrote these events.
-std::vector<std::string> foreign_tools_in(std::span<const json::object> events) {
-    std::set<std::string> names;
-    for (const json::object& event : events) {
-        if (!event.contains("agent"))
-            continue;
-        const claude::tool* shared = claude::find_belay_tool(text_field(event, "tool"));
-        names.emplace(shared ? shared->name : text_field(event, "tool"));
-    }
-    return {names.begin(), names.end()};
-}
-
 } // namespace
 
-task<void> recheck::replay(runtime::deployment& deployed, std::span<const json::object> events,
-                           std::stop_token stop) {
-    std::optional<runtime::claude_policy> foreign;
-    if (const auto tools = foreign_tools_in(events); !tools.empty())
-        foreign.emplace(deployed, tools, deployed.manifest().workspace);
-    const auto dry_run =
-        runtime::session::scratch(deployed, foreign ? foreign->rules() : deployed.policy());
+task<void> recheck::replay(runtime::deployment& deployed, const gate::policy& rules,
+                           std::span<const json::object> events, std::stop_token stop) {
+    const auto dry_run = runtime::session::scratch(deployed, rules);
     gate::plugin_session& plugins = dry_run->plugins();
     gate::tool_gate& gate = dry_run->tool_gate();
     for (const json::object& state : states_)

@@ -26,8 +26,8 @@ class recheck {
 public:
     /// Continues after the events of the previous `replay`. Hooks keep their state from one
     /// deployment to the next, as they do when a session is resumed in another workspace.
-    task<void> replay(runtime::deployment& deployed, std::span<const json::object> events,
-                      std::stop_token stop);
+    task<void> replay(runtime::deployment& deployed, const gate::policy& rules,
+                      std::span<const json::object> events, std::stop_token stop);
 
     std::size_t calls() const { return calls_; }
     const std::vector<changed_decision>& changes() const { return changes_; }

@@ -1,6 +1,6 @@
 #include "cli/front_end.hpp"
+#include "frontends/claude_code/claude_policy.hpp"
 #include "runtime/provenance.hpp"
-#include "support/claude/tools.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -168,7 +168,7 @@ command check_command() {
                        &given->for_hook}}),
         [given] {
             if (given->for_hook)
-                given->selection.foreign_tools = claude::known_tool_names();
+                given->selection.foreign_tools = frontends::claude_tool_names();
             return with_deployment(
                 *given, [given](front_end& front) { return print_deployment(front, *given); });
         }};

@@ -1,8 +1,8 @@
 // `hook`: a manifest's chain in front of Claude Code's tools.
 #include "cli/front_end.hpp"
+#include "frontends/claude_code/claude_policy.hpp"
 #include "frontends/claude_code/hook_answer.hpp"
 #include "frontends/claude_code/hook_supervisor.hpp"
-#include "runtime/claude_policy.hpp"
 #include "support/fs/variable.hpp"
 #include "support/text/text.hpp"
 
@@ -58,7 +58,7 @@ task<conclusion> conclude(front_end& front, const frontends::hook_request& reque
                           bool may_allow) {
     const std::stop_token cancel = front.cancel.get_token();
     const std::vector tools{std::string(request.tool_name())};
-    const runtime::claude_policy policy(front.deployment, tools, request.project());
+    const frontends::claude_policy policy(front.deployment, tools, request.project());
     auto session =
         frontends::foreign_session::open(front.deployment, policy.rules(), request.session_id());
     if (!session)
@@ -90,9 +90,9 @@ task<int> answer_hook(hook_options options, frontends::hook_supervisor superviso
         supervisor.answer({});
 
     options.selection.default_workspace = request->project();
-    options.selection.foreign_tools = claude::known_tool_names();
+    options.selection.foreign_tools = frontends::claude_tool_names();
     if (!request->tool_name().empty())
-        options.selection.foreign_tools.emplace_back(request->tool_name());
+        options.selection.foreign_tools.emplace(request->tool_name(), request->tool_name());
 
     conclusion reached{fallback, "the hook could not start, so it blocks"};
     const std::function action = [&](front_end& front) -> task<int> {

@@ -4,9 +4,9 @@
 #include "cli/console.hpp"
 #include "cli/journal.hpp"
 #include "cli/signals.hpp"
+#include "frontends/claude_code/claude_policy.hpp"
 #include "journal/verify.hpp"
 #include "plugin/crash_report.hpp"
-#include "support/claude/tools.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -41,7 +41,7 @@ public:
         chosen.default_workspace = workspace_ = workspace;
         guards_claude_ = guards_claude;
         if (guards_claude)
-            chosen.foreign_tools = claude::known_tool_names();
+            chosen.foreign_tools = frontends::claude_tool_names();
         deployed_ = std::make_unique<runtime::deployment>(
             loop_, [this](log_level level, std::string_view source, std::string_view message) {
                 if (options_.verbose || level >= log_level::warning)
@@ -68,6 +68,15 @@ private:
     bool guards_claude_ = false;
     std::unique_ptr<runtime::deployment> deployed_;
 };
+
+/// The tools that Claude Code ran, if `belay hook` wrote these events.
+std::vector<std::string> external_tools_in(event_span events) {
+    std::vector<std::string> names;
+    for (const json::object& event : events)
+        if (event.contains("agent"))
+            names.emplace_back(text_field(event, "tool"));
+    return names;
+}
 
 /// The events of one run: up to the next resume.
 event_span first_run(event_span events) {
@@ -142,7 +151,11 @@ private:
                                 workspace, deployed.error().message));
             if (!deployed)
                 co_return deployed.error();
-            co_await session.replay(**deployed, events, stop);
+            std::optional<frontends::claude_policy> claude;
+            if (const auto tools = external_tools_in(events); !tools.empty())
+                claude.emplace(**deployed, tools, (*deployed)->manifest().workspace);
+            const gate::policy rules = claude ? claude->rules() : (*deployed)->policy();
+            co_await session.replay(**deployed, rules, events, stop);
         }
         ++sessions_;
         calls_ += session.calls();

@@ -1,7 +1,7 @@
 // `test`: runs files of policy tests, and reports them as text, JSON or JUnit XML.
 #include "audit/policy_test.hpp"
 #include "cli/front_end.hpp"
-#include "support/claude/tools.hpp"
+#include "frontends/claude_code/claude_policy.hpp"
 #include "support/fs/write_file.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -78,13 +78,25 @@ void show_test_result(console& screen, const test_result& ran) {
             screen.put_text(fmt::format("     {}", line));
 }
 
+std::vector<std::string> tools_in(const audit::policy_test& test) {
+    std::vector<std::string> names;
+    names.reserve(test.calls.size());
+    for (const audit::expected_call& call : test.calls)
+        names.emplace_back(text_field(call.fields, "tool"));
+    return names;
+}
+
 task<int> run_tests(front_end& front, const test_options& options,
                     const std::vector<audit::policy_test>& tests) {
     const std::stop_token stop = front.cancel.get_token();
     std::vector<test_result> results;
     for (const audit::policy_test& test : tests) {
         const auto start = clock::now();
-        auto failures = co_await audit::run_policy_test(front.deployment, test, stop);
+        std::optional<frontends::claude_policy> claude;
+        if (options.for_hook)
+            claude.emplace(front.deployment, tools_in(test), front.deployment.manifest().workspace);
+        const gate::policy rules = claude ? claude->rules() : front.deployment.policy();
+        auto failures = co_await audit::run_policy_test(front.deployment, rules, test, stop);
         if (stop.stop_requested())
             co_return exit_code::cancelled;
         results.push_back({&test, std::move(failures), seconds_in(clock::now() - start)});
@@ -120,7 +132,7 @@ task<int> test_policy(test_options& options) {
         std::ranges::move(*read, std::back_inserter(tests));
     }
     if (options.for_hook)
-        options.selection.foreign_tools = claude::known_tool_names();
+        options.selection.foreign_tools = frontends::claude_tool_names();
     const std::function action = [&](front_end& front) { return run_tests(front, options, tests); };
     co_return co_await with_deployment(options, action);
 }

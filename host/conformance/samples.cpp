@@ -4,6 +4,7 @@
 #include "gate/input.hpp"
 #include "gate/tool_hooks.hpp"
 #include "journal/events.hpp"
+#include "plugin/external_instance.hpp"
 
 #include <algorithm>
 
@@ -12,19 +13,24 @@ namespace {
 
 constexpr std::string_view plain_text = "hello";
 
+plugin::instance& owner_named(const std::string& name) {
+    thread_local std::map<std::string, plugin::external_instance> owners;
+    return owners.try_emplace(name, name).first->second;
+}
+
 /// Another plugin's tool, as far as a hook may rely on it.
 gate::tool foreign_tool(const std::string& name) {
     json::value input = json::parse(R"({"type": "object", "properties": {
         "command": {"type": "string"},
         "file_path": {"type": "string", "format": "path"},
         "path": {"type": "string", "format": "path"}}})");
-    gate::tool made{name, nullptr, {}, *schema::validator::compile(input), "other"};
+    gate::tool made{name, &owner_named("other"), {}, *schema::validator::compile(input)};
     made.listed.entry.name = name;
     if (name == "bash" || name == "read_file") {
         input.as_object()["required"] =
             json::array{json::value(name == "bash" ? "command" : "file_path")};
         made.input = *schema::validator::compile(input);
-        made.agent = name == "bash" ? "shell" : "files";
+        made.owner = &owner_named(name == "bash" ? "shell" : "files");
         made.listed.risk = name == "bash" ? risk::unknown : risk::read;
     }
     return made;
@@ -45,7 +51,7 @@ gate::tool tool_named(const sample_maker& maker, const std::string& name) {
         throw check_aborted{rule::schemas,
                             fmt::format("the input schema of {} cannot be enforced: {}", name,
                                         input.error().message)};
-    return {name, nullptr, *own, *input, maker.plugin_name};
+    return {name, &owner_named(maker.plugin_name), *own, *input};
 }
 
 /// Fills in the fields that the gate adds to a call.

@@ -115,7 +115,7 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
     keep_off_protected_paths(judged);
     keep_off_private_paths(judged);
     const decision policy_decision = judged.ruling.decision;
-    if (policy_decision == decision::ask && !session_.dry_run() && called.owner) {
+    if (policy_decision == decision::ask && !session_.dry_run() && rules_.external_agent.empty()) {
         approval_scopes scopes =
             scopes_of(judged.call, judged.ruling, hook_results, rules_.boundaries.workspace);
         co_await settle_ask(judged, std::move(scopes), stop);
@@ -129,8 +129,8 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
 
     json::object event = describe(judged);
     event["policy_decision"] = name_of(policy_decision);
-    if (!called.owner)
-        event["agent"] = called.agent;
+    if (!rules_.external_agent.empty())
+        event["agent"] = rules_.external_agent;
     if (!judged.ruling.answered_by.empty())
         event["answered_by"] = judged.ruling.answered_by;
     json::array& answers = event["hooks"].emplace_array();
@@ -190,8 +190,8 @@ void tool_gate::report(const model::tool_call& proposed, const call_end& end) {
                        {"content", end.content},
                        {"is_error", end.is_error()},
                        {"status", name_of(end.status)}};
-    if (const tool* called = rules_.offered.find_tool(proposed.name); called && !called->owner)
-        event["agent"] = called->agent;
+    if (!rules_.external_agent.empty())
+        event["agent"] = rules_.external_agent;
     session_.events().emit(event_type::tool_result, std::move(event));
 }
 
@@ -202,7 +202,8 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
     if (!proposed.defect.empty())
         return fail("Invalid input for {}: {}", called->name, proposed.defect);
     // Another agent runs its tool with the input as it is, so that is what hooks must judge.
-    json::value sent = called->owner ? called->input.coerced(proposed.input) : proposed.input;
+    json::value sent =
+        rules_.external_agent.empty() ? called->input.coerced(proposed.input) : proposed.input;
     auto input = check_input(called->input, std::move(sent), rules_.boundaries.workspace);
     if (!input)
         return fail("Invalid input for {}:\n{}", called->name, input.error().message);
@@ -224,7 +225,8 @@ void tool_gate::keep_off_private_paths(judged_call& judged) const {
     if (judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
-        if (sandbox::is_private(rules_.boundaries, resolved))
+        if (sandbox::is_private(rules_.boundaries, resolved) ||
+            sandbox::is_private(rules_.boundaries, path.lexically_normal()))
             judged.ruling = {
                 decision::deny, judged.ruling.risk, "permissions",
                 fmt::format("{} is private: it may hold credentials or Belay's own state",

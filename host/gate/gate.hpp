@@ -21,6 +21,10 @@ struct policy {
     const manifest::permissions& permissions;
     const sandbox::boundaries& boundaries;
     const journal::secret_mask& secrets;
+
+    /// The agent that runs the tools and asks its own user, if that is not Belay. The gate then
+    /// only advises it.
+    std::string_view external_agent{};
 };
 
 struct judged_call {

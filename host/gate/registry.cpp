@@ -24,10 +24,10 @@ result<void> registry::add_tool(std::string name, plugin::instance& owner,
     return {};
 }
 
-void registry::add_foreign_tool(std::string agent, plugin::listed_tool listed) {
+void registry::add_external_tool(plugin::instance& owner, plugin::listed_tool listed) {
     auto input = schema::validator::compile(listed.input_schema);
     index_by_name_.emplace(listed.entry.name, tools_.size());
-    tools_.push_back({listed.entry.name, nullptr, listed, std::move(*input), std::move(agent)});
+    tools_.push_back({listed.entry.name, &owner, listed, std::move(*input)});
 }
 
 void registry::add_hook(hook added) {

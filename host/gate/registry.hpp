@@ -24,9 +24,6 @@ struct tool {
     plugin::instance* owner;
     plugin::listed_tool listed;
     schema::validator input;
-
-    /// Set, in place of an owner, for a tool that another agent runs. The gate only advises on it.
-    std::string agent;
 };
 
 struct hook {
@@ -46,8 +43,8 @@ public:
     /// Fails if the name is taken or unfit for a model, or the schema cannot be enforced.
     result<void> add_tool(std::string name, plugin::instance& owner, plugin::listed_tool listed);
 
-    /// The schema is the host's own, so it compiles.
-    void add_foreign_tool(std::string agent, plugin::listed_tool listed);
+    /// For a tool that no model is offered, so any name will do. Its schema must compile.
+    void add_external_tool(plugin::instance& owner, plugin::listed_tool listed);
 
     /// Goes last in its event's chain.
     void add_hook(hook added);

@@ -117,8 +117,8 @@ json::object valid_call::payload(risk rated) const {
     json::object fields{{"call_id", id},
                         {"tool", tool->name},
                         {"base_tool", tool->listed.entry.name},
-                        {"plugin", tool->owner ? tool->owner->description().name : tool->agent},
-                        {"entry", tool->owner ? tool->owner->name() : tool->agent},
+                        {"plugin", tool->owner->description().name},
+                        {"entry", tool->owner->name()},
                         {"input", input.fields},
                         {"paths", std::move(paths)},
                         {"risk", name_of(rated)}};

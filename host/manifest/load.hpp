@@ -20,7 +20,7 @@ struct selection {
 
     // For a manifest that guards another agent.
     std::string default_workspace; ///< In place of the working directory.
-    std::vector<std::string> foreign_tools;
+    std::map<std::string, std::string> foreign_tools;
 };
 
 /// Where the bundled parts are.

@@ -125,9 +125,10 @@ struct manifest {
     std::vector<std::filesystem::path> files;   ///< Every file that was read, the named one first.
     std::map<std::string, std::string> secrets; ///< Variable to value: `${secret:…}` and API keys.
 
-    /// The names of another agent's tools, which `matcher` and `permissions.tools` may use. If
-    /// there are any, MCP tool names are accepted too, since they cannot be known in advance.
-    std::vector<std::string> foreign_tools;
+    /// The names of another agent's tools, which `matcher` and `permissions.tools` may use, each
+    /// with the name that hooks see. If there are any, MCP tool names are accepted too, since they
+    /// cannot be known in advance.
+    std::map<std::string, std::string> foreign_tools;
 
     /// False if a plugin entry was left out for a mistake in it, so that its tools are unknown.
     bool has_all_plugins = true;

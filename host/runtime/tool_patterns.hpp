@@ -3,13 +3,14 @@
 
 #include "support/result.hpp"
 
+#include <map>
 #include <span>
 
 namespace belay::runtime {
 
 /// Fails if the glob, or an alternative in its braces, matches no tool that hooks can be asked
-/// about. `foreign` has the names of Claude Code's tools, if it is the caller.
+/// about. `foreign` is the manifest's `foreign_tools`.
 result<void> check_tool_pattern(std::string_view pattern, std::span<const std::string> own,
-                                std::span<const std::string> foreign);
+                                const std::map<std::string, std::string>& foreign);
 
 } // namespace belay::runtime

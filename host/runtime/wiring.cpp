@@ -108,7 +108,8 @@ gate::registry wiring::connect(std::span<const loaded_plugin> plugins) {
         if (const auto matched = check_tool_pattern(pattern, names, manifest_.foreign_tools);
             !matched && knows_all_tools_)
             report(pointer, matched.error().message);
-    names.insert(names.end(), manifest_.foreign_tools.begin(), manifest_.foreign_tools.end());
+    for (const auto& [name, for_hooks] : manifest_.foreign_tools)
+        names.push_back(name);
     for (const auto& [entry, instance, listing, sha256] : plugins) {
         if (!listing)
             continue;

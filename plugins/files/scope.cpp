@@ -27,8 +27,7 @@ bool scope::is_private(std::string_view path, bool is_folder) const {
 result<std::filesystem::path> scope::admit(const std::filesystem::path& path) const {
     auto resolved = support::resolve_path(path);
     if (std::error_code absent;
-        resolved && (is_private(resolved->native(), is_directory(*resolved, absent)) ||
-                     private_files.is_credential(path.native(), is_directory(*resolved, absent))))
+        resolved && is_private(resolved->native(), is_directory(*resolved, absent)))
         return fail("it is private: it may hold credentials or the agent's own state");
     return resolved;
 }

@@ -1,10 +1,10 @@
-#include "runtime/claude_policy.hpp"
+#include "frontends/claude_code/claude_policy.hpp"
 
 #include "support/claude/tools.hpp"
 #include "support/fs/paths.hpp"
 #include "support/fs/variable.hpp"
 
-namespace belay::runtime {
+namespace belay::frontends {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,17 +31,28 @@ plugin::listed_tool listing_of(const std::string& name) {
 
 } // namespace
 
-claude_policy::claude_policy(const deployment& deployed, std::span<const std::string> tools,
-                             const fs::path& project)
-    : permissions_(deployed.policy().permissions), boundaries_(deployed.policy().boundaries),
-      secrets_(deployed.policy().secrets) {
+std::map<std::string, std::string> claude_tool_names() {
+    std::map<std::string, std::string> names;
+    for (const std::string& name : claude::known_tool_names()) {
+        const claude::tool* shared = claude::find_tool(name);
+        names.emplace(name, shared ? shared->belay_name : name);
+    }
+    return names;
+}
+
+claude_policy::claude_policy(const runtime::deployment& deployed,
+                             std::span<const std::string> tools, const fs::path& project)
+    : claude_(std::string(claude::agent_name)), permissions_(deployed.policy().permissions),
+      boundaries_(deployed.policy().boundaries), secrets_(deployed.policy().secrets) {
     std::map<std::string, std::string> belay_names;
-    for (const std::string& name : tools) {
+    for (const std::string& given : std::set<std::string>(tools.begin(), tools.end())) {
+        const claude::tool* by_belay_name = claude::find_belay_tool(given);
+        const std::string name(by_belay_name ? by_belay_name->name : given);
         plugin::listed_tool listed = listing_of(name);
         const std::string ours = listed.entry.name;
         if (listed.risk == risk::write)
             protect_settings(project);
-        offered_.add_foreign_tool(std::string(claude::agent_name), std::move(listed));
+        offered_.add_external_tool(claude_, std::move(listed));
         // What the manifest says of Bash holds for Monitor too. Of several entries the strictest
         // wins.
         const claude::tool* primary = claude::find_belay_tool(ours);
@@ -73,4 +84,4 @@ void claude_policy::protect_settings(const fs::path& project) {
                 boundaries_.protected_paths.push_back(*file);
 }
 
-} // namespace belay::runtime
+} // namespace belay::frontends
