@@ -1,2 +1,2 @@
 belay_add_test(shell LIBRARIES shell_logic belay_process)
-add_dependencies(test_shell shell_plugin files_plugin workspace_guard_plugin says_read_fixture)
+add_dependencies(test_shell belay_plugins says_read_fixture)

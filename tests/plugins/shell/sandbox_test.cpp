@@ -330,6 +330,24 @@ BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
     BOOST_TEST((contains(told, "+new") && lacks(told, "DRIVER")), told);
 }
 
+BOOST_AUTO_TEST_CASE(research_studies_a_repository_unasked_and_gets_no_network) {
+    BOOST_REQUIRE(outside(fmt::format("{} echo needle > a; git add a; git commit -qm second",
+                                      new_repository)) == 0);
+    env["BELAY_MANIFEST"] = "research";
+    const auto results =
+        run({calls("grep", R"({"pattern": "needle"})"), calls("read_file", R"({"file_path": "a"})"),
+             calls("bash", input("git log -p | head -20; git blame a; wc -l *")), says("done")})
+            .events("tool_result");
+    BOOST_TEST(results.size() == 3U);
+    for (const json::object& result : results)
+        BOOST_TEST((!field_or(result, "is_error", true) &&
+                    contains(text_field(result, "content"), "needle")));
+
+    const json::object ruling = explain("bash", input("git ls-remote")).event("tool_decision");
+    BOOST_TEST(has_fields(ruling, R"({"risk": "read", "decision": "deny"})"));
+    BOOST_TEST(contains(text_field(ruling, "reason"), R"("network": true)"));
+}
+
 BOOST_AUTO_TEST_CASE(each_workspace_has_a_cache_of_its_own) {
     const char* fill = R"(mkdir -p "$GOCACHE"; echo x >> "$GOCACHE/a"; wc -l < "$GOCACHE/a")";
     BOOST_TEST(bash(fill) == "1\n");
