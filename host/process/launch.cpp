@@ -152,23 +152,18 @@ std::string sandboxed_launch::restore() const {
     return report;
 }
 
-bool apparmor_restricts_sandbox() {
-    const auto setting =
-        support::read_file("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 16);
-    return setting && setting->starts_with('1');
-}
-
-failure sandbox_failure(std::string_view why, bool apparmor_restricts) {
+failure sandbox_failure(std::string_view why) {
     why = support::trim(why);
     if (why.starts_with("bwrap: execvp"))
         return fail("cannot start the program in the sandbox ({}); if its folder is hidden there, "
                     "add it to `expose`",
                     why);
-    const auto says = [&](std::string_view words) { return why.find(words) != why.npos; };
-    if (apparmor_restricts && (says("Permission denied") || says("not permitted")))
+    // AppArmor lets bwrap make the namespace, and then denies it the first step in there.
+    if (why.find("uid map: Permission denied") != why.npos ||
+        why.find("loopback: Failed RTM_NEW") != why.npos)
         return fail("the sandbox cannot start, so the command did not run: {}\n"
-                    "AppArmor refuses user namespaces to bwrap, as is Ubuntu's default. To allow "
-                    "them for bwrap alone, load its profile:\n"
+                    "The usual cause is AppArmor, which restricts user namespaces on Ubuntu. To "
+                    "allow them for bwrap alone, load its profile:\n"
                     "  sudo apt install apparmor-profiles\n"
                     "  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict "
                     "/etc/apparmor.d/\n"

@@ -39,11 +39,7 @@ private:
     std::vector<support::descriptor> files_; // Bubblewrap's descriptors from 3 up.
 };
 
-/// Whether AppArmor restricts user namespaces, as it does on Ubuntu from 24.04.
-bool apparmor_restricts_sandbox();
-
 /// The failure for a sandbox that did not get as far as the command, with the way to fix it.
-failure sandbox_failure(std::string_view why,
-                        bool apparmor_restricts = apparmor_restricts_sandbox());
+failure sandbox_failure(std::string_view why);
 
 } // namespace belay::process

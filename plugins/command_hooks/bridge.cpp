@@ -46,7 +46,7 @@ std::string reason_of(const reply& given) {
     return given.reason.empty() ? "a hook script gave no reason" : given.reason;
 }
 
-/// Where a failure does not block, the user still hears of it.
+/// A failure that does not block is still shown to the user.
 std::string note_of(const reply& given) {
     std::string note = given.note;
     for (const std::string_view failure : support::split_lines(given.failure))
@@ -210,7 +210,7 @@ stop_answer bridge::on_stop(stop& event) {
                               {"last_assistant_message", event.text()}};
     const reply given = scripts_.run(event, {"Stop", "", fields, deadline()});
     stop_answer answer{.note = note_of(given)};
-    if (given.decision == decision::refuse) { // It says to stop, and outranks any block.
+    if (given.decision == decision::refuse) { // Stopping overrides any block.
         append_line(answer.note, given.reason);
     } else if (given.decision == decision::deny || !given.context.empty()) {
         answer.send_back = given.decision == decision::deny ? reason_of(given) : "";
@@ -278,7 +278,7 @@ bool bridge::blocks(reply& given) const {
     return given.must_block;
 }
 
-// Scripts end before the manifest's `timeout_s` does, so that one that hangs is only its own loss.
+// Scripts time out before the manifest's `timeout_s`, so that a hung one does not fail the others.
 clock::time_point bridge::deadline() const {
     if (!host_timeout_)
         return clock::time_point::max();

@@ -87,7 +87,7 @@ std::optional<std::string> fence::objection(const fs::path& given, const fs::pat
         return denied_.covers(support::path_for_rules(path.native(), workspace_.native()),
                               is_folder);
     };
-    // A given form outside the fence only leads in: the names on its way are not the workspace's.
+    // `deny` does not apply to the given form of a path that only leads in from outside.
     const fs::path tidy = given.lexically_normal();
     const auto holds_given = [&](const fs::path& folder) {
         return support::is_within(tidy, folder);

@@ -8,7 +8,7 @@
 namespace belay::frontends {
 namespace {
 
-/// An answer in the making.
+/// Builds the hook's JSON answer.
 class reply {
 public:
     explicit reply(const hook_request& request) : event_(request.event()) {}

@@ -1,4 +1,4 @@
-// One event of Claude Code's through the gate, and the answer in its words.
+// Passes one Claude Code event through the gate, and answers in Claude Code's format.
 #pragma once
 
 #include "frontends/claude_code/foreign_session.hpp"

@@ -120,7 +120,7 @@ void hook_supervisor::block(const json::object& fields, std::string_view why) co
     ::_exit(blocking_exit_code);
 }
 
-// The state is written last, so that half an answer is none.
+// The state is written last, so that a partly written answer is ignored.
 void hook_supervisor::leave(char state, const json::object& fields) const {
     const std::string text =
         unfinished + (fields.empty() ? "" : support::to_json_text(fields) + '\n');

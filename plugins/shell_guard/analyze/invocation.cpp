@@ -90,7 +90,7 @@ public:
         rating.raise(std::move(result_.rating));
         if (found_.doubts.level != risk::read && !leaf_.verbs.empty())
             found_.doubts.why += reading_verbs(leaf_);
-        // A doubt says more than the risk of a program whose verb was not found.
+        // If the verb was not found, that says more than the program's own risk.
         if (found_.doubts.level != risk::read && found_.doubts.level >= rating.level)
             rating = std::move(found_.doubts);
         result_.rating = std::move(rating);

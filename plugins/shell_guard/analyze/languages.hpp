@@ -11,7 +11,7 @@ finding rate_sed(std::string_view script);
 finding rate_awk(std::string_view program);
 
 /// For PostgreSQL, MySQL and SQLite at once, with their clients' own commands. What they would
-/// read differently is doubt.
+/// read differently is `unknown`.
 finding rate_sql(std::string_view statements);
 
 /// Python, JavaScript and the like: `unknown`, or `destructive` if it plainly deletes.

@@ -90,7 +90,7 @@ struct rule {
     meaning input = meaning::data;
     printing prints = printing::anything;
     std::optional<bool> needs_network{}; ///< It holds for its verbs, unless they say otherwise.
-    bool is_strict = false;              ///< An option that is not listed is doubt.
+    bool is_strict = false;              ///< An unlisted option makes it `unknown`.
     bool options_first = false;
     bool ignores_case = false;
     bool runs_elsewhere = false; ///< On another machine, or as another user.

@@ -38,7 +38,7 @@ bool is_set_by_shell(std::string_view name);
 /// Whether, going by its name, a variable of the operator's environment holds no option.
 bool holds_operand(std::string_view name);
 
-/// Doubt if the text expands a variable that is named like a credential.
+/// `unknown` if the text expands a variable that is named like a credential.
 finding rate_printing(const argument& text);
 
 } // namespace belay::shell_guard

@@ -171,7 +171,7 @@ BOOST_AUTO_TEST_CASE(a_rewrite_comes_back_in_belays_shape_and_is_checked_by_the_
 
 BOOST_AUTO_TEST_CASE(a_script_runs_again_only_for_a_change_that_it_can_see) {
     deploy({{"PreToolUse", record}}, "",
-           R"({"use": "workspace_guard", "config": {"deny": [".env"]}})");
+           guard("editor", R"({"input": {"pattern": "a", "exclude": ["*.log"]}})"));
     BOOST_TEST(contains(call("grep", R"({"pattern": "a"})").out, "rewrote"));
     BOOST_TEST(heard().size() == 1);
 

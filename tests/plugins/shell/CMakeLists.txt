@@ -1,2 +1,2 @@
-belay_add_test(shell LIBRARIES shell_logic belay_process)
+belay_add_test(shell LIBRARIES shell_logic)
 add_dependencies(test_shell belay_plugins says_read_fixture)

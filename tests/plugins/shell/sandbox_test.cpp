@@ -1,5 +1,4 @@
 // Each promise of the sandbox, tried on files and sockets that the test makes.
-#include "process/launch.hpp"
 #include "shell_site.hpp"
 #include "support/fs/file.hpp"
 #include "tests/support/http_server.hpp"
@@ -359,13 +358,6 @@ BOOST_AUTO_TEST_CASE(each_workspace_has_a_cache_of_its_own) {
     BOOST_TEST(bash(fill) == "1\n");
 }
 
-BOOST_AUTO_TEST_CASE(apparmor_is_named_where_it_is_the_cause) {
-    const std::string_view refusal = "bwrap: setting up uid map: Permission denied";
-    BOOST_TEST(contains(process::sandbox_failure(refusal, true).message, "apparmor_parser -r"));
-    BOOST_TEST(lacks(process::sandbox_failure(refusal, false).message, "AppArmor"));
-    BOOST_TEST(lacks(process::sandbox_failure("bwrap: Unknown option", true).message, "AppArmor"));
-}
-
 BOOST_AUTO_TEST_CASE(without_a_sandbox_nothing_runs) {
     const auto put_program = [&](std::string_view name, std::string_view script) {
         fs::permissions(write(name, fmt::format("#!/bin/sh\n{}", script)), fs::perms::owner_all);
@@ -380,6 +372,9 @@ BOOST_AUTO_TEST_CASE(without_a_sandbox_nothing_runs) {
     const std::string told = bash(": > ran");
     BOOST_TEST(contains(told, "did not run: bwrap: No permissions"));
     BOOST_TEST(contains(told, R"("sandbox": "off")"));
+    BOOST_TEST(lacks(told, "AppArmor"));
+    put_program("bin/bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+    BOOST_TEST(contains(bash(": > ran"), "apparmor_parser -r"));
     BOOST_TEST(!has("workspace/ran"));
 
     configure({{"sandbox", "off"}});
