@@ -161,6 +161,22 @@ def test_any_replica_approves_cancels_streams_and_continues(belay, store, start)
     assert owner(f"/v1/sessions?before={cancelled}")["sessions"][0]["id"] == approved
 
 
+def test_an_approval_that_no_server_takes_is_withdrawn(belay, postgres, store, start):
+    team = Team(belay, start)
+    owner, other = (start(serving(belay, team.manifest)) for _ in range(2))
+    session = owner("/v1/sessions", {"prompt": "a"})["id"]
+    asked = other.once(session, "awaiting_approval")["approvals"][0]
+    owner.process.send_signal(signal.SIGSTOP)
+    route = f"/v1/sessions/{session}/approvals/{asked['call_id']}"
+    answer = start(ThreadPoolExecutor()).submit(other.request, route, {"decision": "allow"})
+    wait_until(lambda: answer.done() or postgres.sql(store, "TABLE belay_commands"), "the command")
+    postgres.sql(store, "UPDATE belay_sessions SET lease = NULL, lease_until = NULL")
+    assert answer.result()[0] == 404
+    owner.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: owner.metric("sessions_in_flight") == 0, "the owner to give up")
+    assert not team.count("call")
+
+
 def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, start):
     alerts = {"max_queued": 3, "max_daily_cost_usd": 2, "max_concurrent": 1}
     limits = {"max_cost_usd": 2}

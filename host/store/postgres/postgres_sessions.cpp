@@ -57,10 +57,17 @@ constexpr const char* take_commands = R"(
 
 constexpr const char* send_reply =
     "UPDATE belay_commands SET reply = $2 WHERE id = $1 RETURNING pg_notify('belay', id)";
-constexpr const char* select_reply =
-    "SELECT reply FROM belay_commands WHERE id = $1 AND reply IS NOT NULL";
 
-/// Longer than a lease, so that a sender whose command was not taken can say why.
+/// No row means that the session's run ended before its server took the command.
+constexpr const char* select_reply = R"(
+    WITH withdrawn AS (
+        DELETE FROM belay_commands AS command
+        WHERE id = $1 AND NOT is_taken AND NOT EXISTS (
+            SELECT FROM belay_sessions WHERE lease = command.lease AND belay_is_held(lease_until))
+        RETURNING id)
+    SELECT reply FROM belay_commands WHERE id = $1 AND id NOT IN (TABLE withdrawn))";
+
+/// Longer than a lease, so that the sender learns if the server has died.
 constexpr std::chrono::seconds reply_timeout{12};
 
 json::object object_in(const std::string& text) {
@@ -81,6 +88,10 @@ session_status status_in(const row& columns) {
     status.workspace = text_field(start, "workspace");
     status.result = object_in(columns[4]);
     return status;
+}
+
+session_error not_running() {
+    return {session_error::cause::missing, "the session is not running"};
 }
 
 session_error runs_elsewhere() {
@@ -184,11 +195,13 @@ task<session_result<json::object>> postgres_sessions::forward(std::string id,
     if (!sent)
         co_return session_error::unavailable(sent.error());
     if (sent->empty())
-        co_return session_error{session_error::cause::missing, "the session is not running"};
+        co_return not_running();
     for (const auto deadline = clock::now() + reply_timeout; clock::now() < deadline;) {
         co_await replies.wait(std::stop_token());
         const result<rows> reply = co_await shared_.database.run(select_reply, command_id);
-        if (reply && !reply->empty())
+        if (reply && reply->empty())
+            co_return not_running();
+        if (reply && !reply->front()[0].empty())
             co_return object_in(reply->front()[0]);
     }
     co_return session_error::unavailable(
