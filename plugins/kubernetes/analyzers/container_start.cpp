@@ -75,6 +75,10 @@ diagnosis diagnose_sandbox(const json::value& pod, const event& failed, object_c
         return diagnosis::of(pod_finding(pod, cache, cause::oom_killed, "memory_limit", seen),
                              container_causes);
     }
+    // A runtime that does not answer is the node's fault, which only the node can show.
+    if (mentions(failed.message, {"code = Unavailable"}) &&
+        !cache.find("Node", "", text_at(pod, "spec.nodeName")))
+        return diagnosis::inconclusive(std::move(seen));
     const bool network = failed.reason == "NetworkNotReady" ||
                          mentions(failed.message, {"network for sandbox", "pod network", "cni",
                                                    "CNI", "network for pod"});

@@ -46,28 +46,28 @@ bool reports_error(std::string_view line) {
     return RE2::PartialMatch(piece_of(line), word);
 }
 
-struct signature {
-    signature(std::string name, int server_port, const std::string& pattern)
-        : name(std::move(name)), server_port(server_port), pattern(pattern, signature_options()) {}
-
-    std::string host_in(std::string_view line) const {
-        const auto group = pattern.NamedCapturingGroups().find("host");
-        if (group == pattern.NamedCapturingGroups().end())
-            return {};
-        std::vector<re2::StringPiece> groups(group->second + 1);
-        pattern.Match(piece_of(line), 0, line.size(), RE2::UNANCHORED, groups.data(),
-                      group->second + 1);
-        return {groups.back().begin(), groups.back().end()};
-    }
-
-    std::string name;
-    int server_port;
-    RE2 pattern;
-};
-
 } // namespace
 
 struct log_signatures::compiled {
+    struct signature {
+        signature(std::string name, int server_port, const std::string& pattern)
+            : name(std::move(name)), server_port(server_port),
+              pattern(pattern, signature_options()) {}
+
+        std::string host_in(std::string_view line) const {
+            const auto group = pattern.NamedCapturingGroups().find("host");
+            if (group == pattern.NamedCapturingGroups().end())
+                return {};
+            std::vector<re2::StringPiece> groups(group->second + 1);
+            pattern.Match(piece_of(line), 0, line.size(), RE2::UNANCHORED, groups.data(),
+                          group->second + 1);
+            return {groups.back().begin(), groups.back().end()};
+        }
+
+        std::string name;
+        int server_port;
+        RE2 pattern;
+    };
     result<void> add(std::string_view text) {
         static const RE2 form(R"(([a-z][a-z0-9_]*)(?::(\d{1,5}))?[ \t]+(\S.*))");
         std::size_t number = 0;
@@ -127,7 +127,7 @@ log_digest log_signatures::digest(std::string_view log) const {
         if (!compiled_->all.Match(piece_of(line), &matched))
             continue;
         const auto rank = static_cast<std::size_t>(std::ranges::min(matched));
-        const signature& first = compiled_->signatures[rank];
+        const compiled::signature& first = compiled_->signatures[rank];
         if (first.name == "listening")
             made.listening.emplace_back(line);
         else if (made.failures.size() < max_kept_lines)

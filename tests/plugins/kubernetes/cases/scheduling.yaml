@@ -201,6 +201,15 @@ cases:
     confirmed: node_not_ready/runtime_down
     findings: []
     warnings: [Node/node node_not_ready]
+  a pod that waits for such a runtime:
+    objects:
+    - Pod: {status: *creating}
+    - Node: {status: {conditions: [{type: Ready, status: "False", message: container runtime is down}]}}
+    - Event: {reason: FailedCreatePodSandBox, message: "rpc error: code = Unavailable desc = connection error"}
+    confirmed: node_not_ready/runtime_down
+    refuted: healthy
+    inconclusive: start_blocked
+    findings: [Node/node node_not_ready]
   a node that has just joined:
     objects:
     - Node:
