@@ -15,7 +15,11 @@ result<std::shared_ptr<const log_signatures>> read_signatures(const std::filesys
         return text.error();
     if (const auto is_text = support::check_is_text(*text); !is_text)
         return is_text.error();
-    return log_signatures::parse(*text);
+    // With only CR for line ends, a first comment would hide every signature.
+    std::string lines = *text;
+    if (!mentions(lines, {"\n"}))
+        std::ranges::replace(lines, '\r', '\n');
+    return log_signatures::parse(lines);
 }
 
 } // namespace

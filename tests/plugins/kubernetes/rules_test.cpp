@@ -322,7 +322,8 @@ BOOST_AUTO_TEST_CASE(an_operators_log_signature_names_a_subcause) {
     const auto options = with_file("\xEF\xBB\xBF# Ours\r\nbad_flag unknown flag --\\w+\r\n");
     const auto scanned = scan(case_named("a crash that no signature knows"), "shop", *options);
     BOOST_TEST(scanned->findings.at(0).subcause == "bad_flag");
-    BOOST_TEST(test::contains(with_file("fine a\nbroken (a\n").error().message, "line 2"));
+    for (const char* text : {"fine a\nbroken (a\n", "# Ours\rbroken (a\r"})
+        BOOST_TEST(test::contains(with_file(text).error().message, "line 2"));
 }
 
 BOOST_AUTO_TEST_CASE(each_workload_has_its_true_cause_confirmed_and_no_other) {
