@@ -51,7 +51,7 @@ private:
 };
 
 /// A request and the session that answers it.
-class exchange {
+class hook_handler {
 public:
     exchange(const hook_request& request, foreign_session& session, std::stop_token stop)
         : request_(request), session_(session), stop_(std::move(stop)), reply_(request) {}
