@@ -53,7 +53,7 @@ private:
 /// A request and the session that answers it.
 class hook_handler {
 public:
-    exchange(const hook_request& request, foreign_session& session, std::stop_token stop)
+    hook_handler(const hook_request& request, foreign_session& session, std::stop_token stop)
         : request_(request), session_(session), stop_(std::move(stop)), reply_(request) {}
 
     task<void> on_prompt() {
@@ -200,7 +200,7 @@ json::object answer_on_failure(const hook_request& request) {
 
 task<result<json::object>> answer_request(const hook_request& request, foreign_session& session,
                                           bool may_allow, std::stop_token stop) {
-    exchange current(request, session, stop);
+    hook_handler current(request, session, stop);
     result<void> valid;
     if (request.event() == "PreToolUse")
         valid = co_await current.before_tool(may_allow);
