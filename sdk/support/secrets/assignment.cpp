@@ -36,13 +36,32 @@ std::size_t end_of_bare_value(std::string_view text, const assignment& found) {
     return end;
 }
 
-/// As in `define('NAME', 'value')`.
+/// As in `define('NAME', 'value')` and `getenv('NAME', 'default')`.
 bool is_first_of_setter(std::string_view text, std::size_t name) {
     if (!is_quote(at(text, name - 1)))
         return false;
-    const std::string_view call = text.substr(0, name - 1);
-    return call.ends_with("define(") || call.ends_with("define( ") || call.ends_with("etenv(") ||
-           call.ends_with("setProperty(") || call.ends_with("setdefault(");
+    const auto calls = {"define(",      "define( ",   "env(",         "Env(",
+                        "environ.get(", "ENV.fetch(", "setProperty(", "setdefault("};
+    return std::ranges::any_of(
+        calls, [&](const char* call) { return text.substr(0, name - 1).ends_with(call); });
+}
+
+/// The length of the sign in `setName("value")`, `define('NAME', 'value')` or `NAME || 'value'`.
+/// It is 0 for anything else.
+std::size_t sign_before_literal(std::string_view text, const assignment& found, std::size_t sign) {
+    const std::string_view two = text.substr(std::min(sign, text.size()), 2);
+    std::size_t length = 0;
+    if ((two.starts_with('(') && is_setter(found.name)) ||
+        (two.starts_with(',') && is_first_of_setter(text, found.name_begin)))
+        length = 1;
+    else if ((two == "||" || two == "??") && is_upper_snake(found.name))
+        length = 2;
+    return length > 0 && is_quote(at(text, skip(chars::blank, text, sign + length))) ? length : 0;
+}
+
+/// As in `NAME 'value'`, and Gradle's `storePassword 'value'`.
+bool takes_quoted_value_after_space(std::string_view name) {
+    return is_upper_snake(name) || (name.ends_with("Password") && is(chars::lower, name.front()));
 }
 
 } // namespace
@@ -74,13 +93,12 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
     } else if (two.starts_with('>') && before == '<') {
         found.notation = notation::element;
         found.begin = sign + 1;
-    } else if (two.starts_with(',') && is_first_of_setter(text, begin) &&
-               is_quote(at(text, skip(chars::blank, text, sign + 1)))) {
+    } else if (const std::size_t length = sign_before_literal(text, found, sign); length > 0) {
         found.notation = notation::spaced;
-        found.begin = sign + 1;
+        found.begin = sign + length;
     } else if (sign > end && closed == end &&
                (takes_value_after_space(text, begin, end) ||
-                (is_upper_snake(found.name) && is_quote(at(two, 0))))) {
+                (is_quote(at(two, 0)) && takes_quoted_value_after_space(found.name)))) {
         found.notation = notation::option;
         found.begin = sign;
     } else {

@@ -32,8 +32,15 @@ struct assignment {
 /// Whether this word is an option, or a setting that is written like one.
 inline bool takes_value_after_space(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view name = text.substr(begin, end - begin);
-    return name.starts_with("--") || name == "requirepass" ||
-           text.substr(0, begin).ends_with("ENV ");
+    const std::string_view before = text.substr(0, begin);
+    return name.starts_with("--") || name == "requirepass" || before.ends_with("ENV ") ||
+           before.ends_with("config set ") || before.ends_with("configure set ");
+}
+
+/// Such as `setPassword` or `WithToken`.
+inline bool is_setter(std::string_view name) {
+    return name.starts_with("set") || name.starts_with("Set") || name.starts_with("with") ||
+           name.starts_with("With");
 }
 
 /// The assignment, up to where its value starts, of which this word is the name.

@@ -24,10 +24,10 @@ std::size_t past_escape(std::string_view text, std::size_t begin) {
 /// A quick filter that rules out most words.
 bool may_be_assigned(std::string_view text, std::size_t begin, std::size_t end) {
     const char next = at(text, end);
-    if (next != ' ' && next != '\t')
-        return is_among("=:\"'\\>?", next);
-    // Only a few words take a value after nothing but a space.
     const std::string_view word = text.substr(begin, end - begin);
+    if (next != ' ' && next != '\t')
+        return is_among("=:\"'\\>?", next) || (next == '(' && is_setter(word));
+    // Only a few words take a value after nothing but a space.
     return !is(chars::word, at(text, end + 1)) || word.ends_with("earer") ||
            takes_value_after_space(text, begin, end);
 }

@@ -25,7 +25,9 @@ void named_secret_finder::after_scheme(std::size_t position, bool is_header) {
 }
 
 name_rating named_secret_finder::rate(std::string_view word, std::size_t begin) const {
-    if (word == "value" && begin < listed_until_)
+    if (begin < listed_until_ &&
+        (word == "value" ||
+         (word == "default" && at(text_, skip(chars::blank, text_, begin + word.size())) == '=')))
         return listed_;
     if (word == "value" && at(text_, begin - 1) == '"') { // An output in Terraform's state.
         const std::string_view rest = text_.substr(begin, 300);
@@ -88,6 +90,12 @@ void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
         return after_scheme(end, false);
     if (text_.substr(0, begin).ends_with("${"))
         return after_reference(begin, {});
+    if (text_.substr(0, begin).ends_with("variable \"")) { // Terraform's, whose `default` follows.
+        const std::string_view block = text_.substr(end, 400);
+        listed_ = rate_name(word);
+        listed_until_ = end + std::min(block.find('}'), block.size());
+        return;
+    }
     std::optional<assignment> found = read_separator(text_, begin, end);
     if (!found)
         return;

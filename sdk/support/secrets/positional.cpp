@@ -36,6 +36,9 @@ constexpr auto client_options = std::to_array<client_option>({
     {"mongosh ", "-p", option_value::next},
     {"mongodump ", "-p", option_value::next},
     {"sqlcmd ", "-P", option_value::next},
+    {"ldapsearch ", "-w", option_value::next},
+    {"keytool ", "-storepass", option_value::next},
+    {"keytool ", "-keypass", option_value::next},
 });
 
 maybe_span password_between(std::string_view text, std::size_t begin, std::size_t end) {
