@@ -3,6 +3,7 @@
 #include "sandbox/git_config.hpp"
 #include "support/fs/file.hpp"
 #include "support/fs/regular_file.hpp"
+#include "support/fs/write_file.hpp"
 
 #include <cstdio>
 
@@ -10,6 +11,8 @@ namespace belay::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t max_config_bytes = std::size_t{1} << 20;
 
 /// The command may have taken our rights on the folder away.
 void restore_access(const fs::path& folder) {
@@ -38,7 +41,6 @@ fs::path find_new_entry(const fs::path& path) {
 
 /// Whether it is a config or a hooks folder as `git init` leaves them, which run nothing.
 bool is_harmless_part_of_git(const fs::path& path) {
-    constexpr std::size_t max_config_bytes = std::size_t{1} << 20;
     std::error_code error;
     if (path.parent_path().filename() != ".git" || fs::is_symlink(path, error))
         return false;
@@ -65,6 +67,16 @@ result<fs::path> set_aside(const fs::path& path) {
     }
 }
 
+/// Without a config, a new repository would also lose its format, its remotes and its author.
+bool keep_plain_settings(const fs::path& path, const fs::path& refused) {
+    std::error_code gone;
+    if (path.filename() != "config" || path.parent_path().filename() != ".git" ||
+        fs::is_symlink(refused, gone))
+        return false;
+    const auto text = support::read_regular_file(refused, max_config_bytes);
+    return text && support::write_file(path, plain_git_settings(*text).text, O_EXCL, 0644);
+}
+
 } // namespace
 
 std::string tripwire::restore() const {
@@ -80,6 +92,8 @@ std::string tripwire::restore() const {
         const auto aside = set_aside(found);
         report += aside ? "; what the command put there is now " + aside->native()
                         : "; what the command put there cannot be moved: " + aside.error().message;
+        if (aside && link.empty() && found == path && keep_plain_settings(path, *aside))
+            report += "; its basic settings, such as remotes, are kept";
     }
     if (!link.empty()) {
         restore_access(path.parent_path());

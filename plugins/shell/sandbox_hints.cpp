@@ -84,6 +84,12 @@ public:
             says({"could not write config file", "could not lock config file"}))
             return "Git's config is protected, so that setting was not saved. Name the remote and "
                    "the branch in each command, or ask the user to change the config.";
+        // `git switch` goes on after such an error, and exits with 0.
+        if (command_.risk != risk::read && says({"read-only file system"}) && runs({"git"}) &&
+            says({"unable to unlink", "unable to create file"}))
+            return "Git could not update the files above, which are protected or outside the "
+                   "workspace, so the checkout is only partly updated. Do not commit: that could "
+                   "undo other work in those files. Ask the user to finish this step.";
         if (!says({"read-only file system", "erofs"}) &&
             !(failed_ && says({"device or resource busy"})))
             return {};
@@ -93,6 +99,19 @@ public:
         return "Only the workspace can be written, except its protected files (git's config and "
                "hooks, credentials, manifests, plugins). The operator can add other folders to "
                "`writable` in the shell plugin's config.";
+    }
+
+    std::string temporary_files() const {
+        const std::string workspace = support::lower_case(config_.workspace);
+        const auto is_gone = [&](std::string_view line) {
+            return contains_any(line, {" /tmp/", "'/tmp/", "\"/tmp/"}) &&
+                   contains_any(line, {"no such file"}) && !contains_any(line, {workspace});
+        };
+        if (!says({"no such file"}) ||
+            std::ranges::none_of(support::split_lines(complaint_), is_gone))
+            return {};
+        return "Each command has its own empty /tmp. Keep a file that a later command needs in "
+               "the workspace.";
     }
 
     /// Also after a success: a search of a hidden folder finds nothing, and does not complain.
@@ -159,11 +178,11 @@ private:
 
 std::vector<std::string> sandbox_hints(const command_state& run, bool failed,
                                        const settings& config) {
-    if (run.number == command_not_found)
-        return {};
     const hint_finder finder(run, failed, config);
-    std::vector<std::string> hints{finder.processes(), finder.credentials(), finder.network(),
-                                   finder.writing(), finder.reading()};
+    std::vector<std::string> hints{finder.temporary_files()};
+    if (run.number != command_not_found)
+        hints.insert(hints.end(), {finder.processes(), finder.credentials(), finder.network(),
+                                   finder.writing(), finder.reading()});
     std::erase(hints, "");
     return hints;
 }

@@ -309,8 +309,26 @@ BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code
     BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
     BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
     const std::string told =
-        bash("git init -q; git config alias.x '!true'; mkdir -p .git/hooks; :> .git/hooks/update");
+        bash("git init -q; git remote add origin ../x; git config alias.x '!true';"
+             "mkdir -p .git/hooks; :> .git/hooks/update");
     BOOST_TEST((contains(told, "config.refused-1") && contains(told, "hooks.refused-1")));
+    BOOST_TEST(outside("git remote | grep -x origin && ! git config alias.x") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_gone_from_tmp_is_explained) {
+    bash("cp /bin/true /tmp/built");
+    for (const char* command : {"/tmp/built", "cat /tmp/built"})
+        BOOST_TEST(contains(bash(command), "its own empty /tmp"));
+    BOOST_TEST(lacks(bash("cat absent 2>&1 | tee /tmp/log"), "Sandbox:"));
+}
+
+BOOST_AUTO_TEST_CASE(a_switch_that_reaches_outside_a_subfolder_is_explained) {
+    BOOST_REQUIRE(outside(fmt::format("{} mkdir app; :> app/a; git add .; git commit -qm second;"
+                                      "git branch old; :> top; git add .; git commit -qm third",
+                                      new_repository)) == 0);
+    workspace = "workspace/app";
+    configure({});
+    BOOST_TEST(contains(bash("git switch old"), "Do not commit"));
 }
 
 BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
