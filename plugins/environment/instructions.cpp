@@ -49,7 +49,8 @@ std::vector<fs::path> find_files(const fs::path& workspace, const fs::path& root
     for (fs::path folder = workspace;; folder = folder.parent_path()) {
         const auto name = std::ranges::find_if(names, [&](const std::string& candidate) {
             std::error_code ignored;
-            return fs::exists(fs::symlink_status(folder / candidate, ignored));
+            return fs::exists(fs::symlink_status(folder / candidate, ignored)) &&
+                   fs::file_size(folder / candidate, ignored) != 0;
         });
         if (name != names.end())
             files.push_back(folder / *name);

@@ -37,6 +37,7 @@ BOOST_AUTO_TEST_CASE(repeats_itself_only_after_a_change) {
 BOOST_AUTO_TEST_CASE(reads_the_instructions_from_the_checkouts_root_down) {
     write(".git/HEAD", "ref: refs/heads/main\n");
     write("CLAUDE.md", "\uFEFFroot rule\r\n@secret.md\r\n");
+    write("AGENTS.md", "");
     write("secret.md", "imported");
     write("workspace/AGENTS.md", "near rule");
     write("workspace/CLAUDE.md", "second choice");
