@@ -23,11 +23,11 @@ BOOST_FIXTURE_TEST_SUITE(through_the_host, redacting_site)
 
 BOOST_AUTO_TEST_CASE(no_event_journal_or_spill_file_holds_a_credential) {
     const std::string token = "ghp_" + test::random_text(36);
-    const std::string filler(1500, '\n');
+    const std::string filler(1500, ' '); // One line, which is spilled and not paged.
     write("workspace/notes", filler + token + " acme-4711" + filler);
-    const auto ran = run(
-        {test::calls("read_file", R"({"file_path": "notes", "limit": 4000})"), test::says("done")},
-        "use " + token);
+    const auto ran =
+        run({test::calls("read_file", R"({"file_path": "notes"})"), test::says("done")},
+            "use " + token);
     BOOST_TEST(ran.exit_code == 0);
     BOOST_TEST(ran.event("prompt").at("text") == "use [redacted:token]");
 
