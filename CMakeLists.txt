@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(belay VERSION 0.1.0 DESCRIPTION "A host for LLM agents" LANGUAGES NONE)
+project(belay VERSION 0.2.0 DESCRIPTION "A host for LLM agents" LANGUAGES NONE)
 
 option(BELAY_BUILD_HOST "Build the programs and bundled plugins, not only the SDK"
        ${PROJECT_IS_TOP_LEVEL})

@@ -3,7 +3,6 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 # Test code is most of the compile time and none of the run time.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
-set(CMAKE_UNITY_BUILD OFF)
 
 set(BELAY_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
     "Outside test data. The tests that need it are skipped where it is absent.")

@@ -23,7 +23,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: belay
-          image: belay:0.1.0
+          image: belay:0.2.0
           args: [run, -m, /etc/belay/manifest.json, --json, --, $(QUESTION)]
           env:
             - {name: QUESTION, value: "What is broken in the namespace default?"}

@@ -32,7 +32,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: belay
-          image: belay:0.1.0
+          image: belay:0.2.0
           args: [serve, -m, /etc/belay/manifest.json, "--listen=0.0.0.0:8080", --drain=45, --json]
           envFrom:
             - secretRef: {name: belay}
