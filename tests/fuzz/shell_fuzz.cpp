@@ -11,7 +11,7 @@ void check(std::string_view input) {
         "allow": ["make test", "uv run *"], "ask": ["kubectl delete *"], "deny": ["git push *"]
     })")
                                                              .as_object());
-    const shell_guard::folder_probe probe = [](const std::string&) { return false; };
+    const shell_guard::workspace_probe probe{[](const std::string&) { return false; }};
 
     const verdict judged = rules->judge(input, probe);
     const bool passes = judged.risk.value() == risk::read || judged.decision == decision::allow;

@@ -67,7 +67,7 @@ route openai_route(const manifest::model_entry& entry, std::string_view path) {
     std::string base = entry.base_url.empty() ? "https://api.openai.com/v1" : entry.base_url;
     for (const std::string_view known : {"/chat/completions", "/responses"})
         if (base.ends_with(known))
-            base.resize(base.size() - known.size());
+            base = base.substr(0, base.size() - known.size());
     route target{.url = join_url(base, path), .context_tokens = entry.context_tokens};
     if (entry.api_key)
         target.headers["Authorization"] = "Bearer " + *entry.api_key;
