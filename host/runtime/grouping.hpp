@@ -6,7 +6,8 @@
 namespace belay::runtime {
 
 /// The first `group` that a UserPromptSubmit hook with `can_group` gives this prompt, in a dry run.
-/// Empty if there is none: a hook that fails only costs the alert a session of its own.
-task<std::string> find_group(deployment& deployed, std::string prompt, std::stop_token stop);
+/// Empty if there is none, and null if a hook failed and no other gave one.
+task<std::optional<std::string>> find_group(deployment& deployed, std::string prompt,
+                                            std::stop_token stop);
 
 } // namespace belay::runtime

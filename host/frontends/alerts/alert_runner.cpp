@@ -13,12 +13,12 @@ constexpr int max_attempts = 10;
 /// Before an attempt that could not start, as when the store is down. It does not count.
 constexpr std::chrono::seconds restart_delay{2};
 
-store::alert_outcome outcome_of(const json::object& result, bool hit_cap) {
+store::alert_outcome outcome_of(const json::object& result) {
     const std::string_view outcome = text_field(result, "outcome");
     if (outcome == "answer")
         return store::alert_outcome::answered;
-    return outcome == "error" || outcome == "limit" || hit_cap ? store::alert_outcome::failed
-                                                               : store::alert_outcome::closed;
+    return outcome == "error" || outcome == "limit" ? store::alert_outcome::failed
+                                                    : store::alert_outcome::closed;
 }
 
 /// The result that an earlier attempt stored before it could tell the queue, or null. Release 0.1
@@ -39,6 +39,8 @@ struct alert_runner::attempt {
     std::optional<gate::ending> ending; ///< If set, it was claimed only to be given this result.
     std::shared_ptr<live_session> session;
     bool hit_cap = false;
+    bool prompt_hook_failed = false; ///< That refuses the prompt, though nothing has judged it.
+    bool triage_failed = false;      ///< The diagnosis probably lacks what triage could not read.
 
     /// How the claim is to end: with an outcome, or else back in the queue.
     std::optional<store::alert_outcome> outcome;
@@ -47,6 +49,14 @@ struct alert_runner::attempt {
     std::chrono::seconds delay() const {
         return counts ? std::chrono::seconds(1 << std::min(alert.attempts, max_attempts))
                       : restart_delay;
+    }
+
+    store::alert_outcome outcome_after(const json::object& result) const {
+        const store::alert_outcome told = outcome_of(result);
+        const bool was_cut_off =
+            told == store::alert_outcome::closed && (hit_cap || prompt_hook_failed);
+        const bool is_in_doubt = told == store::alert_outcome::answered && triage_failed;
+        return was_cut_off || is_in_doubt ? store::alert_outcome::failed : told;
     }
 
     /// One that waits for a person, or has ended, leaves the model to others.
@@ -111,6 +121,10 @@ task<result<bool>> alert_runner::claim_next() {
     if (totals->waiting == 0 || !has_free_slot(budget) ||
         (!is_used_up && !budget.has_room(totals->spend)))
         co_return false;
+    // A full disk must not use up the alerts' attempts.
+    const result<void> writable = co_await sessions_.stored().check_writable();
+    if (!writable)
+        co_return writable.error();
     const std::string any;
     auto claimed = co_await queue_.claim(any);
     if (!claimed)
@@ -139,7 +153,7 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
     const store::queued_alert& alert = current->alert;
     result<bool> is_shared = false;
     if (alert.attempts == 1 && !current->ending)
-        is_shared = co_await joins_group(alert);
+        is_shared = co_await joins_group(*current);
 
     result<void> settled;
     if (is_shared && *is_shared) {
@@ -164,16 +178,18 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
     sessions_.stored().changes().signal(store::queue_topic);
 }
 
-task<result<bool>> alert_runner::joins_group(const store::queued_alert& alert) {
+task<result<bool>> alert_runner::joins_group(attempt& current) {
+    const store::queued_alert& alert = current.alert;
     const auto begun = co_await sessions_.stored().sessions().status(alert.id);
     if (begun) // A shutdown put it back.
         co_return false;
     const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
-    const std::string group =
+    const std::optional<std::string> group =
         co_await runtime::find_group(*deployed, alert.prompt, sessions_.shutdown());
-    if (group.empty())
+    current.triage_failed = !group;
+    if (!group || group->empty())
         co_return false;
-    co_return co_await queue_.join_group(alert.id, group);
+    co_return co_await queue_.join_group(alert.id, *group);
 }
 
 task<api_result<void>> alert_runner::diagnose(attempt& current) {
@@ -189,7 +205,7 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
         return journal::type_of(event) == event_type::prompt;
     });
     if (const json::object* result = earlier_result(opened->stored, alert))
-        current.outcome = outcome_of(*result, false);
+        current.outcome = outcome_of(*result);
     else if (!has_prompt && alert.prompt.empty())
         current.outcome = store::alert_outcome::failed;
     if (current.outcome) {
@@ -208,7 +224,7 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
     co_await current.session->ended().wait();
     const api_result<void> synced = co_await current.session->sync();
     if (synced && !current.session->ending().empty())
-        current.outcome = outcome_of(current.session->ending(), current.hit_cap);
+        current.outcome = current.outcome_after(current.session->ending());
     co_return synced;
 }
 
@@ -230,13 +246,17 @@ std::optional<std::string> alert_runner::postpone(attempt& current, const gate::
         return std::nullopt;
     if (end.outcome == gate::turn_outcome::cancelled)
         return "the server is shutting down, so the alert goes back to the queue";
-    if (end.outcome != gate::turn_outcome::error || current.alert.attempts >= max_attempts)
+    const bool has_failed =
+        end.outcome == gate::turn_outcome::error || (end.refusal && current.prompt_hook_failed);
+    if (!has_failed || current.alert.attempts >= max_attempts)
         return std::nullopt;
     current.counts = true;
     metrics_.add(metric::alert_retries);
+    const std::string why =
+        end.refusal ? fmt::format("{}: {}", end.refusal->by, end.refusal->reason) : end.error;
     const std::string note =
         fmt::format("attempt {} of {} failed, and the next is due in {} s: {}",
-                    current.alert.attempts, max_attempts, current.delay().count(), end.error);
+                    current.alert.attempts, max_attempts, current.delay().count(), why);
     deployments_.current()->warn(fmt::format("alert {}: {}", current.alert.id, note));
     return note;
 }
@@ -249,6 +269,10 @@ void alert_runner::on_event(attempt& current, const journal::event& event) {
             spend_.unpriced = std::max<std::size_t>(spend_.unpriced, 1);
         if (cost != 0.0)
             working_.spawn(charge(current.alert.id, count_field(event.fields, "seq"), cost));
+    } else if (event.type == event_type::hook_failed) {
+        if (text_field(event.fields, "hook") == "UserPromptSubmit" &&
+            !flag_field(event.fields, "ignored"))
+            current.prompt_hook_failed = true;
     } else if (event.type == event_type::approval_request) {
         sessions_.stored().changes().signal(store::queue_topic);
     } else if (event.type == event_type::tool_start) {

@@ -26,7 +26,7 @@ private:
     task<result<bool>> claim_next();
     bool has_free_slot(const alert_budget& budget) const;
     task<void> process(std::shared_ptr<attempt> current);
-    task<result<bool>> joins_group(const store::queued_alert& alert);
+    task<result<bool>> joins_group(attempt& current);
     task<api_result<void>> diagnose(attempt& current);
     run_request request_for(attempt& current, bool has_prompt);
     std::optional<std::string> postpone(attempt& current, const gate::ending& end);

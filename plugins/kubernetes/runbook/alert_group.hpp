@@ -7,7 +7,8 @@
 namespace belay::kubernetes {
 
 /// Names the root causes that affect the alert's object, so it is equal for alerts with the same
-/// ones. Empty if the object is not found, or no cause is.
-std::string alert_group(cluster& source, const question& asked, const engine_options& options);
+/// ones. Empty if the object is not found, or no cause is. Fails if the cluster does not answer.
+reading<std::string> alert_group(cluster& source, const question& asked,
+                                 const engine_options& options);
 
 } // namespace belay::kubernetes

@@ -6,6 +6,8 @@
 #include "runbook/schema_fit.hpp"
 #include "tools/register.hpp"
 
+#include <stdexcept>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -19,7 +21,12 @@ std::optional<scope> stored_scope(const call& current) {
 prompt_answer triage(configured_cluster& configured, const engine_options& options,
                      const user_prompt_submit& event) {
     const auto source = configured.open(event, true);
-    return {.group = source ? alert_group(**source, parse_question(event.prompt()), options) : ""};
+    if (!source)
+        return {};
+    const auto group = alert_group(**source, parse_question(event.prompt()), options);
+    if (!group)
+        throw std::runtime_error(group.error().message);
+    return {.group = *group};
 }
 
 prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& event) {

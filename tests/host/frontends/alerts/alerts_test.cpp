@@ -20,6 +20,13 @@ std::string pod_alert(std::string_view ns, std::string_view pod) {
                        ns, pod);
 }
 
+std::string kubeconfig_for(const http_server& api) {
+    return fmt::format(R"({{"current-context": "c",
+        "contexts": [{{"name": "c", "context": {{"cluster": "c"}}}}],
+        "clusters": [{{"name": "c", "cluster": {{"server": "{}"}}}}]}})",
+                       api.url());
+}
+
 /// An API server with the objects of tests/fixtures/dead_node.json.
 void serve_dead_node(const received_request& request, responder& client) {
     static const json::value all =
@@ -112,6 +119,31 @@ BOOST_AUTO_TEST_CASE(a_failed_diagnosis_is_tried_again_and_has_one_result) {
     BOOST_TEST_REQUIRE(stream.events("result").size() == 1U);
     BOOST_TEST(stream.events("result")[0].at("text") == "the cause");
     BOOST_TEST(metric("alert_retries_total") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(an_alert_outlasts_a_prompt_hook_that_fails) {
+    deploy({hook("flaky", "UserPromptSubmit", R"({"act": "fail"})")});
+    serve({says("done")});
+    const std::string route = route_of(send({alert("a")}));
+    BOOST_REQUIRE(eventually([&] { return metric("alert_retries_total") > 0; }));
+    stop(SIGTERM);
+    deploy({});
+    serve({says("done")});
+    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(contains(journal_of(route), "flaky: its UserPromptSubmit hook failed"));
+}
+
+BOOST_AUTO_TEST_CASE(a_full_disk_uses_up_no_attempt) {
+    deploy({}, R"("alerts": {"prompt": "go"})");
+    launcher = "trap '' XFSZ && ulimit -f 1 &&"; // Room for the alert, and none for a session.
+    serve({says("done")});
+    const std::string route = route_of(send({alert("a")}));
+    BOOST_REQUIRE(eventually([&] { return metric("alert_queue_age_seconds") > 0.5; }));
+    BOOST_TEST(metric("alert_retries_total") == 0);
+    stop(SIGKILL);
+    launcher.clear();
+    serve({says("done")});
+    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
 }
 
 BOOST_AUTO_TEST_CASE(an_alert_that_ends_with_no_diagnosis_is_new_when_it_comes_again) {
@@ -248,16 +280,15 @@ BOOST_AUTO_TEST_CASE(the_kubernetes_deployment_diagnoses_an_alert_with_no_model_
 
 BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_their_reads) {
     const http_server api(serve_dead_node);
-    write("home/.kube/config", fmt::format(R"({{"current-context": "c",
-        "contexts": [{{"name": "c", "context": {{"cluster": "c"}}}}],
-        "clusters": [{{"name": "c", "cluster": {{"server": "{}"}}}}]}})",
-                                           api.url()));
+    write("home/.kube/config", kubeconfig_for(api));
     env["BELAY_MANIFEST"] = "kubernetes";
     serve({}, {"--model=none"});
     std::vector alerts{pod_alert("shop", "a"), pod_alert("shop", "b"), pod_alert("mail", "c"),
                        pod_alert("shop", "hungry")};
     for (int number = 0; number < 12; ++number)
         alerts.push_back(pod_alert("shop", fmt::format("gone-{}", number)));
+    alerts.emplace_back(R"({"status": "firing", "labels": {"alertname": "KubeNodeNotReady",
+                            "namespace": "monitoring", "node": "dead"}})");
     const http_answer storm = send(alerts);
     std::vector<json::object> sessions;
     for (std::size_t index = 0; index < alerts.size(); ++index)
@@ -265,13 +296,26 @@ BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_th
 
     BOOST_TEST(has_fields(sessions[0], R"({"result": {"output": {"cause": "node_not_ready"}}})"));
     BOOST_TEST((sessions[1] == sessions[0] && sessions[2] == sessions[0]));
+    BOOST_TEST(sessions.back() == sessions[0]);
     BOOST_TEST(has_fields(sessions[3], R"({"result": {"output": {"cause": "oom_killed"}}})"));
     BOOST_TEST(get("/v1/sessions").fields().at("sessions").as_array().size() == 14U);
-    BOOST_TEST(metric("alerts_shared_total") == 2);
+    BOOST_TEST(metric("alerts_shared_total") == 3);
     BOOST_TEST(told(send({alerts[1]})) == "200 repeat");
     BOOST_TEST(std::ranges::count_if(api.requests(), [](const received_request& request) {
                    return request.target.find("/shop/pods?") != std::string::npos;
                }) < 14);
+}
+
+BOOST_AUTO_TEST_CASE(an_alert_that_met_an_outage_of_the_cluster_is_new_when_it_comes_again) {
+    const http_server api([](const received_request&, responder& client) {
+        client.reply(500, R"({"message": "etcdserver: request timed out"})");
+    });
+    write("home/.kube/config", kubeconfig_for(api));
+    env["BELAY_MANIFEST"] = "kubernetes";
+    serve({}, {"--model=none"});
+    BOOST_TEST(has_fields(once(route_of(send({pod_alert("shop", "a")})), "idle"),
+                          R"({"result": {"output": {"status": "inconclusive"}}})"));
+    BOOST_TEST(eventually([&] { return told(send({pod_alert("shop", "a")})) == "200 started"; }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
