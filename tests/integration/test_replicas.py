@@ -206,7 +206,7 @@ def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, s
     assert len(team.posts) == len(team.count("result")) == 1
 
 
-def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, store, start):
+def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, postgres, store, start):
     snapshot = f"--set=kubernetes.snapshot={REPOSITORY}/tests/fixtures/dead_node.json"
     replicas = [start(serving(belay, "kubernetes", "--model=none", snapshot)) for _ in range(3)]
     alerts = [firing(f"alert{n}", namespace="shop", pod="ab"[n % 2]) for n in range(20)]
@@ -215,6 +215,15 @@ def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, store, s
     assert sessions[0]["result"]["output"]["cause"] == "node_not_ready"
     assert sessions == [sessions[0]] * 20
     assert len(replicas[1]("/v1/sessions")["sessions"]) == 1
+
+    def send_again():
+        return {one["status"] for one in replicas[2]("/v1/alerts", {"alerts": alerts})["alerts"]}
+
+    assert send_again() == {"repeat"}
+    postgres.sql(
+        store, "UPDATE belay_alerts SET key = NULL WHERE shared_with IS NULL"
+    )  # It failed.
+    assert send_again() == {"started"}
 
 
 def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):

@@ -5,6 +5,15 @@
 namespace belay::store::postgres {
 namespace {
 
+/// Not done when the leader fails: that statement could miss an alert that is just joining it.
+constexpr const char* forget_failed_followers = R"(
+    UPDATE belay_alerts SET key = NULL
+    WHERE id IN (SELECT follower.id
+                 FROM belay_alerts AS follower
+                 JOIN belay_alerts AS leader ON leader.id = follower.shared_with
+                 WHERE follower.key = ANY (string_to_array($1, ',')) AND leader.key IS NULL
+                 ORDER BY follower.id FOR UPDATE OF follower))";
+
 /// Inserted in the order of their keys, so that two servers with one webhook cannot deadlock.
 constexpr const char* add_alerts = R"(
     WITH unseen AS (
@@ -58,9 +67,7 @@ constexpr const char* finish_alert = R"(
         SET is_pending = false, prompt = '', lease = NULL, lease_until = NULL,
             key = CASE WHEN NOT $3 THEN key END
         WHERE id = $1 AND lease = $2
-        RETURNING id),
-    followers AS (
-        UPDATE belay_alerts SET key = NULL WHERE $3 AND shared_with IN (SELECT id FROM finished))
+        RETURNING id)
     UPDATE belay_groups SET shares_until = now() + make_interval(secs => $4)
     WHERE leader IN (SELECT id FROM finished))";
 
@@ -98,7 +105,9 @@ task<result<std::vector<std::string>>> postgres_queue::add(std::vector<queued_al
         keys.append(alert.key).push_back(',');
     }
     const std::string text = support::to_json_text(json::value(std::move(given)));
-    result<rows> stored = co_await shared_.database.run(add_alerts, text, capacity, queue_topic);
+    result<rows> stored = co_await shared_.database.run(forget_failed_followers, keys);
+    if (stored)
+        stored = co_await shared_.database.run(add_alerts, text, capacity, queue_topic);
     if (stored) // A second statement also sees what another server added meanwhile.
         stored = co_await shared_.database.run(select_ids, keys);
     if (!stored)

@@ -51,7 +51,6 @@ CREATE TABLE belay_alerts (
 );
 CREATE INDEX ON belay_alerts (due, id) WHERE is_pending;
 CREATE INDEX ON belay_alerts (lease) WHERE lease IS NOT NULL;
-CREATE INDEX ON belay_alerts (shared_with) WHERE shared_with IS NOT NULL;
 
 CREATE TABLE belay_groups (
     name         text PRIMARY KEY,
