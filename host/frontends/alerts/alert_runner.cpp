@@ -10,7 +10,7 @@ namespace {
 /// counts too, so that no alert can bring servers down for ever.
 constexpr int max_attempts = 10;
 
-/// Before an attempt that could not start, as when the store is down. It does not count.
+/// Before an attempt that could not start, as when another server has it. It does not count.
 constexpr std::chrono::seconds restart_delay{2};
 
 store::alert_outcome outcome_of(const json::object& result) {
@@ -165,7 +165,9 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
         else
             ran = problem{503, is_shared.error().message};
         if (!ran && ran.error().status != 409)
-            warn_once(fail("alert {} stays in the queue: {}", alert.id, ran.error().message));
+            warn_once(fail("alert {} {}: {}", alert.id,
+                           current->outcome ? "is given up" : "stays in the queue",
+                           ran.error().message));
         const int attempts = alert.attempts - (current->counts ? 0 : 1);
         if (current->outcome)
             settled = co_await queue_.finish(alert.id, *current->outcome);
@@ -198,8 +200,13 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
     auto opened = co_await stored.reopen(alert.id);
     if (!opened && opened.error().kind == store::session_error::cause::missing)
         opened = co_await stored.create(alert.id);
-    if (!opened)
+    if (!opened) {
+        // The store worked at the claim, so the journal may be damaged for good.
+        current.counts = opened.error().kind != store::session_error::cause::busy;
+        if (current.counts && alert.attempts >= max_attempts)
+            current.outcome = store::alert_outcome::failed;
         co_return problem_of(opened.error());
+    }
 
     const bool has_prompt = std::ranges::any_of(opened->stored.events, [](const auto& event) {
         return journal::type_of(event) == event_type::prompt;

@@ -168,6 +168,22 @@ BOOST_AUTO_TEST_CASE(an_alert_that_keeps_killing_the_server_ends_in_an_error) {
     BOOST_TEST(heard_by("fatal").size() == 10U);
 }
 
+BOOST_AUTO_TEST_CASE(an_alert_whose_journal_is_destroyed_does_not_wait_for_ever) {
+    serve({calls("change", "{}")});
+    const std::string route = route_of(send({alert("a")}));
+    const std::string id(text_field(once(route, "awaiting_approval"), "id"));
+    stop(SIGKILL);
+    write("state/belay/sessions/" + id + ".jsonl", std::string(100, '\0') + '\n');
+    const std::filesystem::path queue =
+        *std::filesystem::directory_iterator(path("state/belay/alerts"));
+    const json::object nine_attempts{{"type", "postponed"}, {"session_id", id}, {"attempts", 9}};
+    write(queue.native(), read_text(queue) + json::serialize(nine_attempts) + '\n');
+
+    serve({says("done")});
+    BOOST_TEST(eventually([&] { return told(send({alert("a")})) == "200 started"; }));
+    BOOST_TEST(contains(stop(SIGTERM).err, "is given up"));
+}
+
 BOOST_AUTO_TEST_CASE(the_queue_holds_no_secret_and_with_redact_no_credential) {
     deploy({R"({"use": "redact"})"});
     serve({says("done")});
