@@ -29,12 +29,21 @@ struct assignment {
     bool is_variable() const { return notation == notation::tight && is_upper_snake(name); }
 };
 
+/// Whether the word that starts here is the NAME of `ENV NAME value` or `setx NAME value`.
+inline bool follows_variable_command(std::string_view text, std::size_t begin) {
+    const std::string_view before = text.substr(0, begin);
+    const auto commands = {"ENV ", "setenv ", "setx ", "SETX ", "setx /M ", "setx /m ", "SETX /M "};
+    return std::ranges::any_of(commands,
+                               [&](std::string_view command) { return before.ends_with(command); });
+}
+
 /// Whether this word is an option, or a setting that is written like one.
 inline bool takes_value_after_space(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view name = text.substr(begin, end - begin);
     const std::string_view before = text.substr(0, begin);
-    return name.starts_with("--") || name == "requirepass" || before.ends_with("ENV ") ||
-           before.ends_with("config set ") || before.ends_with("configure set ");
+    return name.starts_with("--") || name == "requirepass" ||
+           follows_variable_command(text, begin) || before.ends_with("config set ") ||
+           before.ends_with("configure set ");
 }
 
 /// Such as `setPassword` or `WithToken`.

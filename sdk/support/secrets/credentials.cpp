@@ -85,6 +85,7 @@ secret_spans find_credentials(std::string_view text) {
     secret_spans found;
     credentials::find_private_keys(text, found);
     credentials::find_in_words(text, false, found);
+    credentials::find_chpasswd_input(text, found);
     credentials::find_pgpass_lines(text, found);
     return found;
 }

@@ -151,6 +151,94 @@ maybe_span find_in_netrc(std::string_view text, std::size_t begin, std::size_t e
     return password_between(text, password.begin, password.end);
 }
 
+/// OpenSSL's `-passin pass:VALUE`. `begin` is where `pass:` starts.
+maybe_span find_in_openssl_option(std::string_view text, std::size_t begin) {
+    const std::size_t argument = begin - (is_among("\"'", at(text, begin - 1)) ? 1 : 0);
+    std::string_view before = line_up_to(text, argument, context_bytes);
+    const std::string_view option = take_last_word(before);
+    if (!option.starts_with('-') || !contains(option, "pass"))
+        return std::nullopt;
+    return password_between(text, begin + std::string_view("pass:").size(),
+                            argument_at(text, argument).end);
+}
+
+/// `auth=("user", "password")` and `HTTPBasicAuth(user, "password")`
+maybe_span find_in_login_pair(std::string_view text, std::string_view name, std::size_t end) {
+    std::size_t open = skip(chars::blank, text, end);
+    if (at(text, open) == '=' && !lower_case(name).ends_with("oauth"))
+        open = skip(chars::blank, text, open + 1);
+    else if (!name.ends_with("BasicAuth") && !name.ends_with("DigestAuth"))
+        return std::nullopt;
+    if (at(text, open) != '(')
+        return std::nullopt;
+    const std::size_t comma = is_among("\"'", at(text, open + 1))
+                                  ? argument_at(text, open + 1).end + 1
+                                  : skip(chars::identifier | chars::dot, text, open + 1);
+    const std::size_t quote = skip(chars::blank, text, comma + 1);
+    if (at(text, comma) != ',' || !is_among("\"'", at(text, quote)))
+        return std::nullopt;
+    const secret_span value = argument_at(text, quote);
+    return at(text, value.end + 1) == ')' ? password_between(text, value.begin, value.end)
+                                          : std::nullopt;
+}
+
+/// `bindpw VALUE` as a line of an LDAP configuration, and not as words of a sentence.
+maybe_span find_in_directive(std::string_view text, std::size_t begin, std::size_t end) {
+    const std::string_view before = line_up_to(text, begin, context_bytes);
+    const std::size_t start = skip(chars::blank, text, end);
+    if (start == end || is_among("=:", at(text, start)) ||
+        is(chars::letter, at(before, before.find_last_not_of(" \t"))))
+        return std::nullopt;
+    const secret_span value = argument_at(text, start);
+    const char next = at(text, skip(chars::blank, text, value.end));
+    return is_line_end(next) || is_among("#\"'\\", next)
+               ? password_between(text, value.begin, value.end)
+               : std::nullopt;
+}
+
+/// The password of the `user:password` argument that starts here.
+maybe_span password_of_login(std::string_view text, std::size_t start) {
+    const secret_span login = argument_at(text, start);
+    std::string_view pair = text.substr(login.begin, login.end - login.begin);
+    if (pair.ends_with("\\n"))
+        pair.remove_suffix(2);
+    const std::size_t colon = pair.find(':');
+    if (colon == std::string_view::npos)
+        return std::nullopt;
+    return password_between(text, login.begin + colon + 1, login.begin + pair.size());
+}
+
+/// `echo user:password | chpasswd`. `program` is where `chpasswd` starts.
+maybe_span find_in_piped_login(std::string_view text, std::size_t program) {
+    const std::string_view line = line_up_to(text, program, context_bytes);
+    const std::size_t pipe = line.rfind('|');
+    if (pipe == std::string_view::npos)
+        return std::nullopt;
+    const std::string_view input = line.substr(0, line.substr(0, pipe).find_last_not_of(' ') + 1);
+    if (input.size() < 2)
+        return std::nullopt;
+    const std::size_t start = is_among("\"'", input.back())
+                                  ? input.rfind(input.back(), input.size() - 2)
+                                  : input.rfind(' ') + 1;
+    return start == std::string_view::npos ? std::nullopt
+                                           : password_of_login(text, program - line.size() + start);
+}
+
+/// The `user:password` lines after this position's line. Gives the position where they end.
+std::size_t find_in_login_lines(std::string_view text, std::size_t position, secret_spans& found) {
+    std::size_t end = std::min(text.find('\n', position), text.size());
+    while (end < text.size()) {
+        const std::size_t next = std::min(text.find('\n', end + 1), text.size());
+        const std::size_t start = text.find_last_of(" \t\n", next - 1) + 1;
+        if (!contains(text.substr(start, next - start), ":"))
+            break;
+        if (const auto span = password_of_login(text, start))
+            found.push_back(*span);
+        end = next;
+    }
+    return end;
+}
+
 /// Takes the last field off `a:b:c`, in which `\:` is no separator.
 std::string_view take_last_field(std::string_view& fields) {
     std::size_t colon = fields.rfind(':');
@@ -176,6 +264,12 @@ bool is_pgpass_port(std::string_view field) {
 maybe_span find_by_position(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view word = text.substr(begin, end - begin);
     const char before = at(text, begin - 1);
+    if (word.ends_with("auth") || word.ends_with("Auth"))
+        return find_in_login_pair(text, word, end);
+    if (word == "bindpw" || word == "rootpw" || word == "BINDPW")
+        return find_in_directive(text, begin, end);
+    if (word == "pass" && at(text, end) == ':')
+        return find_in_openssl_option(text, begin);
     switch (at(word, 0)) {
     case '-':
         return before == ' ' ? find_in_option(text, begin) : std::nullopt;
@@ -190,6 +284,22 @@ maybe_span find_by_position(std::string_view text, std::size_t begin, std::size_
         if ((before == ':' && text.substr(0, begin).ends_with("jdbc:oracle:")) || word == "sqlplus")
             return find_in_oracle_login(text, end + 1);
         return std::nullopt;
+    }
+}
+
+void find_chpasswd_input(std::string_view text, secret_spans& found) {
+    constexpr std::string_view program = "chpasswd";
+    for (std::size_t next = 0; (next = text.find(program, next)) != std::string_view::npos;) {
+        maybe_span span = find_in_piped_login(text, next);
+        next += program.size();
+        const std::string_view rest = text.substr(next, context_bytes);
+        const std::size_t redirect = rest.substr(0, rest.find_first_of("\n;&|")).find("<<");
+        if (redirect != std::string_view::npos && at(rest, redirect + 2) == '<')
+            span = password_of_login(text, skip(chars::blank, text, next + redirect + 3));
+        else if (redirect != std::string_view::npos)
+            next = find_in_login_lines(text, next, found);
+        if (span)
+            found.push_back(*span);
     }
 }
 

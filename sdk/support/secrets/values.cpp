@@ -48,10 +48,21 @@ bool is_indented(std::string_view text, std::size_t position) {
            (at(text, position - 1) == '\t' && !is(chars::digit, at(text, position - 2)));
 }
 
+/// Such as `Base64Url` or `Sha256Digest`: the name of an encoding or an algorithm, then letters.
+bool starts_with_format_name(std::string_view value) {
+    const auto formats = {"Base16", "Base32", "Base58",  "Base64", "Utf8",  "Sha1",
+                          "Sha256", "Sha512", "Ed25519", "X509",   "Pkcs8", "Argon2"};
+    return std::ranges::any_of(formats, [&](std::string_view format) {
+        return value.starts_with(format) && has_only(chars::letter, value.substr(format.size()));
+    });
+}
+
 /// Such as `Uint8Array` or `OAuth2Token`.
 bool is_type_name(std::string_view value) {
     const auto endings = {"Array", "Buffer", "Bytes",  "Credentials", "Hash",
                           "Key",   "Str",    "String", "Token",       "Type"};
+    if (starts_with_format_name(value))
+        return true;
     return is(chars::upper, value.front()) && has_only(chars::alphanumeric, value) &&
            std::ranges::any_of(endings, [&](const char* end) { return value.ends_with(end); });
 }
@@ -98,7 +109,8 @@ bool is_name(std::string_view text, const assignment& found) {
         return contains(value, "_") && mentions_secret(value) &&
                is_indented(text, found.name_begin);
     case notation::option:
-        return is_plain_word(value) || is_upper_snake(value);
+        return (is_plain_word(value) || is_upper_snake(value)) &&
+               (!follows_variable_command(text, found.name_begin) || has_more_after(text, found));
     case notation::colon:
         return has_more_after(text, found);
     default:

@@ -79,6 +79,16 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_urls_and_assignments) {
         for (const char* password :
              {"swordfish", "hunter2", "p@ss/w0rd!", "Tr0ub4dor&3", "пароль12", "supersecret"})
             check_masked(form, password, "password");
+    for (const char* form :
+         {"openssl rsa -passin pass:@@ -in a.pem", "openssl pkcs12 -passout 'pass:@@'", "psk=@@",
+          "\tpsk=\"@@\"", R"(get(url, auth=("me", "@@")))", "HTTPBasicAuth(user, '@@')",
+          "bindpw @@\nbase dc=a", "4\trootpw\t\"@@\"", "RUN echo 'root:@@' | chpasswd",
+          "echo app:@@ | sudo chpasswd", "chpasswd <<< \"app:@@\"",
+          "chpasswd <<EOF\na:$A\nb:@@\nEOF\nc:other", "setx DB_PASSWORD @@",
+          "setx /M DB_PASSWORD \"@@\""})
+        for (const char* password : {"swordfish", "hunter2", "p@ss/w0rd!"})
+            check_masked(form, password, "password");
+    check_masked("password: @@", "Summer64Rain", "password");
     check_masked("login --password @@ --user a", "hunter2", "password");
     check_masked("ENV DB_PASSWORD @@\nUSER app", "hunter2", "password");
     check_masked("passphrase = \"@@\"", "correct horse \\\" battery", "password");
@@ -180,6 +190,11 @@ BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
         "setPassword(''); setPassword(input); setPasswordError('short1'); checkPassword('abc123')",
         "env.API_TOKEN || ''; env.API_TOKEN ?? other; env.TOKEN_URL || 'v2/token'",
         "variable \"password\" {}\nvariable \"size\" {\n  default = \"t3.micro\"\n}",
+        "  token: Base64Url\n  secret: Sha256Digest;",
+        "openssl rsa -passin env:KEY_PASS -passout pass:$NEW\nfirst pass:done",
+        "key_mgmt=WPA-PSK\npsk = read_psk()\nauth=(user, password)\noauth = ('github', 'google')",
+        "Set the bindpw option\nbindpw is not set\nsetx PATH C:\\bin\nsetx API_TOKEN %TOKEN%",
+        "echo \"$NAME:$PASSWORD\" | chpasswd\ncat users | chpasswd",
         "token: [secret:TOKEN]"};
     for (const std::string& text : texts)
         BOOST_TEST(masked(text) == text);
@@ -209,20 +224,52 @@ BOOST_AUTO_TEST_CASE(an_anchored_pattern_fits_a_line_as_tools_show_it) {
 
 BOOST_AUTO_TEST_CASE(any_mix_of_pieces_keeps_its_lines) {
     const auto key = test::key_file();
-    const std::vector<std::string> pieces{key[0],     key[1],    key[7],
-                                          key[8],     "\n",      "\r\n",
-                                          "\\n",      "\\",      "\\t",
-                                          "\"",       "'",       " ",
-                                          "=",        ":",       "+",
-                                          "-",        ".",       "<",
-                                          ">",        "@",       "://",
-                                          "%3",       "é",       "password",
-                                          "--token",  "Bearer",  "authorization",
-                                          "name",     "value",   "eyJ",
-                                          "sk-",      "a1",      "${",
-                                          "}",        "|",       "Cookie",
-                                          "machine ", "5432",    "*",
-                                          "@tcp(",    "PASSWORD"};
+    const std::vector<std::string> pieces{key[0],
+                                          key[1],
+                                          key[7],
+                                          key[8],
+                                          "\n",
+                                          "\r\n",
+                                          "\\n",
+                                          "\\",
+                                          "\\t",
+                                          "\"",
+                                          "'",
+                                          " ",
+                                          "=",
+                                          ":",
+                                          "+",
+                                          "-",
+                                          ".",
+                                          "<",
+                                          ">",
+                                          "@",
+                                          "://",
+                                          "%3",
+                                          "é",
+                                          "password",
+                                          "--token",
+                                          "Bearer",
+                                          "authorization",
+                                          "name",
+                                          "value",
+                                          "eyJ",
+                                          "sk-",
+                                          "a1",
+                                          "${",
+                                          "}",
+                                          "|",
+                                          "Cookie",
+                                          "machine ",
+                                          "5432",
+                                          "*",
+                                          "@tcp(",
+                                          "PASSWORD",
+                                          "chpasswd",
+                                          "<<",
+                                          "auth=(",
+                                          "bindpw",
+                                          "-passin pass:"};
     std::mt19937 random(3);
     for (int round = 0; round < 50'000; ++round) {
         std::string text;
