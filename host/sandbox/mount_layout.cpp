@@ -2,6 +2,7 @@
 
 #include "support/fs/paths.hpp"
 
+#include <algorithm>
 #include <deque>
 
 namespace belay::sandbox {
@@ -71,6 +72,20 @@ bool mount_layout::is_shown(const path& target) const {
     return how == view::read_only || how == view::writable;
 }
 
+bool mount_layout::shows_anything_in(const path& folder) const {
+    return std::ranges::any_of(views_, [&](const auto& other) {
+        return support::is_within(other.first, folder) && is_shown(other.first);
+    });
+}
+
+std::vector<fs::path> mount_layout::paths_with(view how) const {
+    std::vector<path> found;
+    for (const auto& [target, its_view] : views_)
+        if (its_view == how)
+            found.push_back(target);
+    return found;
+}
+
 void mount_layout::show(const path& target) {
     if (std::error_code absent; !fs::exists(target, absent))
         return;
@@ -109,6 +124,11 @@ void mount_layout::replace(const path& target, std::string content) {
     replaced_[target] = std::move(content);
 }
 
+void mount_layout::add_program(const path& target, std::string content) {
+    replace(target, std::move(content));
+    programs_.insert(target);
+}
+
 // Parents come before their children, so a deeper view wins.
 void mount_layout::write_to(sandbox_plan& plan) && {
     const auto add = [&](std::initializer_list<std::string> words) {
@@ -144,6 +164,8 @@ void mount_layout::write_to(sandbox_plan& plan) && {
         if (view_of(at) == view::hidden || view_of(at) == view::scratch)
             add({"--symlink", to, at});
     for (auto& [target, content] : replaced_) {
+        if (programs_.contains(target))
+            add({"--perms", "0555"});
         add({"--ro-bind-data", std::to_string(first_plan_file + plan.files.size()), target});
         plan.files.push_back(std::move(content));
     }

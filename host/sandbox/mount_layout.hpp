@@ -23,6 +23,10 @@ public:
     void set(const path& target, view how) { views_[target] = how; }
     view view_of(path target) const;
     bool is_shown(const path& target) const;
+    bool shows_anything_in(const path& folder) const;
+
+    /// The paths that have this view of their own.
+    std::vector<path> paths_with(view how) const;
 
     /// Makes the path readable, if it exists. It need not be resolved.
     void show(const path& target);
@@ -36,6 +40,9 @@ public:
     /// Shows a read-only file with this content at the path.
     void replace(const path& target, std::string content);
 
+    /// The same for an executable file.
+    void add_program(const path& target, std::string content);
+
     void write_to(sandbox_plan& plan) &&;
 
 private:
@@ -45,6 +52,7 @@ private:
     std::map<path, view> views_;
     std::map<path, path> links_; // Those that lead to shown paths.
     std::map<path, std::string> replaced_;
+    std::set<path> programs_; // Among the replaced.
     std::set<path> pinned_;
     std::vector<tripwire> tripwires_;
 };

@@ -3,6 +3,7 @@
 #include "sandbox/folder_scan.hpp"
 #include "sandbox/git_config.hpp"
 #include "sandbox/git_controls.hpp"
+#include "sandbox/git_wrapper.hpp"
 #include "sandbox/mount_layout.hpp"
 #include "sandbox/system_paths.hpp"
 #include "support/fs/cache_folder.hpp"
@@ -10,6 +11,7 @@
 #include "support/fs/git_index.hpp"
 #include "support/fs/paths.hpp"
 #include "support/fs/regular_file.hpp"
+#include "support/secrets/private_files.hpp"
 #include "support/text/text.hpp"
 
 #include <algorithm>
@@ -70,7 +72,9 @@ public:
         show_wanted(); // Again, for those inside what has just been hidden.
         if (wanted_.workspace_only)
             replace_git_files();
-        return std::move(*this).finish();
+        if (!writable_.empty())
+            lock_tracked_folders();
+        return std::move(*this).finish(search_path);
     }
 
 private:
@@ -144,18 +148,51 @@ private:
                     mounts_.hide(*path);
 
         // A tracked file is in the history anyway, and git cannot commit or switch without it.
-        std::map<fs::path, support::git_index> indexes;
         const auto is_tracked = [&](const fs::path& file) {
             const auto checkout = support::find_git_checkout(file.parent_path());
-            return checkout && indexes.try_emplace(checkout->root, checkout->own_folder)
-                                   .first->second.tracks(
-                                       file.lexically_relative(checkout->root).native(), false);
+            return checkout && tracks(*checkout, file, false);
         };
-        // Such a file is found by its name wherever it goes, so its folders may still be moved.
-        for (const fs::path& file : found_.credentials)
-            if (mounts_.is_shown(file) &&
-                (mounts_.view_of(file) != view::writable || !is_tracked(file)))
+        for (const fs::path& file : found_.credentials) {
+            if (!mounts_.is_shown(file) || is_within_any(file, limits_.private_paths) ||
+                (mounts_.view_of(file) == view::writable && is_tracked(file)))
+                continue;
+            // A file that is found by its name alone is found wherever its folders are moved.
+            if (support::is_credential_file(file.filename().native()))
                 mounts_.set(file, view::hidden);
+            else
+                mounts_.hide(file);
+        }
+    }
+
+    bool tracks(const support::git_checkout& checkout, const fs::path& path, bool is_folder) {
+        return indexes_.try_emplace(checkout.root, checkout.own_folder)
+            .first->second.tracks(path.lexically_relative(checkout.root).native(), is_folder);
+    }
+
+    /// Git would commit the tracked files of a folder that looks empty as deleted.
+    void lock_tracked_folders() {
+        for (const fs::path& hidden : mounts_.paths_with(view::hidden))
+            if (const auto checkout = support::find_git_checkout(hidden.parent_path()))
+                lock_if_tracked(*checkout, hidden);
+    }
+
+    void lock_if_tracked(const support::git_checkout& checkout, const fs::path& path) {
+        std::error_code error;
+        const bool is_folder = fs::is_directory(fs::symlink_status(path, error));
+        if (mounts_.view_of(path) != view::hidden || !tracks(checkout, path, is_folder))
+            return;
+        if (!mounts_.shows_anything_in(path))
+            return mounts_.set(path, is_folder ? view::locked : view::hidden);
+        for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error))
+            lock_if_tracked(checkout, *entry);
+    }
+
+    /// Whether git could move HEAD, but not update all of the checkout's files.
+    bool has_read_only_checkout() const {
+        const auto checkout = support::find_git_checkout(limits_.workspace);
+        const auto git_folder = support::outside_git_folder(limits_.workspace);
+        return checkout && git_folder && mounts_.view_of(*git_folder) == view::writable &&
+               mounts_.view_of(checkout->root) != view::writable;
     }
 
     void protect_files() {
@@ -213,7 +250,7 @@ private:
             mounts_.replace(file, std::move(index));
     }
 
-    sandbox_plan finish() && {
+    sandbox_plan finish(std::string_view search_path) && {
         // In a user namespace of its own, a command could detach the mounts that protect files.
         sandbox_plan plan{{"--die-with-parent", "--unshare-user", "--disable-userns",
                            "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}};
@@ -226,10 +263,15 @@ private:
         const bool has_own_tmp = mounts_.view_of("/tmp") == view::scratch;
         if ((!writable_.empty() || !has_own_tmp) && !mounts_.is_shown("/dev/shm"))
             mounts_.set("/dev/shm", view::scratch);
+        const fs::path temporary = has_own_tmp ? "/tmp" : "/dev/shm";
+        if (has_read_only_checkout()) {
+            const fs::path folder = temporary / ".belay";
+            mounts_.add_program(folder / "git", std::string(git_wrapper_script()));
+            plan.search_path = fmt::format("{}:{}", folder.native(), search_path);
+        }
         std::move(mounts_).write_to(plan);
-        plan.options.insert(plan.options.end(),
-                            {"--setenv", "TMPDIR", has_own_tmp ? "/tmp" : "/dev/shm", "--setenv",
-                             "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"});
+        plan.options.insert(plan.options.end(), {"--setenv", "TMPDIR", temporary, "--setenv",
+                                                 "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"});
         return plan;
     }
 
@@ -239,6 +281,7 @@ private:
     const path_list exposed_;
     mount_layout mounts_;
     folder_contents found_;
+    std::map<fs::path, support::git_index> indexes_; // By the checkout's root.
 };
 
 } // namespace

@@ -53,8 +53,7 @@ public:
                    "\"~/.minikube\") to `expose` in the shell plugin's config.";
         if (says({"permission denied", "unsupported file type", "can only add regular"}))
             for (const std::string_view word : words_of(complaint_))
-                if (const std::string_view name = last_name(word);
-                    support::is_credential_file_name(name))
+                if (const std::string_view name = shortest_credential_path(word); !name.empty())
                     return fmt::format("{} may hold credentials, so it is hidden. The operator can "
                                        "add \"!{}\" to `deny` in workspace_guard's config.",
                                        name, name);
@@ -131,9 +130,13 @@ public:
     }
 
 private:
-    static std::string_view last_name(std::string_view word) {
-        word.remove_prefix(word.rfind('/') + 1);
-        return word.substr(0, word.find_first_of(":,"));
+    /// The file's name if that marks it as a credential file, or else the path if that does.
+    static std::string_view shortest_credential_path(std::string_view word) {
+        const std::size_t name = word.rfind('/') + 1;
+        word = word.substr(0, word.find_first_of(":,", name));
+        if (support::is_credential_file(word.substr(name)))
+            return word.substr(name);
+        return support::is_credential_file(word) ? word : std::string_view();
     }
 
     bool runs(word_list programs) const { return runs_any(command_.text, programs); }

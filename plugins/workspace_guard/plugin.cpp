@@ -1,12 +1,14 @@
 // Keeps the paths in tools' inputs and results inside the workspace.
-#include "fence.hpp"
+#include "path_policy.hpp"
 
 #include "support/fs/paths.hpp"
 #include "support/secrets/private_files.hpp"
 
 #include <belay/plugin.hpp>
 
+#include <algorithm>
 #include <memory>
+#include <ranges>
 #include <stdexcept>
 
 namespace belay::workspace_guard {
@@ -27,19 +29,56 @@ bool is_search(const pre_tool_use& event) {
 }
 
 /// A pattern is not marked as a path, but can leave its folder as one does.
-std::optional<std::string> objection_to_glob(const fence& bounds, const pre_tool_use& event) {
+std::optional<std::string> objection_to_glob(const path_policy& bounds, const pre_tool_use& event) {
     const std::string_view pattern = text_field(event.input(), "pattern");
     if (!pattern.starts_with('/') && pattern.find("..") == std::string_view::npos)
         return std::nullopt;
     return bounds.objection_to(pattern, event.workspace() / text_field(event.input(), "path"));
 }
 
-verdict check_input(const fence& bounds, const pre_tool_use& event) {
+/// Whether the glob spells out a credential file, as `**/.env*` does, or hidden files.
+bool names_private_files(std::string glob, const fs::path& folder,
+                         const support::private_files& files) {
+    const auto in_folder = [&](const fs::path& path) {
+        return (folder / path.relative_path()).lexically_normal().string();
+    };
+    std::string shortest = glob;
+    std::erase(shortest, '*');
+    std::ranges::replace(glob, '*', 'x'); // A rule for dot files does not hide `*.js`.
+    return files.is_credential(in_folder(shortest), false) ||
+           (files.is_hidden(in_folder(shortest), false) && files.is_hidden(in_folder(glob), false));
+}
+
+/// A search's `glob` can name a private file as a path does. Claude Code takes several, with spaces
+/// or commas between them. What a wider glob finds in such a file is dropped from the result.
+std::optional<std::string> objection_to_file_filter(const pre_tool_use& event) {
+    const auto expanded = support::expand_braces(text_field(event.input(), "glob"));
+    if (!expanded)
+        return "glob: " + expanded.error().message;
+    const support::private_files private_files(event.workspace(), event.hidden());
+    const fs::path folder =
+        support::absolute_path(text_field(event.input(), "path"), event.workspace());
+    for (std::string globs : *expanded) {
+        std::ranges::replace(globs, ',', ' ');
+        for (const auto part : std::views::split(globs, ' ')) {
+            const std::string glob(part.begin(), part.end());
+            if (!glob.empty() && !glob.starts_with('!') &&
+                names_private_files(glob, folder, private_files))
+                return fmt::format("the glob {} names private files", glob);
+        }
+    }
+    return std::nullopt;
+}
+
+verdict check_input(const path_policy& bounds, const pre_tool_use& event) {
     for (const input_path& path : event.paths())
         if (auto reason = bounds.objection(path.path, path.resolved))
             return deny(std::move(*reason));
     if (event.base_tool() == "glob")
         if (auto reason = objection_to_glob(bounds, event))
+            return deny(std::move(*reason));
+    if (event.base_tool() == "grep" && event.input().contains("glob"))
+        if (auto reason = objection_to_file_filter(event))
             return deny(std::move(*reason));
     return {};
 }
@@ -48,7 +87,7 @@ result_answer withhold(std::string_view reason) {
     return {.content = fmt::format("The result is withheld: {}.", reason), .is_error = true};
 }
 
-result_answer check_result(const fence& bounds, const post_tool_use& event) {
+result_answer check_result(const path_policy& bounds, const post_tool_use& event) {
     const json::value* paths = event.data().if_contains("paths");
     if (!paths || !paths->is_array()) {
         if (is_search(event) && !event.is_error())
@@ -74,9 +113,9 @@ void setup(instance& plugin) {
             throw std::invalid_argument("allow: " + resolved.error().message);
         allowed.push_back(*resolved);
     }
-    const auto bounds =
-        std::make_shared<const fence>(plugin.workspace(), std::move(allowed),
-                                      field_or<std::vector<std::string>>(plugin.config(), "deny"));
+    const auto bounds = std::make_shared<const path_policy>(
+        plugin.workspace(), std::move(allowed),
+        field_or<std::vector<std::string>>(plugin.config(), "deny"));
     if (!bounds->denied_text().empty())
         plugin.hide(bounds->denied_text());
     plugin.on_pre_tool_use([bounds](pre_tool_use& event) { return check_input(*bounds, event); },

@@ -32,7 +32,7 @@ std::string probe_site::trace() const {
     return read_if_there(path("workspace/trace"));
 }
 
-std::vector<json::object> probe_site::heard_by(std::string_view name) const {
+std::vector<json::object> probe_site::received_by(std::string_view name) const {
     return program_result{.out = read_if_there(path(name).concat(".jsonl"))}.events();
 }
 

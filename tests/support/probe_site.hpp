@@ -25,7 +25,7 @@ public:
     std::string trace() const;
 
     /// Each call that this hook got, as its `session` and `payload`.
-    std::vector<json::object> heard_by(std::string_view name) const;
+    std::vector<json::object> received_by(std::string_view name) const;
 };
 
 } // namespace belay::test

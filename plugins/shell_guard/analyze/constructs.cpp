@@ -24,7 +24,7 @@ finding rate_redirection(const command& owner, const redirection& stream, const 
     // Writing to /dev/stdout opens its file anew, so that must never be one opened for reading.
     if ((stream.kind == flow::reads && !stream.is_input) ||
         (is_descriptor && target.text != "1" && target.text != "2"))
-        return doubt("another descriptor could lead output to a file or a socket");
+        return inconclusive("another descriptor could lead output to a file or a socket");
     if (stream.kind == flow::text || is_descriptor ||
         (stream.kind == flow::duplicates && target.text == "-"))
         return {};
@@ -44,7 +44,7 @@ finding rate_function(const script& whole, const function& defined) {
         if (!inner.feeders.empty() && !inner.words.empty() && inner.words[0].text == defined.name)
             return {risk::destructive, "the function forks itself without end"};
     }
-    return doubt("a function can stand in for any program; write its commands out");
+    return inconclusive("a function can stand in for any program; write its commands out");
 }
 
 std::optional<word> piped_text(const script& whole, const command& fed) {

@@ -18,7 +18,7 @@ struct finding {
     }
 };
 
-inline finding doubt(std::string why) {
+inline finding inconclusive(std::string why) {
     return {risk::unknown, std::move(why)};
 }
 

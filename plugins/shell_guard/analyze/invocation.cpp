@@ -44,7 +44,8 @@ finding rate_code(meaning language, const argument& code) {
                      : language == meaning::awk ? rate_awk(text)
                                                 : rate_foreign_code(text);
     if (!code.is_literal() && code.holds.textual)
-        result.raise(doubt(fmt::format("the code in {} is not all written out", code.source)));
+        result.raise(
+            inconclusive(fmt::format("the code in {} is not all written out", code.source)));
     return result;
 }
 
@@ -55,8 +56,8 @@ finding rate_test(std::span<const argument> words) {
         const bool may_subscript =
             at + 1 < words.size() && (!words[at + 1].is_literal() || has(words[at + 1].text, "["));
         if ((may_ask && may_subscript) || words[at].may_add_options)
-            return doubt(fmt::format("{} could make the test evaluate code; quote it, or use [[ ]]",
-                                     words[at].source));
+            return inconclusive(fmt::format(
+                "{} could make the test evaluate code; quote it, or use [[ ]]", words[at].source));
     }
     return {};
 }
@@ -78,7 +79,8 @@ public:
         apply_operands();
         if (leaf_.input == meaning::sent) {
             if (input.may_hold_data)
-                result_.rating.raise(doubt("it sends its input to the server; give it </dev/null"));
+                result_.rating.raise(
+                    inconclusive("it sends its input to the server; give it </dev/null"));
         } else if (input.text && leaf_.input != meaning::data) {
             interpret(leaf_.input, {input.text, 1});
             if (leaf_.input == meaning::shell)
@@ -88,11 +90,11 @@ public:
         find_prefix();
         finding rating = own_rating();
         rating.raise(std::move(result_.rating));
-        if (found_.doubts.level != risk::read && !leaf_.verbs.empty())
-            found_.doubts.why += reading_verbs(leaf_);
+        if (found_.unrecognized.level != risk::read && !leaf_.verbs.empty())
+            found_.unrecognized.why += reading_verbs(leaf_);
         // If the verb was not found, that says more than the program's own risk.
-        if (found_.doubts.level != risk::read && found_.doubts.level >= rating.level)
-            rating = std::move(found_.doubts);
+        if (found_.unrecognized.level != risk::read && found_.unrecognized.level >= rating.level)
+            rating = std::move(found_.unrecognized);
         result_.rating = std::move(rating);
         result_.prints = prints_.value_or(leaf_.prints);
         result_.runs_elsewhere = found_.any(&rule::runs_elsewhere);
@@ -233,7 +235,7 @@ private:
                                      return folded.may_fit(pattern);
                                  });
             if (may_fit && (choice.level != risk::read || choice.as > meaning::text))
-                result_.rating.raise(doubt(
+                result_.rating.raise(inconclusive(
                     fmt::format("what it does depends on {}; write the value out", value.source)));
         }
     }

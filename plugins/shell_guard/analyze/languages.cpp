@@ -86,7 +86,7 @@ argument file_operand(cursor& script) {
 }
 
 finding rate_sed_command(cursor& script) {
-    const auto unclear = [] { return doubt("the sed script is not understood"); };
+    const auto unclear = [] { return inconclusive("the sed script is not understood"); };
     if (!pass_sed_addresses(script))
         return unclear();
     const char command = script.next();
@@ -112,7 +112,7 @@ finding rate_sed_command(cursor& script) {
     } else if (is_one_of(command, "wW")) {
         return rate_writing(file_operand(script), true);
     } else if (command == 'e') {
-        return doubt("sed's `e` runs a command");
+        return inconclusive("sed's `e` runs a command");
     } else if (!is_one_of(command, "{}=dDFgGhHlnNpPqQxz")) {
         return unclear();
     }
@@ -141,7 +141,7 @@ private:
         static const word_list keywords("print printf return else do in case exit getline length");
         const std::string_view name = text_.advance(name_at(text_.rest(), 0).size());
         if (name.ends_with("system") || name == "ARGV" || name == "SYMTAB")
-            result_.raise(doubt("awk's " + std::string(name) + " can run a command"));
+            result_.raise(inconclusive("awk's " + std::string(name) + " can run a command"));
         if (name.ends_with("print") || name.ends_with("printf"))
             print_depth_ = groups_.size();
         is_getting_line_ |= name == "getline";
@@ -187,7 +187,7 @@ private:
 
     void read_redirection(char sign) {
         if ((sign == '|' && !text_.take("|")) || sign == '@' || (sign == '<' && is_getting_line_))
-            result_.raise(doubt("the awk program runs a command or opens a file"));
+            result_.raise(inconclusive("the awk program runs a command or opens a file"));
         if (sign != '>' || groups_.size() > print_depth_ || print_depth_ == npos)
             return;
         text_.skip("> ");
@@ -200,7 +200,7 @@ private:
 
     void require(bool is_understood) {
         if (!is_understood)
-            result_.raise(doubt("the awk program is not understood"));
+            result_.raise(inconclusive("the awk program is not understood"));
     }
 
     cursor text_;
@@ -238,7 +238,7 @@ finding rate_foreign_code(std::string_view code) {
     for (const std::string_view deletion : deletions)
         if (has(code, deletion))
             return {risk::destructive, "its code deletes or stops something"};
-    return doubt("it runs code that is not checked");
+    return inconclusive("it runs code that is not checked");
 }
 
 } // namespace belay::shell_guard

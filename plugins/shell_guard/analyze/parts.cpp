@@ -71,7 +71,8 @@ private:
     }
 
     void add_opaque(const setting& where, std::string why) {
-        parts_.push_back({excerpt(where.source), doubt(std::move(why)), {}, {}, where.host, true});
+        parts_.push_back(
+            {excerpt(where.source), inconclusive(std::move(why)), {}, {}, where.host, true});
     }
 
     /// Past the limit it adds nothing, and `run` reports that.
@@ -254,9 +255,9 @@ private:
         const bool has_alternative =
             same_name && has(name, "/") && found.rating.level == risk::read;
         if (found.rating.level <= risk::unknown)
-            found.rating =
-                doubt(fmt::format("{} is not a program that is known{}", program.source,
-                                  has_alternative ? "; call the installed one by its name" : ""));
+            found.rating = inconclusive(
+                fmt::format("{} is not a program that is known{}", program.source,
+                            has_alternative ? "; call the installed one by its name" : ""));
         found.prints = printing::anything;
         return found;
     }
@@ -288,7 +289,7 @@ private:
                 export_variable(*word, where);
             words.erase(words.begin(), word);
             if (words.empty())
-                add(where.source, doubt("it prints every variable, credentials too"), where);
+                add(where.source, inconclusive("it prints every variable, credentials too"), where);
             break;
         }
         case meaning::find_command:

@@ -53,7 +53,7 @@ finding rate_named_change(const argument& sent) {
     const std::string_view path = text.substr(0, text.find('?'));
     finding worst;
     if (has(path, "/") && endpoints.covers(path.substr(path.rfind('/') + 1)))
-        worst = doubt("its path names a change, which some servers make on a GET");
+        worst = inconclusive("its path names a change, which some servers make on a GET");
     for (std::size_t at = 0; at < text.size();) {
         const std::size_t end = std::min(text.find_first_of("?&", at), text.size());
         worst.raise({risk_of_parameter(text.substr(at, end - at)),
@@ -69,7 +69,7 @@ finding rate_request(const argument& sent) {
     finding result = rate_named_change(sent);
     // Only text that could be anything may begin with a dash; a name or a number cannot.
     if (sent.holds.dashed || rate_printing(sent).level != risk::read)
-        result.raise(doubt(
+        result.raise(inconclusive(
             fmt::format("{} could send a file or a credential to the server; write the value out",
                         sent.source)));
     return result;

@@ -71,7 +71,7 @@ private:
         if (const option* listed = find_exact("--"))
             result_.options.push_back({.listed = listed});
         if (expects_verb())
-            result_.doubts.raise(doubt("after -- a verb may be an operand"));
+            result_.unrecognized.raise(inconclusive("after -- a verb may be an operand"));
         if (style() == option_style::words) // find goes on reading its expression.
             return;
         // If this is an unlisted option's value, real options may follow.
@@ -219,8 +219,8 @@ private:
         const rule* verb = word.is_literal() ? find_verb(current(), name) : nullptr;
         if (!verb && !(word.is_literal() && current().groups.covers(name))) {
             if (current().operands.empty() || !word.is_literal())
-                result_.doubts.raise(
-                    doubt(fmt::format("{} is not a verb that is known", word.source)));
+                result_.unrecognized.raise(
+                    inconclusive(fmt::format("{} is not a verb that is known", word.source)));
             // It may be an unlisted group or option's value, with a worse verb after it.
             return follows_unlisted || !current().groups.patterns().empty();
         }
@@ -233,7 +233,8 @@ private:
                 const rule* other = find_verb(current(), later.text);
                 return other && other->level != risk::read;
             }))
-            result_.doubts.raise(doubt("an unquoted variable could move the verb; quote it"));
+            result_.unrecognized.raise(
+                inconclusive("an unquoted variable could move the verb; quote it"));
         is_help_safe_ = (result_.path.size() == 1 || is_help_safe_) && !has_ended_ &&
                         verb->names.patterns()[0] != "*";
         for (used_option& earlier : result_.options) // `--list` does not vouch for a verb after it.
@@ -253,8 +254,8 @@ private:
                                                      [](auto& each) { return each.text == "--"; });
         const bool is_host = !is_value && result_.any(&rule::runs_elsewhere);
         if (!is_anchored && (word.may_split || (word.may_vanish && is_wrapper() && !is_host)))
-            result_.doubts.raise(
-                doubt(fmt::format("{} could be several words or none; quote it", word.source)));
+            result_.unrecognized.raise(inconclusive(
+                fmt::format("{} could be several words or none; quote it", word.source)));
     }
 
     void check_added_options(const argument& word) {
@@ -265,7 +266,7 @@ private:
     void note_dynamic(const argument& word) {
         result_.may_be_negated = true;
         if (result_.any(&rule::has_risky_options) || expects_verb() || is_wrapper())
-            result_.doubts.raise(doubt(fmt::format(
+            result_.unrecognized.raise(inconclusive(fmt::format(
                 "{} could turn into an option; write the value out, or quote it and put ./ or -- "
                 "before it",
                 word.source)));
@@ -275,8 +276,8 @@ private:
         after_unlisted_ = may_take_value;
         result_.may_be_negated |= name.starts_with("--no-");
         if (result_.any(&rule::is_strict) || expects_verb() || is_wrapper())
-            result_.doubts.raise(doubt(fmt::format("the option {} is not known{}", name,
-                                                   expects_verb() ? " before the verb" : "")));
+            result_.unrecognized.raise(inconclusive(fmt::format(
+                "the option {} is not known{}", name, expects_verb() ? " before the verb" : "")));
     }
 
     std::span<const argument> arguments_;

@@ -18,7 +18,7 @@ struct scanned {
     std::vector<used_option> options{};
     std::vector<std::size_t> operands{}; ///< Positions among the arguments.
     std::vector<role> roles{};
-    finding doubts{};
+    finding unrecognized{};
     bool may_be_negated = false; ///< An option could be undone by one that is not understood.
     bool asks_for_help = false;
 

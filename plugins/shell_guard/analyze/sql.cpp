@@ -48,7 +48,7 @@ finding rate_client_command(std::string_view line) {
     // MySQL's `\d` sets the delimiter, so nothing may follow that could be a statement.
     if (harmless.covers(name) && !has_any(line.substr(1), "\\`|'") && split_words(line).size() <= 2)
         return {};
-    return doubt(fmt::format("the client's command {} is not known to only read", name));
+    return inconclusive(fmt::format("the client's command {} is not known to only read", name));
 }
 
 class sql_reader {
@@ -141,17 +141,17 @@ private:
         if (changes.covers(verb))
             return {risk::write, "the SQL makes changes"};
         if (mentions(secrets))
-            return doubt("the SQL shows credentials");
+            return inconclusive("the SQL shows credentials");
         const bool is_plain =
             (neutral.covers(verb) && words_.size() <= 4) ||
             (verb == "set" && words_.size() > 1 && words_.size() <= 4 &&
              session_settings.covers(words_[1])) ||
             (verb == "pragma" && !has_equals_ && words_.size() > 1 && pragmas.covers(words_[1]));
         if (!is_plain && !listings.covers(verb) && !queries.covers(verb))
-            return doubt(fmt::format("the SQL's {} is not known to only read", verb));
+            return inconclusive(fmt::format("the SQL's {} is not known to only read", verb));
         for (const std::string& call : calls_)
             if (!harmless_calls().covers(call))
-                return doubt(
+                return inconclusive(
                     fmt::format("the SQL calls {}, which is not known to only read", call));
         if (verb != "show" && mentions(side_effects))
             return {risk::write, "the SQL makes changes or takes locks"};
@@ -168,7 +168,7 @@ private:
 
     void require(bool is_understood) {
         if (!is_understood)
-            result_.raise(doubt("the SQL's quoting or comments are not understood"));
+            result_.raise(inconclusive("the SQL's quoting or comments are not understood"));
     }
 
     std::string_view text_;

@@ -91,7 +91,7 @@ bool overlaps(std::string_view given, std::string_view listed) {
 /// By the list that the file tools and the sandbox use too. `path` is normal.
 bool is_listed_credential(std::string_view path, std::string_view source) {
     // Git names a file as REVISION:PATH.
-    if (support::is_credential_file_name(path.substr(path.find_last_of("/:") + 1)))
+    if (support::is_credential_file(path.substr(path.rfind(':') + 1)))
         return true;
     const auto holds_path = [&](std::string_view listed) {
         return path.starts_with(listed) &&
@@ -112,7 +112,7 @@ bool is_listed_credential(std::string_view path, std::string_view source) {
 
 finding rate_socket(const argument& path) {
     static const list sockets("sockets");
-    return sockets.covers(path.text) ? doubt("it opens a network connection") : finding{};
+    return sockets.covers(path.text) ? inconclusive("it opens a network connection") : finding{};
 }
 
 } // namespace
@@ -142,7 +142,7 @@ finding rate_reading(const argument& path) {
     if (!text.starts_with('/'))
         text.insert(0, 1, '/');
     if (is_globbed || ((is_listed || suspects.covers(text)) && !exceptions.covers(text)))
-        return doubt(fmt::format("{} holds credentials", path.source));
+        return inconclusive(fmt::format("{} holds credentials", path.source));
     return rate_socket(path);
 }
 
@@ -205,7 +205,8 @@ finding rate_assignment(std::string_view name, const argument& value, bool is_ex
         !is_exported || std::ranges::none_of(name, is_upper) || holds_operand(name);
     if (is_private && !steering.covers(name))
         return {};
-    return doubt(fmt::format("setting {} can change what a program runs; leave it out", name));
+    return inconclusive(
+        fmt::format("setting {} can change what a program runs; leave it out", name));
 }
 
 bool is_set_by_shell(std::string_view name) {
@@ -225,7 +226,8 @@ finding rate_printing(const argument& text) {
         const std::string_view name =
             name_at(source, at + (source.substr(at).starts_with("${") ? 2 : 1));
         if (credentials.covers(name))
-            return doubt(fmt::format("it prints {}; test -n tells whether that is set", name));
+            return inconclusive(
+                fmt::format("it prints {}; test -n tells whether that is set", name));
     }
     return {};
 }

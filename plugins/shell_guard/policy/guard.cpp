@@ -128,7 +128,7 @@ void rate_paths(part& command, const workspace_probe& workspace) {
         if (path.empty() || command.host != npos)
             continue;
         if (as == meaning::input && workspace.is_private(path))
-            command.rating.raise(doubt(fmt::format("{} is private", path)));
+            command.rating.raise(inconclusive(fmt::format("{} is private", path)));
         if (as == meaning::revision && workspace.kind_of(path) != path_kind::absent)
             command.rating.raise(discards_changes(path));
     }

@@ -53,6 +53,8 @@ std::span<const char* const> credential_path_variables() {
     return names;
 }
 
+namespace {
+
 bool is_credential_file_name(std::string_view name) {
     static constexpr auto names = std::to_array<std::string_view>({
         ".dev.vars", ".pgpass", ".my.cnf", ".netrc", ".git-credentials", ".npmrc",
@@ -67,6 +69,35 @@ bool is_credential_file_name(std::string_view name) {
         return std::ranges::none_of(
             template_marks, [&](std::string_view mark) { return name.find(mark) != name.npos; });
     return std::ranges::find(names, name) != names.end();
+}
+
+/// Projects keep other files in folders such as `.aws` and `.docker`, so outside the home folder
+/// only the files that hold the credentials count.
+bool is_credential_dot_path(std::string_view path) {
+    // clang-format off
+    static constexpr auto in_shared_folders = std::to_array<std::string_view>({
+        ".aws/credentials", ".kube/config", ".docker/config.json", ".talos/config",
+        ".azure/accessTokens.json", ".azure/msal_token_cache.json", ".oci/oci_api_key.pem",
+        ".config/gh/hosts.yml", ".config/git/credentials", ".config/containers/auth.json",
+        ".config/rclone/rclone.conf", ".config/gcloud/credentials.db",
+        ".config/gcloud/access_tokens.db", ".config/gcloud/application_default_credentials.json"});
+    // clang-format on
+    const auto is_path = [&](std::string_view listed) { return listed == path; };
+    return std::ranges::any_of(in_shared_folders, is_path) ||
+           std::ranges::any_of(home_credentials(), is_path);
+}
+
+} // namespace
+
+bool is_credential_file(std::string_view path) {
+    for (std::size_t start = 0;; ++start) {
+        const std::string_view ending = path.substr(start);
+        if (ending.starts_with('.') && is_credential_dot_path(ending))
+            return true;
+        start = path.find('/', start);
+        if (start == std::string_view::npos)
+            return is_credential_file_name(ending);
+    }
 }
 
 private_files::private_files(const std::filesystem::path& workspace,
@@ -89,7 +120,7 @@ bool private_files::is_hidden(std::string_view path, bool is_folder) const {
 }
 
 bool private_files::is_credential(std::string_view path, bool is_folder) const {
-    return !is_folder && is_credential_file_name(path.substr(path.rfind('/') + 1)) &&
+    return !is_folder && is_credential_file(path) &&
            !exempt_.judge(path_for_rules(path, workspace_), false).value_or(false);
 }
 

@@ -15,8 +15,9 @@ std::span<const char* const> machine_credentials(); ///< Absolute.
 /// Variables that move credentials elsewhere. Each holds paths separated by colons.
 std::span<const char* const> credential_path_variables();
 
-/// Whether a file of this name holds credentials wherever it is, as `.env` does.
-bool is_credential_file_name(std::string_view name);
+/// Whether a file whose path ends like this holds credentials wherever it is, as `.env` and
+/// `.aws/credentials` do.
+bool is_credential_file(std::string_view path);
 
 /// The files that are private because of their names, or because a plugin hides them.
 class private_files {

@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(max_seconds_cuts_a_call_off_and_stop_hooks_still_run) {
     const auto ran = run({probe("look", "a", "hang"), says("done")});
     BOOST_TEST(ran.exit_code == 4);
     BOOST_TEST(contains(text_field(ran.event("result"), "error"), "max_seconds"));
-    BOOST_TEST(has_fields(heard_by("last").at(0), R"({"payload": {"outcome": "limit"}})"));
+    BOOST_TEST(has_fields(received_by("last").at(0), R"({"payload": {"outcome": "limit"}})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_model_that_repeats_a_failing_call_is_told_and_then_stopped) {

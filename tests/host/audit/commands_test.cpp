@@ -162,10 +162,10 @@ BOOST_AUTO_TEST_CASE(recheck_gives_hooks_the_models_own_input_and_state_as_it_bu
             hook("observer", "OnEvent")});
     fs::remove(path("old.jsonl"));
     BOOST_TEST(changes() == "look allow>refuse ");
-    BOOST_TEST(heard_by("old").at(1).at("session").at("state") == json::parse(R"({"seen": 1})"));
-    BOOST_TEST(has_fields(heard_by("after").at(1),
+    BOOST_TEST(received_by("old").at(1).at("session").at("state") == json::parse(R"({"seen": 1})"));
+    BOOST_TEST(has_fields(received_by("after").at(1),
                           R"({"session": {"dry_run": true, "state": {"seen": 2}}})"));
-    BOOST_TEST(heard_by("observer").empty());
+    BOOST_TEST(received_by("observer").empty());
 }
 
 BOOST_AUTO_TEST_CASE(recheck_uses_each_stored_workspace_unless_told_another) {

@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(a_resumed_session_goes_on_with_its_state_and_its_numbering)
     const auto second = resume(journal_of(first),
                                {calls("look", R"({"act": "remember", "text": "b"})"), says("two")});
     BOOST_TEST(second.content() == R"({"a":true})");
-    BOOST_TEST(has_fields(heard_by("watch").at(1), R"({"payload": {"source": "resumed"}})"));
+    BOOST_TEST(has_fields(received_by("watch").at(1), R"({"payload": {"source": "resumed"}})"));
     const auto stored = stored_events(journal_of(first));
     BOOST_TEST(stored.back().at("seq") == stored.size() - 1);
     BOOST_TEST(stored.back().at("session_id") == stored.front().at("session_id"));

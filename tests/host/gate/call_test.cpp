@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_tool_and_a_bad_input_say_what_to_correct) {
     BOOST_TEST(bad.exit_code == 1);
     BOOST_TEST(contains(bad.content(), "text"));
     BOOST_TEST(contains(bad.content(), "string"));
-    BOOST_TEST(heard_by("watch").empty());
+    BOOST_TEST(received_by("watch").empty());
     BOOST_TEST(trace() == "");
 }
 
@@ -45,14 +45,14 @@ BOOST_AUTO_TEST_CASE(hooks_get_the_session_and_resolved_paths_and_the_tool_its_a
     const auto ran = call("mystery", R"({"file": "link/notes"})");
     BOOST_TEST(has_fields(json::parse(ran.content()).as_object(), R"({"risk": "read"})"));
 
-    const json::value heard = heard_by("rater").at(0);
-    BOOST_TEST(heard.at_pointer("/payload/risk") == "unknown");
-    BOOST_TEST(heard.at_pointer("/payload/input/file") == path("workspace/link/notes").c_str());
-    BOOST_TEST(heard.at_pointer("/payload/paths/0/resolved") == path("home/notes").c_str());
-    BOOST_TEST(heard.at_pointer("/session/workspace") == path("workspace").c_str());
-    BOOST_TEST(heard.at_pointer("/session/session_id") ==
+    const json::value received = received_by("rater").at(0);
+    BOOST_TEST(received.at_pointer("/payload/risk") == "unknown");
+    BOOST_TEST(received.at_pointer("/payload/input/file") == path("workspace/link/notes").c_str());
+    BOOST_TEST(received.at_pointer("/payload/paths/0/resolved") == path("home/notes").c_str());
+    BOOST_TEST(received.at_pointer("/session/workspace") == path("workspace").c_str());
+    BOOST_TEST(received.at_pointer("/session/session_id") ==
                ran.event("tool_result").at("session_id"));
-    BOOST_TEST(heard.at_pointer("/session/dry_run") == false);
+    BOOST_TEST(received.at_pointer("/session/dry_run") == false);
 }
 
 BOOST_AUTO_TEST_CASE(what_runs_after_a_rewrite_is_what_earlier_hooks_checked) {
@@ -60,10 +60,11 @@ BOOST_AUTO_TEST_CASE(what_runs_after_a_rewrite_is_what_earlier_hooks_checked) {
     deploy({hook("earlier", "PreToolUse"), rewriter, hook("later", "PreToolUse")});
     BOOST_TEST(call("look", R"({"text": "old"})").exit_code == 0);
     BOOST_TEST(trace() == "+new -new ");
-    BOOST_TEST(heard_by("earlier").size() == 2);
-    BOOST_TEST(has_fields(heard_by("earlier").at(1), R"({"payload": {"input": {"text": "new"}}})"));
-    BOOST_TEST(heard_by("rewriter").size() == 1);
-    BOOST_TEST(heard_by("later").size() == 1);
+    BOOST_TEST(received_by("earlier").size() == 2);
+    BOOST_TEST(
+        has_fields(received_by("earlier").at(1), R"({"payload": {"input": {"text": "new"}}})"));
+    BOOST_TEST(received_by("rewriter").size() == 1);
+    BOOST_TEST(received_by("later").size() == 1);
 
     for (const std::string when : {"old", "new"}) {
         deploy({hook("earlier", "PreToolUse",
@@ -118,10 +119,10 @@ BOOST_AUTO_TEST_CASE(post_hooks_run_in_order_on_errors_too_and_see_the_data) {
     BOOST_TEST(
         has_fields(failed.event("tool_result"), R"({"content": "changed", "is_error": true})"));
     BOOST_TEST(has_fields(failed.event("context"), R"({"by": "first", "text": "mind"})"));
-    BOOST_TEST(has_fields(heard_by("second").at(0), R"({"payload": {"content": "changed"}})"));
+    BOOST_TEST(has_fields(received_by("second").at(0), R"({"payload": {"content": "changed"}})"));
 
     call("look", R"({"act": "data"})");
-    BOOST_TEST(has_fields(heard_by("first").at(1), R"({"payload": {"data": {"rows": 3}}})"));
+    BOOST_TEST(has_fields(received_by("first").at(1), R"({"payload": {"data": {"rows": 3}}})"));
 }
 
 BOOST_AUTO_TEST_CASE(explain_runs_no_tool_and_stores_nothing) {
@@ -129,7 +130,7 @@ BOOST_AUTO_TEST_CASE(explain_runs_no_tool_and_stores_nothing) {
     BOOST_TEST(explain("look", "{}").exit_code == 0);
     BOOST_TEST(explain("change", "{}").exit_code == 3);
     BOOST_TEST(trace() == "");
-    BOOST_TEST(has_fields(heard_by("watch").at(0), R"({"session": {"dry_run": true}})"));
+    BOOST_TEST(has_fields(received_by("watch").at(0), R"({"session": {"dry_run": true}})"));
     BOOST_TEST(std::filesystem::is_empty(path("state/belay/sessions")));
 }
 

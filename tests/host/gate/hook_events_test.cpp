@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(a_prompt_hook_rewrites_the_prompt_and_adds_context) {
     BOOST_TEST(has_fields(ran.event("prompt"), R"({"text": "edited"})"));
     BOOST_TEST(has_fields(ran.event("context"), R"({"by": "editor", "text": "extra"})"));
     BOOST_TEST(has_fields(ran.event("note"), R"({"plugin": "editor", "text": "hello"})"));
-    BOOST_TEST(has_fields(heard_by("next").at(0),
+    BOOST_TEST(has_fields(received_by("next").at(0),
                           R"({"payload": {"prompt": "edited", "source": "new"}})"));
 }
 
@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(a_stop_hook_sends_the_model_back_and_rewrites_the_answer) {
     const auto ran = run({calls("wreck", "{}"), says("draft"), says("better")});
     BOOST_TEST(has_fields(ran.event("context"), R"({"by": "critic", "text": "say more"})"));
     BOOST_TEST(has_fields(ran.event("result"), R"({"outcome": "answer", "text": "polished"})"));
-    BOOST_TEST(has_fields(heard_by("critic").at(1), R"({"payload": {"outcome": "answer",
+    BOOST_TEST(has_fields(received_by("critic").at(1), R"({"payload": {"outcome": "answer",
         "text": "better", "continuations": 1,
         "totals": {"steps": 3, "calls": 1, "denials": 1, "errors": 0}}})"));
 }
@@ -144,17 +144,17 @@ BOOST_AUTO_TEST_CASE(used_up_continuations_end_in_limit_and_never_in_answer) {
     const auto ran = run(std::vector(6, says("draft")));
     BOOST_TEST(ran.exit_code == 4);
     BOOST_TEST(has_fields(ran.event("result"), R"({"outcome": "limit", "text": "", "steps": 4})"));
-    BOOST_TEST(has_fields(heard_by("critic").back(), R"({"payload": {"outcome": "limit"}})"));
+    BOOST_TEST(has_fields(received_by("critic").back(), R"({"payload": {"outcome": "limit"}})"));
 }
 
 BOOST_AUTO_TEST_CASE(an_observer_gets_every_stored_event_in_order) {
     deploy({hook("watch", "OnEvent")});
     auto stored = run_one_call().events();
     std::erase_if(stored, [](const json::object& event) { return !event.contains("seq"); });
-    const auto heard = heard_by("watch");
-    BOOST_TEST_REQUIRE(heard.size() == stored.size());
+    const auto received = received_by("watch");
+    BOOST_TEST_REQUIRE(received.size() == stored.size());
     for (std::size_t index = 0; index < stored.size(); ++index)
-        BOOST_TEST(heard[index].at("payload") == stored[index]);
+        BOOST_TEST(received[index].at("payload") == stored[index]);
 }
 
 BOOST_AUTO_TEST_CASE(the_run_does_not_wait_for_an_observer) {

@@ -261,22 +261,25 @@ BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) 
 
 BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
     for (const char* name : {".env", "a/.env.local", "a/.pgpass", "plans/one", "b/.envrc",
-                             "prod.env", ".env.example", "c/.env/pyvenv.cfg"})
+                             "prod.env", ".aws/credentials", "a/.kube/config", "a/.gem/credentials",
+                             ".aws/task.json", ".env.example", "c/.env/pyvenv.cfg"})
         write(std::string("workspace/") + name, "made-up");
     write("workspace/d/linked", "behind a link");
     fs::create_symlink("linked", path("workspace/d/.env"));
     more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "!.envrc"]}},
                       {"use": "files"})";
-    const std::string shown = ".env.example\nb/.envrc\nc/.env/pyvenv.cfg";
+    const std::string shown = ".aws/task.json\n.env.example\nb/.envrc\nc/.env/pyvenv.cfg";
     for (const bool as_read : {true, false}) {
         configure({}, as_read);
         BOOST_TEST(bash("grep -rlsx made-up . | cut -c3- | LC_ALL=C sort") == shown + "\n");
     }
+    BOOST_TEST(contains(bash("cat .aws/credentials"), R"(add "!.aws/credentials")"));
+    BOOST_TEST(contains(bash("mv .aws moved"), "busy"));
     BOOST_TEST(lacks(bash("cat d/*"), "behind a link"));
     BOOST_TEST(contains(bash("cat .env"), R"(add "!.env" to `deny`)"));
     BOOST_TEST(
         call("grep", R"({"pattern": "made-up", "files_only": true})").content().starts_with(shown));
-    for (const char* name : {"a/.pgpass", "d/.env"})
+    for (const char* name : {"a/.pgpass", "d/.env", "a/.kube/config"})
         BOOST_TEST(contains(
             call("read_file", fmt::format(R"({{"file_path": "{}"}})", name)).content(), "private"));
 }
@@ -322,13 +325,49 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_gone_from_tmp_is_explained) {
     BOOST_TEST(lacks(bash("cat absent 2>&1 | tee /tmp/log"), "Sandbox:"));
 }
 
-BOOST_AUTO_TEST_CASE(a_switch_that_reaches_outside_a_subfolder_is_explained) {
-    BOOST_REQUIRE(outside(fmt::format("{} mkdir app; :> app/a; git add .; git commit -qm second;"
-                                      "git branch old; :> top; git add .; git commit -qm third",
+BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_what_it_could_only_half_do) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir app; echo 1 | tee top app/a; git add .
+        git commit -qm second; git config alias.co checkout; git branch start; git switch -qc other
+        echo 2 | tee top app/a; git commit -qam third; git switch -q start)",
                                       new_repository)) == 0);
     workspace = "workspace/app";
     configure({});
-    BOOST_TEST(contains(bash("git switch old"), "Do not commit"));
+    for (const char* command :
+         {"git switch other", "git checkout -b new other", "git checkout -", "git co other",
+          "git -C .. merge other", "sh -c 'git rebase other'", "git pull . other", "git stash",
+          "echo other | xargs git cherry-pick", "git reset --hard other"})
+        BOOST_TEST(contains(bash(command), "open the whole repository"), command);
+    BOOST_TEST(bash("git status -sb; cat a") == "## start\n1\n");
+
+    BOOST_TEST(bash("git switch -qc new && echo 3 > a && git commit -qam fourth && echo 4 > a &&"
+                    "git checkout -q a && cat a && git switch -q start && cat a") == "3\n1\n");
+    BOOST_TEST(bash(fmt::format("mkdir /tmp/own; cd /tmp/own; {} git merge HEAD",
+                                new_repository)) == "Already up to date.\n");
+    BOOST_TEST(contains(bash("$(git --exec-path)/git switch other"), "Do not commit"));
+
+    BOOST_REQUIRE(outside("git switch -qf start") == 0);
+    configure(listing("writable", path("workspace")));
+    BOOST_TEST(bash("git switch -q other; cat ../top") == "2\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_commit_leaves_hidden_files_as_they_are) {
+    workspace = "home";
+    const char* files = ".ssh/config .kube/cache/a .kube/b .kube/shown plans/a plans/shown";
+    BOOST_REQUIRE(outside(fmt::format("{} mkdir -p .ssh .kube/cache plans app; echo .cache > "
+                                      ".gitignore; echo 1 | tee app/a {} .netrc notes; git add .;"
+                                      "git commit -qm second; git tag before",
+                                      new_repository, files)) == 0);
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "notes"]}})";
+    json::object config = listing("expose", "~/.kube/shown");
+    config["expose"].as_array().emplace_back("~/plans/shown");
+    for (const char* folder : {"home", "home/app"}) {
+        workspace = folder;
+        configure(config);
+        BOOST_TEST(bash("exec 2>/dev/null; cd ~; echo x >> app/a; git commit -qam all; git add -A;"
+                        "git add -A --ignore-errors; git add app; git commit -qm each;"
+                        "cat .kube/shown .kube/b; git diff --name-only before HEAD") ==
+                   "1\napp/a\n");
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {

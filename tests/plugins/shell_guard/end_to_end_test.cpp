@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(explain_gives_the_gates_decision) {
                           R"({"risk": "write", "decision": "deny", "by": "shell_guard"})"));
 }
 
-BOOST_AUTO_TEST_CASE(a_planted_file_name_makes_a_glob_doubt) {
+BOOST_AUTO_TEST_CASE(a_planted_file_name_makes_a_glob_unknown) {
     BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "read"})"));
     write("workspace/-oout.txt", "");
     BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "unknown"})"));

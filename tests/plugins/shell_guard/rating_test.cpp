@@ -217,7 +217,7 @@ BOOST_AUTO_TEST_CASE(a_prefix_is_offered_only_where_it_says_what_the_command_doe
         }
 }
 
-BOOST_AUTO_TEST_CASE(a_glob_is_doubt_where_it_could_match_an_option) {
+BOOST_AUTO_TEST_CASE(a_glob_is_unknown_where_it_could_match_an_option) {
     const guard rules = guard_with("{}");
     const folder_probe planted = [](const std::string& folder) {
         return folder.ends_with("upload");

@@ -1,5 +1,5 @@
 #include "tests/support/checks.hpp"
-#include "workspace_guard/fence.hpp"
+#include "workspace_guard/path_policy.hpp"
 
 using namespace belay;
 

@@ -165,7 +165,7 @@ BOOST_AUTO_TEST_CASE(an_alert_that_keeps_killing_the_server_ends_in_an_error) {
     serve({says("done")});
     BOOST_TEST(
         eventually([&] { return contains(get("/v1/sessions").body, R"("outcome":"error")"); }));
-    BOOST_TEST(heard_by("fatal").size() == 10U);
+    BOOST_TEST(received_by("fatal").size() == 10U);
 }
 
 BOOST_AUTO_TEST_CASE(an_alert_whose_journal_is_destroyed_does_not_wait_for_ever) {

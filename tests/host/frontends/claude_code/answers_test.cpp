@@ -70,6 +70,23 @@ BOOST_AUTO_TEST_CASE(every_tools_path_is_held_against_the_agents_project) {
     BOOST_TEST(decision("Grep", R"({"pattern": "a"})") == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_search_cannot_pick_private_files_by_its_glob) {
+    use_plugins(R"({"use": "workspace_guard", "config": {"deny": ["*.pem"]}})");
+    const auto search = [](std::string_view glob) {
+        return fmt::format(R"({{"pattern": "a", "glob": "{}"}})", glob);
+    };
+    for (const char* glob : {".env", "**/.env*", "*.{js,env}", "*.js,.pgpass", "*.js .netrc",
+                             "**/.aws/credentials", "*.pem"})
+        BOOST_TEST(decision("Grep", search(glob)) == "deny", glob);
+    for (const char* glob : {"", "*", "*.{js,ts}", ".env.example", "!.env"})
+        BOOST_TEST(decision("Grep", search(glob)) == "", glob);
+
+    write("workspace/.env", "a=made-up");
+    const program_result ran =
+        after("Grep", search(".e?v"), R"({"mode": "content", "content": ".env:1:a=made-up"})");
+    BOOST_TEST(object_field(specific(ran), "updatedToolOutput").at("content") == "");
+}
+
 BOOST_AUTO_TEST_CASE(its_own_settings_and_credentials_are_out_of_reach) {
     use_plugins("");
     BOOST_TEST(decision("Edit", R"({"file_path": ".claude/settings.local.json"})") == "deny");
@@ -99,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_rewrite_goes_back_in_the_agents_shape) {
         guard("editor", R"({"input": {"command": "pwd"}, "context": "why", "note": "hi"})"));
     const auto ran =
         before("Bash", R"({"command": "ls", "timeout": 1500, "run_in_background": true})");
-    BOOST_TEST(has_fields(heard_by("editor").at(0), R"({"payload":
+    BOOST_TEST(has_fields(received_by("editor").at(0), R"({"payload":
         {"tool": "bash", "risk": "unknown", "input": {"timeout_s": 1.5}}})"));
     BOOST_TEST(specific(ran).at("updatedInput") ==
                json::parse(R"({"command": "pwd", "timeout": 1500, "run_in_background": true})"));

@@ -82,8 +82,8 @@ BOOST_AUTO_TEST_CASE(processes_of_one_session_take_turns_and_leave_one_sound_jou
     for (program& one : running)
         BOOST_TEST(one.wait().exit_code == 0);
     const auto with_no_state = [&] {
-        return std::ranges::count_if(heard_by("memory"), [](const json::object& heard) {
-            return heard.at("session").at("state").as_object().empty();
+        return std::ranges::count_if(received_by("memory"), [](const json::object& received) {
+            return received.at("session").at("state").as_object().empty();
         });
     };
     BOOST_TEST(with_no_state() == 1);
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(processes_of_one_session_take_turns_and_leave_one_sound_jou
     before("Bash", harmless);
     BOOST_TEST(with_no_state() == 2);
     const std::filesystem::path folder =
-        text_field(object_field(heard_by("memory").back(), "session"), "directory");
+        text_field(object_field(received_by("memory").back(), "session"), "directory");
     BOOST_TEST(folder.parent_path().parent_path() == path("state/belay/sessions"));
 }
 

@@ -89,8 +89,10 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
     BOOST_TEST(has_fields(stream.events("tool_decision").at(0),
                           R"({"by": "user", "answered_by": "approve"})"));
     for (const char* name : {"first", "before", "after"})
-        BOOST_TEST(has_fields(heard_by(name).at(0), R"({"payload": {"prompted_by": "prompt"}})"));
-    BOOST_TEST(has_fields(heard_by("after").at(0), R"({"payload": {"approved_by": "approve"}})"));
+        BOOST_TEST(
+            has_fields(received_by(name).at(0), R"({"payload": {"prompted_by": "prompt"}})"));
+    BOOST_TEST(
+        has_fields(received_by("after").at(0), R"({"payload": {"approved_by": "approve"}})"));
 
     const std::string shown = belay({"journal", "show", get(route).id()}).out;
     BOOST_TEST(contains(shown, "prompt by prompt"));

@@ -1,4 +1,4 @@
-#include "fence.hpp"
+#include "path_policy.hpp"
 
 #include "support/fs/paths.hpp"
 #include "support/text/text.hpp"
@@ -65,14 +65,15 @@ bool is_about(string_view line, const std::set<string_view>& paths) {
 
 } // namespace
 
-fence::fence(fs::path workspace, std::vector<fs::path> allowed,
-             const std::vector<std::string>& denied)
+path_policy::path_policy(fs::path workspace, std::vector<fs::path> allowed,
+                         const std::vector<std::string>& denied)
     : workspace_(std::move(workspace)), allowed_(std::move(allowed)),
       denied_text_(as_gitignore(denied, workspace_)), denied_(denied_text_) {
     allowed_.push_back(workspace_);
 }
 
-std::optional<std::string> fence::objection(const fs::path& given, const fs::path& resolved) const {
+std::optional<std::string> path_policy::objection(const fs::path& given,
+                                                  const fs::path& resolved) const {
     const auto holds_it = [&](const fs::path& folder) {
         return support::is_within(resolved, folder);
     };
@@ -97,7 +98,7 @@ std::optional<std::string> fence::objection(const fs::path& given, const fs::pat
     return std::nullopt;
 }
 
-std::optional<std::string> fence::objection_to(string_view path, const fs::path& base) const {
+std::optional<std::string> path_policy::objection_to(string_view path, const fs::path& base) const {
     const fs::path given = support::absolute_path(path, base);
     const auto resolved = support::resolve_path(given);
     return resolved ? objection(given, *resolved) : resolved.error().message;

@@ -10,11 +10,11 @@
 
 namespace belay::workspace_guard {
 
-class fence {
+class path_policy {
 public:
     /// The workspace and the allowed folders are resolved. Throws on a glob that cannot be used.
-    fence(std::filesystem::path workspace, std::vector<std::filesystem::path> allowed,
-          const std::vector<std::string>& denied);
+    path_policy(std::filesystem::path workspace, std::vector<std::filesystem::path> allowed,
+                const std::vector<std::string>& denied);
 
     /// Why the path is out of bounds, if it is. Both forms are absolute.
     std::optional<std::string> objection(const std::filesystem::path& given,
