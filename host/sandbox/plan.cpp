@@ -188,11 +188,20 @@ private:
     }
 
     /// Whether git could move HEAD, but not update all of the checkout's files.
-    bool has_read_only_checkout() const {
+    bool has_read_only_tracked_files() {
         const auto checkout = support::find_git_checkout(limits_.workspace);
-        const auto git_folder = support::outside_git_folder(limits_.workspace);
-        return checkout && git_folder && mounts_.view_of(*git_folder) == view::writable &&
-               mounts_.view_of(checkout->root) != view::writable;
+        if (!checkout ||
+            mounts_.view_of(
+                support::outside_git_folder(limits_.workspace).value_or(checkout->root)) !=
+                view::writable)
+            return false;
+        const auto is_tracked = [&](const fs::path& path) {
+            return support::is_within(path, checkout->root) &&
+                   !support::is_within(path, checkout->root / ".git") &&
+                   tracks(*checkout, path, true);
+        };
+        return mounts_.view_of(checkout->root) != view::writable ||
+               std::ranges::any_of(mounts_.paths_with(view::read_only), is_tracked);
     }
 
     void protect_files() {
@@ -264,7 +273,7 @@ private:
         if ((!writable_.empty() || !has_own_tmp) && !mounts_.is_shown("/dev/shm"))
             mounts_.set("/dev/shm", view::scratch);
         const fs::path temporary = has_own_tmp ? "/tmp" : "/dev/shm";
-        if (has_read_only_checkout()) {
+        if (has_read_only_tracked_files()) {
             const fs::path folder = temporary / ".belay";
             mounts_.add_program(folder / "git", std::string(git_wrapper_script()));
             plan.search_path = fmt::format("{}:{}", folder.native(), search_path);

@@ -350,6 +350,21 @@ BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_what_it_could_only_half_do) {
     BOOST_TEST(bash("git switch -q other; cat ../top") == "2\n");
 }
 
+BOOST_AUTO_TEST_CASE(git_refuses_to_check_out_another_version_of_a_protected_file) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir hooks; echo 1 | tee a hooks/x; git add .
+        git commit -qm second; git branch start; git switch -qc plain; echo 2 > a
+        git commit -qam third; git switch -qc other; echo 2 > hooks/x; git commit -qam fourth
+        git update-ref refs/remotes/origin/far other; git switch -q start
+        git config core.hooksPath hooks)",
+                                      new_repository)) == 0);
+    for (const char* command :
+         {"git switch other", "git checkout far", "git merge --ff-only other", "git rebase other",
+          "git cherry-pick plain..other", "git reset --hard other", "git pull . other"})
+        BOOST_TEST(contains(bash(command), "was not run: it could change protected"), command);
+    BOOST_TEST(bash("git merge -q plain && echo 3 > a && git stash -q && git switch -qc new &&"
+                    "git stash pop -q && git status -sb") == "## new\n M a\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_commit_leaves_hidden_files_as_they_are) {
     workspace = "home";
     const char* files = ".ssh/config .kube/cache/a .kube/b .kube/shown plans/a plans/shown";
