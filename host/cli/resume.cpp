@@ -5,6 +5,7 @@
 #include "journal/session_info.hpp"
 
 #include <map>
+#include <ranges>
 
 namespace belay::cli {
 namespace {
@@ -50,10 +51,9 @@ result<std::string> resumable_options::session_in(const std::filesystem::path& w
     std::multimap<std::filesystem::file_time_type, std::filesystem::path> by_time;
     for (std::error_code gone; const std::filesystem::path& file : *files)
         by_time.emplace(std::filesystem::last_write_time(file, gone), file);
-    for (auto newest = by_time.rbegin(); newest != by_time.rend(); ++newest)
-        if (journal::read_last_workspace(newest->second) == workspace &&
-            is_terminal_conversation(newest->second))
-            return newest->second.native();
+    for (const auto& [time, file] : std::views::reverse(by_time))
+        if (journal::read_last_workspace(file) == workspace && is_terminal_conversation(file))
+            return file.native();
     return fail("there is no session to continue in {}", workspace.native());
 }
 

@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
         return 2;
     }
 
-    const shell_guard::folder_probe probe = [](const std::string&) { return false; };
+    const shell_guard::workspace_probe probe{[](const std::string&) { return false; }};
     const double start = cpu_microseconds();
     const result<shell_guard::guard> rules = shell_guard::guard::create({});
     const double created = cpu_microseconds();

@@ -13,7 +13,7 @@ SEARCH = {"pattern": "^project\\(", "path": "CMakeLists.txt"}
 def models(ollama):
     ollama.create("searcher", "grep", SEARCH, ANSWER)
     ollama.create("narrow", "read_file", {"file_path": "long.txt"}, ANSWER, context_tokens=8192)
-    as_json = json.dumps({"tool": "answer", "input": {"text": ANSWER}})
+    as_json = json.dumps({"thought": "I know it.", "tool": "answer", "input": {"text": ANSWER}})
     ollama.create("toolless", "grep", SEARCH, as_json, template="{{ .Prompt }}<|say|>")
 
 

@@ -261,7 +261,7 @@ std::optional<std::string> alert_runner::postpone(attempt& current, const gate::
     metrics_.add(metric::alert_retries);
     const std::string why =
         end.refusal ? fmt::format("{}: {}", end.refusal->by, end.refusal->reason) : end.error;
-    const std::string note =
+    std::string note =
         fmt::format("attempt {} of {} failed, and the next is due in {} s: {}",
                     current.alert.attempts, max_attempts, current.delay().count(), why);
     deployments_.current()->warn(fmt::format("alert {}: {}", current.alert.id, note));

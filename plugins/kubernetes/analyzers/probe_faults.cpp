@@ -82,7 +82,7 @@ private:
 
     /// The field of the container's other probe, if that goes to this port in another protocol.
     std::optional<std::string> other_protocol() const {
-        const std::string other = field_ == "readinessProbe" ? "livenessProbe" : "readinessProbe";
+        std::string other = field_ == "readinessProbe" ? "livenessProbe" : "readinessProbe";
         const json::value& probe = value_at(one_.spec, other);
         if (handler_of(probe).empty() || port_of(probe) != port_of(probe_) ||
             protocol_of_probe(probe) == protocol_of_probe(probe_))

@@ -78,7 +78,9 @@ public:
 
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
         const auto found = anchors_.find(anchor);
-        if (found == anchors_.end() || (aliased_bytes_ += found->second.bytes) > max_copied_bytes ||
+        if (found != anchors_.end())
+            aliased_bytes_ += found->second.bytes;
+        if (found == anchors_.end() || aliased_bytes_ > max_copied_bytes ||
             open_.size() + found->second.depth > support::max_json_depth)
             throw YAML::ParserException(mark, "its aliases expand too far");
         add(found->second, YAML::NullAnchor);

@@ -5,6 +5,8 @@
 
 #include <re2/re2.h>
 
+#include <ranges>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -98,8 +100,8 @@ reading<std::string> log_tail::lines() const {
         shown.push_back(
             fmt::format("[only the last {} MiB were searched]", log_search_bytes >> 20));
     std::string joined;
-    for (auto line = shown.rbegin(); line != shown.rend(); ++line)
-        joined.append(*line).push_back('\n');
+    for (const auto& line : std::views::reverse(shown))
+        joined.append(line).push_back('\n');
     return joined;
 }
 

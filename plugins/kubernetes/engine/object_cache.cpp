@@ -33,10 +33,10 @@ const json::object& required_labels(const json::value& object) {
 }
 
 const json::value& pod_template(const json::value& object) {
-    if (kind_of(object) == "Pod")
-        return object;
-    return value_at(object, kind_of(object) == "CronJob" ? "spec.jobTemplate.spec.template"
-                                                         : "spec.template");
+    const std::string_view kind = kind_of(object);
+    const std::string_view path =
+        kind == "CronJob" ? "spec.jobTemplate.spec.template" : "spec.template";
+    return kind == "Pod" ? object : value_at(object, path);
 }
 
 } // namespace

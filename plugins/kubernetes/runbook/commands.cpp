@@ -29,7 +29,7 @@ std::optional<std::vector<command_words>> split_commands(std::string_view line) 
         } else if (quote != '\'' && letter == '\\') {
             if (const std::string_view next = line.substr(++at, 1); next != "\n")
                 add(next);
-        } else if (quote != 0) {
+        } else if (quote != 0 || std::string_view("'\"<>();&|\n \t").find(letter) == line.npos) {
             add(line.substr(at, 1));
         } else if (is_one_of(letter, {'\'', '"'})) {
             quote = letter;
@@ -39,10 +39,8 @@ std::optional<std::vector<command_words>> split_commands(std::string_view line) 
         } else if (is_one_of(letter, {';', '&', '|', '\n'})) {
             end_word();
             commands.emplace_back();
-        } else if (is_one_of(letter, {' ', '\t'})) {
-            end_word();
         } else {
-            add(line.substr(at, 1));
+            end_word();
         }
     }
     end_word();

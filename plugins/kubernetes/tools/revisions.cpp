@@ -67,7 +67,7 @@ void flatten_fields(const json::value& value, const std::string& path, flat_fiel
     if (const json::object* fields = value.if_object(); fields && !fields->empty()) {
         for (const json::key_value_pair& field : *fields)
             if (!is_one_of<std::string_view>(field.key(), {"pod-template-hash", "$patch"}) &&
-                !(field.key() == "name" && path.ends_with(']') && fields->size() > 1))
+                (field.key() != "name" || !path.ends_with(']') || fields->size() == 1))
                 flatten_fields(field.value(),
                                fmt::format("{}{}{}", path, path.empty() ? "" : ".",
                                            std::string_view(field.key())),

@@ -48,7 +48,7 @@ std::optional<fs::path> outside_git_folder(const fs::path& workspace) {
     std::error_code absent;
     const fs::path dot_git = checkout->root / ".git";
     const fs::path own = fs::canonical(checkout->own_folder, absent);
-    const fs::path common = fs::canonical(checkout->common_folder, absent);
+    fs::path common = fs::canonical(checkout->common_folder, absent);
     const bool is_worktree = own.parent_path() == common / "worktrees" &&
                              fs::canonical(follow(own / "gitdir", "", {}), absent) == dot_git;
     const bool is_trusted =

@@ -184,7 +184,7 @@ BOOST_AUTO_TEST_CASE(a_model_adds_its_summary_at_the_first_step) {
         "status": "confirmed", "cause": "liveness_probe_failing"}})"));
     BOOST_TEST(lacks(text_field(ran.event("result"), "text"), "No model"));
 
-    // Before the evidence, nothing depends on the question. See docs/kubernetes.md for the tokens.
+    // Before the evidence, nothing depends on the question.
     ask("what broke in shop?", {"--model=openai/m", "--base-url", server.url()});
     const auto prefix = [&](std::size_t index) {
         const json::object body = server.body(index);

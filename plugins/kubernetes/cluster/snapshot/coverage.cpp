@@ -34,8 +34,8 @@ bool snapshot::is_partial(const type_store& store, std::string_view ns) const {
         return partial_in(ns);
     // Lists of single namespaces add up to all only if the namespaces themselves were listed.
     const bucket* listed = find_bucket(built_in("Namespace"), "");
-    return !(store.all_namespaces || (listed && listed->covered != coverage::partial)) ||
-           std::ranges::any_of(namespaces_, partial_in);
+    const bool knows_all = store.all_namespaces || (listed && listed->covered != coverage::partial);
+    return !knows_all || std::ranges::any_of(namespaces_, partial_in);
 }
 
 void snapshot::mark_lists_partial(const resource_type* type) {

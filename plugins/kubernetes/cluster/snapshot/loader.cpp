@@ -217,14 +217,15 @@ private:
         const bool is_single = !name_of(value).empty();
         const bool truncated = is_truncated_list(value);
         json::array items;
-        if (is_single)
+        if (is_single) {
             items.push_back(std::move(value));
-        else
+        } else {
             items = take_items(value);
-        if (truncated)
-            items.pop_back();
-        if (items.empty() && !document.filtered)
-            filled_.add_empty_list(text_at(value, "kind"), ns);
+            if (truncated)
+                items.pop_back();
+            if (items.empty() && !document.filtered)
+                filled_.add_empty_list(text_at(value, "kind"), ns);
+        }
 
         const coverage covered = is_single || truncated || document.filtered
                                      ? coverage::partial

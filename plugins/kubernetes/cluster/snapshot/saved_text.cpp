@@ -18,7 +18,7 @@ constexpr std::size_t sniffed_bytes = 8000;
 constexpr std::size_t max_prompt_line_bytes = 500;
 
 bool start_matches(std::string_view text, const RE2& pattern) {
-    return RE2::PartialMatch({text.data(), std::min(text.size(), sniffed_bytes)}, pattern);
+    return RE2::PartialMatch(text.substr(0, sniffed_bytes), pattern);
 }
 
 std::string_view first_line(std::string_view text) {
@@ -88,7 +88,7 @@ result<json::array> parse_documents(std::string_view text, const std::stop_token
             if (const auto encoded = support::check_is_utf8(text); !encoded)
                 return encoded.error();
             return fail("line {}: not valid JSON ({})",
-                        std::count(text.data(), rest.data(), '\n') + 1, error.message());
+                        std::count(text.begin(), rest.begin(), '\n') + 1, error.message());
         }
         documents.push_back(parser.release());
     }
@@ -108,23 +108,23 @@ public:
         : whole_(whole), stop_(std::move(stop)) {}
 
     saved_text run() && {
-        const char* start = whole_.data();
+        auto start = whole_.begin();
         for (std::string_view rest = whole_; !rest.empty() && !stop_.stop_requested();) {
             const std::string_view line = first_line(rest);
             if (auto section = take_log_section(rest)) {
-                parse({start, line.data()});
+                parse({start, line.begin()});
                 found_.logs.push_back(std::move(*section));
-                start = rest.data();
+                start = rest.begin();
                 continue;
             }
             rest.remove_prefix(line.size());
             if (is_terminal_line(line)) {
-                parse({start, line.data()});
+                parse({start, line.begin()});
                 filtered_ |= has_selector_option(line);
-                start = rest.data();
+                start = rest.begin();
             }
         }
-        parse({start, whole_.data() + whole_.size()});
+        parse({start, whole_.end()});
         return std::move(found_);
     }
 
@@ -144,7 +144,7 @@ private:
             for (json::value& document : *documents)
                 found_.documents.push_back({std::move(document), filtered});
         } else if (found_.problem.empty()) {
-            const auto lines_before = std::count(whole_.data(), part.data(), '\n');
+            const auto lines_before = std::count(whole_.begin(), part.begin(), '\n');
             if (lines_before > 0)
                 found_.problem = fmt::format("counting from line {}, ", lines_before + 1);
             found_.problem += documents.error().message;
