@@ -4,6 +4,8 @@
 #include "tests/support/model_server.hpp"
 #include "tests/support/site.hpp"
 
+#include <fmt/core.h>
+
 namespace belay::test {
 
 struct plugin_site : site {

@@ -1,6 +1,8 @@
 // What a person's answer allows beyond its own call.
 #include "tests/support/probe_site.hpp"
 
+#include <fmt/core.h>
+
 namespace belay::test {
 namespace {
 

@@ -307,6 +307,7 @@ BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_th
                             "namespace": "monitoring", "node": "dead"}})");
     const http_answer storm = send(alerts);
     std::vector<json::object> sessions;
+    sessions.reserve(alerts.size());
     for (std::size_t index = 0; index < alerts.size(); ++index)
         sessions.push_back(once(route_of(storm, index), "idle"));
 
