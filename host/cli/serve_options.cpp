@@ -9,8 +9,7 @@
 namespace belay::cli {
 
 std::vector<option> serve_options::bounds() {
-        return {
-            {"--max-sessions", "N", "Sessions in flight (3000)", &max_sessions},
+    return {{"--max-sessions", "N", "Sessions in flight (3000)", &max_sessions},
             {"--max-connections", "N", "Open connections; half may stream events (6000)",
              &max_connections},
             {"--max-children", "N", "Child processes of one plugin's calls (128)", &max_children},

@@ -84,14 +84,15 @@ result<std::size_t> import_alerts(postgres::connection& link, const std::filesys
         return loaded.error();
     json::array alerts;
     for (const auto& [id, alert] : loaded->state.all())
-        alerts.emplace_back(json::object{{"id", id},
-                                         {"key", alert.key},
-                                         {"prompt", alert.prompt},
-                                         {"sender", alert.sender},
-                                         {"is_pending", alert.is_pending},
-                                         {"attempts", alert.attempts},
-                                         {"shared_with", alert.shared_with},
-                                         {"received_ms", alert.received.time_since_epoch().count()}});
+        alerts.emplace_back(
+            json::object{{"id", id},
+                         {"key", alert.key},
+                         {"prompt", alert.prompt},
+                         {"sender", alert.sender},
+                         {"is_pending", alert.is_pending},
+                         {"attempts", alert.attempts},
+                         {"shared_with", alert.shared_with},
+                         {"received_ms", alert.received.time_since_epoch().count()}});
     json::array charges;
     for (json::object& charge : loaded->charges_today) {
         charge["seq"] = -1 - std::ssize(charges); // Apart from those of later events.

@@ -36,7 +36,9 @@ class Project(Belay):
 
     def work(self, *steps: Step) -> list[Json]:
         """Approves every call that is asked about, and gives each step's result."""
-        replies: list[Json] = [{"tool_calls": [{"name": name, "input": given}]} for name, given in steps]
+        replies: list[Json] = [
+            {"tool_calls": [{"name": name, "input": given}]} for name, given in steps
+        ]
         script = self.folder / "replies.jsonl"
         script.write_text(
             "".join(

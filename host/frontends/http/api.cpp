@@ -80,7 +80,8 @@ struct api::route {
     std::string_view method;
     std::vector<std::string_view> path;
     reply (api::*handler)(request&);
-    std::vector<std::string_view> roles; ///< The token needs one of them. With none, it needs no token.
+    std::vector<std::string_view>
+        roles; ///< The token needs one of them. With none, it needs no token.
 };
 
 const std::vector<api::route>& api::routes() {

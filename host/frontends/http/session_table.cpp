@@ -37,7 +37,8 @@ task<session_table::started> session_table::prompt(std::string id, run_request r
     if (is_draining_)
         co_return problem{503, "the server is shutting down"};
     if (!id.empty()) {
-        // A client that has seen the result is not too early, though observers may still be at work.
+        // A client that has seen the result is not too early, though observers may still be at
+        // work.
         if (const auto last = find(id); last && !last->ending().empty())
             co_await last->released().wait();
         const api_result<session_view> view = co_await describe(id);
@@ -134,7 +135,8 @@ task<api_result<store::open_session>> session_table::open_for_prompt(std::string
             co_return problem_of(status.error());
         if (status->has_writer)
             co_await changes.wait(shutdown());
-        if (const auto usable = check_workspace(deployments_.current()->manifest(), status->workspace);
+        if (const auto usable =
+                check_workspace(deployments_.current()->manifest(), status->workspace);
             !usable)
             co_return problem{409, usable.error().message};
         opened = co_await sessions.reopen(id);

@@ -5,7 +5,8 @@ namespace belay::frontends {
 namespace {
 
 session_view running_view(std::string_view id, json::array approvals) {
-    const auto state = approvals.empty() ? session_state::running : session_state::awaiting_approval;
+    const auto state =
+        approvals.empty() ? session_state::running : session_state::awaiting_approval;
     return {std::string(id), state, {}, std::move(approvals)};
 }
 

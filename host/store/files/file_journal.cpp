@@ -16,7 +16,9 @@ public:
     explicit file_journal(const fs::path& file) : stored_journal(file.stem(), file), file_(file) {}
 
     result<journal::contents> examine() const override { return journal::examine_file(file_); }
-    result<std::vector<json::object>> events() const override { return journal::read_events(file_); }
+    result<std::vector<json::object>> events() const override {
+        return journal::read_events(file_);
+    }
     bool has_writer() const override { return journal::is_being_written(file_); }
 
     std::chrono::duration<double> age() const override {
@@ -54,7 +56,8 @@ private:
         // Beside a copy that is kept elsewhere, a folder of its name is somebody else's.
         std::error_code ignored;
         if (const auto state = journal::state_folder();
-            state && fs::equivalent(file_.parent_path(), journal::sessions_folder(*state), ignored) &&
+            state &&
+            fs::equivalent(file_.parent_path(), journal::sessions_folder(*state), ignored) &&
             file_.extension() == ".jsonl" && !id().starts_with('.'))
             all.insert(all.begin(), journal::session_folder(*state, id()));
         return all;

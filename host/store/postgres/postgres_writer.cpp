@@ -26,8 +26,8 @@ constexpr const char* release_session = R"(
     RETURNING pg_notify('belay', id))";
 
 failure taken_over(std::string_view id) {
-    return fail("another server has taken over session {}: this one did not renew its lease in time",
-                id);
+    return fail(
+        "another server has taken over session {}: this one did not renew its lease in time", id);
 }
 
 } // namespace
