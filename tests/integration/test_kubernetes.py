@@ -104,7 +104,7 @@ def test_kubectl_runs_the_plugin_with_its_usual_flags(belay, plane, truths):
     env = belay.env | {"PATH": f"{REPOSITORY}/build/bin:{SYSTEM_PATH}", "KUBECONFIG": str(config)}
 
     def kubectl_belay(*arguments):
-        command = [installed("kubernetes", "kubectl"), "belay", "--model=none", *arguments]
+        command = [str(installed("kubernetes", "kubectl")), "belay", "--model=none", *arguments]
         return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
 
     truth = truths["crash-statefulset"]

@@ -267,7 +267,7 @@ def test_the_fix_clears_the_fault_and_the_rollback_brings_it_back(belay, plane, 
             settle(lambda: validate()["verdict"] == "confirmed", "the verdict")
         answer = validate()
         assert answer["verdict"] == "confirmed", answer
-        return dict(answer.get("root", answer["finding"]))
+        return dict(answer["root" if "root" in answer else "finding"])
 
     create(ns, fault)
     if fault.setup:
