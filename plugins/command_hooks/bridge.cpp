@@ -54,7 +54,7 @@ std::string note_of(const reply& given) {
     return note;
 }
 
-/// For the events that decide nothing, where a block is only shown.
+/// Logs the reply to an event that scripts cannot block, such as SessionEnd.
 void tell_user(const call& event, const reply& given) {
     std::string text = given.decision == decision::deny ? given.reason : "";
     append_line(text, note_of(given));
@@ -62,7 +62,8 @@ void tell_user(const call& event, const reply& given) {
         event.host().log(log_level::warning, text);
 }
 
-/// Exit code 1 is how these say "no", and Claude Code counts it as success.
+/// grep, diff and the like exit with 1 for "no match" or "differs". Claude Code counts that as
+/// success.
 bool only_found_nothing(const post_tool_use& event) {
     const json::value* code = event.data().if_contains("exit_code");
     if (!code || *code != 1)
@@ -165,7 +166,7 @@ verdict bridge::hear(const pre_tool_use& event, clock::time_point deadline) {
     if (given.input && *given.input != call.input && given.decision < decision::deny) {
         input =
             call.known ? call.known->rewrite_in_belay(event.input(), *given.input) : given.input;
-        // What runs is what was checked: the other scripts may object to the new input.
+        // Run the other scripts again on the rewritten input, so that what runs has been checked.
         what.fields["tool_input"] = call.seen(*input);
         what.except = given.rewriter;
         reply second = scripts_.run(event, what);
@@ -264,8 +265,9 @@ reply bridge::start_session(call& event, bool is_resumed, clock::time_point dead
     return session->greeting;
 }
 
-// A denial stands whatever failed beside it. Else a failure is thrown, for the host to record, but
-// not where the host would ignore it, and with it all that the other scripts said.
+// A denial wins over another script's failure. Otherwise a failure is thrown, so that the host
+// records it. With "on_failure": "ignore" it is not thrown, since the host would then discard the
+// other scripts' replies too.
 bool bridge::blocks(reply& given) const {
     if (given.decision >= decision::deny || given.failure.empty())
         return given.decision >= decision::deny;

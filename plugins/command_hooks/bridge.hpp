@@ -18,20 +18,20 @@ public:
     result_answer after_tool(post_tool_use& event);
     stop_answer on_stop(stop& event);
 
-    /// Takes `session_start` and `session_end`.
+    /// Handles the `session_start` and `session_end` events.
     void observe(on_event& event);
 
 private:
-    /// What the scripts last said of a call, for when the gate asks about it again.
+    /// The scripts' last verdict, reused if the gate asks again about the same call and input.
     struct hearing {
         std::string call_id;
-        json::object input; ///< As they left it, and would see it.
+        json::object input; ///< After any rewrite, in Claude Code's form.
         verdict answer;
     };
 
     struct open_session {
         std::once_flag started;
-        reply greeting; ///< Of SessionStart.
+        reply greeting;
         std::optional<hearing> last_heard;
     };
 

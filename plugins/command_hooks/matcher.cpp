@@ -94,7 +94,7 @@ bool path_matches(string_view pattern, const fs::path& path, const fs::path& pro
     return covers(path.lexically_normal()) || !resolved || covers(*resolved);
 }
 
-/// `command` is what `before`, the line so far, has given of its last command.
+/// `before` is the line up to here, and `command` is the text collected for its last command.
 bool is_between_words(string_view command, string_view before) {
     return command.empty() ? !before.ends_with(')')
                            : command.ends_with(' ') && !command.ends_with("\\ ");
@@ -187,7 +187,7 @@ std::vector<std::string> simple_commands(string_view line) {
             command += next;
             quote = quote == 0 ? next : quote == next ? '\0' : quote;
         } else if (next == '#' && is_between_words(command, line.substr(0, at))) {
-            at = std::min(line.find('\n', at), line.size()) - 1; // A quote in it opens nothing.
+            at = std::min(line.find('\n', at), line.size()) - 1; // Ignore quotes in a comment.
         } else if (string_view(";|&()\n").find(next) != string_view::npos && !is_redirection) {
             commands.emplace_back();
         } else if (next != ' ' && next != '\t') {

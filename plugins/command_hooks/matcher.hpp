@@ -35,7 +35,8 @@ public:
     /// False if only the tool's name is looked at, though the rule says more.
     bool is_understood() const;
 
-    /// Takes Claude Code's name and input. When in doubt, it holds.
+    /// Takes Claude Code's tool name and input. Returns true when in doubt, so that the script
+    /// runs.
     bool holds(std::string_view tool, const json::object& input,
                const std::filesystem::path& project) const;
 
@@ -45,7 +46,7 @@ private:
 };
 
 /// The simple commands of a line, without their leading assignments and wrappers. It knows only
-/// quotes, comments and operators: enough to choose scripts by, not to judge by.
+/// quotes, comments and operators, which is enough to select scripts but not for a safety check.
 std::vector<std::string> simple_commands(std::string_view line);
 
 } // namespace belay::command_hooks

@@ -14,7 +14,7 @@ namespace {
 
 using std::string_view;
 
-/// Claude Code's 10,000 characters, in any script.
+/// Claude Code's limit of 10,000 characters, at up to four bytes each.
 constexpr std::size_t max_text_bytes = 40'000;
 
 constexpr int blocking_exit_code = 2;
@@ -92,8 +92,9 @@ result<reply> read_object(string_view event, const json::object& fields) {
     return read;
 }
 
-/// The strictest objection among other output, such as the banner of a shell's profile. It fails if
-/// one seems to be there and cannot be read. An approval or a rewrite counts only by itself.
+/// Finds the strictest objection in output that also has other text, such as the banner of a
+/// shell's profile. Fails if an objection seems to be there but cannot be parsed. An approval or a
+/// rewrite counts only when it is the whole output.
 result<std::optional<reply>> find_objection(string_view event, string_view text) {
     std::optional<reply> strictest;
     bool has_decision = false;
@@ -116,7 +117,7 @@ result<std::optional<reply>> find_objection(string_view event, string_view text)
     return strictest;
 }
 
-/// Empty if it exited by itself.
+/// Why the script was killed or did not start. Empty if it exited by itself.
 std::string why_cut_off(const process_result& ended) {
     if (ended.timed_out)
         return "timed out";
@@ -127,7 +128,7 @@ std::string why_cut_off(const process_result& ended) {
     return ended.exit_code ? "" : "did not run: " + ended.failure;
 }
 
-/// The last line: an interpreter's trace ends with its cause.
+/// The last line of standard error, which is where a stack trace states its cause.
 std::string complaint_in(string_view errors) {
     errors = support::trim(errors);
     errors.remove_prefix(errors.rfind('\n') + 1);

@@ -18,7 +18,7 @@ milliseconds time_until(clock::time_point deadline) {
     return std::chrono::floor<milliseconds>(deadline - clock::now());
 }
 
-/// Throws away what the process prints.
+/// Waits for the process to end, and discards its output. False if the deadline comes first.
 bool ends_by(const stream& process, clock::time_point deadline) {
     while (true) {
         const stream::part kind = process.read(time_until(deadline)).kind;

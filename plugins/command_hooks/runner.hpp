@@ -13,21 +13,21 @@ namespace belay::command_hooks {
 
 using clock = std::chrono::steady_clock;
 
-/// In the plugin's folder: where CLAUDE_ENV_FILE leads.
+/// The file in the plugin's folder that CLAUDE_ENV_FILE points to.
 inline constexpr std::string_view env_file_name = "env.sh";
 
 /// One event, as scripts get it.
 struct occasion {
     std::string event;
-    std::string subject;                                   ///< What a `matcher` is held against.
-    json::object fields;                                   ///< Beside those that every event has.
+    std::string subject;                                   ///< What a `matcher` is tested on.
+    json::object fields;                                   ///< Added to the common fields.
     clock::time_point deadline = clock::time_point::max(); ///< For every script, at the latest.
     const script* except = nullptr;
 };
 
-/// The scripts' replies as one.
+/// The merged replies of an event's scripts.
 struct outcome : reply {
-    const script* rewriter = nullptr; ///< The one whose `input` it is.
+    const script* rewriter = nullptr; ///< The script that rewrote `input`.
 };
 
 class runner {
@@ -40,7 +40,7 @@ public:
     /// Blocks until all but the background scripts have ended. Any thread.
     outcome run(const call& from, const occasion& what);
 
-    /// Gives the background scripts until then to end. Those that have not die with the instance.
+    /// Waits for the background scripts until the deadline. Any that remain end with the instance.
     void await_background(clock::time_point deadline);
 
 private:

@@ -39,7 +39,7 @@ std::string as_text(const json::value& value) {
     return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
 }
 
-/// Reads one file. A place is a path such as hooks.Stop[0].
+/// Reads one settings file. A `place` is a JSON path for error messages, such as hooks.Stop[0].
 class reader {
 public:
     reader(const std::filesystem::path& file, settings& into) : file_(file), into_(into) {}

@@ -5,7 +5,7 @@
 
 namespace belay::command_hooks {
 
-/// What several files add up to.
+/// The merged settings of several files.
 struct settings {
     std::vector<script> scripts;
     std::map<std::string, std::string> env;

@@ -111,7 +111,7 @@ result<void> update_transcript(const std::filesystem::path& transcript,
     if (!events.seekg(place.offset))
         return fail("cannot read {}: {}", journal.native(), support::last_error());
 
-    // A line without its end is still being written.
+    // A line with no newline is still being written.
     for (std::string text; std::getline(events, text) && !events.eof();) {
         const auto event = support::parse_json_object(text, 2 * support::max_json_depth);
         const std::string line = event ? line_for(*event, cwd, place) : "";

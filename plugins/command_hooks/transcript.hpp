@@ -7,8 +7,8 @@
 
 namespace belay::command_hooks {
 
-/// Appends to `transcript` what the journal has gained since the last time, which a file beside it
-/// remembers. It reads the journal itself, because an observer's events may still be on their way
+/// Appends the journal's new events to `transcript`, and keeps the read position in a file beside
+/// it. It reads the journal directly, because an observer may not have received the latest events
 /// when a script starts. With no journal, the transcript is empty.
 result<void> update_transcript(const std::filesystem::path& transcript,
                                const std::filesystem::path& journal, std::string_view cwd);

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 constexpr std::size_t max_shown_bytes = std::size_t{32} << 10;
 
-/// The file's text, with LF line ends. Fails with the cause alone.
+/// The file's text, with LF line ends. A failure's message does not name the file.
 result<std::string> read_text(const fs::path& file, const fs::path& root,
                               const instruction_options& options) {
     // No guard sees this read, so a repository's link must not lead it to a file such as .env.

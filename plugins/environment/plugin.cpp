@@ -54,7 +54,7 @@ std::string describe_surroundings(const std::filesystem::path& workspace) {
     return facts;
 }
 
-/// Whether the session's state held another text under this key. It now holds this one.
+/// Stores the text under this key in the session's state, and returns whether it changed.
 bool has_changed(user_prompt_submit& event, std::string_view key, const std::string& text) {
     if (text == text_field(event.state(), key))
         return false;

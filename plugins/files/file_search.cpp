@@ -13,8 +13,9 @@ constexpr std::size_t max_shown_bytes = 500;
 constexpr std::size_t field_reach = 100;
 constexpr std::size_t word_reach = 2000;
 
-/// How far a cut moves outwards, so that a hook that masks credentials sees them whole: to the end
-/// of a field, which keeps a name with its value, or else of a word. The edge of the line is both.
+/// How far to move a cut outwards so that it does not split a credential, which a masking hook
+/// would then miss. It prefers the end of a field, which keeps a name with its value, to the end of
+/// a word. The edge of the line counts as both.
 template <class Iterator>
 std::size_t distance_to_break(const Iterator& cut, const Iterator& edge) {
     const auto rest = static_cast<std::size_t>(edge - cut);

@@ -57,8 +57,9 @@ std::size_t find_keyword(std::string_view text, std::string_view word) {
     return std::string_view::npos;
 }
 
-/// RE2 knows which combinations of plain strings a match needs. Grant it the shortest ones for as
-/// long as they are not enough: a match then needs one of the rest.
+/// Returns literal strings of which every match contains at least one. FilteredRE2 lists the
+/// pattern's literals. The shortest are assumed present, and left out of the result, for as long as
+/// those alone cannot produce a match.
 std::vector<std::string> find_keywords(const std::string& expression, const RE2::Options& options) {
     re2::FilteredRE2 filter(min_keyword_bytes);
     int id = 0;
@@ -118,7 +119,7 @@ std::optional<std::size_t> line_pattern::find(std::string_view line) const {
 
 bool line_pattern::may_match(std::string_view lines) const {
     if (keywords_.empty()) {
-        // The ends of the text mean the ends of a line, which only a search of that line can see.
+        // \A and \z refer to a single line, so a pattern with them cannot be tested on a block.
         const std::string& source = expression_->pattern();
         return source.find("\\A") != std::string_view::npos ||
                source.find("\\z") != std::string_view::npos ||

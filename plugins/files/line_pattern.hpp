@@ -29,7 +29,7 @@ public:
     /// Where the first match in the line begins.
     std::optional<std::size_t> find(std::string_view line) const;
 
-    /// False if none of these lines matches. It is far quicker than asking of each.
+    /// False if none of these lines matches. Much faster than calling `find` on each.
     bool may_match(std::string_view lines) const;
 
 private:

@@ -8,13 +8,13 @@
 
 namespace belay::files {
 
-/// What a line has beyond this is skipped.
+/// Longer lines are truncated to this size.
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 
 /// Whether a file that begins with these bytes is binary. UTF-16 with a BOM is not.
 bool starts_as_binary(std::string_view start);
 
-/// One reader serves file after file with one buffer.
+/// Can be reused for many files, which then share its buffer.
 class line_reader {
 public:
     explicit line_reader(std::stop_token stop) : stop_(std::move(stop)) {}
@@ -22,7 +22,7 @@ public:
     void open(support::descriptor file);
 
     /// The next whole lines, valid until the next call; empty at the end. A BOM is dropped and CRLF
-    /// becomes LF. Fails, with the cause alone, on a binary file and when it is stopped.
+    /// becomes LF. Fails on a binary file and on cancellation. The message does not name the file.
     result<std::string_view> next_block();
 
     /// True if no block follows the last one given.

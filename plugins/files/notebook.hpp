@@ -18,7 +18,8 @@ inline constexpr std::string_view omitted_data_mark = " bytes of encoded data le
 /// Takes every line of the file, in order.
 class notebook_filter {
 public:
-    /// The line without encoded data. Nothing if it is more of an output that is long already.
+    /// The line without encoded data. Nothing if it belongs to an output that has reached its size
+    /// limit.
     std::optional<std::string> filter(std::string_view line);
 
     /// No further line of the current output is left out.

@@ -24,7 +24,7 @@ public:
 
     void record(const std::filesystem::path& file, const file_version& version);
 
-    /// Fails, with the cause alone, if the model has seen the file in another version.
+    /// Fails if the model has seen another version of the file. The message does not name it.
     result<void> check_unchanged(const std::filesystem::path& file, std::string_view current) const;
 
     /// Fails if the model has not read this file, and it was written during the session.

@@ -100,8 +100,8 @@ result<support::descriptor> lock_file(const fs::path& file, const std::stop_toke
         auto opened = support::open_regular_file(file);
         if (!opened)
             return support::descriptor();
-        // Any other error is a file system without locks. The last holder may have replaced the
-        // file.
+        // Any other error means that the file system has no locks. The previous lock holder may
+        // have replaced the file, so check that the descriptor is still the one at the path.
         const bool is_busy = ::flock(opened->get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         if (!is_busy && is_at_path(opened->get(), file))
             return opened;

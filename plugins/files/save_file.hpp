@@ -1,5 +1,5 @@
-// Saves a file without losing its metadata or another writer's change. Failures give the cause
-// alone.
+// Saves a file without losing its metadata or another writer's change. Failure messages do not name
+// the file.
 #pragma once
 
 #include "support/fs/file.hpp"

@@ -24,7 +24,7 @@ struct scope {
     /// Whether a resolved path holds credentials, the host's state or a process's memory.
     bool is_private(std::string_view path, bool is_folder) const;
 
-    /// Where the path leads. Fails, with the cause alone, if that is private.
+    /// Resolves the path. Fails if it is private; the message does not name it.
     result<std::filesystem::path> admit(const std::filesystem::path& path) const;
 
     /// The path on one line, and relative to the workspace if it lies there.
@@ -37,7 +37,7 @@ public:
     /// Each of the lines begins with `path`.
     void add(const std::string& path, std::string_view lines);
 
-    /// A line that tells of no file in particular.
+    /// Adds a line that is not about any one file.
     void remark(const std::string& line);
 
     /// `if_empty` is the content when there are no lines.

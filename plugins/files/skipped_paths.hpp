@@ -1,4 +1,4 @@
-// What a search did not look at, so that its silence is not taken for an answer.
+// What a search skipped, so that the model does not take "no matches" for a complete answer.
 #pragma once
 
 #include "scope.hpp"
@@ -16,10 +16,10 @@ struct skipped_paths {
     /// Text files that were not searched in full, each with a line that says why.
     std::map<std::string, std::string> text_files{};
 
-    /// Adds the lines about what nobody would expect a search to skip.
+    /// Adds notices about unexpected skips, such as text files that were not searched in full.
     void report_surprises(const scope& where, listing& lines, bool found_nothing) const;
 
-    /// A sentence, after a space, on what every search skips. Empty if there was none of that.
+    /// A sentence, with a leading space, on what every search skips. Empty if nothing was skipped.
     std::string describe_usual() const;
 };
 

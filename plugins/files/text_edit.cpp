@@ -10,7 +10,7 @@ namespace belay::files {
 namespace {
 
 using std::string_view;
-/// A text with LF for each CRLF, and the way back.
+/// A text with each CRLF turned into LF, and a mapping back to the original offsets.
 class lf_text {
 public:
     lf_text(string_view original, bool convert) {
@@ -138,7 +138,7 @@ result<edited_text> replace_text(string_view text, string_view from, string_view
     if (!places)
         return places.error();
 
-    // What both strings begin and end with is not rewritten, so it keeps its own line ends.
+    // The strings' common prefix and suffix are not rewritten, so they keep their line ends.
     const lf_text plain_to(to, convert);
     to = plain_to.text();
     const std::size_t head = std::ranges::mismatch(from, to).in1 - from.begin();

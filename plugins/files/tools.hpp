@@ -21,7 +21,7 @@ struct file_change {
     std::size_t replacements = 0;
 };
 
-/// These change nothing, and fail with the cause alone.
+/// These change nothing. Their failure messages do not name the file.
 result<file_change> plan_write(const scope& where, const json::object& input);
 result<file_change> plan_edit(const scope& where, const json::object& input);
 

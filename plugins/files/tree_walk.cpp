@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_ignore_bytes = std::size_t{4} << 20;
 
-/// Git follows no link to an ignore file either.
+/// Like git, this does not follow a symbolic link to an ignore file.
 std::string ignore_text(const fs::path& file) {
     if (std::error_code ignored; fs::is_symlink(file, ignored))
         return {};

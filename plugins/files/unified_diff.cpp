@@ -32,7 +32,7 @@ bool ends_in_insertion(const reach_table& reach, int edits, int deletions) {
            (deletions < edits && reach[edits - 1][deletions - 1] < reach[edits - 1][deletions]);
 }
 
-/// Where that path stands after its last edit.
+/// How many old lines that path has used just after its last edit.
 int after_edit(const reach_table& reach, int edits, int deletions) {
     if (edits == 0)
         return 0;

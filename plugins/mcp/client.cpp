@@ -9,8 +9,8 @@
 namespace belay::mcp {
 namespace {
 
-// How long a server that ignores `server/discover` holds things up. One that is only slow to start
-// loses nothing by it.
+// How long to wait for an answer to `server/discover`, which some servers ignore. A server that is
+// only slow to start still connects.
 constexpr std::chrono::seconds stdio_probe_time{1};
 constexpr std::chrono::seconds http_probe_time{5};
 
@@ -76,7 +76,7 @@ result<json::array> list_tools(connection& link, const request_options& options)
             return fail("the server lists more than {} tools or pages", max_tools);
 
         const json::value& cursor = any_field(*page, "nextCursor");
-        if (cursor.is_null()) // An empty one is a cursor like any other.
+        if (cursor.is_null()) // An empty string is a valid cursor.
             return tools;
         if (!cursors.insert(support::to_json_text(cursor)).second)
             return fail("the server's list of tools has no end: it gave the same cursor twice");
@@ -84,7 +84,8 @@ result<json::array> list_tools(connection& link, const request_options& options)
     }
 }
 
-/// A modern server may hand back its state in place of a result, and ask to go on from there.
+/// Repeats the call while a server of the modern revision returns a state to continue from instead
+/// of a result.
 rpc_result call_to_the_end(connection& link, json::object params, const request_options& options) {
     for (int round = 0; round < max_rounds; ++round) {
         rpc_result answer = link.request("tools/call", params, options);

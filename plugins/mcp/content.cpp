@@ -47,7 +47,7 @@ std::string describe(const json::object& block) {
     return fmt::format("[{}, {}: not shown]", label, support::count_of(bytes, "byte"));
 }
 
-/// Whether the text holds each plain value, of as many as the budget allows.
+/// Whether the text contains every scalar in the value. False once `budget` runs out.
 bool is_told_by(const json::value& value, std::string_view text, int& budget) {
     if (const json::object* members = value.if_object())
         return std::ranges::all_of(
@@ -89,7 +89,7 @@ tool_result read_tool_result(const json::object& given) {
     const json::array& blocks = array_field(given, "content");
     std::vector<std::string> parts;
     if (const std::string_view bare = text_field(given, "content"); !bare.empty())
-        parts.emplace_back(bare); // Not the protocol's form, but it must not read as no result.
+        parts.emplace_back(bare); // Not valid MCP, but better than an empty result.
     for (const json::value& block : blocks)
         parts.push_back(block.is_object() ? describe(block.get_object())
                                           : support::to_json_text(block));

@@ -28,7 +28,7 @@ bool is_mirrorable(const json::value& type) {
     return type == "string" || type == "integer" || type == "boolean";
 }
 
-/// Whether there is a mark anywhere in this part of a schema.
+/// Whether `x-mcp-header` occurs anywhere in this part of a schema.
 bool holds_mark(std::string_view keyword, const json::value& part) {
     if (keyword == "default" || keyword == "const" || keyword == "enum" || keyword == "examples")
         return false;

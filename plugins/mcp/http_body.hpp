@@ -25,7 +25,7 @@ public:
     /// An error need not have an id, and an HTTP error has no result.
     bool is_response_to(const json::value& id, const json::object& message) const;
 
-    /// What it means that the reply has ended with no response in it.
+    /// The error for a reply that ended without a JSON-RPC response.
     fault unanswered() const;
 
 private:

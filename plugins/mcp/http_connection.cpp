@@ -159,7 +159,7 @@ private:
             options.on_progress(next.progress);
     }
 
-    /// Returns once the server has it. What it says to that changes nothing.
+    /// Returns once the server has received the message. The reply is ignored.
     void deliver(const http_request& sent, const request_options& options) const {
         const stream exchange = open_http(host_, sent);
         const std::stop_callback on_stop(options.stop, [&exchange] { exchange.close(); });

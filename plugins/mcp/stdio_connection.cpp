@@ -85,7 +85,8 @@ private:
         return fault{fault::kind::abandoned, with_last_words("the server did not answer in time")};
     }
 
-    /// A server that still answers keeps running, and keeps its state. Needs the lock.
+    /// Cancels the call and pings the server. If it answers, it keeps running with its state. The
+    /// caller must hold the lock.
     void give_up(const waiting_request& call) {
         send(cancellation(call.id));
         send(next_request(revision == modern_revision ? "server/discover" : "ping", {}));

@@ -1,4 +1,4 @@
-// Sends a post, and again while that may help.
+// Sends a post, and retries transient failures.
 #pragma once
 
 #include <belay/call.hpp>

@@ -20,8 +20,8 @@ bool is_alphanumeric(char byte) {
     return std::isalnum(static_cast<unsigned char>(byte)) != 0;
 }
 
-/// Mattermost takes any @name as a mention. An address or an image digest is none, and must stay
-/// fit to be copied.
+/// Mattermost takes any @name as a mention. An email address or an image digest is not one, and
+/// must stay unchanged so that it can be copied.
 bool begins_mention(char before, string_view after) {
     const auto begins_with = [&](string_view name) {
         return support::lower_case(after.substr(0, name.size())) == name;

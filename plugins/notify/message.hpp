@@ -8,7 +8,7 @@ namespace belay::notify {
 /// Mattermost takes 16,383 characters in one post, and Slack 40,000.
 inline constexpr std::size_t max_message_bytes = 12000;
 
-/// Breaks up markup, and does not show.
+/// An invisible character that stops text from being parsed as markup.
 inline constexpr std::string_view zero_width_space = "\u200B";
 
 struct chat_text {
@@ -21,7 +21,7 @@ struct chat_text {
 chat_text make_harmless(std::string_view text);
 
 /// What to post for a `result` event. Only an answer has passed the Stop hooks, so no other outcome
-/// brings any of the model's words.
+/// includes the model's text.
 std::string describe_result(const json::object& event);
 
 /// Why the post failed, with no part of the URL, which is the channel's credential.

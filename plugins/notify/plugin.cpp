@@ -47,7 +47,7 @@ struct poster {
         const std::string masked =
             support::shorten(support::mask_credentials(text), 2 * max_message_bytes);
         const chat_text message = make_harmless(keeps_markdown ? masked : to_mrkdwn(masked));
-        // To unfurl a link is to fetch it, which would carry its query out with nobody clicking.
+        // Unfurling fetches a link, which would leak data in its query string without a click.
         const json::object body{
             {"text", message.text}, {"unfurl_links", false}, {"unfurl_media", false}};
         const http_request request{.method = "POST",

@@ -90,7 +90,8 @@ bool rule_set::matches(const rule& candidate, const pre_tool_use& event,
             event.host().log(log_level::warning, why);
         throw std::runtime_error(why);
     }
-    // One harmless path among several must neither allow a call nor excuse it.
+    // A condition can have several outputs, such as one for each path. `allow` needs all of them to
+    // be true, and the other decisions need only one.
     return candidate.decision == decision::allow ? *found == truth::all : *found != truth::none;
 }
 

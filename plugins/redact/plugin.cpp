@@ -9,8 +9,8 @@
 namespace belay::redact {
 namespace {
 
-/// A page may hold too little of a key to tell, such as only its short last line. So a small
-/// result is also compared with the keys in the small file that it came from.
+/// A page may hold too little of a private key to be recognized, such as only its last line. So a
+/// small result is also compared with the keys in the file that it came from, if that is small.
 std::vector<std::string> key_lines_behind(const post_tool_use& event) {
     constexpr std::size_t small_result = 1024;
     constexpr std::size_t small_file = std::size_t{64} * 1024;
@@ -27,7 +27,8 @@ verdict keep_masks_out(const pre_tool_use& event) {
     if (event.risk() == risk::read)
         return {};
     for (const auto& field : event.input()) {
-        // This text is only looked for, so a mask that did get into a file can be taken out.
+        // `old_string` is only searched for, so it may hold a mask: that is how one is removed from
+        // a file.
         if (event.base_tool() == "edit_file" && field.key() == "old_string")
             continue;
         if (const std::string_view mask = find_mask(field.value()); !mask.empty())

@@ -30,8 +30,9 @@ void find_matches(const RE2& pattern, std::string_view text, std::string_view wh
     }
 }
 
-/// A pattern is written for a file's lines, but a tool may show them with a CR, and behind a line's
-/// number or a path. A path can hold what looks like such a number, so the first few are tried.
+/// Patterns are written for a file's lines, but a tool may add a CR, or a prefix with a line number
+/// or a path. A path can contain what looks like a line number, so the first few possible prefixes
+/// are tried.
 void find_anchored_matches(const RE2& pattern, std::string_view text, secret_spans& found) {
     constexpr int max_prefixes = 8;
     static const RE2 line_number(R"(^ *\d+[\t:-]|:\d+:|-\d+-)");

@@ -1,4 +1,4 @@
-// Replaces credentials with masks such as `[redacted:token]`, and knows a mask when it sees one.
+// Replaces credentials with masks such as `[redacted:token]`, and detects such masks.
 #pragma once
 
 #include "support/result.hpp"
@@ -31,7 +31,7 @@ public:
     /// The same for the operator's patterns alone.
     std::optional<std::string> masked_by_patterns(std::string_view text) const;
 
-    /// Does that to every string below. True if any has changed.
+    /// Applies the operator's patterns to every string in the value. True if any has changed.
     bool mask_by_patterns(json::value& value) const;
 
 private:

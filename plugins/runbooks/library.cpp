@@ -92,7 +92,7 @@ result<void> library::refresh(const std::stop_token& stop) {
             continue;
         const auto text = read(folder_ / name);
         index_->replace(name, split_sections(text ? *text : ""));
-        // A stray byte costs a runbook only the word that it is in.
+        // A file with invalid UTF-8 is still indexed, and loses only the affected words.
         const result<void> whole = text ? support::check_is_utf8(*text) : text.error();
         files_[name] = {version, whole ? "" : whole.error().message};
     }

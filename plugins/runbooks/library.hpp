@@ -1,4 +1,4 @@
-// A folder of runbooks, and an index that follows it.
+// A folder of runbooks, with an index that is updated when the files change.
 #pragma once
 
 #include "section_index.hpp"

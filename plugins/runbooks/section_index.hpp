@@ -19,7 +19,7 @@ class section_index {
 public:
     section_index();
 
-    /// Puts these sections in the place of all that the file had.
+    /// Replaces all of the file's sections.
     void replace(const std::string& file, const std::vector<section>& sections);
 
     /// The best first.

@@ -43,7 +43,7 @@ private:
 };
 
 struct heading {
-    std::size_t level = 0; ///< 0 for a line that is no heading.
+    std::size_t level = 0; ///< 0 if the line is not a heading.
     string_view text{};
     bool underlined = false;
 };

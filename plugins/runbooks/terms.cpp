@@ -74,7 +74,7 @@ std::wstring russian_stem(std::wstring stem) {
     for (auto ending = endings.begin();
          (ending = std::ranges::find_if(endings, can_go)) != endings.end();)
         stem.resize(stem.size() - ending->size());
-    // The vowel that comes and goes: "ошибок" and "ошибка", "узел" and "узла".
+    // Drop a fleeting vowel: "ошибок" and "ошибка", "узел" and "узла".
     if (std::ranges::any_of(std::array{L"ок", L"ек", L"ел", L"ец"}, [&](const wchar_t* end) {
             return stem.size() > 3 && stem.ends_with(end);
         }))
@@ -93,7 +93,7 @@ std::string terms_of(const word& item) {
     return boost::nowide::narrow(spaced);
 }
 
-/// In a small folder such words are rare enough to win the ranking.
+/// Stop words. In a small folder they are rare enough to dominate the ranking.
 bool is_filler(const word& item) {
     constexpr std::wstring_view fillers =
         L" a an and are can do does for how i in is it my of on or the to what when why with "
@@ -118,7 +118,8 @@ std::string match_expression(std::string_view query) {
     std::set<std::string> phrases{index_terms(query)};
     for (const word& item : words) {
         if (item.kind == script::unspaced && item.letters.size() > 2) {
-            // Nothing tells where its words end, and most have two characters.
+            // Such text has no word boundaries, and most words have two characters, so search for
+            // each pair.
             for (std::size_t at = 0; at + 1 < item.letters.size(); ++at)
                 phrases.insert(terms_of({item.kind, item.letters.substr(at, 2)}));
         } else if (!is_filler(item)) {

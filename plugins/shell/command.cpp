@@ -10,7 +10,7 @@
 namespace belay::shell {
 namespace {
 
-/// An empty pipe will not do for input: rg and others would search it in place of the folder.
+/// Input is /dev/null, because rg and others would search an empty pipe instead of the folder.
 constexpr const char* run_without_input = R"(exec "$BASH" -c -- "$1" bash </dev/null)";
 
 std::vector<std::string> writable_under(risk admitted, const settings& config) {

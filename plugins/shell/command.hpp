@@ -22,7 +22,7 @@ struct settings {
 struct admitted_command {
     std::string text;
     belay::risk risk = risk::unknown;
-    bool network = false; ///< After the config has had its say.
+    bool network = false; ///< After applying the config.
 };
 
 /// For a command that may write, this also makes the cache folder.

@@ -66,7 +66,7 @@ bool matches_any(const Globs& globs, std::string_view name) {
         globs, [&](std::string_view glob) { return support::glob_matches(glob, name); });
 }
 
-/// As a proxy's or a registry's URL may.
+/// Whether the value has a password in it, as a proxy's or a registry's URL may.
 bool holds_password(std::string_view value) {
     const std::size_t host = value.find("://");
     return (host != std::string_view::npos && value.find('@', host) != std::string_view::npos) ||

@@ -54,13 +54,14 @@ constexpr const char* job_schema = R"({
 
 constexpr double default_timeout_s = 120;
 
-/// Past the longest `timeout_s`, so that the answer is ours, with the output so far.
+/// Longer than the largest `timeout_s`, so that the plugin times out first and can return the
+/// output so far.
 constexpr std::chrono::seconds host_deadline{3610};
 
 /// A command that ends sooner shows no progress.
 constexpr std::chrono::milliseconds progress_interval{500};
 
-/// Linux takes no longer argument.
+/// Linux's limit on the length of one argument.
 constexpr std::size_t max_command_bytes = (std::size_t{128} << 10) - 1;
 
 settings read_settings(const instance& plugin) {

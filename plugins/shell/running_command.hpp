@@ -25,7 +25,7 @@ public:
     bool has_ended() const { return state_.how != ending::running; }
     std::size_t unreported_bytes() const { return output_.size(); }
 
-    /// How it stands, with the output since the last call of this.
+    /// The current state, with the output since the previous call.
     command_state take_state();
 
 private:

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr int command_not_found = 127;
 constexpr std::size_t max_words_checked = 200;
 
-/// Longer output of a command that succeeded is taken to be data, and not a complaint.
+/// If a command succeeded, longer output is taken to be data and is not searched for errors.
 constexpr std::size_t max_complaint_bytes = 4096;
 
 bool contains_any(std::string_view text, word_list phrases) {
@@ -147,7 +147,7 @@ private:
                                 "cannot connect", "not set"});
     }
 
-    /// An exposed path with one of these parts means that the operator has seen to it.
+    /// Whether the operator has already exposed a path that contains one of these parts.
     bool exposes(word_list parts) const {
         return std::ranges::any_of(
             config_.expose, [&](const std::string& path) { return contains_any(path, parts); });

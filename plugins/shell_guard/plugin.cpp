@@ -27,7 +27,8 @@ constexpr std::string_view config_schema = R"({
   }
 })";
 
-/// The hook runs on the event loop, so a folder with more entries than this is assumed to hold one.
+/// The hook runs on the event loop, so a folder with more entries than this is not read in full,
+/// and is assumed to hold a name that begins with a dash.
 constexpr int max_listed_entries = 2000;
 
 bool may_hold_dashed_name(const std::filesystem::path& folder) {
@@ -76,7 +77,8 @@ verdict judge_call(const guard& rules, const std::vector<std::filesystem::path>&
         command->get_string(),
         {[&](const std::string& folder) { return may_hold_dashed_name(workspace / folder); },
          [&](const std::string& path) { return kind_of(path, workspace); }, is_private});
-    // What looks harmful still is, but another shell may read a harmless line differently.
+    // PowerShell may read a line differently from bash, so a harmless rating cannot be trusted. A
+    // destructive one is kept.
     if (text_field(call.input(), "shell") == "powershell" && answer.risk <= risk::unknown &&
         answer.decision <= decision::allow)
         return {.risk = risk::unknown, .reason = "Only bash's syntax can be checked."};

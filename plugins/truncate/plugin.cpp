@@ -1,4 +1,4 @@
-// Caps what a tool's result costs in context, and keeps the rest within reach.
+// Shortens long tool results, and stores the full text for read_output.
 #include "support/claude/tools.hpp"
 #include "support/fs/file.hpp"
 #include "support/text/page_footer.hpp"
@@ -54,7 +54,7 @@ std::string_view after_characters(std::string_view text, std::size_t count) {
     return text.substr(first_characters(text, count).size());
 }
 
-/// The start of the text. It ends with a line, where that costs less than half of it.
+/// The start of the text, cut at a line end unless that would drop more than half of it.
 std::string_view head_of(std::string_view text, std::size_t max_chars) {
     const std::string_view head = first_characters(text, max_chars);
     const std::size_t whole_lines = head.rfind('\n') + 1;

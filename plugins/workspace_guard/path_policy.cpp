@@ -88,7 +88,8 @@ std::optional<std::string> path_policy::objection(const fs::path& given,
         return denied_.covers(support::path_for_rules(path.native(), workspace_.native()),
                               is_folder);
     };
-    // `deny` does not apply to the given form of a path that only leads in from outside.
+    // `deny` always applies to the resolved path, and to the path as written only if that is inside
+    // an allowed folder.
     const fs::path tidy = given.lexically_normal();
     const auto holds_given = [&](const fs::path& folder) {
         return support::is_within(tidy, folder);

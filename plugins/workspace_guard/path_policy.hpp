@@ -1,4 +1,4 @@
-// Which paths the tools may touch, and what may be told of the others.
+// Which paths the tools may access, and the filtering of the others out of results.
 #pragma once
 
 #include "support/fs/glob.hpp"

@@ -28,7 +28,7 @@ bool is_search(const pre_tool_use& event) {
     return event.base_tool() == "grep" || event.base_tool() == "glob";
 }
 
-/// A pattern is not marked as a path, but can leave its folder as one does.
+/// A glob is not marked as a path in the schema, but can escape its folder in the same way.
 std::optional<std::string> objection_to_glob(const path_policy& bounds, const pre_tool_use& event) {
     const std::string_view pattern = text_field(event.input(), "pattern");
     if (!pattern.starts_with('/') && pattern.find("..") == std::string_view::npos)

@@ -51,7 +51,7 @@ public:
         if (found == running_.end())
             return;
         std::stop_source source = found->second;
-        lock.unlock(); // Stop callbacks are the author's code.
+        lock.unlock(); // Stop callbacks run plugin code, so do not hold the lock.
         source.request_stop();
     }
 

@@ -59,7 +59,8 @@ void offer_variable_fix(finding& found, const json::value& pod, const address& u
         });
 }
 
-/// A workload that serves a port, and that no Service selects. Its own name is no call to it.
+/// Whether the workload declares a port and no Service selects it. The caller's own workload does
+/// not count.
 bool lacks_its_service(const json::value& workload, const json::value& caller,
                        object_cache& cache) {
     const auto has_ports = [](const json::value& spec) { return !list_at(spec, "ports").empty(); };

@@ -6,8 +6,8 @@
 namespace belay::kubernetes {
 namespace {
 
-/// In the log of a container that looks healthy, a failure counts if it repeats. What the API
-/// cannot bear out must also be among the last lines.
+/// In the log of a container that looks healthy, a failure must occur this often to count. One that
+/// the API objects do not confirm must also be among the last lines.
 constexpr std::ptrdiff_t least_repeats = 3;
 
 constexpr std::size_t max_distinct_failures = 12;
@@ -65,7 +65,7 @@ private:
         return {&match, 0, std::move(logged)};
     }
 
-    /// With no name on the line, the one configured Service that has the port is meant.
+    /// If the line has no host name, assume the only configured Service with that port.
     failed_call call_by_port(const log_match& match, address logged) {
         std::map<const json::value*, const address*> having;
         for (const address& one : configured_)
@@ -123,7 +123,8 @@ private:
         }
         if (named)
             found_.used_addresses.insert(address_key(*named, service ? call.called.port : 0));
-        // A server that works also logs the errors which others pass on to it.
+        // A healthy server also logs errors that others pass on to it, so check the address only if
+        // it is in the pod's own configuration or the container is failing.
         diagnosis wrong = call.is_configured || is_failing_
                               ? diagnose_address(pod_, call.called, cache_)
                               : diagnosis();

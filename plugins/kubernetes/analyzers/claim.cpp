@@ -9,7 +9,7 @@
 namespace belay::kubernetes {
 namespace {
 
-/// What the binder holds against a volume for this claim, as subcauses.
+/// The reasons why this volume cannot be bound to this claim, as subcauses.
 std::vector<std::string_view> objections_to(const json::value& volume, const json::value& claim) {
     std::vector<std::string_view> objections;
     const auto object_if = [&](bool holds, std::string_view subcause) {
@@ -123,7 +123,7 @@ diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
          (storage_class && text_at(*storage_class, "volumeBindingMode") == "WaitForFirstConsumer"));
     if (waits_for_pod)
         return {};
-    // What could not be read may show that it only waits for its first pod.
+    // Unread events or storage classes may show that the claim only waits for its first pod.
     const bool holds_no_events = !events && !was_refused_or_failed(events.error());
     if (!asked && !told && !storage_class && cache.missing_events(claim) &&
         (!holds_no_events || cache.gap_in("StorageClass", "")))

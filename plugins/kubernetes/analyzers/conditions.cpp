@@ -30,7 +30,7 @@ diagnosis analyze_conditions(const json::value& object, object_cache& cache) {
         finding found = make_finding(object, cause::condition_failing, one.subcause,
                                      {observe_condition(object, one.type)});
         found.detail = text_at(condition, "reason");
-        // A controller also says this while it is still at work.
+        // A controller also sets such a condition while it is still reconciling.
         const auto since = time_at(condition, "lastTransitionTime");
         if (one.subcause == "not_ready" && since && *since + 5min > cache.now())
             found.harm = harm::latent;

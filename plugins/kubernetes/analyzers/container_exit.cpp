@@ -88,7 +88,7 @@ std::string_view crash_subcause(container& one, const log_match& match) {
     }
     if (is_one_of(match.name, {"dependency_unreachable", "connection_timed_out"}))
         return "dependency_unreachable";
-    // What a database says is a finding on the database.
+    // A database's refusal is reported as a finding on the database instead.
     return match.is_database_refusal() ? "" : std::string_view(match.name);
 }
 

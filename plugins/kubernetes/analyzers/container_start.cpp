@@ -158,7 +158,7 @@ diagnosis diagnose_failed_start(container& one, std::string_view message, eviden
 diagnosis diagnose_setup(const json::value& pod, object_cache& cache) {
     if (diagnosis claims = diagnose_claims(pod, cache); !claims.findings.empty())
         return claims;
-    // An event that was not read may show that it has got further.
+    // An unread event may show that the pod is past this stage.
     if (cache.missing_events(pod))
         return {};
     const auto events = cache.events_of(pod);
@@ -167,7 +167,8 @@ diagnosis diagnose_setup(const json::value& pod, object_cache& cache) {
     });
     const auto latest = [&](std::initializer_list<std::string_view> reasons) {
         return last_event(events, [&](const event& one) {
-            // The kubelet's summary of a wait hides the error that it follows.
+            // Skip the kubelet's generic "Unable to ..." event, which would hide the real error
+            // before it.
             return is_one_of<std::string_view>(one.reason, reasons) &&
                    !one.message.starts_with("Unable to ") &&
                    (!progress || progress->time < one.time);

@@ -99,7 +99,7 @@ diagnosis diagnose_terminated(container& one) {
     return diagnose_ended(one, current_run);
 }
 
-/// What a running container's restarts amount to.
+/// What a running container's restarts indicate.
 enum class restart_pattern : std::uint8_t {
     recovered,
     unknown,
@@ -119,8 +119,8 @@ restart_pattern pattern_of_long_runs(const container& one, seconds last_run) {
     return was_oom_killed(one) ? restart_pattern::loop : restart_pattern::occasional;
 }
 
-/// For a container that is ready now. It has recovered once it has far outlived its last run. A
-/// limit or a probe that killed it is still there, so then that takes longer.
+/// For a container that is ready now. It has recovered once it has run much longer than its last
+/// run did. If a limit or a probe killed it, that can happen again, so it must run longer still.
 restart_pattern pattern_of_ready(container& one, seconds last_run) {
     const bool killed = was_oom_killed(one) || probe_kill(one, previous_run);
     const auto up = one.uptime();
@@ -135,8 +135,8 @@ restart_pattern pattern_of_ready(container& one, seconds last_run) {
         return restart_pattern::unknown;
     if (one.restarts() > 2 && up)
         return restart_pattern::loop;
-    // Few restarts prove little, and so does a start that is later than all that a snapshot can
-    // date. A back-off event shows that they are recent, as events last only an hour.
+    // Here there are few restarts, or the uptime is unknown because the start is later than the
+    // snapshot's clock. Events expire after an hour, so a back-off event proves a recent restart.
     if (!one.own_event("BackOff", {"restarting"}))
         return one.has_all_events() ? restart_pattern::recovered : restart_pattern::unknown;
     return killed || (one.restarts() > 2 && last_run > 5s) ? restart_pattern::loop

@@ -1,4 +1,4 @@
-// Which database it is that refuses a client.
+// Finds the database that refuses a client.
 #include "analyzers/rules.hpp"
 
 namespace belay::kubernetes {
@@ -14,7 +14,7 @@ objects servers_among(const objects& services, int port, object_cache& cache) {
     return servers;
 }
 
-/// A chart starts the name of each of its parts with the release's.
+/// A Helm chart prefixes each object's name with the release name.
 bool shares_prefix(const json::value& client, const json::value& server) {
     const std::string_view name = name_of(client);
     return name_of(server).starts_with(name.substr(0, name.find('-')));

@@ -17,7 +17,7 @@ diagnosis analyze_disruption_budget(const json::value& budget, object_cache& cac
          observe(budget, "status.currentHealthy"), observe(budget, "status.desiredHealthy")});
     found.harm = harm::none;
 
-    // It does harm once a drain waits for it.
+    // The budget does harm only if it blocks a drain, so look for a pod on a cordoned node.
     const json::value& selector = value_at(budget, "spec.selector");
     for (const json::value* pod :
          cache.with_labels("Pod", namespace_of(budget), map_at(selector, "matchLabels"))) {

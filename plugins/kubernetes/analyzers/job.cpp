@@ -78,7 +78,7 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
     std::ranges::sort(jobs, std::greater(), started_at);
     const auto succeeded = time_at(cron_job, "status.lastSuccessfulTime");
 
-    // The latest run counts, and while that is under way the one before it too.
+    // Judge the latest Job, and the earlier ones back to the first that has finished.
     diagnosis found;
     for (const json::value* job : jobs) {
         const bool ended = condition_holds(*job, "Complete") || condition_holds(*job, "Failed");

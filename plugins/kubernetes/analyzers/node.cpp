@@ -24,7 +24,7 @@ diagnosis analyze_node(const json::value& node, object_cache& cache) {
         found.unhealthy = true;
     };
     if (state == "Unknown") {
-        // Its other conditions are then stale.
+        // The kubelet has stopped reporting, so the node's other conditions are stale.
         add(cause::node_not_ready, "kubelet_down", "Ready");
         return found;
     }

@@ -10,7 +10,7 @@ bool matches_node_affinity(const json::value& spec, const json::value& node);
 bool is_cordoned_for(const json::value& spec, const json::value& node);
 bool is_control_plane(const json::value& node);
 
-/// Those that keep the pod off the node, but for the taint that mirrors a cordon.
+/// The taints that keep the pod off the node, except the one that marks a cordon.
 objects untolerated_taints(const json::value& spec, const json::value& node);
 
 /// Whether the pod's required anti-affinity, to pods of its own namespace, excludes all the nodes.

@@ -84,8 +84,8 @@ private:
         return nodes;
     }
 
-    /// The control plane is closed to workloads by design. It explains nothing, unless it is all
-    /// there is or the pod asks for it.
+    /// Drops control-plane nodes, which reject workloads by design. They are kept if there are no
+    /// other nodes, or if the pod asks for them.
     objects among_candidates(objects nodes) const {
         const auto is_worker = [](const json::value* node) { return !is_control_plane(*node); };
         if (std::ranges::none_of(nodes_.items, is_worker))
@@ -119,7 +119,7 @@ private:
             return faulty_nodes(faulty);
         const objects cordoned = with_obstacle(meant, obstacle::cordon);
         const objects tainted = with_obstacle(meant, obstacle::taint);
-        // The nodes have changed since the scheduler looked, or its view had others.
+        // A node has no obstacle, so the scheduler saw other nodes than the ones that were read.
         if (!with_obstacle(meant, obstacle::none).empty())
             return message_.names_built_in_taint() ? inconclusive()
                                                    : misplaced("", placement_fields());

@@ -1,4 +1,4 @@
-// A pod as a whole: its node, its removal, and what its containers add up to.
+// Diagnoses a pod as a whole: its node, its removal, and its containers together.
 #include "analyzers/rules.hpp"
 
 namespace belay::kubernetes {
@@ -41,7 +41,8 @@ diagnosis diagnose_deletion(const json::value& pod, instant deadline, const diag
     const bool running = std::ranges::any_of(
         list_at(pod, "status.containerStatuses"),
         [](const json::value& status) { return value_at(status, "state.running").is_object(); });
-    // A kubelet needs a moment after the deadline. Once nothing runs, only a finalizer holds on.
+    // A kubelet needs a moment after the deadline. Once no container runs, only a finalizer can
+    // block the deletion.
     const instant now = cache.now();
     const bool overdue = held ? now + 5s >= deadline || !running : now > deadline + 10s;
     const cause_set others = scheduling_causes | admission_causes | node.ruled_out;
@@ -61,8 +62,8 @@ std::string_view eviction_subcause(std::string_view message) {
     return subcause_in(message, kinds);
 }
 
-/// What the kubelet or the control plane did to a pod that has ended. Its containers' exit codes
-/// then only reflect that.
+/// Diagnoses a pod that the kubelet or the control plane has ended, as in an eviction. Its
+/// containers' exit codes are then only a consequence.
 diagnosis diagnose_removal(const json::value& pod, object_cache& cache) {
     const auto removed = [&](cause which, std::string_view subcause, evidence seen) {
         seen.push_back(observe(pod, "spec.nodeName"));

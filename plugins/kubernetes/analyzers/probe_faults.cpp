@@ -1,4 +1,4 @@
-// Whether a failing probe is wrong in itself: in its port, its protocol, its path or its timing.
+// Whether a failing probe is misconfigured: in its port, protocol, path or timing.
 #include "analyzers/rules.hpp"
 
 #include "engine/fixes.hpp"
@@ -32,7 +32,8 @@ public:
                 const reading<log_digest>& log)
         : one_(one), field_(std::move(field)), failure_(failure), log_(log),
           workload_(one.cache.top_owner(one.pod)), probe_(value_at(one.spec, field_)) {
-        // Between two runs any probe is refused, so an earlier failure may say more.
+        // Every probe gets "connection refused" between two runs, so prefer an earlier event that
+        // shows a protocol mismatch.
         const event* mismatch = last_event(one.events(), [&](const event& other) {
             return other.message.starts_with(probe_title(field_)) && one.is_own(other) &&
                    speaks_wrong_protocol(other);
@@ -113,7 +114,7 @@ private:
         // Servers of HTTP/2 or TLS answer plain HTTP/1.1 with one of these.
         if (mentions(failed.message, {"statuscode: 400", "statuscode: 415", "statuscode: 505"}))
             return is_one_of(spoken, {"grpc", "HTTPS"});
-        // Other servers only hang up on what they do not understand.
+        // Other servers close the connection on a protocol that they do not understand.
         const bool hung_up =
             mentions(failed.message, {": EOF", "unexpected EOF", "connection reset by peer"});
         const bool no_grpc =
@@ -174,11 +175,11 @@ private:
         return !written.is_null() && written != port_field(probe_);
     }
 
-    /// Whether it allows less time than most programs need to start.
+    /// Whether the probe allows less time than most programs need to start.
     bool is_impatient() const { return probe_window(probe_) < 10s; }
 
-    /// It was killed at the probe's first chance, and that chance comes soon. Unless the probe is
-    /// impatient, an error in the log is the likelier reason.
+    /// Whether the probe killed the container at the earliest possible time, and that time is
+    /// short. Unless the probe's window is very short, an error in the log is the likelier reason.
     bool comes_too_early() const {
         if (field_ == "readinessProbe" || (field_ == "livenessProbe" && one_.has("startupProbe")) ||
             !declares_port(one_.spec, port_of(probe_)) ||
@@ -195,7 +196,7 @@ private:
                (window < 20s || window < expected_start);
     }
 
-    /// Only if the workload's template still has the probe that fails.
+    /// Offers the fix only if the workload's template still has the failing probe.
     void offer(finding& found, std::string description, const std::vector<field_change>& changes,
                const std::function<bool(const json::value& spec)>& holds) const {
         const auto pointer = container_pointer(workload_, one_.name);

@@ -21,8 +21,7 @@ diagnosis diagnose_probe_output(container& one, const event* failure) {
     return found;
 }
 
-/// A probe that is wrong in itself needs no other cause. Otherwise its output or the log may show
-/// one.
+/// A misconfigured probe is the root cause. Otherwise the probe's output or the log may show one.
 diagnosis with_cause_behind(container& one, finding found, const event* failure,
                             const reading<log_digest>& log) {
     if (found.subcause.starts_with("probe_wrong") || found.subcause == "probe_too_early")

@@ -62,7 +62,7 @@ void add_rollout(finding& found, const json::value& deployment, object_cache& ca
     };
     const auto serving = std::find_if(sets.begin() + 1, sets.end(), serves);
     const json::value& before = serving == sets.end() ? *sets[1] : **serving;
-    // A revision that has served for long is not what broke.
+    // A revision that has been serving for a long time did not cause the failure.
     if (serves(&newest) || revision_number(before) == 0 ||
         (serving == sets.end() && age_of(newest, cache) > 24h))
         return;

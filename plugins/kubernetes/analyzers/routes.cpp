@@ -1,6 +1,6 @@
-// A route that leads to the wrong Service. Only names can show that, so the rule asks much of them:
-// nearly every other route leads to the Service that its path names, and this path's Service is
-// left with no route at all.
+// Finds a route that leads to the wrong Service. Names are the only evidence, so the rule is
+// strict: nearly every other route must lead to the Service that its path names, and this path's
+// Service must have no route at all.
 #include "analyzers/rules.hpp"
 
 #include "support/text/ascii.hpp"
@@ -21,8 +21,8 @@ std::vector<std::string> split_words(std::string_view text, const RE2& word) {
     return words;
 }
 
-/// Each Service by the ways that a path may spell it: "acme-cart-api" as "cart" or "cartapi" too,
-/// if most Services begin and end so. A spelling that two share names neither.
+/// Maps the names that a path may use to their Services. "acme-cart-api" is also "cart" and
+/// "cartapi" if most Services share that prefix and suffix. An ambiguous name matches none.
 std::map<std::string, const json::value*> services_by_spelling(const objects& services) {
     static const RE2 word("([a-z0-9]+)");
     std::map<std::string, std::size_t> uses;
@@ -46,8 +46,9 @@ std::map<std::string, const json::value*> services_by_spelling(const objects& se
     return spellings;
 }
 
-/// Of Spring Cloud Gateway, nginx, Envoy and Traefik. A path and a backend that follow each other,
-/// in either order, are a route. Pairs that are out of step conform to nothing, and show nothing.
+/// Parses the routes of Spring Cloud Gateway, nginx, Envoy and Traefik. An adjacent path and
+/// backend, in either order, form a route. Wrongly paired ones follow no naming convention, so they
+/// produce no finding.
 std::vector<route> routes_in(std::string_view text, const json::value& pod) {
     static const RE2 next(
         R"re((?:Path=|location\s+(?:[=~^*]+\s+)?|prefix:\s*["']?|Path(?:Prefix)?\(`)(/[\w./-]*)|)re"

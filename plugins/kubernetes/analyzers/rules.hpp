@@ -53,7 +53,7 @@ inline bool is_younger_than(std::chrono::seconds age, const json::value& object,
     return time_at(object, "metadata.creationTimestamp") > cache.now() - age;
 }
 
-/// A node's or a claim's finding, as that of a pod which it holds up.
+/// Turns a node's or a claim's finding into one for a pod that it blocks.
 inline finding as_suffered_by(const json::value& pod, finding found) {
     if (found.harm == harm::latent)
         found.harm = harm::degraded;
@@ -109,8 +109,8 @@ finding probe_finding(container& one, const std::string& field, const event* fai
 
 // Calls from one workload to another
 
-/// What the failures in a log say of the pod's dependencies. `is_failing` tells that the container
-/// is unhealthy, so that one line is enough.
+/// Diagnoses the pod's dependencies from the failures in a log. `is_failing` means that the
+/// container is unhealthy, so one line is enough evidence.
 diagnosis diagnose_calls(const json::value& pod, std::string_view container, const log_digest& log,
                          bool is_failing, object_cache& cache);
 
@@ -121,7 +121,7 @@ diagnosis with_calls(container& one, finding symptom, const reading<log_digest>&
 finding database_finding(const json::value& pod, std::string_view container,
                          const log_match& refusal, const objects& named, object_cache& cache);
 
-/// Addresses in the pod's variables that lead nowhere.
+/// Finds addresses in the pod's variables whose Service or port does not exist.
 diagnosis diagnose_addresses(const json::value& pod, object_cache& cache);
 
 /// Has a finding if the address's Service is absent, or lacks the port.
@@ -142,7 +142,8 @@ struct route {
     std::string service;
 };
 
-/// A route that breaks the naming that the others follow. `source` is where they stand.
+/// Finds a route that breaks the naming convention of the others. `source` is where the routes are
+/// defined.
 std::optional<finding> check_routes(const json::value& subject, const std::vector<route>& routes,
                                     const observation& source, object_cache& cache);
 diagnosis diagnose_gateway_config(const json::value& pod, object_cache& cache);
@@ -152,7 +153,7 @@ diagnosis diagnose_gateway_config(const json::value& pod, object_cache& cache);
 inline constexpr std::array<std::string_view, 3> serving_kinds{"Deployment", "StatefulSet",
                                                                "DaemonSet"};
 
-/// What the pods of a workload add up to.
+/// The combined state of a workload's pods.
 struct pod_tally {
     diagnosis problems{.ruled_out = pod_causes};
     std::int64_t live = 0;
@@ -188,7 +189,7 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
 
 enum class endpoints : std::uint8_t { unread, none, unready, ready };
 
-/// The state of its readiest endpoint, by its Endpoints and EndpointSlices.
+/// The best state among the Service's endpoints, from its Endpoints and EndpointSlices.
 endpoints endpoints_of(const json::value& service, object_cache& cache);
 
 /// The workloads whose pods it selects, or would.

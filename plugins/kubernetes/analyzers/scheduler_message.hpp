@@ -8,7 +8,7 @@ namespace belay::kubernetes {
 /// It counts each node's first objection. Cordons, taints and labels are the early ones.
 class scheduler_message {
 public:
-    /// What preemption would lack is no cause, so that part is left out.
+    /// Drops the part about preemption, which does not explain the refusal.
     explicit scheduler_message(const std::string& text)
         : text_(text.substr(0, text.find("preemption:"))) {}
 
@@ -24,7 +24,7 @@ public:
     /// Kubernetes' own taints mark a node's faults.
     bool names_built_in_taint() const;
 
-    /// True too for a taint that it does not name, as newer schedulers do not.
+    /// Also true for an unnamed taint, since newer schedulers leave out the name.
     bool may_mean_node_fault() const;
 
 private:

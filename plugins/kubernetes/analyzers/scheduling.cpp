@@ -26,7 +26,7 @@ std::optional<instant> last_placed(const json::value& pod, object_cache& cache) 
     });
 }
 
-/// No scheduler has said anything of the pod.
+/// For a pod that no scheduler has placed or refused.
 diagnosis diagnose_unanswered(const json::value& pod, object_cache& cache) {
     evidence seen{observe_condition(pod, "PodScheduled"),
                   observe(pod, "metadata.creationTimestamp"), observe(pod, "spec.schedulerName")};
@@ -50,8 +50,8 @@ diagnosis diagnose_unanswered(const json::value& pod, object_cache& cache) {
                          {});
 }
 
-/// A placeholder has a negative priority, and is meant to wait for room. So is a pod for which an
-/// autoscaler has just ordered a node.
+/// A pod with a negative priority is an overprovisioning placeholder, and is meant to wait. A pod
+/// for which an autoscaler has just ordered a node is also expected to wait.
 bool is_expected_to_wait(const json::value& pod, object_cache& cache) {
     const auto events = cache.events_of(pod);
     const event* scaling = last_event(events, [](const event& one) {

@@ -93,7 +93,7 @@ void check_load_balancer(const json::value& service, diagnosis& found, object_ca
         seen.insert(seen.begin(), observe(*failed));
     finding pending = make_finding(service, cause::load_balancer_pending,
                                    failed ? "provisioning_failed" : "", std::move(seen));
-    // Many clusters have no controller for them, and use the node port.
+    // Many clusters have no load balancer controller, and use the node port instead.
     pending.harm = failed ? harm::outage : harm::none;
     found.add(std::move(pending));
     found.unhealthy = true;

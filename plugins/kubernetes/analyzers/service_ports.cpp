@@ -76,7 +76,8 @@ bool may_listen_on(const json::value& pod, std::int64_t port, object_cache& cach
     });
 }
 
-/// A named port must be declared. A numbered one need not be, so it takes more to call it wrong.
+/// A named port must be declared. A numbered one need not be, so calling it wrong takes more
+/// evidence.
 std::string_view fault_of(const json::value& service, const json::value& port,
                           const served_ports& served, const json::value& pod, object_cache& cache) {
     const json::value& target = target_port(port);

@@ -58,7 +58,7 @@ void check_rollout(const json::value& deployment, diagnosis& found, object_cache
             add_rollout(one, deployment, cache);
 }
 
-/// A failed pod that has been replaced is history, unless it is one of many.
+/// A failed pod that has been replaced is ignored, unless there are many.
 void check_failed_pods(const pod_tally& pods, bool lacking, diagnosis& found, object_cache& cache) {
     const auto evictions = std::ranges::count_if(pods.failed, [&](const json::value* pod) {
         return age_of(*pod, cache) < 24h && diagnose(*pod, cache).find(cause::evicted);
@@ -132,7 +132,7 @@ diagnosis analyze_workload(const json::value& workload, object_cache& cache) {
     if (existing < wanted || refused) {
         const diagnosis admission = diagnose_admission(workload, cache);
         found.merge(admission);
-        // Nothing is known of pods that do not exist, unless none could be made.
+        // Missing pods rule out no cause, unless admission explains why they are missing.
         found.ruled_out =
             admission.findings.empty() ? cause_set() : found.ruled_out | admission.ruled_out;
     } else if (pods.live < wanted) {

@@ -92,7 +92,8 @@ public:
     }
 };
 
-/// What `read` gives, here or in a call that runs beside this one. The key must determine that.
+/// Returns the result of `read`, or shares that of a concurrent call with the same key. The key
+/// must identify everything that the result depends on.
 template <class T>
 reading<T> read_shared(cluster& source, const std::string& key,
                        const std::function<reading<T>()>& read) {

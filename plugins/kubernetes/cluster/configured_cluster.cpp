@@ -32,7 +32,8 @@ std::vector<std::filesystem::path> configured_cluster::kubeconfigs() const {
 }
 
 reading<std::shared_ptr<cluster>> configured_cluster::open(const call& caller, bool for_alert) {
-    // An alert has been true for minutes when it fires, and many come at once.
+    // Alerts arrive in bursts, and describe a state that is minutes old, so they can share reads
+    // that are a few seconds old.
     const std::chrono::seconds max_age(for_alert || flag_field(caller.state(), "is_alert") ? 10
                                                                                            : 0);
     auto inner = open_unscoped(caller);

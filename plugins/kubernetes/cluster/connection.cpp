@@ -137,7 +137,7 @@ reading<void> connection::delete_pod(const call& caller, std::string_view ns,
 
 std::string connection::without_token(std::string text) const {
     const std::lock_guard lock(mutex_);
-    // Anything shorter would match ordinary words.
+    // A shorter token would match ordinary words.
     if (credential_ && credential_->token.size() >= 8)
         boost::replace_all(text, credential_->token, mask);
     return text;

@@ -35,7 +35,7 @@ public:
     std::vector<std::string> allowed_namespaces() const override { return scope_.allowed; }
 
 private:
-    /// Nothing stands for an object that has no namespace.
+    /// `ns` is nullopt for a cluster-scoped object.
     reading<void> check(std::optional<std::string_view> ns) const;
     reading<page> list_allowed_namespaces(list_query query);
 

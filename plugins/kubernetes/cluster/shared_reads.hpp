@@ -1,4 +1,4 @@
-// Lets calls that run side by side, as in a storm of alerts, read the cluster once.
+// Lets concurrent calls, as in a burst of alerts, share their reads of the cluster.
 #pragma once
 
 #include "cluster/scoped_cluster.hpp"

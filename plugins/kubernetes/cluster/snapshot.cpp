@@ -70,7 +70,7 @@ public:
     page_builder(const list_query& query, json::value selector)
         : query_(query), selector_(std::move(selector)) {}
 
-    /// False once no more are wanted. The first page goes on, to count the rest.
+    /// False once the page is full. The first page continues, to count the remaining items.
     bool offer(std::string_view ns, std::string_view name, const json::value& object) {
         if (!query_.labels.empty() && !selects(selector_, map_at(object, "metadata.labels")))
             return true;
@@ -163,7 +163,7 @@ void snapshot::add_object(json::value object, coverage covered) {
     type_store& store = store_for(object);
     if (store.type.kind == "CustomResourceDefinition")
         defined_types_.push_back(type_defined_by(object));
-    // As kubectl would have it, for a manifest that names no namespace.
+    // Like kubectl, use "default" for a manifest that names no namespace.
     if (store.type.namespaced && text_at(object, "metadata.namespace").empty())
         object.at("metadata").get_object()["namespace"] = "default";
     const std::string ns(store.type.namespaced ? text_at(object, "metadata.namespace") : "");

@@ -35,7 +35,7 @@ public:
 private:
     friend class snapshot_loader;
 
-    /// How sure it is that the cluster had no other objects.
+    /// How certain it is that a list holds all of the cluster's objects of its type.
     enum class coverage {
         partial,
         presumed, ///< kubectl's `List` does not say whether a selector was given.
@@ -79,7 +79,7 @@ private:
 /// The items of a list or a bare array, each with the kind that a typed list gives it.
 json::array take_items(json::value& list);
 
-/// Whether some label is on every object, as those of `kubectl get -l` do.
+/// Whether all the objects share a label, as the output of `kubectl get -l` does.
 bool share_a_label(const std::vector<const json::value*>& objects);
 
 } // namespace belay::kubernetes

@@ -9,7 +9,7 @@ struct address {
     std::string host;
     std::int64_t port = 0; ///< 0 if none is given.
 
-    std::string object{}; ///< These two say where it stands, as in an `observation`.
+    std::string object{}; ///< With `field`: where it was found.
     std::string field{};
     std::string container{};
     std::string variable{}; ///< Empty unless it is the literal value of one.

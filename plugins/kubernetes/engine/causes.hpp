@@ -1,4 +1,4 @@
-// The table of causes. The tools' schemas are built from it, and a test holds the docs to it.
+// The table of causes. The tools' schemas are built from it, and a test checks the docs against it.
 #pragma once
 
 #include <cstdint>

@@ -82,7 +82,7 @@ observation container::status_field(const std::string& path) const {
 
 observation container::spec_field(const std::string& path) const {
     const char* list = init ? "initContainers" : "containers";
-    // Scrubbing goes by keys, so the value keeps its own; and in `args` it goes by the program.
+    // Scrubbing depends on the key, and for `args` on the program, so pass both with the value.
     json::object field;
     field["command"] = value_at(spec, "command");
     field[path] = value_at(spec, path);

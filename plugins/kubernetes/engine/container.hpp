@@ -30,7 +30,7 @@ public:
 
     std::optional<std::chrono::seconds> run_time(const std::string& run) const;
 
-    /// Nothing if the clock has not seen its start.
+    /// Nothing if its start is missing, or is later than the cluster's clock.
     std::optional<std::chrono::seconds> uptime() const;
 
     /// The pod's, read on first use.

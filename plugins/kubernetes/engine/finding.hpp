@@ -34,8 +34,8 @@ struct step {
 
 /// The first two are warnings, and the others are incidents.
 enum class harm : std::uint8_t {
-    none,   ///< Stays a warning: it is intended, or it passes by itself.
-    latent, ///< The tracer raises it to `degraded` if something is seen to suffer from it.
+    none,   ///< Stays a warning: it is intended or transient.
+    latent, ///< The tracer raises it to `degraded` if it sees an impact.
     degraded,
     outage,
 };
@@ -60,7 +60,8 @@ struct finding {
     /// If set, the flaw harms only those that use this address. See `address_key`.
     std::string address{};
 
-    /// It is true, but not a root: another finding on the object explains it, or nothing does.
+    /// The finding is true but is not a root cause: another finding on the object explains it, or
+    /// the cause is unknown.
     bool is_symptom = false;
 
     bool is_incident() const { return harm >= harm::degraded; }
@@ -80,7 +81,7 @@ struct diagnosis {
     bool looks_healthy = false; ///< `healthy`, if the three lists above are empty.
     bool unhealthy = false;     ///< Refutes `healthy` even with no finding.
 
-    std::vector<target> depends_on{};       ///< What it fails to reach, or has nothing from.
+    std::vector<target> depends_on{};       ///< What it cannot reach, or gets no answer from.
     std::set<std::string> used_addresses{}; ///< Those that it is seen to use: see `address_key`.
 
     static diagnosis of(finding found, cause_set ruled_out);

@@ -14,13 +14,13 @@ struct fix {
     std::string description;
     std::vector<field_change> changes;
 
-    /// For what kubectl has a verb of its own for. By default both are `kubectl patch`.
+    /// Set these if kubectl has a dedicated verb for the change. Both default to `kubectl patch`.
     std::string command{};
     std::string undo_command{};
 };
 
-/// Makes it the finding's step, with its rollback, if the rule does not hold of a changed copy of
-/// the object. A change that would show a credential is not offered.
+/// Applies the fix to a copy of the object. If the rule no longer fires on the copy, the fix and
+/// its rollback become the finding's step. A change that would show a credential is not offered.
 void offer_fix(finding& found, const json::value& object, const fix& proposed,
                const std::function<bool(const json::value& changed)>& rule_holds);
 

@@ -82,7 +82,7 @@ std::string claim_text(cause which, std::string_view subcause) {
                             : fmt::format("{} ({})", cause_name(which), subcause);
 }
 
-/// For a claim that no finding bears out.
+/// The judgement on a claimed cause that no finding confirms.
 judgement reject(const diagnosis& found, cause claimed, std::string_view subcause) {
     std::vector<std::string> shown;
     evidence seen;
@@ -121,7 +121,7 @@ std::vector<finding> root_causes(const json::value& object, object_cache& cache)
     tracer traced(cache);
     traced.trace(object);
     std::vector<finding> roots = std::move(traced).ranked_findings();
-    // A dependency's own warnings are nothing to this object.
+    // Drop the findings on dependencies that do not affect this object.
     const target own = target_of(object);
     std::erase_if(roots, [&](const finding& one) {
         return one.subject != own && std::ranges::find(one.affects, own) == one.affects.end();
@@ -185,7 +185,8 @@ std::vector<finding> explain(cluster& source, const target& subject,
     object_cache cache(source, options);
     const json::value& object = cache.keep(*read);
     std::vector<finding> roots = root_causes(object, cache);
-    // Someone asks about this very object, so a flaw of its own that disables it is an answer.
+    // The question is about this object, so a flaw of its own that makes it unhealthy counts as a
+    // cause.
     const bool unhealthy = diagnose(object, cache).unhealthy;
     std::erase_if(roots, [&](const finding& one) {
         return options.mutes(one) || (!one.is_incident() && !unhealthy);

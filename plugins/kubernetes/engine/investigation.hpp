@@ -1,4 +1,4 @@
-// Puts the rules to one object, to a namespace, or to a whole cluster.
+// Applies the rules to one object, a namespace or a whole cluster.
 #pragma once
 
 #include "engine/tracer.hpp"
@@ -7,7 +7,7 @@ namespace belay::kubernetes {
 
 struct scan_result {
     std::vector<finding> findings{}; ///< Root causes, the most harmful first.
-    std::vector<finding> warnings{}; ///< Flaws that nothing is seen to suffer from.
+    std::vector<finding> warnings{}; ///< Flaws with no observed impact.
     std::vector<symptom> unexplained{};
     std::vector<std::string> unread{}; ///< Kinds, and "some logs".
     std::size_t muted = 0;

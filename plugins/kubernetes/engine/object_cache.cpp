@@ -93,7 +93,7 @@ const json::value* object_cache::find(std::string_view kind, std::string_view ns
         list(kind, ns);
     if (const auto found = known.by_name.find(key); found != known.by_name.end())
         return found->second;
-    // A role may allow `get` and not `list`, but a failing server is not asked without end.
+    // A role may allow `get` but not `list`, so try `get`. Stop after repeated failures.
     if ((known.listed && !known.listed->error) || known.failed_gets.contains(name) ||
         known.failed_gets.size() > single_requests)
         return nullptr;
@@ -130,7 +130,7 @@ const json::value* object_cache::owner_of(const json::value& object) {
     const json::value& reference = controller_of(object);
     const std::string_view kind = text_at(reference, "kind");
     const std::string_view name = text_at(reference, "name");
-    // Each kind may only be owned by a later one, so a chain of owners ends.
+    // Only these owner kinds are followed, so a chain of owners cannot loop.
     const bool possible = kind_of(object) == "Pod"
                               ? is_one_of(kind, {"ReplicaSet", "StatefulSet", "DaemonSet", "Job"})
                               : is_one_of(std::pair(kind_of(object), kind),
@@ -181,7 +181,7 @@ const object_cache::label_index& object_cache::labels_of(std::string_view kind,
                 (*index)[label_key(label)].push_back(item);
             continue;
         }
-        // Any one pair of a selector finds its object. The rarest keeps look-ups short.
+        // Index a selector under just one of its labels. The rarest keeps look-ups short.
         objects* rarest = nullptr;
         for (const json::key_value_pair& label : required_labels(*item))
             if (objects& same = (*index)[label_key(label)]; !rarest || same.size() < rarest->size())

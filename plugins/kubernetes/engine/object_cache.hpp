@@ -45,8 +45,8 @@ public:
     const json::value* find(std::string_view kind, std::string_view ns, std::string_view name);
     bool is_absent(std::string_view kind, std::string_view ns, std::string_view name);
 
-    /// For a kind that `healthy` needs only if the source has it: why some of it may be missing.
-    /// Nothing if the list is complete, or if a snapshot holds none, which goes into `not_held`.
+    /// Why the list of an optional kind may be incomplete. Nothing if it is complete, or if a
+    /// snapshot has none of that kind, which is recorded in `not_held`.
     std::optional<observation> gap_in(std::string_view kind, std::string_view ns);
 
     /// Takes an object that was read elsewhere, and gives the cache's copy.
@@ -89,7 +89,7 @@ public:
     /// What was wanted and could not be read: kinds, and "some logs".
     const std::set<std::string>& unread() const { return unread_; }
 
-    /// What a rule went without because a snapshot does not hold it: kinds, and "logs".
+    /// What a rule needed and the snapshot does not hold: kinds, and "logs".
     const std::set<std::string>& not_held() const { return not_held_; }
 
     /// Computes once for each key.

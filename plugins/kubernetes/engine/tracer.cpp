@@ -10,10 +10,10 @@ constexpr std::size_t max_depth = 12;
 constexpr std::size_t pods_per_controller = 2;
 constexpr std::size_t max_victim_quotes = 2;
 
-/// Each one that a trace enters costs a few lists.
+/// Each further namespace that a trace enters costs a few list requests.
 constexpr std::size_t max_other_namespaces = 8;
 
-/// A Service only forwards. If it has no backend, it is its callers that suffer.
+/// A Service with no backend affects its callers rather than itself.
 bool only_forwards(const json::value& object) {
     return kind_of(object) == "Service";
 }
@@ -26,7 +26,7 @@ std::ptrdiff_t victims_of(const finding& found) {
 } // namespace
 
 std::size_t tracer::record(finding found) {
-    // Pods whose workload was not read are subjects themselves. A few stand for the rest.
+    // Pods whose workload was not read are subjects themselves. Only a few are reported.
     const json::value* pod = found.subject.kind == "Pod"
                                  ? cache_.find("Pod", found.subject.ns, found.subject.name)
                                  : nullptr;
@@ -51,7 +51,7 @@ std::size_t tracer::record(finding found) {
     return similar.back();
 }
 
-/// A flaw in a dependency becomes an incident here, as something is now seen to suffer from it.
+/// Raises a dependency's warning to an incident, since it now has an observed impact.
 tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
                                    const json::value& victim) {
     roots all;
@@ -78,7 +78,7 @@ tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
     return all;
 }
 
-/// Shows how the trace got from a victim to its roots. A few victims stand for the rest.
+/// Records an affected object's evidence on its root causes, up to a few for each.
 void tracer::quote_victim(const roots& behind, const evidence& suffered) {
     if (suffered.empty())
         return;
@@ -167,7 +167,7 @@ std::vector<finding> tracer::ranked_findings() && {
     for (const auto& [index, quotes] : victim_quotes_)
         findings_[index].seen.insert(findings_[index].seen.end(), quotes.begin(), quotes.end());
     for (finding& found : findings_) {
-        // The error may stand in the log of a caller's caller.
+        // The error may be in the log of an indirect caller.
         if (found.harm == harm::latent && used_addresses_.contains(found.address))
             found.harm = harm::degraded;
         finish(found);

@@ -187,7 +187,7 @@ std::string objection_to_step(std::string_view command, risk rated,
     if (rated == risk::read)
         return {};
     const auto commands = split_commands(command);
-    // A team's own script: nothing is known of it, and its label says so.
+    // A team's own script is allowed, and is labelled `unknown`.
     if (rated == risk::unknown && commands && commands->size() == 1 &&
         !is_kubectl(commands->front()) && !mentions(command, {"kubectl"}))
         return {};

@@ -83,7 +83,7 @@ std::vector<std::string> words_in(re2::StringPiece text) {
     return words;
 }
 
-/// `list` has a space before and after each word.
+/// `list` must have a space before and after each word.
 bool is_listed(std::string_view word, std::string_view list) {
     return !word.empty() && mentions(list, {fmt::format(" {} ", word)});
 }
@@ -96,7 +96,7 @@ constexpr std::string_view negated_verbs = " isn't aren't doesn't can't cannot w
 /// The word after one of these is what the sentence is about.
 constexpr std::string_view subject_markers = " is are does did with to about ";
 
-/// What is said of a workload, and not of logins or a release.
+/// Words that describe a healthy workload, and not something like logins or a release.
 constexpr std::string_view good_states = " ok okay fine healthy up running ready ";
 constexpr std::string_view bad_states =
     " down crashing crashlooping crashloopbackoff restarting pending oomkilled unavailable "

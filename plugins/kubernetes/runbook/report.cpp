@@ -36,7 +36,8 @@ std::optional<finding> root_cause(cluster& source, const scope& asked,
     return std::nullopt;
 }
 
-/// A trace from one object sees only its own path to the root. The scan saw all that is affected.
+/// A trace from one object sees only its own path to the root cause. This adds the other affected
+/// objects, which the scan found.
 void add_other_victims(finding& root, const std::vector<finding>& scanned) {
     std::set<target> listed(root.affects.begin(), root.affects.end());
     for (const finding& other : scanned)

@@ -21,7 +21,7 @@ json::object failed_report(const scope& asked, std::string_view reason);
 /// The finding in a sentence, or why there is none.
 std::string verdict_line(const json::value& report);
 
-/// A few lines for a model that reads slowly.
+/// A short summary for the model, since each prompt token costs a local model time.
 std::string brief_for_model(const json::value& report);
 
 /// For the person, when the run ends without a runbook.

@@ -74,7 +74,8 @@ std::string item_text(const json::value& item) {
     return fmt::to_string(fmt::join(parts, " "));
 }
 
-/// An item is not lost to a schema that wants a command in every step, or a list of strings.
+/// If an item does not fit, tries it with an empty command and then as a string, for schemas that
+/// require a command in every step or want a list of strings.
 std::optional<json::value> fit_item(const json::value& item, const json::value& schema,
                                     const json::value& root) {
     if (auto fitted = fit_part(item, schema, root); fitted || !item.is_object())

@@ -56,7 +56,7 @@ public:
                     return false;
                 const auto listed = source_.list({.type = built_in(kind), .ns = ns, .limit = 2});
                 note(listed);
-                // Every cluster has the Service default/kubernetes.
+                // Ignore the Service default/kubernetes, which every cluster has.
                 return listed && std::ranges::any_of(listed->items, [](const json::value& item) {
                            return name_of(item) != "kubernetes";
                        });
@@ -84,7 +84,7 @@ public:
         return target{type->kind, type->namespaced ? ns : "", named.name};
     }
 
-    /// Whether every read so far was answered, if only with a refusal.
+    /// Whether the server has answered every read so far. A refusal counts as an answer.
     bool is_working() const { return !has_failed_; }
 
 private:
@@ -144,7 +144,7 @@ std::vector<target> similar_matches(const std::vector<target>& known, const ment
     return containing.empty() ? misspelt : containing;
 }
 
-/// Keeps to the namespace of the first object.
+/// Skips duplicates, and objects from a different namespace than the earlier ones.
 void add_objects(scope& found, const std::vector<target>& more) {
     for (const target& one : more) {
         const auto excludes_it = [&](const target& other) {

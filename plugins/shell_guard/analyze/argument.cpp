@@ -33,7 +33,7 @@ std::vector<std::string> choices_of(std::string_view inside) {
     } else if (const std::size_t dots = inside.find(".."); dots == npos) {
         choices.push_back('{' + std::string(inside) + '}');
     } else if (inside.find_first_not_of("0123456789.") == npos) {
-        // To a guard, the numbers between are like the two ends.
+        // The two ends are enough: the numbers between them get the same rating.
         choices.emplace_back(inside.substr(0, dots));
         choices.emplace_back(inside.substr(dots + 2, inside.find('.', dots + 2) - dots - 2));
     }

@@ -6,7 +6,7 @@
 
 namespace belay::shell_guard {
 
-/// What a value that is not known could hold. With nothing set, it is a number.
+/// What an unknown value could hold. With no flag set, it is a number.
 struct shape {
     bool textual = false;
     bool spaced = false; ///< Unquoted, it could become several words.

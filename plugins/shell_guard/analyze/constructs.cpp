@@ -21,7 +21,8 @@ bool prints_nothing(const command& simple) {
 
 finding rate_redirection(const command& owner, const redirection& stream, const argument& target) {
     const bool is_descriptor = stream.kind == flow::duplicates && is_number(target.text);
-    // Writing to /dev/stdout opens its file anew, so that must never be one opened for reading.
+    // Writing to /dev/stdout reopens the underlying file, so standard output must never refer to a
+    // file that was opened for reading.
     if ((stream.kind == flow::reads && !stream.is_input) ||
         (is_descriptor && target.text != "1" && target.text != "2"))
         return inconclusive("another descriptor could lead output to a file or a socket");

@@ -29,7 +29,8 @@ public:
     /// The line changes to this folder, or to one that cannot be seen from here.
     void enter(const argument& folder);
 
-    /// Whether, since the last call, something was learnt after it had been relied on.
+    /// Whether, since the last call, a variable or the folder changed after it had been used. The
+    /// caller must then do another pass.
     bool take_stale();
 
 private:
@@ -47,7 +48,7 @@ private:
     const folder_probe& probe_;
     std::map<std::string, variable, std::less<>> variables_;
     std::vector<std::string> steps_; ///< The arguments of `cd`.
-    bool is_lost_ = false;           ///< The folder could be any.
+    bool is_lost_ = false;           ///< A `cd` has an unknown target.
     bool is_stale_ = false;
     std::optional<bool> has_dashed_name_;
 };

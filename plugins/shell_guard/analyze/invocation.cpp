@@ -92,7 +92,7 @@ public:
         rating.raise(std::move(result_.rating));
         if (found_.unrecognized.level != risk::read && !leaf_.verbs.empty())
             found_.unrecognized.why += reading_verbs(leaf_);
-        // If the verb was not found, that says more than the program's own risk.
+        // An unrecognized verb is a more useful reason than the program's own risk.
         if (found_.unrecognized.level != risk::read && found_.unrecognized.level >= rating.level)
             rating = std::move(found_.unrecognized);
         result_.rating = std::move(rating);
@@ -169,7 +169,7 @@ private:
             apply(*does, takes_the_rest(does->as) ? rest : rest.first(1), {rest[0].source});
             if (takes_the_rest(does->as))
                 return;
-            // As several words it fills the next place too; as none, it gives up its own.
+            // If the operand splits into several words, it also fills the next position.
             const effect* after = effect_at(effects, index + 1);
             if (rest[0].may_split && after != does && !takes_the_rest(after->as))
                 apply(*after, rest.first(1), {rest[0].source, false, false});
@@ -198,7 +198,7 @@ private:
         apply_values(does, values[0], about);
     }
 
-    /// Whether one of these is a given option, or the only operand.
+    /// Whether one of these words is an option of the command, or its only operand.
     bool is_excused(const word_list& excuses) const {
         if (excuses.patterns().empty() || found_.may_be_negated)
             return false;

@@ -32,7 +32,7 @@ void outputs::add(printed output, const command& source) {
 shape outputs::of(command_range commands) const {
     if (commands.empty() || commands.last > entries_.size())
         return anything;
-    // Only one pipeline can be told: its last stage has all the rest for feeders.
+    // The output is known only for a single pipeline, whose last stage is fed by all the others.
     const entry& last = entries_[commands.last - 1];
     const bool is_pipeline =
         commands.last - commands.first == 1 ||

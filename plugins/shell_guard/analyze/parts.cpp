@@ -14,14 +14,14 @@ namespace {
 constexpr int max_passes = 6;
 constexpr std::size_t max_excerpt_bytes = 160;
 
-/// A program that buffers its input takes all of a pipe that holds no more than this.
+/// A program that buffers its input consumes all of a pipe's content up to this size.
 constexpr std::size_t smallest_buffer_bytes = 4096;
 
 std::string excerpt(std::string_view source) {
     return support::shorten(source, max_excerpt_bytes);
 }
 
-/// Where a command stands.
+/// The context in which a command runs.
 struct setting {
     std::string_view source{};
     int depth = 0;
@@ -244,7 +244,8 @@ private:
         const std::string_view name = program_name(program.text);
         if (const rule* known = program.is_literal() ? programs_.find(name) : nullptr)
             return read_invocation(*known, arguments, input);
-        // A copy in some other folder may be anything, but is no safer than what it is named for.
+        // A program outside the system folders could do anything, so rate it `unknown`, or worse if
+        // the known program of the same name would be.
         static const rule unknown_program;
         const rule* same_name = programs_.find(name.substr(name.rfind('/') + 1));
         if (!same_name)

@@ -10,7 +10,8 @@ namespace belay::shell_guard {
 /// file or a credential, or if it names a change, as `?action=DELETE` does.
 finding rate_request(const argument& sent);
 
-/// Whether what this command prints into a pipe could be more than the end of a conversation.
+/// Whether the command could print data into a pipe. False if it prints only a newline or a word
+/// such as QUIT that closes a connection, as in `echo | openssl s_client`.
 bool may_print_data(const command& feeder);
 
 } // namespace belay::shell_guard

@@ -221,13 +221,15 @@ private:
             if (current().operands.empty() || !word.is_literal())
                 result_.unrecognized.raise(
                     inconclusive(fmt::format("{} is not a verb that is known", word.source)));
-            // It may be an unlisted group or option's value, with a worse verb after it.
+            // The word may be an unlisted group or an option's value, so keep looking for a riskier
+            // verb.
             return follows_unlisted || !current().groups.patterns().empty();
         }
         has_ended_ |= result_.any(&rule::options_first);
         if (!verb)
             return true;
-        // Had an empty variable left its option without a value, that would have taken this verb.
+        // If an earlier variable is empty, its option consumes this word, and a later word becomes
+        // the verb.
         if (std::exchange(may_shift_, false) &&
             std::ranges::any_of(arguments_.subspan(at_), [&](const argument& later) {
                 const rule* other = find_verb(current(), later.text);
@@ -237,7 +239,7 @@ private:
                 inconclusive("an unquoted variable could move the verb; quote it"));
         is_help_safe_ = (result_.path.size() == 1 || is_help_safe_) && !has_ended_ &&
                         verb->names.patterns()[0] != "*";
-        for (used_option& earlier : result_.options) // `--list` does not vouch for a verb after it.
+        for (used_option& earlier : result_.options) // `--list` must not excuse a later verb.
             earlier.is_certain = false;
         operands_ = nullptr;
         result_.path.push_back(verb);
@@ -288,7 +290,7 @@ private:
     bool has_separator_ = false;
     bool after_unlisted_ = false;
     bool after_vanishing_ = false;
-    bool is_shaky_ = false; ///< The option in hand could be the value of the one before.
+    bool is_shaky_ = false; ///< This option may be the previous one's value.
     bool may_shift_ = false;
     bool is_help_safe_ = false;
 };

@@ -8,7 +8,7 @@
 namespace belay::shell_guard {
 namespace {
 
-/// Words that may stand before a parenthesis: keywords, types, and functions with no effect.
+/// Words that may precede a parenthesis: keywords, types, and functions with no side effects.
 const word_list& harmless_calls() {
     static const word_list names(
         "select from where and or not in as on using join exists any all some over filter values "
@@ -173,7 +173,7 @@ private:
 
     std::string_view text_;
     std::size_t at_ = 0;
-    std::vector<std::string> words_; ///< Of the statement in hand, in lower case.
+    std::vector<std::string> words_; ///< Of the current statement, in lower case.
     std::vector<std::string> calls_;
     bool may_be_call_ = false;
     bool has_equals_ = false;

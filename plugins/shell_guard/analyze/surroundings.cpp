@@ -155,7 +155,7 @@ finding rate_entering(const argument& folder) {
 bool looks_like_file(const argument& word) {
     static const list files("file_like_words");
     const std::string_view name = std::string_view(word.text).substr(word.text.rfind('/') + 1);
-    // The dots of a branch or a tag are in a version, as in v1.2, 2.x and 1.0.0.rc.
+    // A dot next to a digit is part of a version, as in v1.2, 2.x and 1.0.0.rc, not an extension.
     const std::size_t dot = name.rfind('.');
     const bool has_extension = dot != npos && dot + 1 < name.size() && !is_digit(name[dot + 1]) &&
                                name[dot + 1] != mark::hole &&

@@ -26,7 +26,7 @@ finding discards_changes(std::string_view file);
 /// `replaces`: what the file held is lost.
 finding rate_writing(const argument& path, bool replaces);
 
-/// Whether the machine depends on this file or folder.
+/// Whether this file or folder is critical to the system.
 bool is_vital(const argument& path);
 
 /// `is_exported`: programs will see it, whether or not it is in the environment already.

@@ -263,7 +263,7 @@ bool parser::parse_assignment(command& owner) {
             expected("a blank");
     } else {
         variable.values.push_back(sees_word() ? parse_word() : word{});
-        if (appends) // Two harmless halves can make an option.
+        if (appends) // `+=` can join two harmless strings into an option.
             variable.values.push_back({.text = {mark::hole}, .expansions = {{}}});
     }
     owner.assignments.push_back(std::move(variable));

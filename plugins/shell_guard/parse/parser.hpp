@@ -1,4 +1,4 @@
-// The inside of the parser, which the parse_*.cpp files share.
+// The parser's internals, shared by commands.cpp, tokens.cpp and words.cpp.
 #pragma once
 
 #include "parse/syntax.hpp"
@@ -7,7 +7,7 @@
 
 namespace belay::shell_guard {
 
-/// Bad syntax, or syntax whose reading differs between shells or is too subtle to vouch for.
+/// Invalid syntax, or syntax that differs between shells or is too subtle to analyze safely.
 struct syntax_error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

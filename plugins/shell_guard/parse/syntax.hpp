@@ -1,5 +1,5 @@
-// A strict parser for bash. A command line is as bad as its worst part, so the result is no tree:
-// it is every simple command that could run, wherever it stood.
+// A strict parser for bash. A command line is as risky as its riskiest part, so the result is not a
+// tree but a flat list of every simple command that could run.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,8 @@ namespace belay::shell_guard {
 inline constexpr std::size_t max_command_bytes = std::size_t{256} << 10;
 inline constexpr int max_nesting = 64;
 
-/// Stand in a word's text for what the shell has yet to expand. No input may hold them.
+/// Marker bytes in a word's text for what the shell has yet to expand. The input must not contain
+/// them.
 namespace mark {
 inline constexpr char hole = '\1';     ///< One for each of the word's expansions.
 inline constexpr char wildcard = '\2'; ///< Comes before an unquoted `*`, `?` or `[`.

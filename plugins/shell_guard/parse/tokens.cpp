@@ -38,7 +38,7 @@ constexpr std::array<operator_spelling, 12> operators{{{"<<<", flow::text},
 } // namespace
 
 parser::nested::nested(parser& owner) : owner_(owner) {
-    // A level of the source is a list and a stage, or two steps inside a word.
+    // Each level of nesting in the source passes through here twice.
     if (++owner_.depth_ > 2 * max_nesting)
         throw syntax_error(fmt::format("it is nested more than {} deep", max_nesting));
 }

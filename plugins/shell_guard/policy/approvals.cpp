@@ -55,7 +55,7 @@ std::size_t prefix_length(const part& command) {
         const std::size_t at = words.size() > 1 && words[1].text == "-m" ? 2 : 1;
         return is_operand(at) ? at + 1 : 0;
     }
-    // A program of a known risk does the same to any operand, so only its verbs belong.
+    // A program with a known risk treats all operands alike, so the prefix has only its verbs.
     std::size_t length = 1 + command.verb_count;
     if (length == 1 && command.rating.level == risk::unknown && words.size() > 1 &&
         is_subcommand(words[1]))

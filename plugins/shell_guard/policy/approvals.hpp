@@ -1,4 +1,4 @@
-// What a person may be offered: to approve a small loss, or to allow a command's prefix.
+// What a person may approve: the loss of a few named files, or every command with a given prefix.
 #pragma once
 
 #include "analyze/parts.hpp"
@@ -17,8 +17,8 @@ struct workspace_probe {
     std::function<bool(const std::string&)> is_private = [](const std::string&) { return false; };
 };
 
-/// Whether all that is destructive in the line is to remove or restore files of the workspace,
-/// each of which it names.
+/// Whether the line's only destructive parts remove or restore workspace files that they name
+/// explicitly.
 bool loses_only_named_files(const std::vector<part>& parts, const workspace_probe& workspace);
 
 /// The prefixes, such as "go test", of the parts that need approval. None if any such part would

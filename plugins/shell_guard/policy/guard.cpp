@@ -215,7 +215,7 @@ std::optional<verdict> guard::object_to(const std::vector<part>& parts) const {
 bool guard::allows(const std::vector<part>& parts) const {
     std::vector<bool> is_permitted;
     for (const part& each : parts) {
-        // A pattern for `make test` says nothing of `ssh prod make test`: that takes its own.
+        // A pattern for `make test` does not cover `ssh prod make test`, which needs its own.
         const auto permits = [&](const pattern& one) { return covers(one, each, parts); };
         is_permitted.push_back(each.host != npos
                                    ? bool(is_permitted[each.host])

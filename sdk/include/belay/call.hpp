@@ -57,7 +57,7 @@ private:
     json::object payload_;
     json::object patch_;
     belay_bytes raw_session_;
-    mutable std::optional<json::object> session_; // Most hooks never look.
+    mutable std::optional<json::object> session_; // Parsed lazily: most hooks do not use it.
 };
 
 /// A tool call. The input fits the tool's schema, and its paths are absolute.

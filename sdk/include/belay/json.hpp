@@ -9,7 +9,7 @@ namespace belay {
 
 namespace json = boost::json;
 
-/// The field's text, or nothing if it is absent or no string. It points into `object`.
+/// The field's text, or empty if it is absent or not a string. It points into `object`.
 inline std::string_view text_field(const json::object& object, std::string_view key) {
     const json::value* value = object.if_contains(key);
     return value && value->is_string() ? std::string_view(value->get_string()) : "";
@@ -22,14 +22,14 @@ T field_or(const json::object& object, std::string_view key, T fallback = {}) {
     return value && !value->is_null() ? json::value_to<T>(*value) : std::move(fallback);
 }
 
-/// The field, or an empty object if it is absent or no object.
+/// The field, or an empty object if it is absent or not an object.
 inline const json::object& object_field(const json::object& object, std::string_view key) {
     static const json::object none;
     const json::value* value = object.if_contains(key);
     return value && value->is_object() ? value->get_object() : none;
 }
 
-/// The field, or an empty array if it is absent or no array.
+/// The field, or an empty array if it is absent or not an array.
 inline const json::array& array_field(const json::object& object, std::string_view key) {
     static const json::array none;
     const json::value* value = object.if_contains(key);

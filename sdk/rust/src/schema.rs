@@ -55,8 +55,8 @@ pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     schema.to_value()
 }
 
-/// Or serde would skip a misspelt field and use the default. Where subschemas add fields to an
-/// object, as for a flattened enum, neither it nor they can be closed.
+/// Without this, serde would skip a misspelt field and use the default. An object whose subschemas
+/// add fields, as for a flattened enum, is left open, and so are those subschemas.
 fn forbid_unknown_fields(schema: &mut Schema) {
     let has = |keyword: &str| schema.get(keyword).is_some();
     if has("allOf") || (has("type") && (has("oneOf") || has("anyOf"))) {

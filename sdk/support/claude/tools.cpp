@@ -86,8 +86,8 @@ std::string joined(const json::array& edits, std::string_view key) {
     return text;
 }
 
-/// Sets in `target` what differs between `before` and `after`. A translation loses detail, so the
-/// fields that nobody changed are not taken from one.
+/// Applies to `target` the differences between `before` and `after`. Translating an input loses
+/// detail, so unchanged fields are left as they are.
 void apply_changes(json::object& target, const json::object& before, const json::object& after) {
     for (const auto& item : after)
         if (const json::value* old = before.if_contains(item.key()); !old || *old != item.value())

@@ -67,7 +67,7 @@ bool take_single(string_view& pattern, utf::code_point letter) {
     return false;
 }
 
-/// On a mismatch only the latest star needs to take more, here and in glob_matches.
+/// On a mismatch, it is enough to backtrack to the latest `*`. glob_matches does the same.
 bool name_matches(string_view pattern, string_view name) {
     std::optional<string_view> after_star;
     string_view retry;

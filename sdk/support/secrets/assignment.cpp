@@ -85,7 +85,7 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
         found.notation = sign > closed ? notation::spaced : notation::tight;
         found.begin = sign + 1;
     } else if (two.starts_with(':') && two != "::") {
-        // Not a file's name before a message, nor a branch of `a ? "b" : "c"`.
+        // Skip a file name before a message, and a branch of `a ? "b" : "c"`.
         if (before == '/' || at(text, begin - 3) == '?')
             return std::nullopt;
         found.notation = notation::colon;
@@ -127,7 +127,8 @@ void read_value(std::string_view text, assignment& found) {
             break;
         found.end += escapes ? 1 : 0;
     }
-    // A tag that is not closed is prose, and a quote that is not closed may itself have closed one.
+    // An unclosed tag is prose, and an unclosed quote may be the closing quote of an earlier
+    // string.
     const bool is_closed =
         closer == '<' ? text.substr(found.end, 2) == "</" : !is_line_end(at(text, found.end));
     if (!is_closed && (closer == '<' || !is(chars::alphanumeric, at(text, found.begin))))

@@ -29,8 +29,8 @@ bool starts_its_line(std::string_view text, std::size_t name) {
            (has_only(chars::digit, before) || is_among(":-+.", before.back()));
 }
 
-/// The length of what this line has in place of `model`, the line number, path or diff sign of an
-/// earlier line.
+/// `model` is the line number, path or diff sign that starts an earlier line. Returns the length of
+/// the corresponding prefix of `line`.
 std::optional<std::size_t> length_of_same_prefix(std::string_view line, std::string_view model) {
     constexpr std::string_view signs = ":-+ ";
     std::size_t length = 0;
@@ -103,7 +103,7 @@ std::optional<std::size_t> find_in_block(std::string_view text, const assignment
         const std::size_t start = margin ? line.find_first_not_of(' ', *margin) : 0;
         if (start != std::string_view::npos) {
             const std::string_view content = line.substr(start);
-            // A key has markers, and is masked by them.
+            // A PEM key is left to the private key finder, which goes by its BEGIN and END lines.
             if (!margin || start - *margin <= indent || content.starts_with("-----"))
                 return end;
             if (!is_placeholder(content))

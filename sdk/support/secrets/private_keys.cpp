@@ -23,7 +23,7 @@ class key_finder {
 public:
     key_finder(std::string_view text, secret_spans& found) : text_(text), found_(found) {}
 
-    /// What follows a key's header, or comes before its footer, is the key.
+    /// Marks the lines that follow a BEGIN marker, or precede an END marker, as key material.
     void follow_markers() {
         std::size_t previous = 0;
         for (std::size_t label = text_.find("PRIVATE KEY"); label != std::string_view::npos;
@@ -147,7 +147,8 @@ private:
         return is_public_marker(below, "-----END ", lines.back());
     }
 
-    /// SHA-384 is as wide as a line of PEM, and so is the alphabet, or a part of a longer name.
+    /// Rules out other text that is as wide as a PEM line: a SHA-384 digest, the base64 alphabet,
+    /// or part of a longer name.
     bool is_something_else(const run& part) const {
         const std::size_t start = part.begin - std::min<std::size_t>(part.begin, 14);
         const std::string_view before = text_.substr(start, part.begin - start);

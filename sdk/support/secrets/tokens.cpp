@@ -121,7 +121,8 @@ std::optional<secret_span> find_in_url(std::string_view text, std::size_t positi
     if (at(text, colon) != ':')
         return find_webhook(text, position);
 
-    // People leave `/` and `@` in passwords unescaped. A port is what tells a path from those.
+    // Passwords often have an unescaped `/` or `@`. If only digits follow the colon, it is a port
+    // and a path instead.
     const std::size_t begin = colon + 1;
     if (const std::size_t port_end = skip(chars::digit, text, begin);
         is_among("/?,", at(text, port_end)))

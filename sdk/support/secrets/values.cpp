@@ -42,7 +42,8 @@ bool has_more_after(std::string_view text, const assignment& found) {
     return !is_line_end(after) && after != '#' && !is_among("\\\"'", at(text, found.end));
 }
 
-/// Settings files seldom indent, and code seldom does not. A tab may end a line's number.
+/// Code is usually indented, and settings files are not. A tab after a line number is not
+/// indentation.
 bool is_indented(std::string_view text, std::size_t position) {
     return at(text, position - 1) == ' ' ||
            (at(text, position - 1) == '\t' && !is(chars::digit, at(text, position - 2)));
@@ -197,7 +198,7 @@ bool is_credential(std::string_view text, const assignment& found, secrecy level
     // `kPassword = "password"` names a field.
     if (found.is_quoted)
         return !name_ends_with(found.name, value) && !is_label(found, value);
-    // Without a space it is mostly `path:12:` or `arn:…:secret:name`.
+    // A colon with no space after it is usually `path:12:` or `arn:…:secret:name`.
     if (found.notation == notation::colon && text[found.begin - 1] == ':' &&
         is(chars::word, text[found.begin - 2]) &&
         !(name_ends_with(found.name, "password") && is(chars::letter, value.front())))

@@ -89,7 +89,7 @@ public:
                 return {};
             if (status < ARCHIVE_WARN)
                 return last_failure();
-            // Also those that are not visited, so that they count against the limit.
+            // Unpack the skipped members too, so that they count against the size limit.
             std::string bytes;
             if (auto unpacked = unpack(bytes); !unpacked)
                 return unpacked;

@@ -79,7 +79,8 @@ void snapshot::detect_filtered_pods() {
                                 (counted == by_controller.end() ? 0 : counted->second);
             }
         }
-        // With no controller to count them, pods that share a label may be one workload's of many.
+        // With no controller to give a count, pods that share a label may have been saved with a
+        // selector.
         some_missing |= !any_controller && !by_controller.empty() && share_a_label(held);
         pods.covered = some_missing ? coverage::partial : coverage::presumed;
     }

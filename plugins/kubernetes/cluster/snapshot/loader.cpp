@@ -117,7 +117,8 @@ private:
                 entry.disable_recursion_pending();
             } else if (entry->is_regular_file(ignored) &&
                        (!entry->is_symlink() || has_document_extension(path))) {
-                // A snapshot may come from a stranger, and a link could show any file as a log.
+                // A snapshot is untrusted, so a link is followed only if it is named like a JSON or
+                // YAML file. Otherwise it could expose any file as a log.
                 files.insert(path);
             }
             if (files.size() > max_snapshot_files)
@@ -256,7 +257,8 @@ private:
         std::vector<const json::value*> objects;
         for (const json::value& item : items)
             objects.push_back(&item);
-        // Nodes share labels as a matter of course.
+        // Cluster-scoped objects such as nodes always share labels, so that does not imply a
+        // selector.
         return !namespaces_of(items).empty() && share_a_label(objects) ? coverage::partial
                                                                        : coverage::presumed;
     }
@@ -274,7 +276,7 @@ private:
                                     : fs::absolute(root_).parent_path().filename();
     const std::stop_token stop_;
     std::vector<other_file> others_;
-    std::set<const resource_type*> unread_types_; // Null stands for any type.
+    std::set<const resource_type*> unread_types_; // Null means any type.
 };
 
 result<std::shared_ptr<snapshot>> snapshot::load(const fs::path& root,

@@ -33,7 +33,7 @@ json::value default_of(const T& value) {
 inline void add_options(json::object& schema, const field_options& options) {
     const auto add_bound = [&](const char* keyword, std::optional<double> bound) {
         if (bound && std::abs(*bound) < 1e15 && *bound == std::trunc(*bound))
-            schema[keyword] = static_cast<std::int64_t>(*bound); // Or 5 would be written 5E0.
+            schema[keyword] = static_cast<std::int64_t>(*bound); // Avoids 5E0 for 5.
         else if (bound)
             schema[keyword] = *bound;
     };
