@@ -29,7 +29,7 @@ struct seen_call {
         return known ? known->to_claude(belay_input) : belay_input;
     }
 
-    occasion at(std::string event, clock::time_point deadline) const {
+    script_event at(std::string event, clock::time_point deadline) const {
         return {std::move(event),
                 name,
                 {{"tool_name", name}, {"tool_input", input}, {"tool_use_id", id}},
@@ -76,11 +76,11 @@ bool only_found_nothing(const post_tool_use& event) {
                [&](auto start) { return (commands.back() + ' ').starts_with(start); });
 }
 
-occasion result_occasion(const post_tool_use& event, const seen_call& call,
-                         clock::time_point deadline) {
+script_event result_event(const post_tool_use& event, const seen_call& call,
+                          clock::time_point deadline) {
     const bool is_bash = call.name == "Bash";
     if (!event.is_error() || (is_bash && only_found_nothing(event))) {
-        occasion success = call.at("PostToolUse", deadline);
+        script_event success = call.at("PostToolUse", deadline);
         // Another plugin's tool of the same name has other data.
         const bool is_bundled =
             std::ranges::count(std::array{"files", "shell", "plan"}, event.plugin()) > 0;
@@ -92,7 +92,7 @@ occasion result_occasion(const post_tool_use& event, const seen_call& call,
     if (const json::value* code = event.data().if_contains("exit_code"); code && code->is_int64())
         error = fmt::format("Exit code {}", code->get_int64());
     append_line(error, event.content());
-    occasion failure = call.at("PostToolUseFailure", deadline);
+    script_event failure = call.at("PostToolUseFailure", deadline);
     failure.fields["error"] = error;
     failure.fields["is_interrupt"] = false;
     return failure;
@@ -120,18 +120,18 @@ prompt_answer bridge::on_prompt(user_prompt_submit& event) {
     if (event.dry_run())
         return {};
     const clock::time_point latest = deadline();
-    reply greeting;
+    reply start_reply;
     if (event.source() != "continued")
-        greeting = start_session(event, event.source() == "resumed", latest);
+        start_reply = start_session(event, event.source() == "resumed", latest);
 
     reply given =
         scripts_.run(event, {"UserPromptSubmit", "", {{"prompt", event.prompt()}}, latest});
-    if (greeting.decision == decision::refuse)
-        return {.refuse = reason_of(greeting)};
+    if (start_reply.decision == decision::refuse)
+        return {.refuse = reason_of(start_reply)};
     if (blocks(given))
         return {.refuse = reason_of(given), .note = note_of(given)};
-    append_line(greeting.context, given.context);
-    return {.context = std::move(greeting.context), .note = note_of(given)};
+    append_line(start_reply.context, given.context);
+    return {.context = std::move(start_reply.context), .note = note_of(given)};
 }
 
 verdict bridge::before_tool(pre_tool_use& event) {
@@ -142,24 +142,24 @@ verdict bridge::before_tool(pre_tool_use& event) {
 
     const seen_call call(event);
     const auto session = session_of(event);
-    if (const std::scoped_lock lock(mutex_); event.asked_before() && session->last_heard) {
-        const hearing& last = *session->last_heard;
+    if (const std::scoped_lock lock(mutex_); event.asked_before() && session->last_verdict) {
+        const cached_verdict& last = *session->last_verdict;
         if (last.call_id == call.id && last.input == call.input)
             return last.answer;
     }
 
-    verdict answer = hear(event, latest);
-    hearing heard{call.id, answer.input ? call.seen(*answer.input) : call.input, answer};
-    heard.answer.input.reset();
-    heard.answer.note.clear();
+    verdict answer = run_pre_tool_scripts(event, latest);
+    cached_verdict cached{call.id, answer.input ? call.seen(*answer.input) : call.input, answer};
+    cached.answer.input.reset();
+    cached.answer.note.clear();
     const std::scoped_lock lock(mutex_);
-    session->last_heard = std::move(heard);
+    session->last_verdict = std::move(cached);
     return answer;
 }
 
-verdict bridge::hear(const pre_tool_use& event, clock::time_point deadline) {
+verdict bridge::run_pre_tool_scripts(const pre_tool_use& event, clock::time_point deadline) {
     const seen_call call(event);
-    occasion what = call.at("PreToolUse", deadline);
+    script_event what = call.at("PreToolUse", deadline);
     outcome given = scripts_.run(event, what);
 
     std::optional<json::object> input;
@@ -187,7 +187,7 @@ result_answer bridge::after_tool(post_tool_use& event) {
     if (event.dry_run())
         return {};
     const seen_call call(event);
-    const reply given = scripts_.run(event, result_occasion(event, call, deadline()));
+    const reply given = scripts_.run(event, result_event(event, call, deadline()));
     result_answer answer{.note = note_of(given)};
     if (given.decision == decision::refuse)
         answer.refuse = reason_of(given);
@@ -254,7 +254,7 @@ reply bridge::start_session(call& event, bool is_resumed, clock::time_point dead
     const auto session = session_of(event);
     std::call_once(session->started, [&] {
         const std::string source = is_resumed ? "resume" : "startup";
-        reply& given = session->greeting;
+        reply& given = session->start_reply;
         given = scripts_.run(event, {"SessionStart", source, {{"source", source}}, deadline});
         if (std::error_code absent;
             std::filesystem::remove(event.directory() / env_file_name, absent))
@@ -262,7 +262,7 @@ reply bridge::start_session(call& event, bool is_resumed, clock::time_point dead
                                     "set it in the shell plugin's `env`.");
         tell_user(event, given);
     });
-    return session->greeting;
+    return session->start_reply;
 }
 
 // A denial wins over another script's failure. Otherwise a failure is thrown, so that the host

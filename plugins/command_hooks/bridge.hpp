@@ -23,7 +23,7 @@ public:
 
 private:
     /// The scripts' last verdict, reused if the gate asks again about the same call and input.
-    struct hearing {
+    struct cached_verdict {
         std::string call_id;
         json::object input; ///< After any rewrite, in Claude Code's form.
         verdict answer;
@@ -31,13 +31,13 @@ private:
 
     struct open_session {
         std::once_flag started;
-        reply greeting;
-        std::optional<hearing> last_heard;
+        reply start_reply;
+        std::optional<cached_verdict> last_verdict;
     };
 
     std::shared_ptr<open_session> session_of(const call& event);
     reply start_session(call& event, bool is_resumed, clock::time_point deadline);
-    verdict hear(const pre_tool_use& event, clock::time_point deadline);
+    verdict run_pre_tool_scripts(const pre_tool_use& event, clock::time_point deadline);
     bool blocks(reply& given) const;
     clock::time_point deadline() const;
 

@@ -129,7 +129,7 @@ std::string why_cut_off(const process_result& ended) {
 }
 
 /// The last line of standard error, which is where a stack trace states its cause.
-std::string complaint_in(string_view errors) {
+std::string last_error_line(string_view errors) {
     errors = support::trim(errors);
     errors.remove_prefix(errors.rfind('\n') + 1);
     return errors.empty() ? "" : ": " + support::valid_utf8(support::shorten(errors, 500));
@@ -187,7 +187,7 @@ reply read_reply(string_view event, string_view name, const process_result& ende
         return failed("printed broken JSON: " + read.error().message);
     if (!is_json && ended.exit_code != 0)
         return failed(fmt::format("exited with code {}{}", ended.exit_code.value_or(0),
-                                  complaint_in(ended.errors)));
+                                  last_error_line(ended.errors)));
     if (!is_json && (event == "UserPromptSubmit" || event == "SessionStart"))
         read->context = bounded(text);
     return std::move(*read);

@@ -29,7 +29,7 @@ bool ends_by(const stream& process, clock::time_point deadline) {
     }
 }
 
-std::string standard_input(const call& from, const occasion& what) {
+std::string standard_input(const call& from, const script_event& what) {
     const std::filesystem::path transcript = from.directory() / "transcript.jsonl";
     if (!from.dry_run())
         if (const auto updated =
@@ -58,7 +58,7 @@ std::optional<milliseconds> runner::longest_timeout(std::string_view event) cons
     return longest;
 }
 
-outcome runner::run(const call& from, const occasion& what) {
+outcome runner::run(const call& from, const script_event& what) {
     const std::vector<const script*> chosen = choose(what);
     if (chosen.empty())
         return {};
@@ -102,7 +102,7 @@ void runner::await_background(clock::time_point deadline) {
     background_.splice(background_.end(), watched);
 }
 
-std::vector<const script*> runner::choose(const occasion& what) const {
+std::vector<const script*> runner::choose(const script_event& what) const {
     const json::object& input = object_field(what.fields, "tool_input");
     std::vector<const script*> chosen;
     for (const script& candidate : settings_.scripts) {

@@ -17,7 +17,7 @@ using clock = std::chrono::steady_clock;
 inline constexpr std::string_view env_file_name = "env.sh";
 
 /// One event, as scripts get it.
-struct occasion {
+struct script_event {
     std::string event;
     std::string subject;                                   ///< What a `matcher` is tested on.
     json::object fields;                                   ///< Added to the common fields.
@@ -38,7 +38,7 @@ public:
     std::optional<std::chrono::milliseconds> longest_timeout(std::string_view event) const;
 
     /// Blocks until all but the background scripts have ended. Any thread.
-    outcome run(const call& from, const occasion& what);
+    outcome run(const call& from, const script_event& what);
 
     /// Waits for the background scripts until the deadline. Any that remain end with the instance.
     void await_background(clock::time_point deadline);
@@ -49,7 +49,7 @@ private:
         clock::time_point deadline;
     };
 
-    std::vector<const script*> choose(const occasion& what) const;
+    std::vector<const script*> choose(const script_event& what) const;
     process_options launch_options(const script& chosen, const call& from) const;
     void start_in_background(const script& chosen, const call& from, std::string_view input);
 

@@ -66,7 +66,7 @@ std::string digest_of(const std::string& text) {
     return text.empty() ? "" : fmt::format("{:016x}", std::hash<std::string>()(text));
 }
 
-prompt_answer tell_changes(user_prompt_submit& event, const instruction_options& options) {
+prompt_answer context_changes(user_prompt_submit& event, const instruction_options& options) {
     const instructions project = read_instructions(event.workspace(), options);
     const std::string facts = describe_surroundings(event.workspace());
     prompt_answer answer;
@@ -91,7 +91,7 @@ void setup(instance& plugin) {
         field_or<std::vector<std::string>>(plugin.config(), "instructions"),
         plugin.private_paths()};
     plugin.on_user_prompt_submit(
-        [options](user_prompt_submit& event) { return tell_changes(event, options); },
+        [options](user_prompt_submit& event) { return context_changes(event, options); },
         {.non_blocking = true});
 }
 

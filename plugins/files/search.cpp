@@ -202,7 +202,7 @@ tool_result conclude(const scope& where, listing lines, const search_summary& su
             fmt::format("[Capped at {}: there are more. Narrow the search, or raise `limit`.]",
                         support::count_of(summary.count, "result")));
     else
-        summary.skipped.report_surprises(where, lines, summary.count == 0);
+        summary.skipped.report_unexpected(where, lines, summary.count == 0);
     tool_result answer = std::move(lines).finish(if_empty);
     answer.data["count"] = summary.count;
     answer.data["truncated"] = summary.capped;
@@ -293,7 +293,7 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
     }
     const bool is_phrase = text_field(input, "pattern").find(' ') != std::string_view::npos;
     return conclude(where, std::move(lines), {limit - room, found->matches > limit, found->skipped},
-                    fmt::format("No matches.{}{}{}", found->skipped.describe_usual(),
+                    fmt::format("No matches.{}{}{}", found->skipped.describe_routine(),
                                 is_phrase ? " Try grep with a single word of this pattern." : "",
                                 names.empty() ? "" : " Leave `glob` out to search every file."));
 }

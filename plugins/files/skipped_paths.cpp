@@ -6,11 +6,12 @@
 
 namespace belay::files {
 
-void skipped_paths::report_surprises(const scope& where, listing& lines, bool found_nothing) const {
+void skipped_paths::report_unexpected(const scope& where, listing& lines,
+                                      bool found_nothing) const {
     constexpr std::size_t max_files_named = 10;
     if (found_nothing && (!text_files.empty() || unreadable > 0))
-        lines.remark(
-            fmt::format("[Nothing was found, but the search is incomplete.{}]", describe_usual()));
+        lines.remark(fmt::format("[Nothing was found, but the search is incomplete.{}]",
+                                 describe_routine()));
     std::size_t named = 0;
     for (const auto& [path, why] : text_files) {
         if (named++ == max_files_named) {
@@ -25,7 +26,7 @@ void skipped_paths::report_surprises(const scope& where, listing& lines, bool fo
         lines.remark(fmt::format("[{} could not be read.]", support::count_of(unreadable, "path")));
 }
 
-std::string skipped_paths::describe_usual() const {
+std::string skipped_paths::describe_routine() const {
     std::vector<std::string> parts;
     if (ignored > 0)
         parts.push_back(support::count_of(ignored, "git-ignored path") + " (set `all` for these)");

@@ -17,10 +17,10 @@ struct skipped_paths {
     std::map<std::string, std::string> text_files{};
 
     /// Adds notices about unexpected skips, such as text files that were not searched in full.
-    void report_surprises(const scope& where, listing& lines, bool found_nothing) const;
+    void report_unexpected(const scope& where, listing& lines, bool found_nothing) const;
 
     /// A sentence, with a leading space, on what every search skips. Empty if nothing was skipped.
-    std::string describe_usual() const;
+    std::string describe_routine() const;
 };
 
 } // namespace belay::files

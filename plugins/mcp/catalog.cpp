@@ -36,7 +36,7 @@ std::string with_checksum(const std::string& server, const std::string& tool) {
 }
 
 /// When sanitized names collide, each name that was changed gets a checksum.
-void give_names(std::vector<remote_tool>& tools, const std::string& server) {
+void assign_names(std::vector<remote_tool>& tools, const std::string& server) {
     std::multiset<std::string> wanted;
     for (const remote_tool& tool : tools)
         wanted.insert(plain(tool.own_name));
@@ -138,7 +138,7 @@ result<catalog> make_catalog(const json::array& listed, const catalog_rules& rul
         else
             made.warnings.emplace_back("a tool is left out: it has no name");
     }
-    give_names(tools, rules.server);
+    assign_names(tools, rules.server);
     if (const auto rated = apply_ratings(tools, rules); !rated)
         return rated.error();
 

@@ -86,7 +86,8 @@ result<json::array> list_tools(connection& link, const request_options& options)
 
 /// Repeats the call while a server of the modern revision returns a state to continue from instead
 /// of a result.
-rpc_result call_to_the_end(connection& link, json::object params, const request_options& options) {
+rpc_result call_until_complete(connection& link, json::object params,
+                               const request_options& options) {
     for (int round = 0; round < max_rounds; ++round) {
         rpc_result answer = link.request("tools/call", params, options);
         const std::string_view type = answer ? text_field(*answer, "resultType") : "";
@@ -141,7 +142,7 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
     std::unique_lock lock(mutex_);
     const int abandoned_before = abandoned_in_a_row_; // Calls that overlap count as one.
     lock.unlock();
-    const rpc_result answer = call_to_the_end(
+    const rpc_result answer = call_until_complete(
         **used, {{"name", tool.own_name}, {"arguments", call.input()}},
         {.stop = call.stop_token(),
          .on_progress = [&call](std::string_view text) { call.host().progress(text); },

@@ -48,13 +48,14 @@ std::string describe(const json::object& block) {
 }
 
 /// Whether the text contains every scalar in the value. False once `budget` runs out.
-bool is_told_by(const json::value& value, std::string_view text, int& budget) {
+bool contains_all_scalars(const json::value& value, std::string_view text, int& budget) {
     if (const json::object* members = value.if_object())
-        return std::ranges::all_of(
-            *members, [&](const auto& member) { return is_told_by(member.value(), text, budget); });
+        return std::ranges::all_of(*members, [&](const auto& member) {
+            return contains_all_scalars(member.value(), text, budget);
+        });
     if (const json::array* items = value.if_array())
         return std::ranges::all_of(
-            *items, [&](const auto& item) { return is_told_by(item, text, budget); });
+            *items, [&](const auto& item) { return contains_all_scalars(item, text, budget); });
     const std::string sought = as_text(value);
     const std::boyer_moore_horspool_searcher searcher(sought.begin(), sought.end());
     return --budget >= 0 &&
@@ -70,7 +71,8 @@ bool is_repeated(const json::value& structured, const json::array& blocks,
                    (wrapper && wrapper->size() == 1 && *parsed == wrapper->begin()->value())))
         return true;
     int budget = max_values_compared;
-    return !text.empty() && is_told_by(structured, text + support::to_json_text(blocks), budget);
+    return !text.empty() &&
+           contains_all_scalars(structured, text + support::to_json_text(blocks), budget);
 }
 
 std::string without_binaries(std::string text, const json::array& blocks) {

@@ -29,14 +29,16 @@ bool is_mirrorable(const json::value& type) {
 }
 
 /// Whether `x-mcp-header` occurs anywhere in this part of a schema.
-bool holds_mark(std::string_view keyword, const json::value& part) {
+bool has_header_annotation(std::string_view keyword, const json::value& part) {
     if (keyword == "default" || keyword == "const" || keyword == "enum" || keyword == "examples")
         return false;
     if (const json::array* list = part.if_array())
-        return std::ranges::any_of(*list, [](const auto& item) { return holds_mark({}, item); });
-    if (const json::object* members = part.if_object())
         return std::ranges::any_of(
-            *members, [](const auto& member) { return holds_mark(member.key(), member.value()); });
+            *list, [](const auto& item) { return has_header_annotation({}, item); });
+    if (const json::object* members = part.if_object())
+        return std::ranges::any_of(*members, [](const auto& member) {
+            return has_header_annotation(member.key(), member.value());
+        });
     return keyword == mark;
 }
 
@@ -44,7 +46,7 @@ result<void> collect(const json::object& schema, const std::vector<std::string>&
                      std::vector<header_param>& found) {
     for (const auto& member : schema)
         if (member.key() != mark && member.key() != "properties" &&
-            holds_mark(member.key(), member.value()))
+            has_header_annotation(member.key(), member.value()))
             return fail("{} cannot stand under {}", mark, std::string_view(member.key()));
     if (schema.contains(mark)) {
         if (!is_token(text_field(schema, mark)))

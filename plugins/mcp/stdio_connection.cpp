@@ -16,7 +16,7 @@
 namespace belay::mcp {
 namespace {
 
-constexpr std::chrono::milliseconds time_to_show_life{500};
+constexpr std::chrono::milliseconds ping_timeout{500};
 constexpr std::chrono::milliseconds time_to_exit{1000};
 constexpr std::size_t max_log_line_bytes = std::size_t{64} << 10;
 constexpr std::size_t max_stray_lines = 10'000;
@@ -47,10 +47,10 @@ public:
 
     bool is_healthy(const std::stop_token& stop) override {
         std::unique_lock lock(mutex_);
-        if (doubted_since_ && !ended_) {
-            const auto deadline = *doubted_since_ + time_to_show_life;
+        if (ping_sent_at_ && !ended_) {
+            const auto deadline = *ping_sent_at_ + ping_timeout;
             is_hung_ = is_hung_ || !changed_.wait_until(lock, stop, deadline, [this] {
-                return !doubted_since_ || ended_;
+                return !ping_sent_at_ || ended_;
             });
         }
         return !ended_ && !is_hung_;
@@ -68,7 +68,7 @@ private:
         const std::string line = support::to_json_text(request) + '\n';
         std::unique_lock lock(mutex_);
         if (ended_)
-            return fault{fault::kind::not_run, with_last_words(*ended_)};
+            return fault{fault::kind::not_run, with_last_lines(*ended_)};
         const auto mine = waiting_.insert(waiting_.end(), {request.at("id"), options});
         child_.write(line);
         changed_.wait_until(lock, options.stop, options.deadline,
@@ -79,10 +79,10 @@ private:
         if (done.outcome)
             return std::move(*done.outcome);
         if (ended_)
-            return fault{fault::kind::lost, with_last_words(*ended_)};
+            return fault{fault::kind::lost, with_last_lines(*ended_)};
         if (text_field(request, "method") == "tools/call")
             give_up(done);
-        return fault{fault::kind::abandoned, with_last_words("the server did not answer in time")};
+        return fault{fault::kind::abandoned, with_last_lines("the server did not answer in time")};
     }
 
     /// Cancels the call and pings the server. If it answers, it keeps running with its state. The
@@ -90,7 +90,7 @@ private:
     void give_up(const waiting_request& call) {
         send(cancellation(call.id));
         send(next_request(revision == modern_revision ? "server/discover" : "ping", {}));
-        doubted_since_ = doubted_since_.value_or(clock::now());
+        ping_sent_at_ = ping_sent_at_.value_or(clock::now());
         is_hung_ = is_hung_ || call.saw_stray_line; // That may have been its answer.
     }
 
@@ -98,10 +98,10 @@ private:
         child_.write(support::to_json_text(message) + '\n');
     }
 
-    std::string with_last_words(const std::string& problem) const {
-        if (last_words_.empty())
+    std::string with_last_lines(const std::string& problem) const {
+        if (last_lines_.empty())
             return problem;
-        return fmt::format("{}. It last printed:\n  {}", problem, fmt::join(last_words_, "\n  "));
+        return fmt::format("{}. It last printed:\n  {}", problem, fmt::join(last_lines_, "\n  "));
     }
 
     // The rest runs on the reader's thread, and all but `read_to_end` with the lock.
@@ -160,7 +160,7 @@ private:
     void read_message(json::object message) {
         stray_lines_ = 0;
         if (!message.contains("method")) {
-            doubted_since_.reset();
+            ping_sent_at_.reset();
             if (waiting_request* request = find(any_field(message, "id")))
                 request->outcome = read_response(std::move(message));
             return;
@@ -183,9 +183,9 @@ private:
     void log(const std::string& line) {
         const std::string shown = server_.quoted(line);
         host_.log(log_level::info, shown);
-        last_words_.push_back(support::shorten(shown, kept_line_bytes));
-        if (last_words_.size() > kept_lines)
-            last_words_.pop_front();
+        last_lines_.push_back(support::shorten(shown, kept_line_bytes));
+        if (last_lines_.size() > kept_lines)
+            last_lines_.pop_front();
     }
 
     services host_;
@@ -196,10 +196,10 @@ private:
     std::condition_variable_any changed_;
     std::list<waiting_request> waiting_;
     std::optional<std::string> ended_; ///< Why. Only the reader sets it.
-    std::optional<clock::time_point> doubted_since_;
+    std::optional<clock::time_point> ping_sent_at_;
     bool is_hung_ = false;
     std::size_t stray_lines_ = 0;
-    std::deque<std::string> last_words_;
+    std::deque<std::string> last_lines_;
 
     std::jthread reader_{[this] { read_to_end(); }};
 };

@@ -20,7 +20,7 @@ constexpr int command_not_found = 127;
 constexpr std::size_t max_words_checked = 200;
 
 /// If a command succeeded, longer output is taken to be data and is not searched for errors.
-constexpr std::size_t max_complaint_bytes = 4096;
+constexpr std::size_t max_error_text_bytes = 4096;
 
 bool contains_any(std::string_view text, word_list phrases) {
     return std::ranges::any_of(
@@ -32,9 +32,9 @@ public:
     hint_finder(const command_state& run, bool failed, const settings& config)
         : command_(run.command), config_(config), failed_(failed),
           // A pipeline hides a failure's exit code, but not its message.
-          complaint_(failed || run.output.size() < max_complaint_bytes
-                         ? support::lower_case(run.output)
-                         : "") {}
+          error_text_(failed || run.output.size() < max_error_text_bytes
+                          ? support::lower_case(run.output)
+                          : "") {}
 
     std::string processes() const {
         if (!runs({"ps", "top", "pgrep", "pkill", "pidof", "pstree", "lsof", "fuser"}) ||
@@ -52,7 +52,7 @@ public:
             return "The kubeconfig is hidden. The operator can add \"~/.kube\" (and "
                    "\"~/.minikube\") to `expose` in the shell plugin's config.";
         if (says({"permission denied", "unsupported file type", "can only add regular"}))
-            for (const std::string_view word : words_of(complaint_))
+            for (const std::string_view word : words_of(error_text_))
                 if (const std::string_view name = shortest_credential_path(word); !name.empty())
                     return fmt::format("{} may hold credentials, so it is hidden. The operator can "
                                        "add \"!{}\" to `deny` in workspace_guard's config.",
@@ -107,7 +107,7 @@ public:
                    contains_any(line, {"no such file"}) && !contains_any(line, {workspace});
         };
         if (!says({"no such file"}) ||
-            std::ranges::none_of(support::split_lines(complaint_), is_gone))
+            std::ranges::none_of(support::split_lines(error_text_), is_gone))
             return {};
         return "Each command has its own empty /tmp. Keep a file that a later command needs in "
                "the workspace.";
@@ -140,7 +140,7 @@ private:
     }
 
     bool runs(word_list programs) const { return runs_any(command_.text, programs); }
-    bool says(word_list phrases) const { return contains_any(complaint_, phrases); }
+    bool says(word_list phrases) const { return contains_any(error_text_, phrases); }
 
     bool has_trouble() const {
         return failed_ || says({"refused", "not permitted", "denied", "failed to connect",
@@ -174,7 +174,7 @@ private:
     const admitted_command& command_;
     const settings& config_;
     const bool failed_;
-    const std::string complaint_; // In lower case.
+    const std::string error_text_; // In lower case.
 };
 
 } // namespace

@@ -26,7 +26,7 @@ bool lacks_forwarded_port(const json::value& service, std::int64_t port) {
            text_at(service, "spec.type") != "ExternalName" && !has_service_port(service, port);
 }
 
-bool leads_nowhere(const address& used, std::string_view ns, object_cache& cache) {
+bool is_broken_address(const address& used, std::string_view ns, object_cache& cache) {
     const auto named = service_named(used.host, ns);
     const json::value* service = named ? cache.find("Service", named->ns, named->name) : nullptr;
     return named && (!service || lacks_forwarded_port(*service, used.port));
@@ -48,15 +48,16 @@ void offer_variable_fix(finding& found, const json::value& pod, const address& u
     value.replace(place, used.text().size(), meant.text());
     const std::string field =
         fmt::format("{}/env/{}/value", *pointer, &variable - variables.data());
-    offer_fix(
-        found, workload,
-        {fmt::format("Set {} to use {}.", used.variable, meant.text()),
-         {{field, json::value(value)}}},
-        [&](const json::value& changed) {
-            return std::ranges::any_of(
-                addresses_in(used.variable, plain_text(changed.at_pointer(field))),
-                [&](const address& one) { return leads_nowhere(one, namespace_of(pod), cache); });
-        });
+    offer_fix(found, workload,
+              {fmt::format("Set {} to use {}.", used.variable, meant.text()),
+               {{field, json::value(value)}}},
+              [&](const json::value& changed) {
+                  return std::ranges::any_of(
+                      addresses_in(used.variable, plain_text(changed.at_pointer(field))),
+                      [&](const address& one) {
+                          return is_broken_address(one, namespace_of(pod), cache);
+                      });
+              });
 }
 
 /// Whether the workload declares a port and no Service selects it. The caller's own workload does

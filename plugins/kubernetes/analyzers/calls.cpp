@@ -8,7 +8,7 @@ namespace {
 
 /// In the log of a container that looks healthy, a failure must occur this often to count. One that
 /// the API objects do not confirm must also be among the last lines.
-constexpr std::ptrdiff_t least_repeats = 3;
+constexpr std::ptrdiff_t min_repeats = 3;
 
 constexpr std::size_t max_distinct_failures = 12;
 
@@ -38,7 +38,7 @@ public:
                 ++calls.try_emplace(key, one).first->second.count;
         }
         for (const auto& [key, call] : calls)
-            if (is_failing_ || call.count >= least_repeats)
+            if (is_failing_ || call.count >= min_repeats)
                 explain(call);
         return std::move(found_);
     }

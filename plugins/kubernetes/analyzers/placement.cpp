@@ -137,7 +137,7 @@ private:
         diagnosis all{.ruled_out = {cause::not_scheduled}};
         for (const json::value* node :
              std::span(nodes).first(std::min(nodes.size(), nodes_shown))) {
-            finding found = as_suffered_by(pod_, diagnose(*node, cache_).findings.front());
+            finding found = as_pod_finding(pod_, diagnose(*node, cache_).findings.front());
             found.seen.push_back(objection_);
             all.add(std::move(found));
         }
@@ -151,7 +151,7 @@ private:
     }
 
     diagnosis unmatched_labels() const {
-        if (nodes_.items.empty() || !message_.objects_to_labels())
+        if (nodes_.items.empty() || !message_.mentions_labels())
             return misplaced("", placement_fields());
         if (!fits_no_labels(spec_))
             return misplaced("node_affinity_unmatched", placement_fields());

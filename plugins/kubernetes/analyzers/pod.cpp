@@ -28,7 +28,7 @@ diagnosis diagnose_own_node(const json::value& pod, object_cache& cache) {
     if (!down)
         return {.ruled_out = state.ruled_out & cause_set{cause::node_not_ready}};
     // A node that is down reports nothing, so the containers' states are stale.
-    return diagnosis::of(as_suffered_by(pod, *down),
+    return diagnosis::of(as_pod_finding(pod, *down),
                          scheduling_causes | admission_causes | removal_causes);
 }
 

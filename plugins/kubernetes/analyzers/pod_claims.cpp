@@ -72,7 +72,7 @@ diagnosis diagnose_claims(const json::value& pod, object_cache& cache) {
         if (!claim)
             continue;
         for (const finding& found : diagnose(*claim, cache).findings)
-            all.add(as_suffered_by(pod, found));
+            all.add(as_pod_finding(pod, found));
     }
     return all;
 }

@@ -76,7 +76,7 @@ private:
         const bool slow = reports({"awaiting headers", "did not complete within", "timed out"});
         if (unanswered && has_wrong_port(one_.spec))
             return "probe_wrong_port";
-        if ((unanswered || (slow && is_impatient())) && comes_too_early())
+        if ((unanswered || (slow && has_short_window())) && comes_too_early())
             return "probe_too_early";
         return slow ? "probe_timed_out" : "";
     }
@@ -176,14 +176,14 @@ private:
     }
 
     /// Whether the probe allows less time than most programs need to start.
-    bool is_impatient() const { return probe_window(probe_) < 10s; }
+    bool has_short_window() const { return probe_window(probe_) < 10s; }
 
     /// Whether the probe killed the container at the earliest possible time, and that time is
     /// short. Unless the probe's window is very short, an error in the log is the likelier reason.
     bool comes_too_early() const {
         if (field_ == "readinessProbe" || (field_ == "livenessProbe" && one_.has("startupProbe")) ||
             !declares_port(one_.spec, port_of(probe_)) ||
-            (!is_impatient() && (!log_ || !log_->failures.empty())))
+            (!has_short_window() && (!log_ || !log_->failures.empty())))
             return false;
         const std::chrono::seconds window = probe_window(probe_);
         const std::chrono::seconds slack(

@@ -54,7 +54,7 @@ inline bool is_younger_than(std::chrono::seconds age, const json::value& object,
 }
 
 /// Turns a node's or a claim's finding into one for a pod that it blocks.
-inline finding as_suffered_by(const json::value& pod, finding found) {
+inline finding as_pod_finding(const json::value& pod, finding found) {
     if (found.harm == harm::latent)
         found.harm = harm::degraded;
     found.affects = {target_of(pod)};

@@ -49,7 +49,7 @@ bool scheduler_message::has_only_early_objections() const {
     return any;
 }
 
-bool scheduler_message::objects_to_labels() const {
+bool scheduler_message::mentions_labels() const {
     return mentions(text_, {"affinity", "selector", "NodeAffinity"});
 }
 

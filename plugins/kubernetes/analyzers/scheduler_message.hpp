@@ -19,7 +19,7 @@ public:
     std::string_view later_filter() const;
 
     bool has_only_early_objections() const;
-    bool objects_to_labels() const;
+    bool mentions_labels() const;
 
     /// Kubernetes' own taints mark a node's faults.
     bool names_built_in_taint() const;

@@ -18,7 +18,7 @@ bool only_forwards(const json::value& object) {
     return kind_of(object) == "Service";
 }
 
-std::ptrdiff_t victims_of(const finding& found) {
+std::ptrdiff_t count_affected(const finding& found) {
     return std::ranges::count_if(
         found.affects, [](const target& one) { return !is_one_of(one.kind, {"Pod", "Service"}); });
 }
@@ -177,8 +177,8 @@ std::vector<finding> tracer::ranked_findings() && {
                                  cause::autoscaler_failing, cause::disruption_blocked,
                                  cause::condition_failing};
     const auto rank = [&](const finding& found) {
-        return std::tuple(!found.is_incident(), indirect.contains(found.cause), -victims_of(found),
-                          found.harm != harm::outage, found.cause);
+        return std::tuple(!found.is_incident(), indirect.contains(found.cause),
+                          -count_affected(found), found.harm != harm::outage, found.cause);
     };
     std::vector<std::pair<decltype(rank(findings_.front())), std::size_t>> order;
     order.reserve(findings_.size());

@@ -15,7 +15,7 @@ constexpr std::size_t max_side_items = 8;
 /// How much of each finding a page shows. The fullest level at which all fit is used.
 enum class detail_level : std::uint8_t { whole, without_steps, brief };
 
-evidence first_briefly(const evidence& seen) {
+evidence brief_evidence(const evidence& seen) {
     evidence first(seen.begin(), seen.begin() + (seen.empty() ? 0 : 1));
     for (observation& one : first)
         one.value = support::shorten(one.value, max_brief_value_bytes);
@@ -28,7 +28,7 @@ json::object finding_json(const finding& found, detail_level level) {
         for (const char* field : {"steps", "verify", "rollback", "fix_tested"})
             item.erase(field);
     if (level == detail_level::brief) {
-        item["evidence"] = to_json(first_briefly(found.seen));
+        item["evidence"] = to_json(brief_evidence(found.seen));
         item.erase("affects");
         item["affects_count"] = found.affects.size();
     }
@@ -93,7 +93,7 @@ reading<std::string> scan_namespace(cluster& source, const json::value& input,
             evidence seen;
             for (const observation& part :
                  std::span(one.seen).first(std::min<std::size_t>(one.seen.size(), 4)))
-                seen.push_back(first_briefly({part}).front());
+                seen.push_back(brief_evidence({part}).front());
             item["evidence"] = to_json(seen);
             return item;
         });

@@ -15,7 +15,7 @@ tool_result run(const read_tool& tool, configured_cluster& configured, tool_call
 }
 
 /// Writes an omitted namespace into the input, so that other hooks judge the one that will be read.
-verdict settle_namespace(configured_cluster& configured, const pre_tool_use& call) {
+verdict fill_in_namespace(configured_cluster& configured, const pre_tool_use& call) {
     json::object input = call.input();
     // A rule that allows one namespace must not let a read of all of them pass.
     if (field_or(input, "all_namespaces", false))
@@ -65,7 +65,7 @@ void add_tools(instance& plugin, const std::shared_ptr<configured_cluster>& conf
         [configured](tool_call& call) { return delete_pod(*configured, call); });
     plugin.on_pre_tool_use(
         [configured, entry = plugin.name()](pre_tool_use& call) {
-            return is_own_read(call, entry) ? settle_namespace(*configured, call) : verdict();
+            return is_own_read(call, entry) ? fill_in_namespace(*configured, call) : verdict();
         },
         {.timeout = snapshot_load_timeout});
 }

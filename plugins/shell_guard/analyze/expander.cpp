@@ -46,10 +46,10 @@ bool expander::is_numeric(const expansion& part, const outputs& earlier) {
 }
 
 void expander::enter(const argument& folder) {
-    if (is_lost_ || std::ranges::find(steps_, folder.text) != steps_.end())
+    if (is_folder_unknown_ || std::ranges::find(steps_, folder.text) != steps_.end())
         return;
-    is_lost_ = !folder.is_literal() || folder.text.starts_with('~') || folder.text == "-" ||
-               steps_.size() == max_folder_steps;
+    is_folder_unknown_ = !folder.is_literal() || folder.text.starts_with('~') ||
+                         folder.text == "-" || steps_.size() == max_folder_steps;
     steps_.push_back(folder.text);
     is_stale_ |= has_dashed_name_.has_value();
     has_dashed_name_.reset();
@@ -78,7 +78,7 @@ shape expander::shape_of(const expansion& part, const outputs& earlier) {
 
 /// For a glob that begins with a wildcard.
 bool expander::may_match_dash(std::string_view glob) {
-    if (is_lost_ || std::ranges::none_of(glob, is_name_letter))
+    if (is_folder_unknown_ || std::ranges::none_of(glob, is_name_letter))
         return true;
     if (!has_dashed_name_) {
         // Any of the `cd` commands may have been skipped or have failed.

@@ -48,7 +48,7 @@ private:
     const folder_probe& probe_;
     std::map<std::string, variable, std::less<>> variables_;
     std::vector<std::string> steps_; ///< The arguments of `cd`.
-    bool is_lost_ = false;           ///< A `cd` has an unknown target.
+    bool is_folder_unknown_ = false; ///< A `cd` has an unknown target.
     bool is_stale_ = false;
     std::optional<bool> has_dashed_name_;
 };

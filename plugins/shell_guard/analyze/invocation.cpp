@@ -262,7 +262,7 @@ private:
         case meaning::output:
             return result_.rating.raise(value.text == "-" ? finding{} : rate_writing(value, false));
         case meaning::target:
-            if (is_vital(value))
+            if (is_system_critical(value))
                 result_.rating.raise(
                     {risk::destructive, fmt::format("the machine depends on {}", value.source)});
             return;

@@ -37,7 +37,7 @@ struct setting {
 };
 
 /// How xargs passes on its input.
-struct feeding {
+struct xargs_input {
     std::string placeholder{};
     bool appends = true;
 };
@@ -56,10 +56,10 @@ public:
                 break;
             }
             parts_.clear();
-            spent_ = code_bytes_ = 0;
+            argument_count_ = code_bytes_ = 0;
             walk_script(line, {.source = line});
         }
-        if (spent_ > max_arguments)
+        if (argument_count_ > max_arguments)
             add_opaque({.source = line}, fmt::format("it has over {} arguments", max_arguments));
         return std::move(parts_);
     }
@@ -78,11 +78,11 @@ private:
     /// Past the limit it adds nothing, and `run` reports that.
     void expand(const word& source, const outputs& earlier, bool is_split,
                 std::vector<argument>& into) {
-        if (spent_ > max_arguments)
+        if (argument_count_ > max_arguments)
             return;
         const std::size_t before = into.size();
         words_.expand(source, earlier, is_split, into);
-        spent_ += into.size() - before;
+        argument_count_ += into.size() - before;
     }
 
     argument value_of(const word& source, const outputs& earlier) {
@@ -101,7 +101,7 @@ private:
             add(defined.name, rate_function(whole, defined), outer);
         outputs earlier;
         for (const command& simple : whole.commands) {
-            if (spent_ > max_arguments)
+            if (argument_count_ > max_arguments)
                 return;
             const setting where{.source = simple.source,
                                 .depth = outer.depth,
@@ -230,7 +230,7 @@ private:
             where.host = index;
             words_.enter(unknown_argument(anything, {}));
         }
-        feeding fed;
+        xargs_input fed;
         for (embedded& inner : found.inner) {
             const bool is_tail = inner.as == meaning::command || inner.as == meaning::environment;
             where.wrapper = is_tail ? index : npos;
@@ -263,7 +263,7 @@ private:
         return found;
     }
 
-    void walk_embedded(embedded inner, feeding& fed, setting where) {
+    void walk_embedded(embedded inner, xargs_input& fed, setting where) {
         std::vector<argument>& words = inner.arguments;
         switch (inner.as) {
         case meaning::folder:
@@ -342,8 +342,8 @@ private:
     const program_table& programs_;
     expander words_;
     std::vector<part> parts_;
-    std::size_t spent_ = 0;      ///< Arguments so far.
-    std::size_t code_bytes_ = 0; ///< Given to nested shells.
+    std::size_t argument_count_ = 0; ///< Arguments so far.
+    std::size_t code_bytes_ = 0;     ///< Given to nested shells.
 };
 
 } // namespace

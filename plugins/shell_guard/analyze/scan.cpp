@@ -52,7 +52,7 @@ private:
     void read_next() {
         const argument& word = arguments_[at_];
         const bool follows_unlisted = std::exchange(after_unlisted_, false);
-        is_shaky_ = follows_unlisted || std::exchange(after_vanishing_, false);
+        may_be_value_ = follows_unlisted || std::exchange(after_vanishing_, false);
         const bool is_dashed = word.text.size() > 1 && word.text[0] == '-';
         const bool starts_test = is_wrapper() && current().operands[0].as == meaning::test;
         if (has_ended_ || starts_test || !is_dashed)
@@ -75,7 +75,7 @@ private:
         if (style() == option_style::words) // find goes on reading its expression.
             return;
         // If this is an unlisted option's value, real options may follow.
-        has_ended_ = !is_shaky_;
+        has_ended_ = !may_be_value_;
         has_separator_ = true;
     }
 
@@ -135,7 +135,7 @@ private:
             const bool is_last = at + 1 == word.text.size();
             if (!listed) {
                 note_unlisted(name, is_last);
-                is_shaky_ = true;
+                may_be_value_ = true;
             } else if (listed->takes == arity::none) {
                 use(*listed, word, npos, is_last || word.text[at + 1] != '=');
             } else {
@@ -159,7 +159,7 @@ private:
     void use(const option& listed, const argument& word, std::size_t attached, bool is_exact) {
         const role as = expects_verb() && is_harmless(*listed.does) ? role::global : role::option;
         result_.roles[at_ - 1] = as;
-        used_option used{.listed = &listed, .is_certain = is_exact && !is_shaky_};
+        used_option used{.listed = &listed, .is_certain = is_exact && !may_be_value_};
         if (listed.does->as == meaning::find_command) {
             read_find_command(used.values);
         } else if (attached != npos) {
@@ -167,7 +167,7 @@ private:
             result_.may_be_negated |= listed.takes == arity::none;
         } else if (listed.takes == arity::value && at_ < arguments_.size()) {
             const argument& value = used.values.emplace_back(next(as));
-            if (is_shaky_ && (value.may_be_option || value.text.starts_with('-')))
+            if (may_be_value_ && (value.may_be_option || value.text.starts_with('-')))
                 note_dynamic(value);
             check_added_options(value);
             after_vanishing_ = value.may_vanish;
@@ -290,7 +290,7 @@ private:
     bool has_separator_ = false;
     bool after_unlisted_ = false;
     bool after_vanishing_ = false;
-    bool is_shaky_ = false; ///< This option may be the previous one's value.
+    bool may_be_value_ = false; ///< This option may be the previous one's value.
     bool may_shift_ = false;
     bool is_help_safe_ = false;
 };

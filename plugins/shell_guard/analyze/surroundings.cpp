@@ -174,7 +174,7 @@ finding rate_writing(const argument& path, bool replaces) {
     static const list devices("devices");
     if (path.is_literal() && sinks.covers(path.text))
         return {};
-    if (devices.covers(normal_path(path.text)) || (replaces && is_vital(path)))
+    if (devices.covers(normal_path(path.text)) || (replaces && is_system_critical(path)))
         return {risk::destructive, fmt::format("it overwrites {}", path.source)};
     finding result{risk::write,
                    fmt::format("it writes to {}; print to standard output instead", path.source)};
@@ -182,7 +182,7 @@ finding rate_writing(const argument& path, bool replaces) {
     return result;
 }
 
-bool is_vital(const argument& path) {
+bool is_system_critical(const argument& path) {
     static const list vital("vital_paths");
     std::string text =
         path.source == "$HOME" || path.source == "\"$HOME\"" ? "~" : normal_path(path.text);

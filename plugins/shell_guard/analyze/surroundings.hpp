@@ -27,7 +27,7 @@ finding discards_changes(std::string_view file);
 finding rate_writing(const argument& path, bool replaces);
 
 /// Whether this file or folder is critical to the system.
-bool is_vital(const argument& path);
+bool is_system_critical(const argument& path);
 
 /// `is_exported`: programs will see it, whether or not it is in the environment already.
 finding rate_assignment(std::string_view name, const argument& value, bool is_exported);

@@ -174,7 +174,7 @@ verdict guard::judge(std::string_view command_line, const workspace_probe& works
         rate_paths(each, workspace);
     const part* worst = worst_of(parts);
     const auto networked = std::ranges::find_if(parts, &part::needs_network);
-    verdict result = object_to(parts).value_or(verdict{});
+    verdict result = check_patterns(parts).value_or(verdict{});
     result.risk = worst ? worst->rating.level : risk::read;
     result.needs_network = networked != parts.end();
     if ((!worst && !result.needs_network) || result.decision == decision::deny)
@@ -196,7 +196,7 @@ verdict guard::judge(std::string_view command_line, const workspace_probe& works
     return result;
 }
 
-std::optional<verdict> guard::object_to(const std::vector<part>& parts) const {
+std::optional<verdict> guard::check_patterns(const std::vector<part>& parts) const {
     const auto objection = [](decision action, std::string_view list, const pattern_match& caught) {
         return verdict{
             .decision = action,

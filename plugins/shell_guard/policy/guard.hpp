@@ -21,7 +21,7 @@ public:
     bool label(json::value& output, const json::value& schema) const;
 
 private:
-    std::optional<verdict> object_to(const std::vector<part>& parts) const;
+    std::optional<verdict> check_patterns(const std::vector<part>& parts) const;
     bool allows(const std::vector<part>& parts) const;
 
     std::unique_ptr<program_table> programs_;

@@ -9,7 +9,7 @@ namespace belay::support::credentials {
 namespace {
 
 constexpr std::size_t narrowest_line = 60;
-constexpr std::size_t most_decoded = 16 * 1024;
+constexpr std::size_t max_decoded_bytes = 16 * 1024;
 
 /// The widths that PEM, OpenSSH and MIME wrap at.
 bool is_wrap_width(std::size_t width) {
@@ -24,7 +24,7 @@ public:
     key_finder(std::string_view text, secret_spans& found) : text_(text), found_(found) {}
 
     /// Marks the lines that follow a BEGIN marker, or precede an END marker, as key material.
-    void follow_markers() {
+    void find_by_markers() {
         std::size_t previous = 0;
         for (std::size_t label = text_.find("PRIVATE KEY"); label != std::string_view::npos;
              label = text_.find("PRIVATE KEY", label + 1)) {
@@ -47,7 +47,7 @@ public:
     }
 
     /// Without BEGIN or END markers, a key is recognized by its shape and content.
-    void judge_blocks() {
+    void find_by_shape() {
         block lines;
         for (auto next = next_wide_run(text_, 0, narrowest_line); next;
              next = next_wide_run(text_, next->end, narrowest_line)) {
@@ -74,7 +74,7 @@ private:
     }
 
     /// Whether this run continues the key whose adjacent line is at `neighbour`.
-    bool is_more(const run& part, std::size_t neighbour) const {
+    bool continues_key(const run& part, std::size_t neighbour) const {
         const std::string_view digits = part.in(text_);
         if (part.width >= 16 && looks_random(digits))
             return true;
@@ -91,7 +91,7 @@ private:
             return beside;
         const std::optional<line> below = line_after(text_, last.end);
         const std::optional<run> part = below ? last_run(text_, *below) : std::nullopt;
-        return part && is_more(*part, last.begin) ? part : std::nullopt;
+        return part && continues_key(*part, last.begin) ? part : std::nullopt;
     }
 
     void mask_forward(run last, std::size_t most_lines) {
@@ -108,7 +108,7 @@ private:
         for (; most_lines > 0; --most_lines) {
             const std::optional<line> above = line_before(text_, position);
             const std::optional<run> part = above ? last_run(text_, *above) : std::nullopt;
-            if (!part || !is_more(*part, position))
+            if (!part || !continues_key(*part, position))
                 return;
             mask(*part);
             position = part->begin;
@@ -149,7 +149,7 @@ private:
 
     /// Rules out other text that is as wide as a PEM line: a SHA-384 digest, the base64 alphabet,
     /// or part of a longer name.
-    bool is_something_else(const run& part) const {
+    bool is_false_positive(const run& part) const {
         const std::size_t start = part.begin - std::min<std::size_t>(part.begin, 14);
         const std::string_view before = text_.substr(start, part.begin - start);
         const auto labels = {"sha384", "SHA384", "sha-384", "hash\"",
@@ -166,18 +166,19 @@ private:
         if (!is_wrapped && !is_text(decode_base64(lines.front().in(text_), 36)))
             return false;
         std::string digits;
-        for (std::size_t index = 0; index < lines.size() && digits.size() < most_decoded; ++index)
-            digits += lines[index].in(text_).substr(0, most_decoded);
+        for (std::size_t index = 0; index < lines.size() && digits.size() < max_decoded_bytes;
+             ++index)
+            digits += lines[index].in(text_).substr(0, max_decoded_bytes);
 
         // A kubeconfig or a Secret holds a key's whole file in base64 once more.
-        const std::string bytes = decode_base64(digits, most_decoded);
+        const std::string bytes = decode_base64(digits, max_decoded_bytes);
         if (is_text(bytes)) {
             secret_spans inner;
             find_private_keys(bytes, inner);
             return !inner.empty();
         }
         return is_wrapped && looks_random(digits) && !is_known_public(bytes) &&
-               (lines.size() > 1 || !is_something_else(lines.front())) &&
+               (lines.size() > 1 || !is_false_positive(lines.front())) &&
                !is_labelled_public(lines);
     }
 
@@ -202,8 +203,8 @@ private:
 
 void find_private_keys(std::string_view text, secret_spans& found) {
     key_finder finder(text, found);
-    finder.follow_markers();
-    finder.judge_blocks();
+    finder.find_by_markers();
+    finder.find_by_shape();
 }
 
 } // namespace belay::support::credentials
