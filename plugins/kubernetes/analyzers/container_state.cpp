@@ -130,7 +130,7 @@ restart_pattern pattern_of_ready(container& one, seconds last_run) {
         return pattern_of_long_runs(one, last_run);
     if (killed && (one.restarts() > 2 || !was_oom_killed(one)))
         return restart_pattern::loop;
-    // It failed at its start, as while it waits for another service, and has now got further.
+    // It failed at start-up, perhaps waiting for another service, and has now run for longer.
     if (!killed && up > 3 * last_run + 5s)
         return restart_pattern::unknown;
     if (one.restarts() > 2 && up)

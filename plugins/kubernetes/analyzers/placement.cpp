@@ -170,7 +170,7 @@ private:
         return made;
     }
 
-    /// The selector with its typos corrected. Adds the values that nodes have.
+    /// The selector with its typos corrected. Adds the nodes' actual label values to `seen`.
     json::object nearest_selector(evidence& seen) const {
         json::object selector;
         for (const json::key_value_pair& wanted : map_at(spec_, "nodeSelector")) {

@@ -44,7 +44,7 @@ private:
     bool held_ = false;
 };
 
-/// Every object to look at. Names the kinds that could not be listed.
+/// Returns every object to check, and adds the kinds that could not be listed to `unread`.
 objects read_all(cluster& source, const std::string& ns, object_cache& cache,
                  std::set<std::string>& unread) {
     objects all;
@@ -72,7 +72,7 @@ objects read_all(cluster& source, const std::string& ns, object_cache& cache,
     return all;
 }
 
-/// A controller keeps these to roll back to.
+/// An empty ReplicaSet that its Deployment keeps for rollbacks.
 bool is_old_revision(const json::value& object) {
     return kind_of(object) == "ReplicaSet" && controller_of(object).is_object() &&
            number_at(object, "spec.replicas", 1) == 0;
@@ -95,7 +95,7 @@ bool was_retried(const json::value& pod, object_cache& cache) {
            success->second > time_at(pod, "metadata.creationTimestamp");
 }
 
-/// A pod that ended long ago, or whose work another has since done, is not today's incident.
+/// A pod that ended long ago, or that was retried with success, is not a current incident.
 bool is_past_failure(const finding& found, object_cache& cache) {
     const target& subject = found.subject;
     const json::value* pod =

@@ -51,7 +51,8 @@ std::size_t tracer::record(finding found) {
     return similar.back();
 }
 
-/// Raises a dependency's warning to an incident, since it now has an observed impact.
+/// Returns the root causes of these dependencies, and adds `victim` to what they affect. A latent
+/// one becomes an incident, since it now has an observed impact.
 tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
                                    const json::value& victim) {
     roots all;
@@ -90,7 +91,7 @@ void tracer::quote_victim(const roots& behind, const evidence& suffered) {
 }
 
 const tracer::roots& tracer::roots_of(const json::value& object) {
-    // An object on the present path has no roots yet, which ends a cycle.
+    // An object that is still being traced has no roots yet, which breaks a cycle.
     const auto [entry, is_new] = visited_.try_emplace(&object);
     roots& known = entry->second;
     if (!is_new)

@@ -104,7 +104,8 @@ argument expander::finish(std::string_view marked, argument result, bool is_spli
         else if (is_split && (marked[at + 1] != '[' || (last_bracket != npos && last_bracket > at)))
             first_wildcard = std::min(first_wildcard, result.text.size());
     }
-    // A hole may be empty, so what follows the leading ones may come first.
+    // A hole (an unknown expansion) may be empty, so the text after any leading holes may start the
+    // word.
     const std::size_t lead = std::min(marked.find_first_not_of(mark::hole), marked.size());
     const std::string_view rest = marked.substr(lead);
     result.may_be_option =

@@ -120,7 +120,8 @@ private:
             result_.prefix = prefix_form::script;
             return;
         }
-        // With an option among the verbs, the words before it would cover other verbs too.
+        // If an option comes between the verbs, there is no prefix: the words before the option
+        // would cover other verbs too.
         std::size_t& count = result_.verb_count;
         const std::size_t first_operand =
             found_.operands.empty() ? arguments_.size() : found_.operands[0];

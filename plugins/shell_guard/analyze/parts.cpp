@@ -27,11 +27,11 @@ struct setting {
     int depth = 0;
     std::size_t host = npos;
     std::size_t wrapper = npos;
-    bool is_bash = true;  ///< Or else the shell could be any.
+    bool is_bash = true;  ///< False if it could be any shell.
     shape fed = anything; ///< What standard input holds.
     standard_input input{};
 
-    /// Standard input is the rest of a script. If a command takes a part of that, the shell goes on
+    /// Standard input is the rest of the script. If a command reads part of it, the shell continues
     /// from there, which may be inside a comment or a string.
     bool is_fed_its_script = false;
 };
@@ -48,8 +48,7 @@ public:
         : programs_(programs), words_(probe) {}
 
     std::vector<part> run(std::string_view line) {
-        // A loop can use a variable above the place where it is set, so go again until all is
-        // known.
+        // A loop can use a variable before the line that sets it, so repeat until nothing changes.
         for (int pass = 1; pass == 1 || words_.take_stale(); ++pass) {
             if (pass > max_passes) {
                 add_opaque({.source = line}, "its variables depend too much on each other");
@@ -244,8 +243,8 @@ private:
         const std::string_view name = program_name(program.text);
         if (const rule* known = program.is_literal() ? programs_.find(name) : nullptr)
             return read_invocation(*known, arguments, input);
-        // A program outside the system folders could do anything, so rate it `unknown`, or worse if
-        // the known program of the same name would be.
+        // An unlisted program, or one outside the system folders, is `unknown`. It is `destructive`
+        // if the listed program of the same name would be.
         static const rule unknown_program;
         const rule* same_name = programs_.find(name.substr(name.rfind('/') + 1));
         if (!same_name)
@@ -342,8 +341,8 @@ private:
     const program_table& programs_;
     expander words_;
     std::vector<part> parts_;
-    std::size_t argument_count_ = 0; ///< Arguments so far.
-    std::size_t code_bytes_ = 0;     ///< Given to nested shells.
+    std::size_t argument_count_ = 0;
+    std::size_t code_bytes_ = 0; ///< Given to nested shells.
 };
 
 } // namespace

@@ -284,14 +284,14 @@ private:
 
     std::span<const argument> arguments_;
     scanned result_;
-    const std::vector<effect>* operands_ = nullptr; ///< An option's, in place of the rule's.
+    const std::vector<effect>* operands_ = nullptr; ///< Overrides the rule's operands.
     std::size_t at_ = 0;
     bool has_ended_ = false; ///< No more options.
     bool has_separator_ = false;
-    bool after_unlisted_ = false;
-    bool after_vanishing_ = false;
-    bool may_be_value_ = false; ///< This option may be the previous one's value.
-    bool may_shift_ = false;
+    bool after_unlisted_ = false;  ///< The previous word was an unlisted option.
+    bool after_vanishing_ = false; ///< The previous value may expand to no word.
+    bool may_be_value_ = false;    ///< This option may be the previous one's value.
+    bool may_shift_ = false;       ///< A word before the verb may expand to no word.
     bool is_help_safe_ = false;
 };
 
