@@ -15,9 +15,9 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr milliseconds time_for_courtesy{700};
+constexpr milliseconds best_effort_timeout{700};
 constexpr milliseconds time_to_answer_ping{5000};
-constexpr milliseconds trusted_silence{1000};
+constexpr milliseconds skip_ping_window{1000};
 constexpr milliseconds least_retry_delay{50};
 constexpr unsigned default_retry_ms = 1000;
 
@@ -40,7 +40,7 @@ public:
 
     ~http_connection() override {
         if (!session_.empty() && !has_expired_)
-            deliver(prepare("DELETE"), {.deadline = clock::now() + time_for_courtesy});
+            deliver(prepare("DELETE"), {.deadline = clock::now() + best_effort_timeout});
     }
 
     void notify(const json::object& message, const request_options& options) override {
@@ -49,7 +49,7 @@ public:
 
     /// A call is never sent twice, so a session that may have expired is tried with a ping.
     bool is_healthy(const std::stop_token& stop) override {
-        if (!session_.empty() && !has_expired_ && clock::now() > trusted_until_.load()) {
+        if (!session_.empty() && !has_expired_ && clock::now() > skip_ping_until_.load()) {
             const rpc_result pong =
                 request("ping", {}, {.stop = stop, .deadline = clock::now() + time_to_answer_ping});
             if (!pong && pong.error().how != fault::kind::rejected && !stop.stop_requested())
@@ -74,11 +74,11 @@ private:
         if (revision != modern_revision && !outcome && outcome.error().how == fault::kind::lost)
             outcome = resume(std::move(outcome), id, std::move(body), options);
 
-        trusted_until_ = outcome ? clock::now() + trusted_silence : clock::time_point();
+        skip_ping_until_ = outcome ? clock::now() + skip_ping_window : clock::time_point();
         // Under the modern revision, closing the stream cancels the call.
         if (!outcome && outcome.error().how == fault::kind::abandoned && method == "tools/call" &&
             revision != modern_revision)
-            notify(cancellation(id), {.deadline = clock::now() + time_for_courtesy});
+            notify(cancellation(id), {.deadline = clock::now() + best_effort_timeout});
         return outcome;
     }
 
@@ -200,7 +200,7 @@ private:
     const settings& server_;
     std::string session_; ///< Set by the handshake.
     std::atomic<bool> has_expired_ = false;
-    std::atomic<clock::time_point> trusted_until_{};
+    std::atomic<clock::time_point> skip_ping_until_{};
 };
 
 } // namespace
