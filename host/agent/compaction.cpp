@@ -27,8 +27,8 @@ json::object summary_request(message_span old, std::size_t max_bytes, std::size_
                                  std::min(summary_bytes / bytes_per_word, most_words))}};
 }
 
-/// The `summary` and what it cost. The request goes in a conversation of its own, which has no
-/// tools and no signatures, and always fits.
+/// Returns the `compaction` event's fields: the summary and its cost. The request uses a separate
+/// conversation, with no tools or reasoning signatures, and is sized to fit the context.
 task<json::object> summarize(model::provider& model, const model::conversation& history,
                              const compaction_plan& plan, std::stop_token stop) {
     const message_span old = history.messages().first(plan.replaced);

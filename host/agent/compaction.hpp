@@ -5,8 +5,8 @@
 
 namespace belay::agent {
 
-/// The most that `movable_bytes` may be, if the history is near the model's context limit; else
-/// nothing.
+/// The size to which `movable_bytes` must shrink, or nothing if the history is not near the model's
+/// context limit.
 std::optional<std::size_t> compaction_budget(const model::conversation& history,
                                              const model::provider& model);
 

@@ -93,7 +93,8 @@ private:
                 size -= cut(index, 0);
     }
 
-    /// Where the steps begin that stay as they are. The newest goes too if it cannot be cut to fit.
+    /// The index of the first message that is not summarized. The newest step is summarized too if
+    /// it cannot be cut to fit.
     std::size_t summary_boundary(const std::vector<std::size_t>& whole_sizes,
                                  std::size_t target) const {
         std::size_t uncuttable = 0;

@@ -35,8 +35,8 @@ std::size_t movable_bytes(message_span history);
 /// result.
 compaction_plan plan_compaction(message_span history, std::size_t budget);
 
-/// The reminders that the plan would leave in no message. If they are too long together, the
-/// longest lose their middles.
+/// The reminders that no message would contain after the plan is applied. If they are too long
+/// together, the longest are abridged.
 std::vector<std::string> lost_reminders(message_span history, const compaction_plan& plan,
                                         const std::map<std::string, std::string>& reminders);
 

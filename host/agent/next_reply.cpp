@@ -94,7 +94,7 @@ struct model_request {
         }
     }
 
-    /// After a reply that the context's end cut short: the next one would have still less room.
+    /// For a reply that was cut off by the context limit: the next one would have even less room.
     task<void> compact_after_full_context(model::provider& model) const {
         const std::size_t budget = movable_bytes(history.messages()) * 2 / 3;
         const std::string reason = "a reply filled the context of " + model.name();

@@ -98,8 +98,8 @@ const auto& text_formats() {
     return formats;
 }
 
-/// To a validator `format` is only a note, but whoever loads the output will parse the string. As a
-/// pattern it is enforced in the right places, in unions too.
+/// Adds a `pattern` for each known `format`. Validators treat `format` as an annotation, but the
+/// consumer of the output will parse the string. A pattern is also enforced inside unions.
 void enforce_formats(json::value& schema) {
     if (json::array* branches = schema.if_array())
         std::ranges::for_each(*branches, enforce_formats);

@@ -21,12 +21,13 @@ public:
     std::vector<model::tool_offer> offers() const;
     static bool is_closing_tool(std::string_view name);
 
-    /// The ending that a call of a closing tool, or a closing text, proposes. A failure is what to
-    /// tell the model.
+    /// Converts a call of `final_answer` or `refuse`, or a final text, to an ending. A failure's
+    /// message is for the model.
     result<gate::ending> read(const model::tool_call& closing) const;
     result<gate::ending> read(std::string_view text) const;
 
-    /// Holds the output to the whole schema, once the Stop hooks have filled in their part.
+    /// Validates the output against the full schema, after the Stop hooks have filled in their
+    /// part.
     result<void> check_whole(const json::value& output) const;
 
 private:
@@ -36,7 +37,7 @@ private:
     schema::validator whole_;
     schema::validator models_part_;
     bool has_hook_fields_;
-    bool is_wrapped_; // A tool's input is an object, so any other output travels inside one.
+    bool is_wrapped_; // A non-object output is wrapped, as a tool's input must be an object.
 };
 
 } // namespace belay::agent

@@ -33,7 +33,7 @@ task<ending> turn::run(std::string prompt, std::string_view source, std::stop_to
     const executor event_loop = co_await asio::this_coro::executor;
     async::task_group watching(event_loop);
     if (parts_.limits.max_seconds)
-        watching.spawn(watch_clock(*parts_.limits.max_seconds));
+        watching.spawn(enforce_time_limit(*parts_.limits.max_seconds));
 
     ending end;
     try {
@@ -74,8 +74,8 @@ task<ending> turn::loop(std::string prompt, std::string_view source, std::stop_t
     }
 }
 
-// The model reads the results as context. Providers refuse a call in the history that lacks the
-// signature or reasoning of their own model.
+// The results go to the model as context, not as tool results: providers reject a call in the
+// history that lacks their own model's signature or reasoning.
 task<turn::maybe_ending> turn::run_proposal(const gate::proposal& proposed) {
     json::array listed;
     for (const model::tool_call& call : proposed.calls)
@@ -145,7 +145,7 @@ task<turn::maybe_ending> turn::run_calls(std::span<const model::tool_call> calls
             parts_.gate.report(*call, {"Not run: an earlier call ended this reply."});
     }
 
-    // Only now: providers want a reply's results with nothing between them.
+    // Context is added after all results: providers require a reply's results to be adjacent.
     for (std::size_t index = 0; index < ends.size(); ++index) {
         for (const gate::added_context& context : ends[index].contexts)
             parts_.plugins.add_context(context);
@@ -234,7 +234,7 @@ ending turn::check_answer(ending end) const {
     return end;
 }
 
-task<void> turn::watch_clock(double seconds) {
+task<void> turn::enforce_time_limit(double seconds) {
     const bool is_up = co_await async::sleep(duration_of(seconds), work_.get_token());
     if (is_up)
         interrupt(cut_short(turn_outcome::limit,

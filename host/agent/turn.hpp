@@ -16,7 +16,7 @@ struct turn_parts {
     const structured_output* output; ///< Null without an `output_schema`.
     const manifest::limits& limits;
     const model::spend& spent;
-    bool takes_prose; ///< In place of an output, as in a conversation.
+    bool takes_prose; ///< Prose is accepted in place of structured output, as in a chat.
 
     /// Set if the chain ends in `none`: the name of the model before it, if there is one.
     std::optional<std::string> before_none;
@@ -46,9 +46,9 @@ private:
     maybe_ending use_continuation(std::string_view reason);
     task<maybe_ending> run_stop_hooks_on(gate::ending end, std::stop_token cancel);
     gate::ending check_answer(gate::ending end) const;
-    task<void> watch_clock(double seconds);
+    task<void> enforce_time_limit(double seconds);
 
-    /// Stops what is under way, and has the turn end in this way. The first one counts.
+    /// Stops the running work, and sets the turn's ending unless an earlier interrupt did.
     void interrupt(gate::ending why);
 
     turn_parts parts_;

@@ -17,7 +17,7 @@ public:
     /// What to tell the model, if it keeps repeating this call.
     std::optional<std::string> count_call(const model::tool_call& call, const gate::call_end& end);
 
-    /// False if there is none left.
+    /// Counts one continuation (an answer sent back to the model). False if the limit is reached.
     bool use_continuation();
 
     /// Why the model may not be asked again.

@@ -43,11 +43,11 @@ pool& the_pool() {
     return never_destroyed;
 }
 
-/// How a thread reports back. It knows nothing of the loop, which may be gone by then.
+/// Signals that pooled work is done. It holds no reference to the loop, which may be gone by then.
 struct completion {
     support::descriptor signal{::eventfd(0, EFD_CLOEXEC)};
     std::exception_ptr thrown;
-    std::atomic<bool> is_done = false; // The signal wakes the loop, and this orders the memory.
+    std::atomic<bool> is_done = false; // `signal` only wakes the loop; this synchronizes memory.
 };
 
 /// A descriptor that becomes readable when the work is done; none if the process is out of

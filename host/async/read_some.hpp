@@ -7,8 +7,9 @@
 
 namespace belay::async {
 
-/// Empty at the end and after a stop. It reads on a thread, since the loop cannot watch a file, and
-/// to make a socket non-blocking would change standard output too if that is the same socket.
+/// Returns an empty string at end of input or after a stop. It reads on a thread: epoll cannot
+/// watch a regular file, and making a socket non-blocking would also affect standard output if both
+/// are the same socket.
 task<std::string> read_some(int input, std::stop_token stop);
 
 } // namespace belay::async

@@ -7,7 +7,7 @@
 
 namespace belay::async {
 
-/// Waiters are served in their order.
+/// Waiters are served first in, first out.
 class semaphore {
 public:
     explicit semaphore(std::size_t count) : free_(count) {}

@@ -1,7 +1,7 @@
 // Coroutines on the one event loop.
 //
-// Cancellation is a std::stop_token that is stopped on the loop's thread. Asio's own would throw
-// at the next co_await, where a cancelled run still has results to record.
+// Cancellation uses a std::stop_token that is stopped on the loop's thread. Asio's cancellation
+// would throw at the next co_await, but a cancelled run still has results to record.
 #pragma once
 
 #include <utility> // Asio 1.81 uses std::exchange without including it.
@@ -23,7 +23,7 @@ using task = asio::awaitable<T>;
 using executor = asio::any_io_executor;
 using clock = std::chrono::steady_clock;
 
-/// At most a century, so that it can be added to the clock.
+/// Capped at a century, so that adding it to a time point cannot overflow.
 inline clock::duration duration_of(double seconds) {
     constexpr double a_century = 3.2e9;
     return std::chrono::ceil<clock::duration>(

@@ -1,4 +1,4 @@
-// For long work that has to stay on the loop's thread.
+// Lets long work on the loop's thread yield to other coroutines at intervals.
 #pragma once
 
 #include "async/waiting.hpp"

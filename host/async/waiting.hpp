@@ -57,7 +57,7 @@ class task_group {
 public:
     explicit task_group(executor loop) : loop_(std::move(loop)) {}
 
-    /// An exception that leaves `work` is a bug, and leaves the loop's `run`.
+    /// `work` must not throw: an exception propagates out of `run_loop`.
     void spawn(task<void> work);
     task<wait_end> join(std::stop_token stop = {},
                         clock::time_point deadline = clock::time_point::max());

@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::size_t max_log_bytes = std::size_t{64} << 20;
 constexpr std::chrono::seconds longest_batch{75};
-constexpr std::chrono::seconds request_timeout{15};
+constexpr std::chrono::seconds max_log_wait{15};
 
 std::optional<double> spend_in(const json::array& rows, std::string_view id) {
     for (const json::value& item : rows) {
@@ -132,9 +132,9 @@ task<result<void>> look_up_spend(const proxy_access& proxy, std::vector<billed_c
             if (call.spend_usd || call.time < recent || (deadline && clock::now() > *deadline))
                 break;
             if (!deadline) {
-                deadline = clock::now() + request_timeout;
+                deadline = clock::now() + max_log_wait;
                 fmt::print(stderr, "Waiting up to {} for the proxy to log the newest calls.\n",
-                           request_timeout);
+                           max_log_wait);
             }
             co_await async::sleep(std::chrono::seconds(1), never);
         }

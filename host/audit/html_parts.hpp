@@ -11,7 +11,7 @@ namespace belay::audit {
 std::string_view css_class_for(std::string_view word);
 html badge(std::string_view word);
 
-/// The text, or its start and how much is left out.
+/// The text, truncated at 256 KiB with a note of how much is omitted.
 std::string capped(std::string_view text);
 
 /// Long text is collapsed under its label.

@@ -56,7 +56,7 @@ task<void> recheck::replay(runtime::deployment& deployed, const gate::policy& ru
                                     .input = json::value(text),
                                     .before = {"allow"},
                                     .after = {"refuse", refusal->by, refusal->reason}});
-        } else if (type == event_type::state && !event.contains("hook")) { // Hooks redo their own.
+        } else if (type == event_type::state && !event.contains("hook")) { // Hooks re-emit theirs.
             plugins.apply(states_.emplace_back(event));
         }
     }

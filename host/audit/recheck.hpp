@@ -6,7 +6,7 @@
 
 namespace belay::audit {
 
-/// What a policy says of a call, before any person is asked.
+/// A policy's decision on a call, before any person is asked.
 struct recorded_decision {
     std::string decision; ///< Or `invalid`, for an unknown tool or an input that does not fit.
     std::string by;

@@ -124,7 +124,7 @@ result<session_view> session_view::read(const store::stored_journal& source) {
     for (const timeline_item& item : view.timeline) {
         if (!item.call)
             continue;
-        // `final_answer` and `refuse` are replies in the form of calls, and pass no gate.
+        // `final_answer` and `refuse` are not counted: they are answers, and bypass the gate.
         view.calls +=
             !item.call->decision.empty() || item.call->status() != call_status::ran ? 1 : 0;
         view.denials += item.call->is_denied() ? 1 : 0;

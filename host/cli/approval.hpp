@@ -7,7 +7,7 @@
 namespace belay::cli {
 
 struct approval_options {
-    /// Standard input was a pipe that brought input, so answers come from /dev/tty.
+    /// Standard input was consumed as piped input, so answers come from /dev/tty.
     bool stdin_was_read = false;
 
     /// What the person may allow for the rest of the session.
@@ -15,7 +15,7 @@ struct approval_options {
     bool offers_exact_call = false;
 };
 
-/// Empty if nobody is there.
+/// Empty if there is no terminal.
 gate::approver terminal_approver(console& screen, approval_options options);
 
 } // namespace belay::cli

@@ -1,4 +1,4 @@
-// A server's log on standard error. A reader that has stopped holds up nobody.
+// A server's log on standard error. Writing never blocks, even if the reader has stalled.
 #pragma once
 
 #include <memory>

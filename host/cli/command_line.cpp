@@ -63,7 +63,7 @@ int run_to_end(task<int> command) {
     return code;
 }
 
-/// What is wrong, and where to read on. `app` holds as much as could be parsed.
+/// The usage error, with a pointer to the relevant --help. `app` holds as much as was parsed.
 std::string explain_misuse(const CLI::App& app, const CLI::ParseError& error) {
     std::string words = "belay";
     const CLI::App* last = &app;

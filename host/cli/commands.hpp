@@ -24,12 +24,12 @@ struct option {
     std::variant<bool*, std::string*, std::vector<std::string>*, std::int64_t*, double*> target;
     bool required = false;
     std::vector<std::string> choices;
-    std::string variable; ///< Stands in for the option if it is set.
+    std::string variable; ///< An environment variable that supplies the default.
 };
 
 struct command {
     std::string name;
-    std::string job; ///< Empty for one that the help does not list.
+    std::string job; ///< The description in the help. Empty hides the command.
     std::vector<option> options;
 
     /// Gives the exit code. It owns what the options' targets point to.
@@ -48,7 +48,7 @@ struct common_options {
     std::vector<option> after(std::vector<option> own);
 };
 
-/// Says what is wrong, and gives the exit code for wrong usage.
+/// Prints the error, and returns the exit code for wrong usage.
 int refuse_usage(const failure& why);
 
 command run_command();

@@ -17,7 +17,7 @@ using words = std::vector<std::string>;
 
 enum class paths { none, files, folders };
 
-/// What can stand for an option's value, or for an argument.
+/// The completions for an option's value, or for an argument.
 struct candidates {
     words fixed;
     cli::paths paths = paths::none;
@@ -82,7 +82,7 @@ std::string in_quotes(std::string_view text, std::string_view special = "\"\\$`"
     return '"' + escaped(text, special) + '"';
 }
 
-/// Of all levels but the first, which is the program itself.
+/// The quoted paths of all levels but the first, which is the program itself.
 std::string known_paths(const std::vector<level>& levels, std::string_view separator) {
     words known;
     for (const level& each : std::span(levels).subspan(1))

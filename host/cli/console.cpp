@@ -27,7 +27,7 @@ std::size_t columns() {
     return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 4 ? size.ws_col : 80;
 }
 
-/// Escapes controls, but takes CRLF for the line end that it is.
+/// Escapes control characters, but treats CRLF as a line end.
 std::string printable_lines(std::string_view text) {
     std::string shown;
     for (const std::string_view line : support::split_lines(text))
@@ -38,7 +38,7 @@ std::string printable_lines(std::string_view text) {
 }
 
 void write_to_stderr(std::string_view bytes) {
-    static_cast<void>(support::write_all(STDERR_FILENO, bytes)); // There is nowhere else to say so.
+    static_cast<void>(support::write_all(STDERR_FILENO, bytes)); // Nowhere to report a failure.
 }
 
 } // namespace

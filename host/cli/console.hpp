@@ -25,7 +25,7 @@ public:
     /// Whether standard error is a terminal that can redraw a line.
     bool is_live() const { return is_live_; }
 
-    /// Whether both streams lead to one place, so that what was streamed has been seen.
+    /// Whether standard output and error are the same file, so streamed text need not be repeated.
     bool has_one_screen() const { return has_one_screen_; }
 
     /// Standard output, with controls escaped, and a line end if it has none.
@@ -36,10 +36,10 @@ public:
 
     // The rest is for standard error.
 
-    /// Goes on where the last text ended.
+    /// Appends text without starting a new line.
     void stream(std::string_view text);
 
-    /// One whole line, whatever the parts hold.
+    /// Prints exactly one line: line breaks in the parts are escaped.
     void line(std::initializer_list<styled> parts);
 
     /// One line of a command or a diff: tabs stay.

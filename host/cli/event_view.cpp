@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t max_summary_bytes = 100;
 constexpr std::size_t max_detail_bytes = 240;
 
-/// The input's values in short. Paths below the working directory are relative to it.
+/// A short summary of a tool's input. Paths below the working directory are made relative.
 std::string summary_of(const json::object& input) {
     std::error_code unknown;
     const std::string here = std::filesystem::current_path(unknown).native() + '/';

@@ -1,4 +1,4 @@
-// A session's events, as a person watches them.
+// Renders a session's events in the terminal.
 #pragma once
 
 #include "async/task.hpp"
@@ -20,7 +20,7 @@ public:
 
     void show(const journal::event& event);
 
-    /// Keeps a sign of life on the screen until it is stopped.
+    /// Shows a spinner until it is stopped.
     task<void> animate(std::stop_token stop);
 
 private:

@@ -7,7 +7,7 @@
 
 namespace belay::cli {
 
-/// A command's surroundings while it runs.
+/// The context in which a command runs.
 struct front_end {
     const common_options& options;
     console& screen;
@@ -30,10 +30,10 @@ task<int> with_deployment(const common_options& options,
 task<int> with_session(front_end& front, runtime::session_options session,
                        std::function<task<int>(runtime::session&)> action);
 
-/// False, once it has said why, if no turn could run.
+/// Prints the error and returns false if the models are not usable.
 bool connect_models(front_end& front);
 
-/// Text that a user pipes in. A failure names `what` it was to be.
+/// Reads all of standard input. `what` names the expected content, for the error message.
 result<std::string> read_standard_input(std::string_view what);
 
 } // namespace belay::cli

@@ -1,4 +1,4 @@
-// `hook`: a manifest's chain in front of Claude Code's tools.
+// `hook`: applies a manifest's hooks and permissions to Claude Code's tools.
 #include "cli/front_end.hpp"
 #include "frontends/claude_code/claude_policy.hpp"
 #include "frontends/claude_code/hook_answer.hpp"
@@ -13,16 +13,16 @@
 namespace belay::cli {
 namespace {
 
-/// Has a line for each `belay hook` above this process: its policy's mark, and its session's id.
+/// Has a line for each ancestor `belay hook` process: a hash of its policy, and its session's id.
 constexpr const char* callers_variable = "BELAY_HOOK_CALLERS";
 constexpr std::size_t max_callers = 4;
 
 struct hook_options : common_options {
     bool may_allow = false;
-    double timeout_s = 20; ///< Claude Code gives up after 30 at the earliest, and then goes on.
+    double timeout_s = 20; ///< Below Claude Code's shortest timeout (30 s), which fails open.
 };
 
-std::string mark_of(const manifest::selection& chosen) {
+std::string policy_hash(const manifest::selection& chosen) {
     std::error_code is_bundled;
     const std::filesystem::path file = std::filesystem::canonical(chosen.manifest, is_bundled);
     return fmt::format("{:x} ", std::hash<std::string>()(fmt::format(
@@ -35,7 +35,7 @@ std::string mark_of(const manifest::selection& chosen) {
 /// so it is not a repeat, and is guarded like any other.
 result<bool> is_repeat(const hook_options& options, const frontends::hook_request& request) {
     const std::string callers(support::variable(callers_variable));
-    const std::string mark = mark_of(options.selection);
+    const std::string mark = policy_hash(options.selection);
     const std::vector<std::string_view> lines = support::split_lines(callers);
     for (const std::string_view line : lines)
         if (line.starts_with(mark) && line.size() > mark.size() &&
@@ -48,7 +48,7 @@ result<bool> is_repeat(const hook_options& options, const frontends::hook_reques
     return false;
 }
 
-/// The answer, and why it also has to block, if it does.
+/// The hook's JSON answer, and the reason to block if there was a failure.
 struct conclusion {
     json::object fields;
     std::string failure;
@@ -113,7 +113,7 @@ command hook_command() {
     const auto given = std::make_shared<hook_options>();
     return {
         "hook", "Be a Claude Code command hook: its JSON in, the gate's decision out",
-        given->after({{"--allow", "", "Say so when the gate allows a call, which spares its prompt",
+        given->after({{"--allow", "", "Skip the permission prompt for calls that the gate allows",
                        &given->may_allow},
                       {"--timeout", "SECONDS", "Block if there is no decision by then; default 20",
                        &given->timeout_s}}),

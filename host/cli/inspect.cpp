@@ -1,4 +1,4 @@
-// `inspect`: what a plugin's library says of itself, asked in a worker process.
+// `inspect`: loads a plugin in a worker process, and prints its description.
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "journal/reader.hpp"
@@ -22,7 +22,7 @@ struct inspect_options {
     bool json = false;
 };
 
-/// It is pinned to its present hash, so that the report is about the bytes that have it.
+/// The entry is pinned to the file's current hash, so the report describes exactly those bytes.
 result<manifest::plugin_entry> entry_to_inspect(const inspect_options& options) {
     const bool is_file =
         options.plugin.ends_with(".so") || options.plugin.find('/') != std::string::npos;

@@ -19,7 +19,7 @@ result<store::journal_list> journals_named(std::string_view store,
     return where ? store::find_journals(*where, sessions) : where.error();
 }
 
-task<int> at_once(std::function<int()> work) {
+task<int> as_task(std::function<int()> work) {
     co_return work();
 }
 

@@ -38,7 +38,7 @@ result<store::address> read_store_address(std::string_view text);
 result<store::journal_list> journals_named(std::string_view store,
                                            const std::vector<std::string>& sessions);
 
-/// For a command that never waits.
-task<int> at_once(std::function<int()> work);
+/// Wraps a synchronous command in a task.
+task<int> as_task(std::function<int()> work);
 
 } // namespace belay::cli

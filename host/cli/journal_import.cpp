@@ -17,7 +17,8 @@ struct import_options {
 int import_sessions(const import_options& options) {
     const result<store::address> target = read_store_address(options.store);
     if (target && target->is_files())
-        return refuse_usage(fail("say where to: give --store postgresql://…, or set BELAY_STORE"));
+        return refuse_usage(
+            fail("import needs a database: give --store postgresql://…, or set BELAY_STORE"));
     const auto report = target ? store::import_files(*target, options.sessions) : target.error();
     if (!report)
         return refuse_usage(report.error());
@@ -46,7 +47,7 @@ command import_command() {
         "import",
         "Copy sessions and the alert queue from files into PostgreSQL",
         {sessions_option(given->sessions), store_option(given->store), json_option(given->json)},
-        [given] { return at_once([given] { return import_sessions(*given); }); }};
+        [given] { return as_task([given] { return import_sessions(*given); }); }};
 }
 
 } // namespace belay::cli

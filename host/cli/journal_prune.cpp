@@ -87,7 +87,7 @@ command prune_command() {
              {"--dry-run", "", "List them, and remove nothing", &given->dry_run},
              store_option(given->store),
              json_option(given->json)},
-            [given] { return at_once([given] { return prune(*given); }); }};
+            [given] { return as_task([given] { return prune(*given); }); }};
 }
 
 } // namespace belay::cli

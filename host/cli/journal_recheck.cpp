@@ -105,7 +105,7 @@ public:
         for (auto file = journals.begin();
              file != journals.end() && usable && !stop.stop_requested(); ++file)
             usable = co_await check(**file, stop);
-        if (usable && sessions_ == 0) { // A broken manifest must not pass for want of sessions.
+        if (usable && sessions_ == 0) { // Report a broken manifest even with no sessions.
             const auto deployed = co_await policy_.in("", false, stop);
             if (!deployed)
                 usable = deployed.error();
@@ -123,14 +123,14 @@ public:
     }
 
 private:
-    /// Fails only if the manifest does.
+    /// Fails only if the manifest cannot be started. An unreadable journal is skipped.
     task<result<void>> check(const store::stored_journal& file, std::stop_token stop) {
         const auto stored = file.examine();
         if (!stored)
             co_return skip(file, stored.error().message);
         if (!stored->damage.empty() && !stored->damage.front().is_unfinished_write()) {
             if (stored->events.empty() || !stored->events.front().contains("session_id"))
-                co_return skip(file, "it is no journal");
+                co_return skip(file, "it is not a journal");
             print_error(
                 fmt::format("{} is damaged: {}", file.location(), stored->damage[0].message));
         }
@@ -140,8 +140,9 @@ private:
             const event_span events = first_run(left);
             left = left.subspan(events.size());
             const std::string workspace(text_field(events.front(), "workspace"));
-            const bool is_claudes = text_field(events.front(), "session_id").starts_with("claude-");
-            const auto deployed = co_await policy_.in(workspace, is_claudes, stop);
+            const bool is_claude_session =
+                text_field(events.front(), "session_id").starts_with("claude-");
+            const auto deployed = co_await policy_.in(workspace, is_claude_session, stop);
             if (std::error_code ignored; !deployed && options_.selection.workspace.empty() &&
                                          !workspace.empty() &&
                                          !fs::is_directory(workspace, ignored))

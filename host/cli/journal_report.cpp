@@ -27,7 +27,7 @@ int report(const report_options& options) {
     if (std::error_code ignored;
         options.output.ends_with(".jsonl") ||
         std::filesystem::equivalent(options.output, view->location, ignored))
-        return refuse_usage(fail("-o {} would put a page in a journal's place", options.output));
+        return refuse_usage(fail("-o {} would overwrite a journal", options.output));
 
     std::string printed = audit::report_page(*view);
     result<void> written =
@@ -55,7 +55,7 @@ command report_command() {
              {"-o,--output", "FILE", "Write it here, and not to standard output", &given->output},
              store_option(given->store),
              json_option(given->json)},
-            [given] { return at_once([given] { return report(*given); }); }};
+            [given] { return as_task([given] { return report(*given); }); }};
 }
 
 } // namespace belay::cli

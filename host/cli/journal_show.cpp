@@ -32,7 +32,7 @@ int list(const list_options& options) {
                             ? "There are no stored sessions."
                             : fmt::format(row, "SESSION", id_width, "STARTED (UTC)", "OUTCOME",
                                           "CALLS", "DENIED", "COST", "TASK", ""));
-    // By the time of the start, which an id gives only to the second, or not at all.
+    // Sorted by start time, which an id gives only to the second, or not at all.
     std::multimap<std::string, json::value> rows;
     int code = exit_code::success;
     for (const auto& stored : *journals) {
@@ -115,7 +115,7 @@ private:
         return support::shorten(text, whole || full_ ? text.size() : max_line_bytes);
     }
 
-    // The margin keeps quoted text from passing for an item of the timeline.
+    // The margin keeps quoted text from being mistaken for a timeline item.
     void quote(std::string_view text, bool whole) {
         const auto lines = support::split_lines(text);
         const std::size_t shown = whole ? lines.size() : std::min(lines.size(), max_lines);
@@ -175,7 +175,7 @@ command list_command() {
             {{"SESSION", "", "Ids or files; all stored sessions by default", &given->sessions},
              store_option(given->store),
              json_option(given->json)},
-            [given] { return at_once([given] { return list(*given); }); }};
+            [given] { return as_task([given] { return list(*given); }); }};
 }
 
 command show_command() {
@@ -186,7 +186,7 @@ command show_command() {
              {"--full", "", "Shorten nothing, and show each hook's answer", &given->full},
              store_option(given->store),
              json_option(given->json)},
-            [given] { return at_once([given] { return show(*given); }); }};
+            [given] { return as_task([given] { return show(*given); }); }};
 }
 
 } // namespace belay::cli

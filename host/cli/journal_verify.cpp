@@ -12,7 +12,7 @@ namespace {
 struct verify_options {
     std::vector<std::string> sessions;
     std::string store;
-    std::vector<std::string> heads; // A list, so that an empty --head is told from none.
+    std::vector<std::string> heads; // A list, to distinguish an empty --head from none.
     bool json = false;
 };
 
@@ -51,7 +51,7 @@ int verify(const verify_options& options) {
     if (!options.heads.empty()) {
         head = support::lower_case(support::trim(options.heads.front()));
         if (options.heads.size() != 1 || options.sessions.size() != 1)
-            return refuse_usage(fail("--head takes one hash, and needs the session that it is of"));
+            return refuse_usage(fail("--head takes one hash, and needs exactly one session"));
         if (!is_hash(head))
             return refuse_usage(fail("--head takes the `hash` of a `result` event: 64 hex digits"));
     }
@@ -93,11 +93,11 @@ command verify_command() {
     return {"verify",
             "Find edited, dropped, reordered and inserted lines",
             {sessions_option(given->sessions),
-             {"--head", "HASH", "A result's hash, kept elsewhere; it also shows a cut or a rewrite",
+             {"--head", "HASH", "A result's hash, kept elsewhere; detects truncation or a rewrite",
               &given->heads},
              store_option(given->store),
              json_option(given->json)},
-            [given] { return at_once([given] { return verify(*given); }); }};
+            [given] { return as_task([given] { return verify(*given); }); }};
 }
 
 } // namespace belay::cli

@@ -99,7 +99,8 @@ line_editor& line_editor::owner_of(EditLine* editor) {
     return *static_cast<line_editor*>(owner);
 }
 
-// 1 for a character, and 0 at the end. A byte at a time, so that an approval gets the rest.
+// Returns 1 for a character, and 0 at end of input. It reads one byte at a time, so that later
+// input is left for an approval prompt.
 int line_editor::read_character(wchar_t& character) {
     constexpr auto incomplete = static_cast<std::size_t>(-2);
     constexpr auto invalid = static_cast<std::size_t>(-1);
@@ -119,7 +120,7 @@ int line_editor::read_character(wchar_t& character) {
     return 1;
 }
 
-// A line end in a paste is text, and so is a tab or any other key of the editor.
+// Inserts a bracketed paste literally, including line ends, tabs and other editing keys.
 unsigned char line_editor::insert_paste() {
     constexpr std::wstring_view end_mark = L"\x1b[201~";
     std::wstring pasted;

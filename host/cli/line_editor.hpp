@@ -21,7 +21,7 @@ public:
     /// of the input, or after a stop.
     task<std::optional<std::string>> read(const char* prompt, std::stop_token stop);
 
-    /// Makes the line one that the arrow keys bring back.
+    /// Adds the line to the history.
     void remember(const std::string& line);
 
 private:

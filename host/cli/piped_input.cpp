@@ -52,7 +52,7 @@ task<void> piped_input::read_to_end() {
                 screen_.put_json(support::to_json_text(
                     json::object{{"type", "input_error"}, {"message", accepted.error().message}}));
         }
-        has_news_.raise();
+        input_arrived_.raise();
     }
 }
 
@@ -110,8 +110,8 @@ task<gate::approval> piped_input::await_approval(std::string call_id, std::stop_
 }
 
 task<void> piped_input::wait_for_input(std::stop_token stop) {
-    has_news_.lower();
-    co_await has_news_.wait(std::move(stop));
+    input_arrived_.lower();
+    co_await input_arrived_.wait(std::move(stop));
 }
 
 } // namespace belay::cli

@@ -18,7 +18,7 @@ public:
     /// The next prompt or typed line. None at the end of the input, and after a stop.
     task<std::optional<std::string>> take(std::stop_token stop);
 
-    /// Whether the last that was taken came as a message.
+    /// Whether the last result of `take` was a JSON message, not a plain line.
     bool took_message() const { return taken_.is_message; }
 
     /// Stopped by a `cancel` that came after the last prompt that was taken.
@@ -51,7 +51,7 @@ private:
     async::task_group reading_;
     std::stop_source closing_;
     std::stop_source next_cancel_;
-    async::flag has_news_;
+    async::flag input_arrived_;
     bool has_started_ = false;
     bool has_ended_ = false;
     std::deque<queued_prompt> queue_;

@@ -22,8 +22,8 @@ struct task_text {
     bool stdin_was_read = false;
 };
 
-/// Whether there is input beside a prompt that is given as arguments. A program that starts Belay
-/// may leave a pipe open and never write to it, so the wait is short.
+/// Whether standard input has data to add to a prompt given as arguments. A program that starts
+/// Belay may leave a pipe open and never write to it, so the wait is short.
 bool has_piped_input() {
     constexpr int wait_seconds = 3;
     pollfd input{.fd = STDIN_FILENO, .events = POLLIN};

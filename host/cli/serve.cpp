@@ -97,7 +97,7 @@ private:
         };
         std::stop_source drained;
         async::task_group serving(loop_);
-        static_cast<void>(co_await alerts.read_totals()); // So that the first metrics are true.
+        static_cast<void>(co_await alerts.read_totals()); // Initializes the queue's metrics.
         serving.spawn(alerts.run(drained.get_token()));
         serving.spawn(server.run(std::move(listener.socket), drained.get_token()));
         serving.spawn(reload_when_asked(drained.get_token()));
@@ -110,7 +110,7 @@ private:
                                 signalled_again.get_token());
         drained.request_stop();
         co_await serving.join();
-        co_await sessions.drain(clock::now(), drained.get_token()); // Those that were opening.
+        co_await sessions.drain(clock::now(), drained.get_token()); // Any that were still opening.
         co_await store_->close(); // While `sessions` exists: it may be answering another server.
         on_signal_ = nullptr;
     }

@@ -42,7 +42,7 @@ result<void> serve_options::check_bounds() {
 }
 
 std::optional<std::string> serve_options::claim_descriptors() {
-    // A session has its journal, its model's connection and perhaps a tool's.
+    // A session needs three descriptors: its journal, its model's connection and perhaps a tool's.
     constexpr std::int64_t for_the_rest = 1024;
     const std::int64_t wanted = 3 * max_sessions + 3 * max_connections / 2 + for_the_rest;
     const auto granted = static_cast<std::int64_t>(
@@ -51,7 +51,7 @@ std::optional<std::string> serve_options::claim_descriptors() {
         return std::nullopt;
     for (std::int64_t* bound : {&max_sessions, &max_connections})
         *bound = std::max<std::int64_t>(*bound * granted / wanted, 1);
-    return fmt::format("only {} of {} descriptors can be had (ulimit -Hn), so the bounds are {} "
+    return fmt::format("only {} of {} descriptors are available (ulimit -Hn), so the limits are {} "
                        "sessions and {} connections",
                        granted, wanted, max_sessions, max_connections);
 }

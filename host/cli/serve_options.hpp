@@ -27,7 +27,7 @@ private:
     std::vector<option> bounds();
 };
 
-/// BELAY_TOKEN, or nothing. Call it before a deployment takes that out of the environment.
+/// BELAY_TOKEN, or empty. Call it before a deployment removes the variable from the environment.
 result<std::string> read_server_token();
 
 } // namespace belay::cli

@@ -14,7 +14,8 @@ namespace belay::cli {
 namespace {
 
 // Asio's signal_set needs a running loop, and the loop can be stuck: in a hook that claimed to be
-// non-blocking, or writing to a pipe that nobody reads. So a signal also sets an alarm.
+// non-blocking, or writing to a pipe that nobody reads. So a signal also sets an alarm that forces
+// the exit.
 constexpr unsigned seconds_to_forced_exit = 3;
 
 int signal_event = -1;

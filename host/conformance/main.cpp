@@ -138,7 +138,8 @@ result<void> read_arguments(std::span<char*> arguments) {
     return {};
 }
 
-/// Runs the check. It is a precondition of its test, as only that can make Boost.Test skip one.
+/// Runs the check. It is registered as its test's precondition, which is the only way to make
+/// Boost.Test skip a test at run time.
 boost::test_tools::assertion_result perform(const check& chosen) {
     const check_result& checked = run.results[chosen.number] = run_check(
         chosen, run.options, [](int number) { return run.tests.at(number)->is_enabled(); });
@@ -250,7 +251,7 @@ int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGCHLD, SIG_DFL);
     int code = 0;
-    if (argc == 2 && argv[1] == std::string_view("worker")) // Check 20 starts this program so.
+    if (argc == 2 && argv[1] == std::string_view("worker")) // Check 20's worker.
         belay::async::run_loop(belay::plugin::serve_as_worker);
     else
         code = belay::conformance::run_checks({argv, argv + argc});

@@ -28,7 +28,7 @@ struct sample_maker {
     /// The cases in order, each after its preview, and then the synthetic events.
     std::vector<sample> all(const std::vector<author_case>& cases) const;
 
-    /// Events for each hook that have `text` wherever a user, a model or a tool could put one.
+    /// Events for each hook, with `text` in every field that a user, a model or a tool controls.
     std::vector<sample> synthetic(std::string_view text, std::string_view text_name) const;
 };
 

@@ -33,8 +33,8 @@ struct approval_scopes {
     std::vector<std::string> names;
 };
 
-/// Those that the hooks name, or else the plugin's edits in the workspace. There are none if a hook
-/// wants this very call to be approved, or it is destructive.
+/// The scopes that the hooks name, or else the plugin's edits in the workspace. There are none if
+/// the call is destructive, needs the network, or a hook answered `ask`.
 approval_scopes scopes_of(const valid_call& call, const ruling& ruled,
                           std::span<const hook_result> hook_results,
                           const std::filesystem::path& workspace);
@@ -42,7 +42,7 @@ approval_scopes scopes_of(const valid_call& call, const ruling& ruled,
 /// The ruling that an `ask` becomes.
 ruling with_answer(ruling asked, const approval& answer, const approval_scopes& scopes);
 
-/// They are not stored, so a resumed session asks again.
+/// The scopes approved for the session. They are not stored, so a resumed session asks again.
 class session_grants {
 public:
     void add(const approval_scopes& scopes);

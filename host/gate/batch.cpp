@@ -5,8 +5,8 @@
 namespace belay::gate {
 namespace {
 
-/// Results that arrive together are all handled before the loop turns to other sessions, so only
-/// this many calls run at first. Whenever none of them ends for `slow_call`, as many more may.
+/// At first only `window_step` calls run at once, since a burst of results would delay other
+/// sessions on the loop. The window grows by that step whenever no call ends within `slow_call`.
 constexpr std::size_t window_step = 32;
 constexpr std::chrono::milliseconds slow_call{50};
 

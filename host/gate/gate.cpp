@@ -19,7 +19,7 @@ failure unknown_tool(std::string_view name, std::vector<std::string> names) {
     const std::string shown = support::shorten(name, 100);
     if (names.empty())
         return fail("Unknown tool \"{}\". There are no tools.", shown);
-    // A small model takes the hint, so it must not point to a tool for another job.
+    // Suggest only a close match: a small model follows the hint even to an unrelated tool.
     const std::string nearest = support::nearest_word(name, names);
     const std::string hint = 2 * support::edit_distance(shown, nearest) <= nearest.size()
                                  ? fmt::format(" Did you mean {}?", nearest)
@@ -112,15 +112,15 @@ task<result<judged_call>> tool_gate::judge(const model::tool_call& proposed, std
         session_, rules_.offered, rules_.boundaries.workspace, judged.call, stop);
     judged.any_hook_failed = std::ranges::any_of(hook_results, &hook_result::failed);
     judged.ruling = rule(called.name, called.listed.risk, hook_results, rules_.permissions);
-    keep_off_protected_paths(judged);
-    keep_off_private_paths(judged);
+    deny_protected_paths(judged);
+    deny_private_paths(judged);
     const decision policy_decision = judged.ruling.decision;
     if (policy_decision == decision::ask && !session_.dry_run() && rules_.external_agent.empty()) {
         approval_scopes scopes =
             scopes_of(judged.call, judged.ruling, hook_results, rules_.boundaries.workspace);
         co_await settle_ask(judged, std::move(scopes), stop);
     }
-    // An `ask` that is still open is another agent's, or a dry run's. It counts as approved.
+    // An `ask` remains only in a dry run or for another agent's tool. It counts as approved.
     if (judged.ruling.decision <= decision::ask && !stop.stop_requested())
         for (const auto& patch : judged.call.state_if_run)
             session_.events().emit(
@@ -150,7 +150,8 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
             co_return call_end{.content = std::string(never_started), .ruling = ruled};
         plugin::call_result answer = co_await run_tool(judged, stop);
         tool_output output = output_of(judged, answer, rules_.secrets);
-        // Hooks cannot run after a stop, and would withhold the host's own words for nothing.
+        // Skip the hooks for a cancelled call: they would fail after the stop, and so withhold the
+        // host's own cancellation message.
         if (answer || !answer.error().cut_off || !stop.stop_requested())
             end.refusal = co_await run_post_tool_use(session_, rules_.offered, judged.call,
                                                      ruled.risk, output, stop);
@@ -211,7 +212,7 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
                       session_.prompted_by()};
 }
 
-void tool_gate::keep_off_protected_paths(judged_call& judged) const {
+void tool_gate::deny_protected_paths(judged_call& judged) const {
     if (judged.call.tool->listed.risk == risk::read || judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)
@@ -221,7 +222,7 @@ void tool_gate::keep_off_protected_paths(judged_call& judged) const {
                              fmt::format("{} is protected: no tool may change it", path.native())};
 }
 
-void tool_gate::keep_off_private_paths(judged_call& judged) const {
+void tool_gate::deny_private_paths(judged_call& judged) const {
     if (judged.ruling.decision >= decision::deny)
         return;
     for (const auto& [path, resolved] : judged.call.input.paths)

@@ -1,4 +1,4 @@
-// The one path of every tool call.
+// The gate, through which every tool call passes: validation, hooks, decision and execution.
 #pragma once
 
 #include "gate/approval.hpp"
@@ -8,7 +8,7 @@
 
 namespace belay::gate {
 
-/// Ends the result of a call that may have acted, but did not say so.
+/// Appended to the result of an interrupted call that may have had side effects.
 inline constexpr std::string_view unknown_effect =
     ". The call is of unknown effect: check what it did before you repeat it.";
 
@@ -74,8 +74,8 @@ public:
 
 private:
     result<valid_call> validate(const model::tool_call& proposed) const;
-    void keep_off_protected_paths(judged_call& judged) const;
-    void keep_off_private_paths(judged_call& judged) const;
+    void deny_protected_paths(judged_call& judged) const;
+    void deny_private_paths(judged_call& judged) const;
     task<void> settle_ask(judged_call& judged, approval_scopes scopes, std::stop_token stop);
     task<approval> ask_person(judged_call& judged, const approval_scopes& scopes,
                               std::stop_token stop);

@@ -1,4 +1,4 @@
-// A tool's input, once it is known to fit.
+// A tool's input, validated against its schema.
 #pragma once
 
 #include "schema/validator.hpp"

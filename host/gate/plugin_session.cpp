@@ -67,7 +67,7 @@ task<plugin::call_result> plugin_session::call(plugin::instance& owner,
                                                std::string_view payload, std::stop_token stop,
                                                plugin::progress_reader on_progress) {
     plugin_part& part = parts_[owner.name()];
-    // Hooks are quick, so one can afford to wait until it is known to leave the state alone.
+    // Hooks are quick, so they also take the lock until they are known not to update the state.
     const auto needs_lock = [&] {
         const state_use use = use_of_state(owner, called);
         return use == state_use::updates ||

@@ -24,7 +24,7 @@ struct hook_answer {
     json::object fields; ///< Empty if it failed.
     bool failed = false;
 
-    /// Why it failed, unless the manifest says to go on without it.
+    /// Why it failed, unless the manifest has "on_failure": "ignore".
     std::optional<std::string> blocking_failure;
 };
 

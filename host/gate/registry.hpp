@@ -16,7 +16,7 @@ enum class hook_event { user_prompt_submit, pre_tool_use, post_tool_use, stop, o
 inline constexpr std::array<std::string_view, 5> hook_event_names{"UserPromptSubmit", "PreToolUse",
                                                                   "PostToolUse", "Stop", "OnEvent"};
 
-/// What every model provider takes.
+/// The longest name that all model providers accept.
 inline constexpr std::size_t max_tool_name_bytes = 64;
 
 struct tool {

@@ -43,7 +43,8 @@ bool is_approvable(risk own_risk, std::span<const hook_result> hook_results) {
            });
 }
 
-/// A call that needs the network keeps its risk, but is permitted no more than an `unknown` one.
+/// A call that needs the network keeps its risk, but its decision is at least as strict as
+/// `permissions.unknown`.
 void require_network_consent(ruling& general, std::span<const hook_result> hook_results,
                              const manifest::permissions& permissions) {
     const auto asker = std::ranges::find_if(hook_results, &hook_result::needs_network);

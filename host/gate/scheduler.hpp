@@ -26,8 +26,9 @@ public:
         slot(const slot&) = delete;
         ~slot();
 
-        /// A hook can raise any call's risk, so a call is judged only once all before it are known
-        /// to be reads. It also waits for those that update state which it or its hooks may read.
+        /// A hook can raise any call's risk, so a call is judged only once all earlier ones are
+        /// known to be reads. It also waits for earlier calls that update plugin state that it or
+        /// its hooks may read.
         task<void> wait_to_judge(std::stop_token stop);
 
         task<void> wait_to_run(risk rated, std::stop_token stop);

@@ -5,8 +5,9 @@
 
 namespace belay::gate {
 
-/// Whether the patch only sets booleans and removes keys. Two calls can do that alike and lose
-/// nothing, while two that set the same number may each have added one.
+/// Whether the patch only sets booleans and removes keys. Parallel calls can make the same such
+/// change safely. Two that write the same number may each have incremented a counter, which would
+/// lose an update.
 bool sets_only_flags(const json::object& patch);
 
 /// Whether applying one patch after the other would discard a part of the first.

@@ -68,7 +68,7 @@ private:
         return given;
     }
 
-    /// An objection that came with the bad input stands, also where failures are ignored.
+    /// The hook's `ask` or `deny` still applies, even if its failures are ignored.
     hook_result reject_rewrite(const hook& asked, hook_result given, const failure& why) {
         const hook_answer answer = session_.hook_failed(
             asked, "it rewrote the input to one that does not fit: " + why.message);
@@ -154,7 +154,7 @@ task<std::optional<refusal>> run_post_tool_use(plugin_session& session, const re
                                                valid_call& call, risk admitted, tool_output& output,
                                                std::stop_token stop) {
     std::optional<refusal> refused;
-    std::string payload; // Made anew only after a change.
+    std::string payload; // Rebuilt only when the output changes.
     for (const hook& asked : offered.hooks(hook_event::post_tool_use)) {
         if (!asked.applies_to(call.tool->name))
             continue;

@@ -8,7 +8,7 @@
 namespace belay::gate {
 namespace {
 
-/// What a hook proposed, and the prompt on which it did.
+/// The calls that a hook proposed, and the version of the prompt that it saw.
 struct pending_calls {
     const hook* asked;
     std::string prompt;
@@ -68,7 +68,7 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
                                            std::stop_token stop, std::vector<proposal>* proposals) {
     std::vector<added_context> contexts;
     std::vector<pending_calls> proposed;
-    // A hook with a reminder says its context only once, so that must outlast a refused prompt.
+    // A hook with a reminder sends its context only once, so keep it even if the prompt is refused.
     std::vector<added_context> lasting;
     const auto refuse = [&](refusal why) {
         for (const added_context& context : lasting)
@@ -91,7 +91,8 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
             proposals && !calls.empty())
             proposed.push_back({&asked, prompt, calls});
     }
-    // A call may quote the prompt, and must not keep what a later hook has masked in it.
+    // If a later hook changed the prompt, ask for the calls again: they may quote text that is now
+    // masked.
     event["asked_before"] = true;
     for (pending_calls& pending : proposed) {
         if (pending.prompt != prompt) {

@@ -45,8 +45,8 @@ task<std::optional<refusal>> submit_prompt(plugin_session& session, const regist
                                            std::stop_token stop,
                                            std::vector<proposal>* proposals = nullptr);
 
-/// Leaves in `end` what the hooks made of it. If one sends the model back, the chain ends there,
-/// and its reason is returned. `facts` are the payload's fields that no hook can change.
+/// Runs the Stop hooks, which may change `end`. If one answers `continue`, the remaining hooks are
+/// skipped and its reason is returned. `facts` are the payload's fields that no hook can change.
 task<std::optional<added_context>> run_stop_hooks(plugin_session& session, const registry& offered,
                                                   ending& end, json::object facts,
                                                   std::stop_token stop);

@@ -16,7 +16,7 @@ struct chain_end {
     static chain_end after(const json::object& last_event);
 };
 
-/// Adds `hash` to the text of a JSON object, and gives it.
+/// Adds `hash` to the text of a JSON object, and returns the hash.
 std::string seal(std::string& line);
 
 /// Whether the line's `hash` matches its content.

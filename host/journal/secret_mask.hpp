@@ -20,7 +20,7 @@ public:
 
     std::string masked(std::string text) const;
 
-    /// Masks every string below, in place.
+    /// Masks every nested string, in place.
     void apply(json::object& fields) const;
     void apply(json::value& value) const;
 
@@ -33,8 +33,8 @@ public:
     /// from the model's answer in `payload` is kept: it is an example, or invented.
     void mask_hook_answer(json::object& answer, std::string_view payload) const;
 
-    /// Masks credentials in an event. In text from a model or a caller, only tokens with an
-    /// issuer's format are masked, so that masking cannot corrupt an example or hide part of a
+    /// Masks credentials in an event. In text from a model or a caller, only tokens in a known
+    /// provider's format are masked, so that masking cannot corrupt an example or hide part of a
     /// command.
     void mask_event(event_type type, json::object& fields) const;
 

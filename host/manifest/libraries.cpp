@@ -126,19 +126,19 @@ result<std::string> library_finder::ask_name(const fragment& settings) {
                           text_field(other.fields(), "name") == name;
                });
     };
-    fragment heeded;
+    fragment constraints;
     bool is_guess = false;
     for (const fragment& other : all_entries_) {
         const json::object& fields = other.fields();
-        const bool restrains =
+        const bool restricts_code =
             fields.contains("sha256") || text_field(fields, "isolation") == "process";
-        const bool may_mean_it =
-            restrains && !fields.contains("use") && !has_own_entry(text_field(fields, "name"));
-        if (may_mean_it || other.path_field("use") == asked.library)
-            heeded.merge(other);
-        is_guess = is_guess || (may_mean_it && fields.contains("sha256"));
+        const bool may_refer_to_it =
+            restricts_code && !fields.contains("use") && !has_own_entry(text_field(fields, "name"));
+        if (may_refer_to_it || other.path_field("use") == asked.library)
+            constraints.merge(other);
+        is_guess = is_guess || (may_refer_to_it && fields.contains("sha256"));
     }
-    read_containment(heeded, asked);
+    read_containment(constraints, asked);
     result<std::string> name = name_of_library_(asked);
     if (!name && is_guess)
         return fail("{}. If that pin is for another plugin, give this entry a \"name\"",

@@ -103,10 +103,10 @@ private:
     result<void> check_not_circular(const fs::path& file) const {
         std::vector<std::string> chain;
         bool is_repeat = false;
-        for (const fs::path& heir : loaded_.files) {
+        for (const fs::path& child_file : loaded_.files) {
             std::error_code missing;
-            is_repeat = is_repeat || fs::equivalent(heir, file, missing);
-            chain.push_back(heir.string());
+            is_repeat = is_repeat || fs::equivalent(child_file, file, missing);
+            chain.push_back(child_file.string());
         }
         if (is_repeat)
             return fail("the manifests extend each other in a cycle: {} -> {}",

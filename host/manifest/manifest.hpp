@@ -15,7 +15,7 @@
 
 namespace belay::manifest {
 
-/// USD a million tokens.
+/// USD per million tokens.
 struct price {
     double input = 0;
     double output = 0;
@@ -38,7 +38,7 @@ struct model_entry {
     std::string tool_calling = "auto"; ///< Or "native" or "constrained".
     std::string api;                   ///< For `openai`: "chat", "responses", or empty to detect.
     int max_retries = 2;
-    std::optional<std::chrono::milliseconds> timeout; ///< The longest silence.
+    std::optional<std::chrono::milliseconds> timeout; ///< Longest wait for the next byte.
     std::optional<std::chrono::milliseconds> connect_timeout;
     std::optional<manifest::price> price;
     json::object options;

@@ -113,7 +113,7 @@ void plugin_list::place(std::vector<placement> waiting) {
     for (auto next = std::ranges::find_if(waiting, is_ready); next != waiting.end();
          next = std::ranges::find_if(waiting, is_ready)) {
         if (find(next->anchor) == entries_.end()) {
-            report_unknown(next->where, next->anchor, "to stand beside");
+            report_unknown(next->where, next->anchor, "for \"before\" or \"after\"");
         } else {
             const auto old_place = find(next->name);
             entry moved = std::move(*old_place);

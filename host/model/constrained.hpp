@@ -14,7 +14,7 @@ public:
     constrained_calling(const request_prefix& prefix, bool call_required,
                         std::string_view only_tool = {});
 
-    /// What stands for the prefix: a longer system prompt, a reply schema and no tools.
+    /// The prefix to send instead: a longer system prompt, a reply schema and no tools.
     request_prefix prefix() const;
 
     /// The message as plain text: a call as the JSON that makes it, a result as the user's words.

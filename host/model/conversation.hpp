@@ -24,7 +24,7 @@ struct tool_offer {
 struct request_prefix {
     std::string system_prompt;
     std::vector<tool_offer> tools;
-    json::object reply_schema; ///< If not empty, the server is to hold each reply to it.
+    json::object reply_schema; ///< If not empty, the server constrains each reply to it.
 };
 
 /// How a request offers the tools.
@@ -50,7 +50,7 @@ struct cooldown_list {
     }
 };
 
-/// Serves one chain of models.
+/// Use a conversation with only one `chain`: it keeps state for each of the chain's providers.
 class conversation {
 public:
     /// `prefix` must outlive the conversation.

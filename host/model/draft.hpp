@@ -11,7 +11,7 @@ struct draft_call {
     std::string name;
     std::string arguments; ///< Every fragment, joined.
     json::object opaque;
-    std::string defect; ///< One that a stored call was known to have.
+    std::string defect; ///< Set if a replayed call had malformed arguments.
 };
 
 struct draft {
@@ -19,7 +19,7 @@ struct draft {
     std::vector<draft_call> calls;
     json::object opaque; ///< Reasoning and signatures, to go back as they came.
     bool cut_short = false;
-    bool filled_context = false; ///< What cut it short was the end of the context.
+    bool filled_context = false; ///< It was cut short by the context limit.
     std::string correction;
     std::optional<std::string> refusal;
 
@@ -41,7 +41,7 @@ struct completion {
 std::string correction_for(const draft& sent, const request_prefix& prefix,
                            std::int64_t output_limit);
 
-/// How the reply shows that its model cannot make native tool calls; empty if it does not.
+/// The evidence in the reply that its model cannot make native tool calls; empty if there is none.
 std::string_view native_calling_failure(const reply& parsed, const conversation& history);
 
 /// Reads the arguments and gives each call an id of its own. A refusal or a correction leaves no

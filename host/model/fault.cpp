@@ -110,7 +110,7 @@ cause cause_of(std::int64_t status, std::string_view said) {
     }
 }
 
-/// The object that describes the error, from under the wrappings that servers give it.
+/// The error object, without the array or `error` key that servers wrap it in.
 json::object error_in(std::string_view body) {
     auto parsed = support::parse_json(body);
     if (!parsed)

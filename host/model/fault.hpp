@@ -41,8 +41,7 @@ struct fault {
     }
 };
 
-/// Classes an error by its body, and failing that by its status. An error inside a stream has
-/// status 200.
+/// Classifies an error by its body, or else by its status. An error inside a stream has status 200.
 fault classify_error(int status, std::string_view body, const header_map& headers = {});
 
 /// How long to wait before retry number `attempt`, which counts from 1; nothing if no retry would

@@ -36,11 +36,11 @@ struct message {
 
     bool from_user() const { return is_user(from); }
 
-    /// About what it takes in a request.
+    /// Its approximate size in a request.
     std::size_t bytes() const;
 };
 
-/// What stands for the part of a text that `abridged` took out.
+/// Marks where `abridged` removed text.
 inline constexpr std::string_view omission = "\n[... removed to fit the context ...]\n";
 
 /// The text's start and end, `keep_bytes` in all, with `omission` between them.

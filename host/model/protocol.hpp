@@ -32,8 +32,8 @@ public:
     virtual std::string request_head(const manifest::model_entry& entry,
                                      const request_prefix& prefix) const = 0;
 
-    /// Adds a message after one from `previous`, if there is any. `own` says that its author is
-    /// the model that will read it.
+    /// Appends a message. `previous` is the role of the message before it. `own` is true if the
+    /// model that will read it also wrote it.
     virtual void append(std::string& out, const message& next, std::optional<role> previous,
                         bool own) const = 0;
 
@@ -88,7 +88,7 @@ void append_field(std::string& out, std::string_view key, std::string_view text)
 /// Appends `,"key":value` for each field.
 void append_fields(std::string& out, const json::object& fields);
 
-/// The call's id, or for another model's call one that every server takes.
+/// The call's id. Another model's id is replaced if a server might reject it.
 std::string wire_id(const past_call& call, bool own);
 
 /// The call's name, changed so that servers accept it even if the model made it up.

@@ -159,7 +159,7 @@ private:
         return out;
     }
 
-    /// Conversations that are alive together share one copy.
+    /// Concurrent conversations share one copy of the request's head.
     std::shared_ptr<const std::string> head_for(const request_prefix& prefix, call_style style,
                                                 const constrained_calling* constrained) {
         std::erase_if(heads_, [](const auto& known) { return known.second.expired(); });
@@ -234,7 +234,8 @@ private:
         return is_free ? std::optional(0.0) : std::nullopt;
     }
 
-    /// The key is masked before the text is shortened: half a key would pass the event's own mask.
+    /// Adds advice to the fault. The key is masked before the text is shortened, since later
+    /// masking would not recognize a truncated key.
     fault explained(fault problem) const {
         const std::map secrets{std::pair{entry_.api_key_env, entry_.api_key.value_or("")}};
         const journal::secret_mask mask(secrets);

@@ -73,7 +73,7 @@ void modernize(json::object& schema) {
         schema.emplace("items", json::object());
 }
 
-/// Says the same with `enum` and `anyOf`, which the narrow dialects have.
+/// Rewrites the schema with `enum` and `anyOf`, which the restricted dialects support.
 void use_common_keywords(json::object& schema) {
     if (schema.contains("allOf") || schema.contains("properties"))
         merge_branches(schema);
@@ -111,7 +111,8 @@ void use_openapi_types(json::object& schema) {
     schema.emplace("anyOf", std::move(types));
 }
 
-/// The model can still send such a property: no server enforces `properties` unless asked to.
+/// Moves properties with unsupported names into the description. The model can still send them: no
+/// server enforces `properties` unless asked to.
 void describe_odd_properties(json::object& schema) {
     json::object plain;
     json::object odd;

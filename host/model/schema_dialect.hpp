@@ -1,5 +1,5 @@
-// What each kind of server takes in a tool's schema. One schema that it refuses fails every
-// request.
+// The JSON Schema subset that each kind of server accepts for tools. One rejected schema fails the
+// whole request.
 #pragma once
 
 #include "model/conversation.hpp"

@@ -32,7 +32,7 @@ void usage_totals::add(const json::object& charge) {
     used.output_tokens += more.output_tokens;
     ++replies;
 
-    // Rounding far below any price keeps 0.1 + 0.2 from passing a cap of 0.3.
+    // Round away floating-point error, so that 0.1 + 0.2 does not exceed a cap of 0.3.
     constexpr double scale = 1e12;
     if (const auto cost = amount_field(charge, "cost_usd"))
         known_cost_usd = std::round((known_cost_usd + *cost) * scale) / scale;

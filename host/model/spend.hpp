@@ -10,7 +10,7 @@
 namespace belay::model {
 
 struct usage {
-    std::int64_t input_tokens = 0;       ///< The next two included.
+    std::int64_t input_tokens = 0;       ///< Includes the next two.
     std::int64_t cached_tokens = 0;      ///< Read from the server's prompt cache.
     std::int64_t cache_write_tokens = 0; ///< Written to it. It affects only the price.
     std::int64_t output_tokens = 0;

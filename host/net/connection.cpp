@@ -21,7 +21,7 @@ using cause = http_failure::cause;
 
 constexpr std::size_t tls_record_size = 16384;
 
-http_failure gave_up(async::wait_end end, const timeouts& limits) {
+http_failure wait_failure(async::wait_end end, const timeouts& limits) {
     if (end == async::wait_end::stopped)
         return {cause::stopped, "the request was cancelled"};
     return {cause::timed_out,
@@ -69,7 +69,7 @@ task<http_result<std::vector<address>>> find_addresses(const host_port& place,
         if (end == async::wait_end::timed_out)
             co_return http_failure{cause::unreachable, "the lookup of its name timed out"};
         if (end == async::wait_end::stopped)
-            co_return gave_up(end, limits);
+            co_return wait_failure(end, limits);
     }
     if (found->addresses.empty())
         co_return http_failure{cause::unreachable, "its name was not found: " + found->problem};
@@ -90,7 +90,7 @@ connect_to(const address& target, clock::time_point deadline, const timeouts& li
     async::watched socket(loop, std::move(raw));
     const async::wait_end end = co_await socket.writable(limits.stop, deadline);
     if (end != async::wait_end::raised)
-        co_return gave_up(end, limits);
+        co_return wait_failure(end, limits);
     int error = 0;
     socklen_t size = sizeof error;
     ::getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
@@ -201,10 +201,10 @@ task<http_result<std::size_t>> connection::complete(operation step, const timeou
         else
             end = co_await socket_.writable(limits.stop, deadline);
     }
-    co_return gave_up(end, limits);
+    co_return wait_failure(end, limits);
 }
 
-// The blocks below are on the stack, so a connection that waits holds no buffer.
+// The buffers below are on the stack, so an idle connection holds none.
 
 connection::attempt connection::try_read(std::string& into) {
     std::array<char, tls_record_size> block;

@@ -9,7 +9,7 @@
 
 namespace belay::net {
 
-/// What ends a wait early.
+/// Limits on a wait: a stop token, an idle timeout (`silence`) and an overall deadline.
 struct timeouts {
     std::stop_token stop;
     clock::duration silence;

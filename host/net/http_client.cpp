@@ -38,7 +38,7 @@ public:
 
 private:
     static constexpr std::size_t max_idle = 128;
-    static constexpr std::chrono::seconds max_age{50}; // Balancers often drop one at 60, silently.
+    static constexpr std::chrono::seconds max_age{50}; // Load balancers often time out at 60 s.
 
     struct idle_connection {
         std::string key;
@@ -86,7 +86,7 @@ struct exchange {
     task<void> ask(std::vector<std::string_view> request, const timeouts& limits) {
         const auto sent = co_await link->write(std::move(request), limits);
         sent_all = sent.has_value();
-        // A server that hangs up on a request may have said why first.
+        // A server that closes the connection mid-request may have sent an error first.
         if (!sent && sent.error().kind != cause::broken)
             problem = sent.error();
         while (!problem && !parser.has_head())

@@ -25,8 +25,8 @@ struct http_request {
     clock::duration connect_timeout = std::chrono::seconds(10);
     clock::duration silence_timeout = std::chrono::seconds(120);
 
-    /// Sending it twice does no harm, as with GET and HEAD. Only such a request is sent again when
-    /// a kept connection closes after taking it and before answering.
+    /// The request is idempotent, as GET and HEAD always are. Only such a request is sent again
+    /// when a reused connection closes after the request was sent and before any reply.
     bool repeatable = false;
 };
 

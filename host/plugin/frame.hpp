@@ -1,4 +1,4 @@
-// The messages between the host and a worker. Both are the same binary, so the format is not
+// The messages between the host and a worker. Both are the same binary, so the format need not be
 // stable.
 #pragma once
 

@@ -160,7 +160,7 @@ task<call_result> isolated_instance::send(const entry_point& called, const reque
     co_return read_call_answer(called, std::move(**reply));
 }
 
-// Plugins protect and hide paths when they are created, and a running worker cannot be told.
+// Creating a plugin can add protected or hidden paths, and a running worker cannot be updated.
 bool isolated_instance::needs_restart() const {
     return !worker_->is_alive() || boundaries_at_start_ != context_.limits.size();
 }

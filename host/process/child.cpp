@@ -17,8 +17,8 @@
 namespace belay::process {
 namespace {
 
-/// A process in a disk wait cannot be killed, and must not keep us from exiting.
-constexpr std::chrono::milliseconds time_to_die{500};
+/// A process in uninterruptible sleep cannot be killed, and must not keep us from exiting.
+constexpr std::chrono::milliseconds kill_timeout{500};
 
 constexpr std::size_t kept_output_size = 1024;
 
@@ -39,7 +39,7 @@ std::string read_waiting_bytes(const async::watched& pipe) {
     int size = 0;
     ::ioctl(pipe.get(), FIONREAD, &size);
     std::string bytes(static_cast<unsigned>(size), '\0');
-    // Nobody else reads this pipe, so what it holds comes whole.
+    // Nobody else reads this pipe, so the read returns all `size` bytes.
     return ::read(pipe.get(), bytes.data(), bytes.size()) == size ? bytes : std::string();
 }
 
@@ -93,11 +93,11 @@ public:
     const std::string& first_output() const { return first_output_; }
 
     /// Waits for the exit or the stop, and kills the process group. The child stays a zombie, so
-    /// that its number is not reused.
+    /// that its PID is not reused.
     task<void> run(std::stop_token stop) {
         co_await exit_->readable(stop);
         ::kill(-pid_, SIGKILL);
-        co_await exit_->readable({}, clock::now() + time_to_die);
+        co_await exit_->readable({}, clock::now() + kill_timeout);
     }
 
     /// Delivers what is in the pipes now, whoever still holds them open, and collects the status.
@@ -130,7 +130,7 @@ private:
             else if (errno == EAGAIN)
                 co_await pipe.writable(stop);
             else
-                written = bytes.size(); // The child has closed its input, as it may.
+                written = bytes.size(); // The child closed its input: discard the rest.
         }
     }
 
@@ -168,7 +168,7 @@ task<result<child_end>> run_plain(const process_options& options, const sandbox:
     auto request = plain_launch(options, limits);
     if (!request)
         co_return request.error();
-    // Descendants inherit the mark, which finds them after they have left the session.
+    // Descendants inherit this variable, which identifies them even after a setsid().
     static std::uint64_t children = 0;
     const std::string mark = fmt::format("BELAY_CHILD_{}_{}", ::getpid(), ++children);
     request->env.emplace(mark, "1");
@@ -180,7 +180,7 @@ task<result<child_end>> run_plain(const process_options& options, const sandbox:
     const std::function<void()> sweep = [pid = process.pid(), mark] {
         kill_descendants(pid, mark);
     };
-    co_await async::run_blocking(sweep, {}, clock::now() + time_to_die);
+    co_await async::run_blocking(sweep, {}, clock::now() + kill_timeout);
     const child_end end = co_await process.finish();
     co_return end;
 }
@@ -193,8 +193,8 @@ task<void> wait_until_empty(const sandboxed_launch& launch) {
     if (!pidfd)
         co_return;
     async::watched exit(loop, std::move(pidfd));
-    co_await exit.readable({}, clock::now() + time_to_die);
-    ::waitpid(first, nullptr, WNOHANG); // It falls to us if we are a container's first process.
+    co_await exit.readable({}, clock::now() + kill_timeout);
+    ::waitpid(first, nullptr, WNOHANG); // We inherit the orphan if we are PID 1.
 }
 
 task<result<child_end>> run_sandboxed(const process_options& options,

@@ -1,4 +1,4 @@
-// Child processes that leave nothing behind. Loop thread only.
+// Runs child processes, and kills their descendants afterwards. Loop thread only.
 #pragma once
 
 #include "async/task.hpp"
@@ -15,7 +15,7 @@ enum class child_output { standard, error };
 
 /// Where a child's bytes come from and go. The two that wait must return when they are stopped.
 struct child_pipes {
-    /// The next bytes for standard input; none end it.
+    /// The next bytes for standard input. An empty string closes it.
     std::function<task<std::string>(std::stop_token)> next_input;
 
     /// Output is not read while this waits, which pauses the child.

@@ -22,8 +22,8 @@ std::size_t raise_descriptor_limit(std::size_t wanted) {
     return raised.rlim_cur;
 }
 
-// From outside, because posix_spawn sets no limits, and to lower our own around it would fail other
-// threads' calls.
+// Uses prlimit after the spawn: posix_spawn cannot set limits, and lowering our own around it would
+// make other threads' calls fail.
 void restore_descriptor_limit(pid_t child) {
     if (before_raise)
         ::prlimit(child, RLIMIT_NOFILE, &*before_raise, nullptr);

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t status_file = 2; // Among a launch's files.
+constexpr std::size_t status_file = 2; // An index into `files_`.
 
 std::string_view own_search_path() {
     return support::variable("PATH", "/usr/local/bin:/usr/bin:/bin");
@@ -29,13 +29,13 @@ std::string_view search_path_of(const process_options& options) {
     return path == options.env.end() ? own_search_path() : path->second;
 }
 
-/// Skips any that a command could have put there, or could replace.
+/// Skips any `bwrap` that a sandboxed command could have written or could replace.
 fs::path find_bubblewrap(const sandbox_options& options, const fs::path& workspace) {
     std::vector<fs::path> unsafe{workspace};
     for (const std::string& path : options.writable)
         if (const auto folder = support::resolve_path(support::absolute_path(path, workspace)))
             unsafe.push_back(*folder);
-    std::erase(unsafe, "/"); // Containers start there, and it would leave no place at all.
+    std::erase(unsafe, "/"); // A common workspace in containers; it would exclude every path.
 
     const auto is_safe = [&](const fs::path& path) {
         const auto resolved = support::resolve_path(path);
@@ -98,8 +98,8 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
         return fail("the sandbox cannot start, so the command did not run: {}",
                     plan.error().message);
 
-    // The options go through a file, since anyone can read a command line, and the child's
-    // variables go with them, since LD_PRELOAD must not steer bubblewrap itself.
+    // The options go through a file, since any user can read a command line. The child's variables
+    // are set by options too, so that LD_PRELOAD cannot affect bubblewrap itself.
     std::vector<std::string>& words = plan->options;
     words.insert(words.end(), {"--chdir", inner->directory});
     for (const auto& [name, value] : options.env)

@@ -7,7 +7,7 @@
 
 namespace belay::process {
 
-/// Here and in the sandbox, the request's first three descriptors are still to be filled in.
+/// The caller fills in the request's first three descriptors, here and for `sandboxed_launch`.
 result<spawn_request> plain_launch(const process_options& options,
                                    const sandbox::boundaries& limits);
 
@@ -19,7 +19,7 @@ public:
 
     const spawn_request& request() const { return request_; }
 
-    /// Null if this machine cannot have one. The sandbox then has no Unix sockets at all.
+    /// Null if this machine does not support the broker. The sandbox then refuses Unix sockets.
     sandbox::socket_broker* broker() const { return broker_.get(); }
 
     /// The sandbox's first process, which ends only after all the others; 0 if it has none.

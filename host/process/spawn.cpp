@@ -38,7 +38,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 }
 
 void assign_descriptors(posix_spawn_file_actions_t& actions, const std::vector<int>& descriptors) {
-    // A source may have the number of another's target, so all go by way of unused numbers.
+    // A source descriptor may equal another's target, so each is first moved to an unused number.
     const int count = static_cast<int>(descriptors.size());
     std::vector<int> spare;
     for (int number = count; std::ssize(spare) < count; ++number)

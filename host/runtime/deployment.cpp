@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A manifest is read in one go, so this has a loop of its own for the moment that it takes.
+/// Manifest loading is synchronous, so this runs its own short-lived event loop.
 result<std::string> name_of_library(const manifest::plugin_entry& entry) {
     result<std::string> name;
     async::run_loop([&]() -> task<void> {
@@ -105,7 +105,8 @@ task<result<void>> deployment::start(const manifest::selection& chosen, std::sto
         }
         co_await creating.join();
         offered_ = checks.connect(plugins_);
-        // `redact` sees prompts and results. With it, the host masks the rest of what leaves.
+        // `redact` masks prompts and results. If it is loaded, the host also masks credentials in
+        // events, logs and hooks' answers.
         for (const loaded_plugin& created : plugins_)
             if (created.listing && created.instance->description().name == "redact")
                 secrets_.enable_finder();

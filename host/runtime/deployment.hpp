@@ -1,4 +1,4 @@
-// A manifest, brought to life: what all of its sessions share.
+// A loaded manifest with its running plugins and models, shared by all of its sessions.
 #pragma once
 
 #include "agent/structured_output.hpp"

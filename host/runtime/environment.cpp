@@ -30,7 +30,7 @@ void withdraw_variable(const std::string& name) {
 std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> more) {
     static std::map<std::string, std::string> secrets;
     secrets.merge(more);
-    // First, so that its copies are known wherever they stand.
+    // Added before the loop, so that copies of it under other names are recognized in any order.
     if (const auto token = support::trim(support::variable("BELAY_TOKEN"));
         token.size() >= shortest_real_key)
         secrets.emplace("BELAY_TOKEN", token);

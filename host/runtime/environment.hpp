@@ -10,8 +10,8 @@ namespace belay::runtime {
 /// manifest can still use it.
 void withdraw_variable(const std::string& name);
 
-/// Withdraws these secrets, their copies under other names, and every `*_API_KEY`. Gives all that
-/// is to be masked, that of earlier calls included. Call it before any plugin is loaded.
+/// Withdraws these secrets, their copies under other names, and every `*_API_KEY`. Returns all
+/// secrets to mask, including those of earlier calls. Call it before any plugin is loaded.
 std::map<std::string, std::string> withdraw_secrets(std::map<std::string, std::string> more);
 
 } // namespace belay::runtime

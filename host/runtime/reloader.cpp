@@ -26,7 +26,8 @@ task<void> reloader::shut_down() {
     co_await retiring_.join();
 }
 
-// A library is never unloaded, so its old code would run, and the journal would name the new.
+// Rejects a changed library. Libraries are never unloaded, so the old code would run while the
+// journal recorded the new hash.
 result<void> reloader::check_libraries(const deployment& started) {
     result<void> unchanged;
     for (const loaded_plugin& loaded : started.plugins()) {

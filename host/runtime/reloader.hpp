@@ -19,7 +19,7 @@ public:
     /// Null before the first load. A replaced one is shut down when the last copy of this is gone.
     std::shared_ptr<deployment> current() const { return current_; }
 
-    /// Nobody may hold a deployment any more.
+    /// Every copy of `current()` must have been released.
     task<void> shut_down();
 
 private:

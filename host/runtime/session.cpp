@@ -8,7 +8,7 @@ namespace belay::runtime {
 
 task<gate::turn_outcome> session::run(std::string prompt, std::stop_token cancel,
                                       postponer postpone) {
-    const async::either_stop work(cancel, unrecorded_.get_token());
+    const async::either_stop work(cancel, journal_failed_.get_token());
     agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
                       deployment_.manifest().limits, spent_, takes_prose_,
                       deployment_.before_none()});
@@ -32,7 +32,7 @@ task<void> session::end_without_running(gate::ending end, bool is_observed) {
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
-    const async::either_stop work(cancel, unrecorded_.get_token());
+    const async::either_stop work(cancel, journal_failed_.get_token());
     std::vector<gate::call_end> ends =
         co_await gate::run_batch(gate_, std::span(&proposed, 1), work.token());
     for (const gate::added_context& context : ends.front().contexts)
@@ -64,7 +64,7 @@ task<result<void>> session::flush() {
     if (journal_)
         flushed = co_await journal_->flush();
     if (!flushed)
-        stop_unrecorded(flushed.error());
+        on_journal_failure(flushed.error());
     co_return flushed;
 }
 
@@ -73,12 +73,12 @@ task<result<void>> session::sync() {
     if (journal_)
         synced = co_await journal_->sync();
     if (!synced)
-        stop_unrecorded(synced.error());
+        on_journal_failure(synced.error());
     co_return synced;
 }
 
 task<void> session::close(std::stop_token cancel) {
-    // Only how an effect ended is worth the wait: all else can be asked for again.
+    // Sync only if a call had side effects: anything else that is lost can be repeated safely.
     if (had_effects_)
         static_cast<void>(co_await sync());
     if (journal_)
@@ -99,7 +99,7 @@ void session::remember(const json::object& event) {
 void session::record(const journal::event& event) {
     if (journal_)
         if (const auto written = journal_->append(event.line); !written)
-            stop_unrecorded(written.error());
+            on_journal_failure(written.error());
     remember(event.fields);
     if (mode_ == mode::agent && event.type == event_type::result)
         result_line_ = event.line;
@@ -107,11 +107,11 @@ void session::record(const journal::event& event) {
         observers_.notify(event);
 }
 
-void session::stop_unrecorded(const failure& why) {
+void session::on_journal_failure(const failure& why) {
     if (std::exchange(journal_failure_, why))
         return;
     deployment_.log(log_level::error, "belay", why.message);
-    unrecorded_.request_stop();
+    journal_failed_.request_stop();
 }
 
 task<void> session::sync_before_effect() {

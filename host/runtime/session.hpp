@@ -10,7 +10,7 @@ namespace belay::runtime {
 
 struct session_options {
     std::string resume;       ///< A stored session's id or file. Empty for a new session.
-    bool takes_prose = false; ///< An `output_schema` is offered, and not demanded.
+    bool takes_prose = false; ///< Prose is accepted even with an `output_schema`.
     bool dry_run = false;     ///< Only decisions are wanted, and nothing is stored.
     gate::approver ask_person;
     journal::event_stream::reader watch;
@@ -23,7 +23,7 @@ struct session_options {
     std::function<void()> on_late_hook_failure;
 };
 
-/// Gives the reason if a run that ends so is to be tried again later. The session then gets a
+/// Returns a reason if a run with this ending is to be retried later. The session then gets a
 /// `note` with that reason, and no `result`.
 using postponer = std::function<std::optional<std::string>(const gate::ending&)>;
 
@@ -67,12 +67,12 @@ public:
     const std::string& id() const { return events_.session_id(); }
     const model::spend& spent() const { return spent_; }
 
-    // For those who attach.
+    // For callers of `attach` and `scratch`.
     journal::event_stream& events() { return events_; }
     gate::plugin_session& plugins() { return plugins_; }
     gate::tool_gate& tool_gate() { return gate_; }
 
-    // As the session's writer does these. A failure also stops the session's work.
+    // See `store::session_writer`. A failure also stops the session's work.
     task<result<void>> flush();
     task<result<void>> sync();
 
@@ -91,7 +91,7 @@ private:
     void begin(const journal::contents& stored, session_options& options);
     void remember(const json::object& event);
     void record(const journal::event& event);
-    void stop_unrecorded(const failure& why);
+    void on_journal_failure(const failure& why);
     task<void> sync_before_effect();
     void recover(const journal::contents& stored);
     void note(std::string_view text);
@@ -113,8 +113,8 @@ private:
     std::function<void()> on_late_hook_failure_;
     std::string result_line_; // Kept from the observers until it is stored.
 
-    /// Stopped when the journal fails: what is not recorded must not happen.
-    std::stop_source unrecorded_;
+    /// Stopped when the journal fails, so that no work runs unrecorded.
+    std::stop_source journal_failed_;
     std::optional<failure> journal_failure_;
 };
 

@@ -1,4 +1,4 @@
-// The ways in which a session comes to be. session.cpp runs it.
+// Creates and resumes sessions. session.cpp runs them.
 #include "async/time_slice.hpp"
 #include "journal/locations.hpp"
 #include "journal/reader.hpp"
@@ -103,7 +103,7 @@ session::session(deployment& deployed, const gate::policy& rules, mode kind,
       takes_prose_(options.takes_prose),
       on_late_hook_failure_(std::move(options.on_late_hook_failure)) {
     if (journal_)
-        journal_->on_failure = std::bind_front(&session::stop_unrecorded, this);
+        journal_->on_failure = std::bind_front(&session::on_journal_failure, this);
     events_.subscribe([this](const journal::event& event) {
         if (event.stored)
             record(event);

@@ -21,12 +21,13 @@ public:
     /// The calls with no result, in the model's order.
     const std::vector<open_call>& calls() const { return calls_; }
 
-    /// What hooks had for the model, and it has not been given.
+    /// Context from hooks that the model has not received yet.
     const std::vector<gate::added_context>& contexts() const { return contexts_; }
 
     bool has_prompt() const { return has_prompt_; }
 
-    /// A sentence for the manifest and one for the workspace, if the last run had another.
+    /// A note for the manifest and one for the workspace, each only if it changed since the last
+    /// run.
     std::vector<std::string> changes_in(const deployment& deployed) const;
 
 private:

@@ -12,7 +12,7 @@
 namespace belay::runtime {
 namespace {
 
-/// A misspelt key must not pass, so a schema that is silent on other keys forbids them.
+/// Forbids unknown keys unless the schema says otherwise, so that a misspelt key is an error.
 json::object closed(json::object schema) {
     const bool has_parts =
         std::ranges::any_of(std::array{"$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"},

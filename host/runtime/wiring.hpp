@@ -1,4 +1,4 @@
-// Holds a manifest against what its plugins turn out to offer.
+// Validates a manifest against its plugins' config schemas, tools and hooks.
 #pragma once
 
 #include "gate/registry.hpp"
@@ -7,7 +7,7 @@
 
 namespace belay::runtime {
 
-/// A manifest entry, as far as it has come up.
+/// A manifest entry and its plugin, which may have failed to start.
 struct loaded_plugin {
     const manifest::plugin_entry* entry;
     std::unique_ptr<plugin::instance> instance;
@@ -31,7 +31,8 @@ public:
     std::optional<json::object> prepare_config(const manifest::plugin_entry& entry,
                                                const json::object& config_schema);
 
-    /// While a plugin is missing, an unknown tool may be its own, so only near misses are reported.
+    /// Builds the registry. If a plugin failed to start, an unknown tool name may be one of its
+    /// tools, so only likely typos are reported.
     gate::registry connect(std::span<const loaded_plugin> plugins);
 
 private:

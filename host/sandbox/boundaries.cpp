@@ -31,7 +31,7 @@ void add(std::vector<fs::path>& list, const fs::path& path) {
         add_resolved(list, std::move(*resolved));
 }
 
-/// Most of the names do not exist. One lstat settles those, which keeps start-up short.
+/// Most of the names do not exist. One lstat detects that, which is faster than resolving the path.
 void add_below(std::vector<fs::path>& list, const fs::path& folder,
                std::span<const char* const> names) {
     const auto base = support::resolve_path(folder);

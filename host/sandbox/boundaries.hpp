@@ -21,7 +21,7 @@ struct boundaries {
     /// What plugins hide as well. Each is the text of a .gitignore file in the workspace.
     std::vector<std::string> hidden;
 
-    /// The lists only grow, so a change in this number shows any change.
+    /// The lists only grow, so this number changes whenever they do.
     std::size_t size() const { return protected_paths.size() + hidden.size(); }
 };
 

@@ -39,7 +39,7 @@ void for_each_entry(const std::string& folder, const Visit& visit) {
 }
 
 /// A mount cannot cover a link, only the file that it leads to.
-void add_file_behind(const std::string& path, std::vector<std::filesystem::path>& files) {
+void add_link_target(const std::string& path, std::vector<std::filesystem::path>& files) {
     std::error_code gone;
     if (std::filesystem::path file = std::filesystem::canonical(path, gone);
         is_regular_file(file, gone))
@@ -70,7 +70,7 @@ result<void> scan_folder(const std::filesystem::path& root, const boundaries& li
             else if (!is_link && private_files.is_hidden(path, is_folder))
                 found.hidden.emplace_back(path);
             else if (!in_packages && private_files.is_credential(path, is_folder))
-                add_file_behind(path, found.credentials);
+                add_link_target(path, found.credentials);
             else if (is_folder && is_searched)
                 pending.push_back({path, in_packages});
         });

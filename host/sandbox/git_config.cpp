@@ -12,7 +12,8 @@ namespace belay::sandbox {
 namespace {
 
 // clang-format off
-/// In any section. `required` would fail a filter that has lost its program.
+/// Keys that name a program, in any section. `required` is listed too, or a filter whose program is
+/// disabled would fail.
 constexpr auto program_keys = std::to_array<std::string_view>({
     "clean", "smudge", "process", "required", "textconv", "command", "external", "driver", "cmd",
     "program", "helper", "askpass", "sshcommand", "gitproxy", "uploadpack", "receivepack", "vcs",

@@ -6,9 +6,9 @@
 
 namespace belay::sandbox {
 
-/// Those of the repository at `folder`, with its worktrees and submodules: config, hooks, the files
-/// that point to others, and what the config includes or names as its hooks. They need not exist,
-/// and are not resolved. Empty if there is no repository.
+/// For the repository at `folder`, with its worktrees and submodules: config, hooks, pointer files
+/// such as `commondir`, included configs and `core.hooksPath`. The paths need not exist, and are
+/// not resolved. Empty if there is no repository.
 std::vector<std::filesystem::path> git_controls(const std::filesystem::path& folder);
 
 /// The config files among them.

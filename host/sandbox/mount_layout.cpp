@@ -111,7 +111,8 @@ void mount_layout::protect(const path& target) {
     });
     if (resolved.empty() || view_of(resolved) != view::writable)
         return;
-    // An empty hooks folder means nothing to git, and a mount is safer than a tripwire.
+    // Create a missing hooks folder: git ignores an empty one, and a mount is safer than a
+    // tripwire.
     std::error_code unwritable;
     if (resolved.filename() == "hooks" && is_present(resolved.parent_path() / "HEAD"))
         fs::create_directory(resolved, unwritable);
@@ -144,8 +145,9 @@ void mount_layout::write_to(sandbox_plan& plan) && {
             add({"--ro-bind", target, target});
         } else if (how == view::writable) {
             add({"--bind", target, target});
-            // A mount point cannot be renamed, even when another mount covers it. Covering
-            // them lets files still move into and out of these folders.
+            // Pin folders by making them mount points, which cannot be renamed even when another
+            // mount covers them. The last bind covers them, so files can still be renamed into and
+            // out of these folders.
             for (const path& folder : pinned_)
                 if (support::is_within(folder, target))
                     add({"--bind", folder, folder});
@@ -155,7 +157,7 @@ void mount_layout::write_to(sandbox_plan& plan) && {
         } else if (how == view::locked) {
             add({"--perms", "0000", "--tmpfs", target});
         } else if (how == view::hidden && !is_empty_folder) {
-            add({"--ro-bind", "/dev/null", target}); // No device opens on such a mount.
+            add({"--ro-bind", "/dev/null", target}); // The mount is nodev, so open fails.
         } else if (target != "/") {                  // The root begins as an empty tmpfs.
             add({"--tmpfs", target});
         }
@@ -186,7 +188,7 @@ void mount_layout::keep_in_place(const path& target) {
         return;
     pin_folders_above(target);
     const path known = deepest_present(target);
-    if (type_of(target) == fs::file_type::none) // We may not look, but a command could chmod it.
+    if (type_of(target) == fs::file_type::none) // Unreadable, but a command could chmod it.
         set(known, view::hidden);
     else if (known != target && type_of(known) == fs::file_type::directory)
         tripwires_.push_back({target, {}});

@@ -23,7 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 using path_list = std::vector<fs::path>;
 
-/// Each takes a mount, and bubblewrap's time grows with the square of their number.
+/// Each private file or repository takes mounts, and bubblewrap's start-up time is quadratic in
+/// their number.
 constexpr std::size_t max_private_files = 1000;
 constexpr std::ptrdiff_t max_protected_repositories = 64;
 
@@ -131,7 +132,8 @@ private:
     }
 
     void hide_found_files() {
-        // Git would take the files of an empty folder for deleted, but not those of a locked one.
+        // Prefer `locked`: git reports the files of an empty folder as deleted, but not those of an
+        // unreadable one.
         for (const fs::path& path : found_.hidden) {
             const auto is_inside = [&](const fs::path& open) {
                 return support::is_within(open, path);
@@ -156,7 +158,8 @@ private:
             if (!mounts_.is_shown(file) || is_within_any(file, limits_.private_paths) ||
                 (mounts_.view_of(file) == view::writable && is_tracked(file)))
                 continue;
-            // A file that is found by its name alone is found wherever its folders are moved.
+            // A file that is matched by its name alone still matches if a parent folder is moved,
+            // so its parents need no pinning.
             if (support::is_credential_file(file.filename().native()))
                 mounts_.set(file, view::hidden);
             else

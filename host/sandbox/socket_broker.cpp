@@ -69,7 +69,7 @@ int connect_for(const seccomp_notif& call, int socket, int listener, socket_poli
     const iovec theirs{reinterpret_cast<void*>(call.data.args[1]), size};
     if (::process_vm_readv(thread, &ours, 1, &theirs, 1, 0) != size)
         return EFAULT;
-    // If the caller has died, its number may now be another process's.
+    // If the caller has died, its PID may have been reused.
     if (::ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call.id) != 0)
         return ESRCH;
 
@@ -96,7 +96,7 @@ void answer_call(const seccomp_notif& call, int listener, socket_policy& policy)
             policy.record_listener(thread, socket.get());
         response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     }
-    respond(listener, response); // After our copy is closed, so that the caller's close counts.
+    respond(listener, response); // Our copy is closed by now, so it cannot keep the socket open.
 }
 
 void wait_until_stopped(const std::stop_token& stop) {

@@ -21,7 +21,7 @@ constexpr std::int64_t ns_per_second = 1'000'000'000;
 constexpr std::size_t max_refusals_kept = 3;
 constexpr std::size_t path_offset = offsetof(sockaddr_un, sun_path);
 
-/// By the clock that file times come from.
+/// The current time, from the coarse clock that file timestamps use.
 std::int64_t file_time_now_ns() {
     timespec now{};
     ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
@@ -83,7 +83,8 @@ void socket_policy::record_listener(pid_t thread, int socket) {
         own_abstract_[name] = status.st_ino;
         return;
     }
-    // Since it bound the name, the caller could have pointed it at one of the machine's sockets.
+    // After binding, the caller could have replaced the path with a link to a host socket, so check
+    // that the file is new.
     const support::descriptor file = open_in_sandbox(thread, name);
     if (const auto id = socket_file_id(file.get());
         id && id->created_ns >= started_ns_ && is_on_writable_mount(file.get())) {

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_config_bytes = std::size_t{1} << 20;
 
-/// The command may have taken our rights on the folder away.
+/// The command may have removed our permissions on the folder.
 void restore_access(const fs::path& folder) {
     std::error_code not_ours;
     fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, not_ours);
@@ -44,7 +44,7 @@ bool is_harmless_part_of_git(const fs::path& path) {
     std::error_code error;
     if (path.parent_path().filename() != ".git" || fs::is_symlink(path, error))
         return false;
-    if (path.filename() == "config") { // Through a second name it could be changed later.
+    if (path.filename() == "config") { // A hard link would let it be changed later.
         const auto text = support::read_regular_file(path, max_config_bytes);
         return text && fs::hard_link_count(path, error) == 1 && plain_git_settings(*text).is_whole;
     }

@@ -1,4 +1,5 @@
-// Guards the protected paths that no mount can: those that do not exist, and symbolic links.
+// Guards the protected paths that a mount cannot protect: missing paths and symbolic links. They
+// are checked and restored after the command has run.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +8,7 @@
 namespace belay::sandbox {
 
 struct tripwire {
-    std::filesystem::path path; ///< No link leads to it.
+    std::filesystem::path path; ///< Its parent folders are resolved.
     std::filesystem::path link; ///< The target, if `path` is a link; empty if it is absent.
 
     /// Puts things back as they were, once the command's processes are gone. What the command left

@@ -188,7 +188,7 @@ bool evaluation::check_string(const node& schema, const place& at) {
     const std::string_view text = at.value.get_string();
     if (!wanted_format_.empty() && schema.format == wanted_format_)
         formatted_.push_back(at.pointer());
-    // A character has one to four bytes, so the size alone mostly settles it.
+    // A character has one to four bytes, so the byte count is usually enough to decide.
     if (text.size() > schema.length.max || text.size() / 4 < schema.length.min) {
         work_left_ -= std::ssize(text) / 4;
         if (!check_count(schema.length, count_characters(text), "character(s)", at))

@@ -86,7 +86,7 @@ std::string translate_escape(std::string_view& rest, bool in_class) {
     else if (escape == "\\v")
         text = "\\x0b";
 
-    // In `[\w-.]` the hyphen is itself.
+    // In `[\w-.]` the hyphen is a literal.
     if (in_class && rest.starts_with('-') && escape.find_first_of("dDsSwW") == 1) {
         text += "\\-";
         rest.remove_prefix(1);

@@ -127,21 +127,21 @@ void remove_property(json::object& schema, std::string_view name) {
     }
 }
 
-/// Moves the targets of references out of the properties that are about to go. Generators point
-/// a repeated shape at its first use.
+/// Moves reference targets out of the `readOnly` properties that will be removed, into `$defs`.
+/// Schema generators often make a repeated shape refer to its first use.
 void hoist_targets(const graph& nodes, json::value& copy) {
-    std::vector<std::string_view> doomed;
+    std::vector<std::string_view> to_remove;
     for (const node& schema : nodes.nodes)
         for (const auto& property : schema.properties)
             if (is_read_only(*property.second))
-                doomed.emplace_back(property.second->pointer);
+                to_remove.emplace_back(property.second->pointer);
 
     std::map<std::string, std::string> moved;
     for (const node& schema : nodes.nodes) {
         const auto holds_target = [&](std::string_view property) {
             return points_within(schema.reference->pointer, property);
         };
-        if (schema.reference && std::ranges::any_of(doomed, holds_target)) {
+        if (schema.reference && std::ranges::any_of(to_remove, holds_target)) {
             const auto entry =
                 moved.emplace(schema.reference->pointer, fmt::format("shared_{}", moved.size()));
             find(copy, schema.pointer)->at("$ref") = "#/$defs/" + entry.first->second;
@@ -228,8 +228,8 @@ json::value without_read_only(const json::value& schema) {
     const auto built = build_graph(schema);
     json::value copy = schema;
     hoist_targets(**built, copy);
-    const json::value rescued = copy;
-    const auto rebuilt = build_graph(rescued);
+    const json::value hoisted = copy;
+    const auto rebuilt = build_graph(hoisted);
     for (const node& object : (rebuilt ? *rebuilt : *built)->nodes)
         for (const std::string_view name : read_only_names(object))
             for (const node* part : with_parts(object))

@@ -12,7 +12,7 @@
 namespace belay::store {
 namespace {
 
-/// The arguments lie one after another from argv[0], and /proc shows those very bytes.
+/// The arguments are contiguous in memory from argv[0], and /proc/PID/cmdline shows those bytes.
 void erase_from_command_line(std::string_view text) {
     const auto shown = support::read_file("/proc/self/cmdline", SIZE_MAX);
     const std::string_view arguments(program_invocation_name, shown ? shown->size() : 0);

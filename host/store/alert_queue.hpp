@@ -1,4 +1,4 @@
-// Accepted alerts, until each has a result, and then for as long as a repeat is recognized.
+// The queue of accepted alerts. A finished alert is kept for `repeat_window`, to recognize repeats.
 // Loop thread only.
 #pragma once
 
@@ -17,7 +17,7 @@ inline constexpr std::chrono::minutes sharing_window{15};
 
 struct queued_alert {
     std::string id;     ///< Also that of its session.
-    std::string key;    ///< Equal for repeats.
+    std::string key;    ///< The deduplication key.
     std::string prompt; ///< Empty in a record of release 0.1, whose journal has it.
     std::string sender; ///< The name of the token.
     int attempts = 0;   ///< Claims so far, the current one included.
@@ -30,22 +30,22 @@ struct alert_status {
 
 enum class alert_outcome {
     answered,
-    closed, ///< Refused or cancelled. A repeat is still a repeat.
-    failed, ///< It is new when it comes again, as are those that shared its diagnosis.
+    closed, ///< Refused or cancelled. Repeats are still ignored.
+    failed, ///< A repeat is diagnosed again, as are alerts that shared its diagnosis.
 };
 
-/// What today's diagnoses have cost. A day is UTC's.
+/// What today's diagnoses have cost. Days are in UTC.
 struct alert_spend {
     double known_usd = 0;
     std::size_t unpriced = 0; ///< Diagnoses with a reply of unknown cost.
 
-    /// The cost so far of each claimed alert that is not among those.
+    /// The cost so far of each claimed alert, except the unpriced ones.
     std::vector<double> running_usd;
 };
 
 struct queue_totals {
     std::size_t waiting = 0;
-    double oldest_s = 0; ///< Since the first of those was accepted.
+    double oldest_s = 0; ///< The age of the oldest waiting alert.
     alert_spend spend;
 };
 

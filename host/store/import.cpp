@@ -95,7 +95,7 @@ result<std::size_t> import_alerts(postgres::connection& link, const std::filesys
                          {"received_ms", alert.received.time_since_epoch().count()}});
     json::array charges;
     for (json::object& charge : loaded->charges_today) {
-        charge["seq"] = -1 - std::ssize(charges); // Apart from those of later events.
+        charge["seq"] = -1 - std::ssize(charges); // Negative, so it cannot clash with an event's.
         charges.emplace_back(std::move(charge));
     }
     const auto added = link.run(import_alert_rows,

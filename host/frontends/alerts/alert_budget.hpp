@@ -10,10 +10,10 @@ struct alert_budget {
     std::size_t max_concurrent;
     double daily_cap;
 
-    /// What a diagnosis in flight counts for, until it has spent more.
+    /// The amount reserved for a running diagnosis, until it has spent more.
     double reserve;
 
-    /// What a diagnosis counts for once a reply of unknown cost is part of it.
+    /// The cost assumed for a diagnosis that has a reply of unknown cost.
     double unknown_cost;
 
     static alert_budget of(const manifest::manifest& described);

@@ -6,11 +6,12 @@
 namespace belay::frontends {
 namespace {
 
-/// The waits between them double from 2 s, and come to 17 minutes. An attempt that a crash cut off
-/// counts too, so that no alert can bring servers down for ever.
+/// The delays between attempts double from 2 s, and total 17 minutes. An attempt that ends in a
+/// crash counts too, so that one alert cannot crash servers indefinitely.
 constexpr int max_attempts = 10;
 
-/// Before an attempt that could not start, as when another server has it. It does not count.
+/// The delay after an attempt that could not start, as when another server holds the session. Such
+/// an attempt is not counted.
 constexpr std::chrono::seconds restart_delay{2};
 
 store::alert_outcome outcome_of(const json::object& result) {
@@ -36,13 +37,13 @@ const json::object* earlier_result(const journal::contents& stored,
 
 struct alert_runner::attempt {
     store::queued_alert alert;
-    std::optional<gate::ending> ending; ///< If set, it was claimed only to be given this result.
+    std::optional<gate::ending> ending; ///< If set, nothing runs and this is the result.
     std::shared_ptr<live_session> session;
     bool hit_cap = false;
-    bool prompt_hook_failed = false; ///< That refuses the prompt, though nothing has judged it.
+    bool prompt_hook_failed = false; ///< The prompt's refusal is then an error, not a decision.
     bool triage_failed = false;      ///< The diagnosis probably lacks what triage could not read.
 
-    /// How the claim is to end: with an outcome, or else back in the queue.
+    /// If this is not set, the alert goes back to the queue.
     std::optional<store::alert_outcome> outcome;
     bool counts = false;
 
@@ -59,7 +60,7 @@ struct alert_runner::attempt {
         return was_cut_off || is_in_doubt ? store::alert_outcome::failed : told;
     }
 
-    /// One that waits for a person, or has ended, leaves the model to others.
+    /// An attempt that awaits approval, or has ended, does not count toward `max_concurrent`.
     bool takes_slot() const {
         return !session || (!session->ended().raised() && session->approvals().empty());
     }
@@ -183,7 +184,7 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
 task<result<bool>> alert_runner::joins_group(attempt& current) {
     const store::queued_alert& alert = current.alert;
     const auto begun = co_await sessions_.stored().sessions().status(alert.id);
-    if (begun) // A shutdown put it back.
+    if (begun) // It already has a session: a shutdown requeued it.
         co_return false;
     const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
     const std::optional<std::string> group =
@@ -238,7 +239,7 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
 run_request alert_runner::request_for(attempt& current, bool has_prompt) {
     run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
     request.ending = current.ending;
-    request.is_observed = !current.ending; // A storm past the cap must not flood a channel.
+    request.is_observed = !current.ending; // Alerts over the cost cap send no notifications.
     if (!current.ending && current.alert.attempts > max_attempts)
         request.ending =
             gate::cut_short(gate::turn_outcome::error,
@@ -272,7 +273,7 @@ void alert_runner::on_event(attempt& current, const journal::event& event) {
     if (model::is_charge(event.fields)) {
         const std::optional<double> cost = amount_field(event.fields, "cost_usd");
         spend_.known_usd += cost.value_or(0);
-        if (!cost) // Whether it is the first of this diagnosis, only the store knows.
+        if (!cost) // A lower bound: only the store has the exact count.
             spend_.unpriced = std::max<std::size_t>(spend_.unpriced, 1);
         if (cost != 0.0)
             working_.spawn(charge(current.alert.id, count_field(event.fields, "seq"), cost));
@@ -283,7 +284,8 @@ void alert_runner::on_event(attempt& current, const journal::event& event) {
     } else if (event.type == event_type::approval_request) {
         sessions_.stored().changes().signal(store::queue_topic);
     } else if (event.type == event_type::tool_start) {
-        // Not on the charge itself: a last reply, which is paid for, should not be thrown away.
+        // The cap is checked here, not at each charge, so that a final reply that is already paid
+        // for is kept.
         const alert_budget budget = alert_budget::of(deployments_.current()->manifest());
         if (!budget.is_overspent(spend_) || std::exchange(current.hit_cap, true))
             return;

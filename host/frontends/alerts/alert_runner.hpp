@@ -1,5 +1,5 @@
-// Takes alerts from the queue, as many at once as the budget allows, and sees each to a result.
-// Loop thread only.
+// Claims alerts from the queue and diagnoses them, as many at once as the budget allows. Loop
+// thread only.
 #pragma once
 
 #include "frontends/alerts/alert_budget.hpp"

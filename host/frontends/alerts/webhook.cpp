@@ -30,7 +30,7 @@ result<void> check_webhook(const json::object& webhook) {
     return {};
 }
 
-/// Equal for repeats. A fingerprint is a hash of the labels, so they stand in for a missing one.
+/// The deduplication key. A fingerprint is a hash of the labels, so they replace a missing one.
 std::string key_of(const json::object& alert) {
     const std::string_view fingerprint = text_field(alert, "fingerprint");
     std::map<std::string, json::value> sorted_labels;
@@ -46,7 +46,7 @@ bool is_firing(const json::value& alert) {
     return text_field(alert.get_object(), "status") == "firing";
 }
 
-/// It is stored before any hook has seen it, so the host masks it.
+/// The prompt is stored before any hook has seen it, so the host masks it.
 std::string prompt_for(const json::object& alert, const runtime::deployment& deployed) {
     const std::string& pattern = deployed.manifest().alerts.prompt;
     const journal::secret_mask& secrets = deployed.policy().secrets;

@@ -53,8 +53,7 @@ claude_policy::claude_policy(const runtime::deployment& deployed,
         if (listed.risk == risk::write)
             protect_settings(project);
         offered_.add_external_tool(claude_, std::move(listed));
-        // What the manifest says of Bash holds for Monitor too. Of several entries the strictest
-        // wins.
+        // The manifest's permission for Bash also applies to Monitor. The strictest entry wins.
         const claude::tool* primary = claude::find_belay_tool(ours);
         for (const std::string& alias : {name, primary ? std::string(primary->name) : name}) {
             belay_names[alias] = ours;

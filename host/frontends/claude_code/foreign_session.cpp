@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// No plugin's name begins with a dot, so no plugin's folder has these.
+// A plugin's name cannot begin with a dot, so these cannot clash with a plugin's folder.
 constexpr const char* lock_name = ".lock";
 constexpr const char* carried_name = ".carried.json";
 

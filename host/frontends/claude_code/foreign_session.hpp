@@ -1,4 +1,4 @@
-// One event's part of a session that another agent runs. Each event is a process of its own.
+// A session that another agent runs, opened for one event. Each event runs in a new process.
 #pragma once
 
 #include "gate/turn_hooks.hpp"
@@ -7,12 +7,12 @@
 
 namespace belay::frontends {
 
-/// The processes of one session take turns, as the gate judges one call at a time. What they carry
-/// over is in a small file beside the journal, so that none has to read the journal.
+/// A file lock serializes the processes of one session, as the gate judges one call at a time. The
+/// state that they share is in a small file beside the journal, so none has to read the journal.
 class foreign_session {
 public:
-    /// Blocks until it is this process's turn. `id` is safe as a file name, and `rules` outlive the
-    /// session. Await `close` before it is destroyed.
+    /// Blocks until it has the session's lock. `id` must be safe as a file name, and `rules` must
+    /// outlive the session. Await `close` before it is destroyed.
     static result<std::unique_ptr<foreign_session>>
     open(runtime::deployment& deployed, const gate::policy& rules, const std::string& id);
 

@@ -63,7 +63,7 @@ public:
                                          session_.is_new() ? "new" : "continued", stop_);
         if (refusal)
             co_return reply_.block(fmt::format("Refused by {}: {}", refusal->by, refusal->reason));
-        // Letting the original pass would undo a mask.
+        // Block a prompt that a hook changed: the original may hold a secret that was masked.
         if (const std::string left = session_.texts_of(event_type::prompt).back(); left != prompt) {
             reply_.block("Belay changed this prompt, and a hook cannot replace one. To go on, send "
                          "it as it is now:\n" +
@@ -113,7 +113,7 @@ public:
 
         if (end->content != given.content) {
             const json::value response = request_.response_with(end->content);
-            if (response == request_.fields().at("tool_response")) // It has no room for text.
+            if (response == request_.fields().at("tool_response")) // It has no text field.
                 reply_.add_context(end->content);
             else
                 reply_.specific("updatedToolOutput") = response;
@@ -178,11 +178,12 @@ private:
     reply reply_;
 };
 
-/// All but the tool's own input and output, which go back to where they came from.
-void mask_words(json::object& fields, const journal::secret_mask& secrets) {
+/// Masks secrets in the answer's messages. The tool's input and output are left alone, since Claude
+/// Code already has them.
+void mask_messages(json::object& fields, const journal::secret_mask& secrets) {
     for (auto& field : fields) {
         if (field.key() == "hookSpecificOutput")
-            mask_words(field.value().get_object(), secrets);
+            mask_messages(field.value().get_object(), secrets);
         else if (field.value().is_string())
             secrets.apply(field.value());
     }
@@ -215,7 +216,7 @@ task<result<json::object>> answer_request(const hook_request& request, foreign_s
     if (!valid)
         co_return failure{secrets.masked(valid.error().message)};
     json::object fields = std::move(current).finish();
-    mask_words(fields, secrets);
+    mask_messages(fields, secrets);
     co_return fields;
 }
 

@@ -6,7 +6,8 @@
 
 namespace belay::frontends {
 
-/// What stands if no answer comes: a tool's result is withheld. Other events block by exit code.
+/// The answer to print if the hook fails: it withholds a tool's result. Other events are blocked by
+/// the exit code.
 json::object answer_on_failure(const hook_request& request);
 
 /// Fails if the call is not valid. Without `may_allow`, an allowed call gets no decision.

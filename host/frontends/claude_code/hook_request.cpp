@@ -26,8 +26,8 @@ bool is_file(const fs::path& path) {
     return fs::is_regular_file(path, absent);
 }
 
-/// A line of a search is PATH:TEXT or PATH-TEXT, and a path may hold either sign. So each start of
-/// the line that is a file counts.
+/// A line of grep output is PATH:TEXT or PATH-TEXT, and a path may contain either separator. So
+/// every such prefix that names a file is added.
 void add_paths_in(string_view line, const fs::path& workspace, std::set<string_view>& paths) {
     const string_view start = line.substr(0, PATH_MAX);
     bool found = false;
@@ -49,7 +49,7 @@ void add_paths_in(string_view line, const fs::path& workspace, std::set<string_v
 }
 
 /// The lines, with the paths at their starts made absolute.
-std::string seen_from_anywhere(string_view listing, const fs::path& base) {
+std::string with_absolute_paths(string_view listing, const fs::path& base) {
     std::string lines;
     for (const string_view line : support::split_lines(listing))
         lines.append(lines.empty() ? "" : "\n")
@@ -143,7 +143,7 @@ gate::tool_output hook_request::output(const fs::path& workspace) const {
         paths.insert(root.native());
     } else {
         if (working_folder() != workspace)
-            output.content = seen_from_anywhere(output.content, working_folder());
+            output.content = with_absolute_paths(output.content, working_folder());
         for (const string_view line : support::split_lines(output.content)) {
             if (has_matches || !response.is_object())
                 add_paths_in(line, workspace, paths);

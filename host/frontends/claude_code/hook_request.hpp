@@ -19,15 +19,16 @@ public:
     std::string_view tool_name() const { return text_field(fields_, "tool_name"); }
     const json::object& fields() const { return fields_; }
 
-    /// The agent's project: CLAUDE_PROJECT_DIR, or else where it works now.
+    /// The agent's project: CLAUDE_PROJECT_DIR, or else its working directory.
     std::string project() const;
 
-    /// The id of Belay's session for the agent's. It is safe as a file name.
+    /// Belay's id for the agent's session. It is safe as a file name.
     std::string session_id() const;
 
     // The rest is for the tool events.
 
-    /// Its paths are absolute from where the agent works now, which need not be the workspace.
+    /// Its paths are made absolute from the agent's working directory, which need not be the
+    /// workspace.
     model::tool_call call() const;
 
     /// The agent's input with the changes that hooks have made to the call's.

@@ -21,10 +21,10 @@ constexpr char answered = 'a';
 constexpr char blocked = 'b';
 constexpr char unfinished = 'u';
 
-/// For the child to kill the processes that its plugins have started.
+/// Time for the child to kill the processes that its plugins have started.
 constexpr std::chrono::milliseconds time_to_clean_up{500};
 
-/// All that would end a process, and SIGCHLD.
+/// Every signal that would end the process, and SIGCHLD.
 sigset_t awaited_signals() {
     sigset_t signals;
     ::sigfillset(&signals);
@@ -41,8 +41,8 @@ result<int> await_exit(pid_t child, clock::time_point deadline) {
         const auto left = std::chrono::nanoseconds(deadline - clock::now()).count();
         if (left <= 0)
             return fail("it did not decide in time; --timeout gives it longer");
-        const timespec patience{left / std::nano::den, left % std::nano::den};
-        if (const int signal = ::sigtimedwait(&signals, nullptr, &patience);
+        const timespec timeout_left{left / std::nano::den, left % std::nano::den};
+        if (const int signal = ::sigtimedwait(&signals, nullptr, &timeout_left);
             signal > 0 && signal != SIGCHLD)
             return fail("it got a signal ({})", ::strsignal(signal));
     }
@@ -62,7 +62,7 @@ std::string why_unanswered(const result<int>& status) {
     ::_exit(blocking_exit_code);
 }
 
-[[noreturn]] void supervise(pid_t child, const support::descriptor& box,
+[[noreturn]] void supervise(pid_t child, const support::descriptor& answer_file,
                             clock::time_point deadline) {
     const result<int> status = await_exit(child, deadline);
     if (!status) {
@@ -70,8 +70,8 @@ std::string why_unanswered(const result<int>& status) {
         if (!await_exit(child, clock::now() + time_to_clean_up))
             ::kill(child, SIGKILL);
     }
-    ::lseek(box.get(), 0, SEEK_SET);
-    const result<std::string> held = support::read_all(box.get(), SIZE_MAX);
+    ::lseek(answer_file.get(), 0, SEEK_SET);
+    const result<std::string> held = support::read_all(answer_file.get(), SIZE_MAX);
     const std::string_view text = held ? std::string_view(*held) : "";
     const char state = text.empty() || !status ? unfinished : text.front();
 
@@ -87,18 +87,18 @@ std::string why_unanswered(const result<int>& status) {
 } // namespace
 
 hook_supervisor::hook_supervisor(clock::duration time_limit)
-    : box_(::memfd_create("belay-hook", MFD_CLOEXEC)) {
+    : answer_file_(::memfd_create("belay-hook", MFD_CLOEXEC)) {
     const auto deadline = clock::now() + time_limit;
     const sigset_t signals = awaited_signals();
     sigset_t usual;
     std::signal(SIGCHLD, SIG_DFL); // If it were ignored, the child's status would be lost.
     ::sigprocmask(SIG_BLOCK, &signals, &usual);
 
-    const pid_t child = box_ ? ::fork() : -1;
+    const pid_t child = answer_file_ ? ::fork() : -1;
     if (child < 0)
         give_up(support::last_error());
     if (child > 0)
-        supervise(child, box_, deadline);
+        supervise(child, answer_file_, deadline);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::sigprocmask(SIG_SETMASK, &usual, nullptr);
 }
@@ -124,8 +124,9 @@ void hook_supervisor::block(const json::object& fields, std::string_view why) co
 void hook_supervisor::leave(char state, const json::object& fields) const {
     const std::string text =
         unfinished + (fields.empty() ? "" : support::to_json_text(fields) + '\n');
-    if (::ftruncate(box_.get(), 0) != 0 || ::lseek(box_.get(), 0, SEEK_SET) != 0 ||
-        !support::write_all(box_.get(), text) || ::pwrite(box_.get(), &state, 1, 0) != 1)
+    if (::ftruncate(answer_file_.get(), 0) != 0 || ::lseek(answer_file_.get(), 0, SEEK_SET) != 0 ||
+        !support::write_all(answer_file_.get(), text) ||
+        ::pwrite(answer_file_.get(), &state, 1, 0) != 1)
         give_up(support::last_error());
 }
 

@@ -1,5 +1,5 @@
-// Claude Code lets a tool run when its hook crashes, hangs or exits 0 without a word. So the hook's
-// work is done in a child, and the answer is given by a parent that runs no plugin's code.
+// Claude Code lets a tool run if its hook crashes, hangs or exits 0 with no output. To fail closed,
+// the hook's work runs in a child, and a parent that runs no plugin code prints the answer.
 #pragma once
 
 #include "async/task.hpp"
@@ -21,13 +21,13 @@ public:
     /// Ends the child. An empty object prints nothing.
     [[noreturn]] void answer(const json::object& fields) const;
 
-    /// The same, but it blocks, for this reason.
+    /// The same, but the parent exits 2, which blocks the event. `why` goes to standard error.
     [[noreturn]] void block(const json::object& fields, std::string_view why) const;
 
 private:
     void leave(char state, const json::object& fields) const;
 
-    support::descriptor box_; // A state, and the text to print.
+    support::descriptor answer_file_; // Shared with the parent: a state byte, then the text.
 };
 
 } // namespace belay::frontends

@@ -6,7 +6,7 @@
 
 namespace belay::frontends {
 
-// Only digests are compared, so the time that it takes says nothing about a token.
+// Only digests are compared, so timing reveals nothing about a token.
 std::optional<manifest::token> identify(std::string_view authorization,
                                         const std::vector<manifest::token>& named,
                                         const std::string& own_sha256) {

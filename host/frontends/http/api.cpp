@@ -40,7 +40,8 @@ api_result<json::object> parse_body(std::string_view text) {
     return std::move(*fields);
 }
 
-/// The text of a body's one field. Any other is refused: the client counts on what it would do.
+/// The text of the body's only field. Other fields are rejected, since the client would expect them
+/// to have an effect.
 api_result<std::string> only_field(std::string_view body, std::string_view name) {
     const api_result<json::object> fields = parse_body(body);
     if (!fields)
@@ -80,8 +81,7 @@ struct api::route {
     std::string_view method;
     std::vector<std::string_view> path;
     reply (api::*handler)(request&);
-    std::vector<std::string_view>
-        roles; ///< The token needs one of them. With none, it needs no token.
+    std::vector<std::string_view> roles; ///< The token needs one. Empty for a public route.
 };
 
 const std::vector<api::route>& api::routes() {
@@ -232,7 +232,7 @@ api::reply api::get_events(request& asked) {
     if (!view)
         co_return view.error();
     if (streams_ >= max_streams_)
-        co_return problem{429, fmt::format("the most event streams ({}) are open, which is half of "
+        co_return problem{429, fmt::format("too many event streams: the limit is {}, half of "
                                            "--max-connections",
                                            max_streams_)};
     ++streams_;
@@ -241,7 +241,7 @@ api::reply api::get_events(request& asked) {
     co_return answer();
 }
 
-// An alert can move between the queue and a server meanwhile, so one round may not do.
+// Retries, because an alert can move between the queue and a server during the request.
 api::reply api::post_cancel(request& asked) {
     for (const auto deadline = clock::now() + cancel_timeout; clock::now() < deadline;) {
         const api_result<session_view> view = co_await sessions_.describe(asked.session_id());

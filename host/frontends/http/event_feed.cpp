@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t max_queued_bytes = std::size_t{64} << 10;
 
-/// Keeps proxies from closing a quiet stream, and finds out a client that has gone.
+/// Keeps proxies from closing an idle stream, and detects a disconnected client.
 constexpr std::chrono::seconds heartbeat_interval{10};
 
 class feed {
@@ -42,13 +42,13 @@ private:
         const auto reading = live.add_reader(std::bind_front(&feed::on_event, this));
         bool is_complete = false;
         while (goes_on() && !is_complete) {
-            news_.lower();
+            event_arrived_.lower();
             const bool has_result = !live.ending().empty();
             const bool has_ended = live.ended().raised();
             const bool was_behind = is_behind_;
             const std::uint64_t stored_before = stored_seen_;
             std::string bytes = std::exchange(queued_, {});
-            // No client may see an event that another server could yet replace.
+            // Flush first: if another server takes the session over, unstored events are lost.
             const result<void> flushed = co_await live.flush();
             if (!flushed) { // The stream is cut off, and the client can resume it.
                 has_client_ = false;
@@ -64,7 +64,7 @@ private:
             if (has_ended && !is_complete)
                 break;
             if (!is_complete && !(is_behind_ && has_all))
-                co_await news_.wait(stop_, clock::now() + std::chrono::seconds(1));
+                co_await event_arrived_.wait(stop_, clock::now() + std::chrono::seconds(1));
         }
         live.remove_reader(reading);
         co_return is_complete;
@@ -112,7 +112,7 @@ private:
     }
 
     void on_event(const journal::event& event) {
-        news_.raise();
+        event_arrived_.raise();
         stored_seen_ += event.stored ? 1 : 0;
         is_behind_ = is_behind_ || queued_.size() + event.line.size() > max_queued_bytes;
         if (!is_behind_)
@@ -142,7 +142,7 @@ private:
     std::string queued_;
     bool is_behind_ = true; // The next event has to come from the store.
     std::uint64_t stored_seen_ = 0;
-    async::flag news_;
+    async::flag event_arrived_;
 };
 
 } // namespace

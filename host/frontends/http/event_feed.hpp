@@ -7,8 +7,9 @@
 namespace belay::frontends {
 
 /// Sends the stored events whose `seq` is above `after`, and then all that follow, until the
-/// session is neither queued nor running. A slow client holds up nobody: it falls back to the
-/// store, and misses only events that are not stored. So does the client of another server.
+/// session is neither queued nor running. A slow client never blocks the session: it reads from the
+/// store instead, and misses only live-only events. The same goes for a session that runs on
+/// another server.
 task<void> feed_events(exchange& client, session_table& sessions, std::string id,
                        std::int64_t after, std::stop_token stop);
 

@@ -97,10 +97,10 @@ task<bool> exchange::send_events(std::string_view bytes, std::stop_token stop) {
 }
 
 task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop_token stop) {
-    co_await async::yield(); // A fast client never makes us wait.
+    co_await async::yield(); // Reads from a fast client never suspend, so yield here.
     const net::timeouts timeouts{stop, limits_.timeout, deadline};
     auto count = co_await link_.read(unparsed_, timeouts);
-    if (!count && !link_.is_quiet()) // It was this process that was slow.
+    if (!count && !link_.is_quiet()) // Data is waiting: the delay was ours, not the client's.
         count = co_await link_.read(unparsed_, timeouts);
     if (!count && count.error().kind == net::http_failure::cause::timed_out)
         co_return problem{408, "the request did not come in time (--client-timeout)"};

@@ -21,7 +21,7 @@ struct response {
 struct client_limits {
     std::size_t max_body_bytes;
 
-    /// For a request's whole head, for its whole body, and for the client to take any byte.
+    /// Applies separately to reading the head, reading the body, and each stalled write.
     clock::duration timeout;
 };
 
@@ -43,7 +43,7 @@ public:
     /// Begins a response of server-sent events. These two are false once the client is lost.
     task<bool> begin_events(std::stop_token stop);
 
-    /// No bytes end the response.
+    /// Empty `bytes` end the response.
     task<bool> send_events(std::string_view bytes, std::stop_token stop);
 
     /// Of the response; 0 if there is none.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::chrono::seconds time_to_finish{2};
 constexpr std::chrono::milliseconds pause_after_failure{50};
-constexpr std::chrono::milliseconds time_to_show_token{500};
+constexpr std::chrono::milliseconds authentication_grace{500};
 constexpr int backlog = 1 << 16; // The kernel lowers it to its own limit.
 
 std::string address_of(int socket) {
@@ -34,7 +34,7 @@ void turn_on(int socket, int level, int option) {
     ::setsockopt(socket, level, option, &on, sizeof on);
 }
 
-/// To close with bytes unread resets the connection, and the client may lose the response.
+/// Closing a socket with unread bytes resets the connection, and the client may lose the response.
 task<void> discard_input(net::connection& link, std::stop_token stop) {
     const net::timeouts timeouts{stop, time_to_finish, clock::now() + time_to_finish};
     while (clock::now() < timeouts.deadline) {
@@ -106,11 +106,11 @@ task<void> http_server::run(support::descriptor listening, std::stop_token stop)
 
 task<void> http_server::wait_for_room(async::watched& acceptor, std::stop_token stop) {
     connection_ended_.lower();
-    clock::time_point deadline = clock::now() + time_to_show_token;
+    clock::time_point deadline = clock::now() + authentication_grace;
     if (pollfd waiting{acceptor.get(), POLLIN}; !anonymous_.empty() && ::poll(&waiting, 1, 0) > 0) {
         const auto [arrived, socket] = *anonymous_.begin();
-        if (arrived + time_to_show_token > clock::now()) {
-            deadline = arrived + time_to_show_token;
+        if (arrived + authentication_grace > clock::now()) {
+            deadline = arrived + authentication_grace;
         } else {
             ::shutdown(socket, SHUT_RDWR);
             anonymous_.erase(anonymous_.begin());

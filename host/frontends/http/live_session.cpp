@@ -28,8 +28,8 @@ task<void> live_session::run(run_request request, std::stop_token shutdown) {
 }
 
 task<void> live_session::close(std::stop_token shutdown) {
-    // A second sync for every session would halve what a disk can take.
-    if (!prompt_is_synced_ || was_steered_)
+    // Sync again only if needed: two syncs for every session would halve the disk's throughput.
+    if (!prompt_is_synced_ || needs_final_sync_)
         last_sync_ = co_await session_->sync();
     const async::either_stop stop(cancel_.get_token(), shutdown);
     co_await session_->close(stop.token());
@@ -57,7 +57,7 @@ task<api_result<void>> live_session::answer_approval(std::string call_id, bool a
         co_return problem{404, fmt::format("no call {} awaits approval in this session",
                                            support::shorten(call_id, 100))};
     const std::shared_ptr<pending_approval> asked = found->second;
-    was_steered_ = true;
+    needs_final_sync_ = true;
     asked->answer.given = approved ? gate::approval::answer::yes : gate::approval::answer::no;
     asked->answer.user = std::move(user);
     asked->is_open = false;
@@ -67,11 +67,11 @@ task<api_result<void>> live_session::answer_approval(std::string call_id, bool a
 }
 
 void live_session::cancel() {
-    was_steered_ = true;
+    needs_final_sync_ = true;
     cancel_.request_stop();
 }
 
-// These hold the deployment too, since the session refers to it.
+// `flush` and `sync` keep the deployment alive too, since the session refers to it.
 task<result<void>> live_session::flush() {
     const std::shared_ptr<runtime::deployment> deployed = deployment_;
     const std::shared_ptr<runtime::session> held = session_;

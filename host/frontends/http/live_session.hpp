@@ -32,10 +32,10 @@ public:
     /// Runs until the result is stored. Call it once after `open`, and then `close`.
     task<void> run(run_request request, std::stop_token shutdown);
 
-    /// Lets the observers finish, and lets go of the journal.
+    /// Lets the observers finish, and releases the journal.
     task<void> close(std::stop_token shutdown);
 
-    /// Returns once the prompt, as its hooks left it, or else their refusal, is stored.
+    /// Returns once the prompt, or the hooks' refusal of it, is synced to the store.
     task<api_result<void>> acknowledge();
 
     /// Returns once the decision is stored.
@@ -44,7 +44,7 @@ public:
     void cancel();
     bool was_cancelled() const { return cancel_.stop_requested(); }
 
-    /// As the session's writer does these.
+    /// See `store::session_writer`.
     task<result<void>> flush();
     task<api_result<void>> sync();
 
@@ -57,7 +57,7 @@ public:
     /// Its `result` event. Empty until there is one, and if the run was postponed.
     const json::object& ending() const { return ending_; }
 
-    /// Raised when the run is over, and once the session can be opened again.
+    /// `ended` is raised when the run is over, and `released` once the session can be reopened.
     async::flag& ended() { return ended_; }
     async::flag& released() { return released_; }
 
@@ -89,7 +89,7 @@ private:
     std::shared_ptr<pending_approval> last_asked_;
     bool has_prompt_ = false;
     bool prompt_is_synced_ = false;
-    bool was_steered_ = false; // By an approval or a cancel, whose sender is promised a sync.
+    bool needs_final_sync_ = false; // An approval or a cancel came, so `close` must sync.
     json::object ending_;
     async::flag prompt_settled_;
     async::flag ended_;

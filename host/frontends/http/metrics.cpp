@@ -17,7 +17,7 @@ struct definition {
     std::string_view name; ///< A counter's ends in _total.
     std::string_view help;
     std::string_view label = {};
-    std::vector<std::string> zeroes = {""}; ///< Shown from the start, so that a first rise counts.
+    std::vector<std::string> zeroes = {""}; ///< Labels exported as 0 at start, for rate().
 };
 
 const std::vector<definition>& definitions() {
@@ -38,7 +38,7 @@ const std::vector<definition>& definitions() {
         {hook_failures, "hook_failures_total",
          "Hooks that failed, and notifications that were lost."},
         {model_replies, "model_replies_total", "Requests that a model answered."},
-        {unpriced_replies, "model_unpriced_replies_total", "Those of unknown cost."},
+        {unpriced_replies, "model_unpriced_replies_total", "Replies of unknown cost."},
         {model_retries, "model_retries_total", "Failed requests that were retried or fell back."},
         {tokens,
          "tokens_total",
@@ -54,7 +54,7 @@ const std::vector<definition>& definitions() {
         {alerts_shared, "alerts_shared_total", "Alerts that share another's diagnosis."},
         {alert_retries, "alert_retries_total", "Diagnoses that failed and went back to the queue."},
         {alert_queue_depth, "alert_queue_depth", "Alerts that wait, for all servers of the store."},
-        {alert_queue_age, "alert_queue_age_seconds", "Since the oldest of those was accepted."},
+        {alert_queue_age, "alert_queue_age_seconds", "The age of the oldest waiting alert."},
         {alert_cost_today, "alert_cost_today_usd", "What counts toward today's cap on alerts."},
         {reloads, "reloads_total", "Reloads of the manifest.", "outcome", {"loaded", "refused"}},
         {connections, "http_connections", "Open connections."},

@@ -32,7 +32,7 @@ enum class metric {
     accept_failures,
 };
 
-/// Anyone may read these, so a label is always one of the host's own few words.
+/// /metrics needs no token, so labels come only from the host's own fixed values.
 class metrics {
 public:
     void add(metric which, std::string_view label = {}, double amount = 1);

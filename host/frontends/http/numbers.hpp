@@ -1,4 +1,4 @@
-// Numbers that a client wrote.
+// Parses numbers in requests.
 #pragma once
 
 #include <charconv>

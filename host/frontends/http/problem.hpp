@@ -1,4 +1,4 @@
-// A failure that a client is to hear of.
+// An error response.
 #pragma once
 
 #include "support/result.hpp"
@@ -6,7 +6,7 @@
 namespace belay::frontends {
 
 struct problem {
-    int status; ///< HTTP's.
+    int status; ///< The HTTP status code.
     std::string message;
 };
 

@@ -1,4 +1,4 @@
-// Starting and steering sessions. session_views.cpp describes them.
+// Starts and cancels sessions, and answers their approvals. Queries are in session_views.cpp.
 #include "frontends/http/session_table.hpp"
 
 #include "journal/session_info.hpp"
@@ -13,7 +13,7 @@ result<void> check_workspace(const manifest::manifest& deployed,
     if (deployed.origins.contains("/workspace") || stored.empty() || stored == deployed.workspace)
         return {};
     return fail("the session began in {} and this server works in {}; start the server with "
-                "--workspace to say where its sessions go on",
+                "--workspace to choose where its sessions continue",
                 stored.native(), deployed.workspace.native());
 }
 
@@ -37,8 +37,8 @@ task<session_table::started> session_table::prompt(std::string id, run_request r
     if (is_draining_)
         co_return problem{503, "the server is shutting down"};
     if (!id.empty()) {
-        // A client that has seen the result is not too early, though observers may still be at
-        // work.
+        // The last run may have its result while its observers still run. Wait for them rather than
+        // reject the prompt.
         if (const auto last = find(id); last && !last->ending().empty())
             co_await last->released().wait();
         const api_result<session_view> view = co_await describe(id);
@@ -50,8 +50,9 @@ task<session_table::started> session_table::prompt(std::string id, run_request r
         id = view->id;
     }
     if (room() == 0)
-        co_return problem{429, fmt::format("the most sessions ({}) are in flight (--max-sessions)",
-                                           max_in_flight_)};
+        co_return problem{
+            429, fmt::format("too many sessions in flight: the limit is {} (--max-sessions)",
+                             max_in_flight_)};
     ++in_flight_;
     api_result<store::open_session> opened = co_await open_for_prompt(id);
     --in_flight_;
@@ -106,7 +107,8 @@ task<api_result<void>> session_table::answer_approval(std::string id, std::strin
     co_return co_await send_command(std::move(command));
 }
 
-// One that has its result makes room at once, but slow observers must not pile them up.
+// A session frees its slot when it has a result, but stays in `live_` until its observers finish.
+// The second limit bounds how many of those can accumulate.
 std::size_t session_table::room() const {
     if (is_draining_ || in_flight_ >= max_in_flight_ || live_.size() >= 2 * max_in_flight_)
         return 0;

@@ -37,7 +37,7 @@ public:
     /// Null unless it is in memory.
     std::shared_ptr<live_session> find(std::string_view id) const;
 
-    /// For an alert that shares another's diagnosis, that session.
+    /// For an alert that shares another's diagnosis, it describes the other alert's session.
     task<api_result<session_view>> describe(std::string id);
 
     /// Up to `limit` sessions whose ids sort before `before` (any, if that is empty), newest first.

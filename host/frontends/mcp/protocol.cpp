@@ -18,14 +18,15 @@ json::array all_revisions() {
     return revisions;
 }
 
-/// The manifest may be another at the next start, so nothing is to be cached.
+/// The manifest may change by the next start, so clients must not cache the response.
 json::object uncached(json::object fields) {
     fields["ttlMs"] = 0;
     fields["cacheScope"] = "private";
     return fields;
 }
 
-/// The protocol wants an object at the top and for each property, where JSON Schema is freer.
+/// MCP requires an object schema at the top and for each property; JSON Schema also allows
+/// booleans.
 json::object as_input_schema(json::object schema) {
     schema["type"] = "object";
     if (json::value* properties = schema.if_contains("properties"))
@@ -97,7 +98,7 @@ mcp_step mcp_protocol::read(const json::value& message) const {
         return mcp::error(nullptr, error_code::invalid_request, "a message must be an object");
     const json::object& fields = message.get_object();
     if (!fields.contains("method") && (fields.contains("result") || fields.contains("error")))
-        return {}; // A response, though we ask nothing. To answer it could go on for ever.
+        return {}; // Ignore a response: answering it could start an endless exchange.
 
     const json::value& id = any_field(fields, "id");
     if (fields.contains("id") && !is_id(id))

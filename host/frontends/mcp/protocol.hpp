@@ -1,4 +1,4 @@
-// A server's side of the Model Context Protocol, in both eras: what a client's messages ask for.
+// The server side of the Model Context Protocol, in its modern and legacy revisions.
 #pragma once
 
 #include "gate/gate.hpp"
@@ -22,7 +22,7 @@ struct mcp_cancellation {
 /// Nothing, a response that is ready to send, or work.
 using mcp_step = std::variant<std::monostate, json::object, mcp_call, mcp_cancellation>;
 
-/// Each message is read on its own, so a client may speak either era, or both.
+/// Keeps no state between messages, so a client may use modern and legacy revisions together.
 class mcp_protocol {
 public:
     mcp_protocol(const gate::policy& rules, std::string_view version);

@@ -20,7 +20,7 @@ constexpr std::size_t max_open_calls = 256; // With more, the input waits.
 /// The responses to one line, which go out together if it was a batch.
 struct pending_line {
     bool is_batch = false;
-    std::size_t unfinished = 1; ///< Its calls, and the reading of it.
+    std::size_t unfinished = 1; ///< Its open calls, plus one while the line is being read.
     json::array responses;
 };
 

@@ -63,7 +63,7 @@ provider_result make_responses(const manifest::model_entry& entry, net::http_cli
 } // namespace
 
 route openai_route(const manifest::model_entry& entry, std::string_view path) {
-    // People also write a whole route as the base.
+    // Users also give an endpoint's full URL as `base_url`.
     std::string base = entry.base_url.empty() ? "https://api.openai.com/v1" : entry.base_url;
     for (const std::string_view known : {"/chat/completions", "/responses"})
         if (base.ends_with(known))

@@ -72,7 +72,7 @@ private:
             read_call({{"function", function}}, false);
     }
 
-    /// Each kind goes back under the name that it came by.
+    /// Each kind of reasoning is later sent back under the key that it arrived with.
     void read_reasoning(const json::object& delta) {
         std::string_view thinking;
         for (const std::string_view key : {"reasoning", "reasoning_content"}) {

@@ -1,4 +1,4 @@
-// Stored replies, given again in their order.
+// Replays stored replies in order.
 #include "journal/reader.hpp"
 #include "model/fields.hpp"
 #include "model/provider.hpp"
@@ -71,7 +71,8 @@ private:
         std::string digest; ///< Of this reply and all before it.
     };
 
-    /// A session goes on where it was, unless the replies that it has had are no longer the file's.
+    /// A session continues from its last position, or from the start if the replies that it has had
+    /// no longer match the file.
     std::size_t position_in(const conversation& history) const {
         const json::object& mark = history.replay_mark(source_);
         const std::size_t position = count_field(mark, "position");

@@ -28,7 +28,7 @@ public:
     }
 
     result<void> remove(bool dry_run) const override {
-        // Held to the end, so that no resume can begin. A dry run must not keep one out.
+        // The lock is held to the end, so that no resume can begin. A dry run must not block one.
         std::optional<result<journal::writer>> lock;
         if (!dry_run && !lock.emplace(journal::writer::lock(file_)))
             return lock->error();
@@ -53,7 +53,8 @@ private:
     /// The journal comes last, so that a session that is removed only in part is found again.
     std::vector<fs::path> parts() const {
         std::vector<fs::path> all{fs::path(file_).concat(".torn"), file_};
-        // Beside a copy that is kept elsewhere, a folder of its name is somebody else's.
+        // Remove the session's folder only in the state folder. Elsewhere, a folder of that name is
+        // not Belay's.
         std::error_code ignored;
         if (const auto state = journal::state_folder();
             state &&

@@ -38,7 +38,7 @@ task<result<std::vector<std::string>>> file_queue::add(std::vector<queued_alert>
         const alert_state::stored_alert* stored = state_.with_key(alert.key);
         ids.push_back(stored ? stored->id : "");
     }
-    // A repeat waits too: its first sending may not be on disk yet.
+    // Sync for repeats too: the original alert may not be on disk yet.
     result<void> synced = write_out();
     if (const std::shared_ptr<journal::writer> held = file_; synced && held)
         synced = co_await held->sync();
@@ -56,7 +56,7 @@ task<result<std::optional<queued_alert>>> file_queue::claim(std::string id) {
         id = state_.next_due(wall_time());
     if (!state_.claim(id))
         co_return std::optional<queued_alert>();
-    static_cast<void>(record("resumed", id)); // If the disk has failed, the session finds out.
+    static_cast<void>(record("resumed", id)); // The session will report a disk failure.
     co_return std::optional<queued_alert>(*state_.find(id));
 }
 

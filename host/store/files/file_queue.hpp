@@ -30,10 +30,11 @@ private:
     /// Takes the lock and loads the records, unless that is done.
     task<result<void>> acquire();
 
-    /// The same, but a server that has never had an alert leaves the lock to one that gets them.
+    /// The same, but only if the alerts folder exists, so that the lock goes to the server that
+    /// receives alerts.
     task<result<void>> acquire_if_used();
 
-    /// The state has the record at once. If it cannot be written, the next write tries again.
+    /// Applies the record in memory at once. If it cannot be written, the next write tries again.
     result<void> record(std::string_view type, std::string_view id, json::object fields = {});
     result<void> write_out();
 

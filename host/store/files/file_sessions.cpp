@@ -71,7 +71,8 @@ file_sessions::file_sessions(std::filesystem::path state_folder, change_signals&
       old_alert_sessions_(read_old_alert_sessions(state_folder_)), changes_(changes) {}
 
 task<session_result<open_session>> file_sessions::create(std::string id) {
-    // A crash in a session's first line leaves a file, which `status` does not take for a server's.
+    // Reuse the file if it exists: a crash during the first line leaves one that `status` reports
+    // as missing.
     const std::filesystem::path file = journal::journal_file(state_folder_, id);
     std::error_code ignored;
     auto opened = std::filesystem::exists(file, ignored) ? reopen_session(file)
@@ -147,7 +148,8 @@ session_result<session_status> file_sessions::read_status(const std::string& id)
     const json::object start = journal::read_first_start(path);
     if (text_field(start, "origin") != journal::server_origin && !old_alert_sessions_.contains(id))
         return session_error::missing(id);
-    // The lock first: a writer that ends in between has left its result.
+    // Check the lock before reading the result, so that a writer that ends in between is not
+    // reported as interrupted.
     const bool has_writer = journal::is_being_written(path);
     return session_status{id, has_writer, std::string(text_field(start, "workspace")),
                           read_last_result(file->get())};

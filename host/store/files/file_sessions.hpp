@@ -1,4 +1,4 @@
-// The sessions that servers began in a state folder. The terminal's lie beside them, unseen.
+// The sessions that servers began in a state folder. Terminal sessions there are ignored.
 #pragma once
 
 #include "async/semaphore.hpp"

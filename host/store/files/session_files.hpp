@@ -10,7 +10,7 @@ std::unique_ptr<session_writer> writer_for(journal::writer file);
 
 result<open_session> create_session(const std::filesystem::path& state_folder, std::string id);
 
-/// The file may lie anywhere.
+/// The file need not be in the state folder.
 result<open_session> reopen_session(const std::filesystem::path& file);
 
 } // namespace belay::store::files

@@ -9,7 +9,7 @@
 namespace belay::store::postgres {
 namespace {
 
-/// The first takes an empty database to version 1, and so on. A released one never changes.
+/// Migration N upgrades the schema to version N. Never change one that has been released.
 constexpr std::array migrations{
 #include "schema_1.sql.inc"
 };

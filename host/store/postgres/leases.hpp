@@ -5,7 +5,7 @@
 
 namespace belay::store::postgres {
 
-/// How long a row stays with a server that has stopped renewing, as an SQL interval.
+/// How long a lease lasts without renewal, as an SQL interval.
 inline constexpr std::string_view lease_length = "10 seconds";
 
 /// 128 random bits, in hex.

@@ -5,7 +5,8 @@
 namespace belay::store::postgres {
 namespace {
 
-/// Not done when the leader fails: that statement could miss an alert that is just joining it.
+/// Lets alerts that shared a failed diagnosis be queued again. This runs when they repeat, not when
+/// the leader fails, which could miss an alert that is joining the group at that moment.
 constexpr const char* forget_failed_followers = R"(
     UPDATE belay_alerts SET key = NULL
     WHERE id IN (SELECT follower.id
@@ -127,7 +128,8 @@ task<result<std::optional<queued_alert>>> postgres_queue::claim(std::string id) 
     const result<rows> taken = co_await shared_.database.run(claim_alert, id, lease, lease_length);
     if (!taken)
         co_return taken.error();
-    // After a pause this server can win an alert that it still works on. That lease just runs out.
+    // After a stall, this server can claim an alert that it is still working on. The new lease is
+    // left to expire.
     if (taken->empty() || !leases_by_id_.emplace(taken->front()[0], lease).second)
         co_return std::optional<queued_alert>();
     shared_.leases.hold(lease);

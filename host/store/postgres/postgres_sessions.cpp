@@ -20,7 +20,7 @@ constexpr const char* take_session = R"(
     WHERE id = $1 AND is_served AND (lease = $2 OR NOT belay_is_held(lease_until))
     RETURNING lines)";
 
-/// The sessions with ids from $1 up to $2, less $3.
+/// The sessions with ids from $1 to $2, except the id $3.
 constexpr const char* select_statuses = R"(
     SELECT id, belay_is_held(lease_until), approvals,
            (SELECT line FROM belay_events WHERE session_id = id AND number = 1),
@@ -48,7 +48,7 @@ constexpr const char* send_command = R"(
     ON CONFLICT (id) DO UPDATE SET command = $3
     RETURNING pg_notify('belay', $4))";
 
-/// A command that is older has been given up by its sender.
+/// Skips commands older than $2: their senders have given up.
 constexpr const char* take_commands = R"(
     UPDATE belay_commands SET is_taken = true
     WHERE lease = ANY (string_to_array($1, ',')) AND NOT is_taken

@@ -36,7 +36,7 @@ postgres_writer::postgres_writer(context& shared, std::string id, std::string le
                                  std::int64_t lines)
     : shared_(shared), id_(std::move(id)), lease_(std::move(lease)), lines_stored_(lines),
       writing_(shared.loop) {
-    shared_.leases.hold(lease_, [this] { break_off(taken_over(id_)); });
+    shared_.leases.hold(lease_, [this] { mark_failed(taken_over(id_)); });
 }
 
 result<void> postgres_writer::append(std::string_view line) {
@@ -87,7 +87,8 @@ task<void> postgres_writer::write_batch() {
     for (; end != unwritten_.end() && lines.size() < max_batch_bytes; ++end)
         lines.append(lines.empty() ? "" : "\n").append(*end);
     const std::int64_t total = lines_stored_ + (end - unwritten_.begin());
-    // A `flush` waits for the count, so it moves only with the batch that takes the last line.
+    // `flush` waits for `changes_stored_`, so advance it only with the batch that has the last
+    // line.
     const std::uint64_t covered = end == unwritten_.end() ? changes_made_ : changes_stored_;
     unwritten_.erase(unwritten_.begin(), end);
 
@@ -101,15 +102,15 @@ task<void> postgres_writer::write_batch() {
             tries = co_await pause.wait();
     }
     if (!written)
-        co_return break_off(fail("cannot store session {}: {}", id_, written.error().message));
+        co_return mark_failed(fail("cannot store session {}: {}", id_, written.error().message));
     if (written->empty())
-        co_return break_off(taken_over(id_));
+        co_return mark_failed(taken_over(id_));
     lines_stored_ = total;
     changes_stored_ = covered;
     progress_.raise();
 }
 
-void postgres_writer::break_off(failure why) {
+void postgres_writer::mark_failed(failure why) {
     if (!health_)
         return;
     health_ = std::move(why);

@@ -1,4 +1,4 @@
-// Writes a session's lines to PostgreSQL in the background, as many at once as have gathered.
+// Writes a session's lines to PostgreSQL in the background, in batches.
 #pragma once
 
 #include "store/postgres/context.hpp"
@@ -8,7 +8,7 @@ namespace belay::store::postgres {
 
 class postgres_writer final : public session_writer {
 public:
-    /// The session's row has this `lease`, and so many lines.
+    /// `lease` and `lines` are the current values in the session's row.
     postgres_writer(context& shared, std::string id, std::string lease, std::int64_t lines);
     ~postgres_writer() override { shared_.leases.drop(lease_); }
 
@@ -23,7 +23,7 @@ private:
     void note_change();
     task<void> write_changes();
     task<void> write_batch();
-    void break_off(failure why);
+    void mark_failed(failure why);
 
     context& shared_;
     std::string id_;
