@@ -34,9 +34,8 @@ task<result<void>> sync_to_disk(int file, fs::path path, std::size_t folders) {
     const std::function<void()> work = [outcome, file, path = std::move(path), folders] {
         *outcome = sync_now(file, path, folders);
     };
-    co_await disk.acquire();
+    const auto permit = co_await disk.acquire();
     co_await async::run_blocking(work);
-    disk.release();
     co_return *outcome;
 }
 

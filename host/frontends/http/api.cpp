@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::string_view openapi_text =
 #include "openapi.json.inc"
+
+#include <boost/scope_exit.hpp>
     ;
 
 constexpr std::size_t default_page_size = 100;
@@ -236,8 +238,10 @@ api::reply api::get_events(request& asked) {
                                            "--max-connections",
                                            max_streams_)};
     ++streams_;
+    BOOST_SCOPE_EXIT_ALL(this) {
+        --streams_;
+    };
     co_await feed_events(asked.client, sessions_, view->id, *after, asked.stop);
-    --streams_;
     co_return answer();
 }
 

@@ -1,6 +1,8 @@
 // What clients are told of sessions, wherever those run.
 #include "frontends/http/session_table.hpp"
 
+#include "support/json/fields.hpp"
+
 namespace belay::frontends {
 namespace {
 
@@ -71,11 +73,11 @@ task<api_result<json::object>> session_table::list(std::string before, std::size
             if (alert && alert->is_pending)
                 view->state = session_state::queued;
         }
-        json::object ending = std::exchange(view->result, {});
+        const json::value ending = std::exchange(view->result, {});
         sessions.emplace_back(json::object{{"id", view->id},
                                            {"state", view->to_json().at("state")},
-                                           {"outcome", ending["outcome"]},
-                                           {"cost_usd", ending["cost_usd"]}});
+                                           {"outcome", value_at(ending, "outcome")},
+                                           {"cost_usd", value_at(ending, "cost_usd")}});
     }
     page["sessions"] = std::move(sessions);
     co_return page;

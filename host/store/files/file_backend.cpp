@@ -32,13 +32,12 @@ public:
     alert_queue& alerts() override { return alerts_; }
 
     task<result<void>> check_writable() override {
-        co_await probing_.acquire();
+        const auto permit = co_await probing_.acquire();
         if (clock::now() >= next_probe_) {
             const std::function<result<void>()> probe = [this] { return write_probe(folder_); };
             last_probe_ = co_await async::compute_blocking(probe);
             next_probe_ = clock::now() + std::chrono::seconds(1);
         }
-        probing_.release();
         co_return last_probe_;
     }
 

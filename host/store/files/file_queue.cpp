@@ -110,7 +110,7 @@ task<result<void>> file_queue::acquire() {
         return load_alerts(state_folder_);
     };
     result<void> acquired;
-    co_await acquiring_.acquire();
+    const auto permit = co_await acquiring_.acquire();
     if (!lock_) {
         result<journal::writer> lock = lock_queue(state_folder_);
         result<loaded_alerts> loaded;
@@ -124,7 +124,6 @@ task<result<void>> file_queue::acquire() {
             acquired = lock ? loaded.error() : lock.error();
         }
     }
-    acquiring_.release();
     co_return acquired;
 }
 

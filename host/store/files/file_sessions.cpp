@@ -92,9 +92,8 @@ task<session_result<open_session>> file_sessions::reopen(std::string id) {
     const std::function<result<open_session>()> read_all = [&] {
         return reopen_session(journal::journal_file(state_folder_, id));
     };
-    co_await long_reads_.acquire();
+    const auto permit = co_await long_reads_.acquire();
     result<open_session> opened = co_await async::compute_blocking(read_all);
-    long_reads_.release();
     if (!opened)
         co_return session_error::unavailable(opened.error());
     changes_.signal(id);
@@ -109,10 +108,8 @@ task<result<std::vector<session_status>>> file_sessions::list(std::string before
                                                               std::size_t limit) {
     using page = result<std::vector<session_status>>;
     const std::function<page()> look = [&] { return read_page(before, limit); };
-    co_await long_reads_.acquire();
-    page found = co_await async::compute_blocking(look);
-    long_reads_.release();
-    co_return found;
+    const auto permit = co_await long_reads_.acquire();
+    co_return co_await async::compute_blocking(look);
 }
 
 task<result<journal_piece>> file_sessions::read(std::string id, std::int64_t position) {

@@ -37,7 +37,7 @@ task<result<rows>> pool::run_with(const char* sql, std::vector<std::string> valu
     const auto job = std::make_shared<statement>(statement{where_, sql, std::move(values)});
     const std::function<void()> work = [job] { job->run(); };
     async::wait_end end = async::wait_end::timed_out;
-    co_await slots_.acquire();
+    const auto permit = co_await slots_.acquire();
     if (clock::now() < deadline) {
         if (!idle_.empty()) {
             job->link = std::move(idle_.back());
@@ -45,7 +45,6 @@ task<result<rows>> pool::run_with(const char* sql, std::vector<std::string> valu
         }
         end = co_await async::run_blocking(work, std::stop_token(), deadline);
     }
-    slots_.release();
     if (end != async::wait_end::raised)
         co_return fail("{}: no answer in {} s", where_.name, statement_timeout.count());
     if (job->link && !job->link->is_broken())
