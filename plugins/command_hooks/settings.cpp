@@ -35,10 +35,6 @@ std::ptrdiff_t line_where_parsing_ends(string_view text) {
     return std::ranges::count(text.substr(0, parsed), '\n') + 1;
 }
 
-std::string as_text(const json::value& value) {
-    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
-}
-
 /// Reads one settings file. A `place` is a JSON path for error messages, such as hooks.Stop[0].
 class reader {
 public:
@@ -52,7 +48,7 @@ public:
             report_permissions(*rules);
         if (const json::object* env = part(root, "", "env", &json::value::if_object))
             for (const auto& item : *env)
-                into_.env[item.key()] = as_text(item.value());
+                into_.env[item.key()] = support::as_text(item.value());
         if (!object_field(root, "env").empty())
             warn("env", "only hook scripts get these; for commands, set the shell plugin's `env`");
         if (const bool* off = part(root, "", "disableAllHooks", &json::value::if_bool))
@@ -229,7 +225,7 @@ private:
             for (const json::value& rule : list ? *list : json::array(1, item.value()))
                 warn(place, fmt::format("{} is not honoured; say it in the manifest, with "
                                         "`permissions`, shell_guard or workspace_guard",
-                                        as_text(rule)));
+                                        support::as_text(rule)));
         }
     }
 

@@ -56,7 +56,7 @@ bool contains_all_scalars(const json::value& value, std::string_view text, int& 
     if (const json::array* items = value.if_array())
         return std::ranges::all_of(
             *items, [&](const auto& item) { return contains_all_scalars(item, text, budget); });
-    const std::string sought = as_text(value);
+    const std::string sought = support::as_text(value);
     const std::boyer_moore_horspool_searcher searcher(sought.begin(), sought.end());
     return --budget >= 0 &&
            (sought.empty() || std::search(text.begin(), text.end(), searcher) != text.end());

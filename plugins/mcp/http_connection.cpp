@@ -4,10 +4,10 @@
 
 #include "support/json/json_text.hpp"
 #include "support/text/ascii.hpp"
+#include "support/time/sleep.hpp"
 
 #include <belay/http.hpp>
 
-#include <condition_variable>
 #include <mutex>
 
 namespace belay::mcp {
@@ -23,11 +23,8 @@ constexpr unsigned default_retry_ms = 1000;
 
 /// False if the request's time ran out first.
 bool pause(milliseconds delay, const request_options& options) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_until(
-        lock, options.stop, std::min(options.deadline, clock::now() + delay), [] { return false; });
-    return !options.stop.stop_requested() && clock::now() < options.deadline;
+    const auto time = std::min<clock::duration>(delay, options.deadline - clock::now());
+    return support::sleep_for(time, options.stop) && clock::now() < options.deadline;
 }
 
 fault abandoned() {

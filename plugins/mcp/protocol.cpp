@@ -14,18 +14,14 @@ json::object client_info() {
 }
 
 std::string describe_progress(const json::object& params) {
-    std::string text = as_text(any_field(params, "progress"));
+    std::string text = support::as_text(any_field(params, "progress"));
     if (const json::value& total = any_field(params, "total"); total.is_number())
-        text += "/" + as_text(total);
+        text += "/" + support::as_text(total);
     const std::string_view message = text_field(params, "message");
     return message.empty() ? text : fmt::format("{} ({})", message, text);
 }
 
 } // namespace
-
-std::string as_text(const json::value& value) {
-    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
-}
 
 json::object make_request(std::int64_t id, std::string_view method, json::object params,
                           std::string_view revision) {
@@ -73,7 +69,7 @@ std::vector<json::object> messages_in(std::string_view text) {
 rpc_result read_response(json::object response) {
     if (const json::object* error = response["error"].if_object())
         return fault{fault::kind::rejected,
-                     fmt::format("error {}: {}", as_text(any_field(*error, "code")),
+                     fmt::format("error {}: {}", support::as_text(any_field(*error, "code")),
                                  text_field(*error, "message")),
                      *error};
     if (json::object* given = response["result"].if_object())
@@ -93,7 +89,7 @@ reaction react_to(const json::object& message) {
                 .progress_token = any_field(params, "progressToken")};
     if (method == "notifications/message")
         return {.log_line = fmt::format("{}: {}", text_field(params, "level"),
-                                        as_text(any_field(params, "data")))};
+                                        support::as_text(any_field(params, "data")))};
     return {};
 }
 

@@ -28,9 +28,6 @@ struct fault {
 
 using rpc_result = result<json::object, fault>;
 
-/// A string as it is, and any other value as JSON.
-std::string as_text(const json::value& value);
-
 /// Under the modern revision this adds the `_meta` fields that stand in for a handshake.
 json::object make_request(std::int64_t id, std::string_view method, json::object params,
                           std::string_view revision);

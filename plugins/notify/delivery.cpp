@@ -1,9 +1,7 @@
 #include "delivery.hpp"
 
+#include "support/time/sleep.hpp"
 #include "support/wire/retry_after.hpp"
-
-#include <condition_variable>
-#include <mutex>
 
 namespace belay::notify {
 namespace {
@@ -23,14 +21,6 @@ std::optional<wait_time> requested_wait(const http_response& response) {
                                             : support::parse_retry_after(header->second);
 }
 
-/// False if it was stopped first.
-bool sleep_for(wait_time time, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-    return !stop.stop_requested();
-}
-
 } // namespace
 
 http_response deliver(const call& owner, http_request request, int max_retries) {
@@ -43,7 +33,8 @@ http_response deliver(const call& owner, http_request request, int max_retries) 
         const wait_time wait = std::max(wait_time(1 << retries), asked.value_or(wait_time()));
         const bool is_rate_limited = response.status == 429 && asked;
         if (!is_transient(response.status) || (!is_rate_limited && retries++ == max_retries) ||
-            wait > last_start - steady_clock::now() || !sleep_for(wait, owner.stop_token()))
+            wait > last_start - steady_clock::now() ||
+            !support::sleep_for(wait, owner.stop_token()))
             return response;
     }
 }

@@ -56,9 +56,7 @@ std::string time_text(instant time) {
 }
 
 std::string plain_text(const json::value& value) {
-    if (value.is_null())
-        return {};
-    return value.is_string() ? std::string(value.get_string()) : support::to_json_text(value);
+    return value.is_null() ? std::string() : support::as_text(value);
 }
 
 const json::value& item_with(const json::array& items, std::string_view key,

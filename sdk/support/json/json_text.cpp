@@ -142,6 +142,10 @@ void append_json_string(std::string& out, std::string_view text) {
     out += '"';
 }
 
+std::string as_text(const json::value& value) {
+    return value.is_string() ? std::string(value.get_string()) : to_json_text(value);
+}
+
 void merge_patch(json::object& target, const json::object& patch) {
     for (const auto& field : patch) {
         if (field.value().is_null()) {

@@ -22,6 +22,9 @@ std::string to_json_text(const json::object& object);
 /// The same, indented for people.
 std::string to_pretty_json(const json::value& value);
 
+/// A string as it is, and any other value as JSON.
+std::string as_text(const json::value& value);
+
 /// Appends the text as a JSON string, with its quotes.
 void append_json_string(std::string& out, std::string_view text);
 
