@@ -8,8 +8,6 @@
 
 #include <belay/http.hpp>
 
-#include <mutex>
-
 namespace belay::mcp {
 namespace {
 

@@ -18,8 +18,6 @@ namespace {
 
 constexpr std::string_view openapi_text =
 #include "openapi.json.inc"
-
-#include <boost/scope_exit.hpp>
     ;
 
 constexpr std::size_t default_page_size = 100;
@@ -58,6 +56,10 @@ api_result<std::string> only_field(std::string_view body, std::string_view name)
             400, fmt::format(R"("{}" must be a text that is not empty and has no NUL)", name)};
     return std::string(text);
 }
+
+struct decrement {
+    void operator()(std::size_t* count) const { --*count; }
+};
 
 } // namespace
 
@@ -238,9 +240,7 @@ api::reply api::get_events(request& asked) {
                                            "--max-connections",
                                            max_streams_)};
     ++streams_;
-    BOOST_SCOPE_EXIT_ALL(this) {
-        --streams_;
-    };
+    const std::unique_ptr<std::size_t, decrement> counted(&streams_);
     co_await feed_events(asked.client, sessions_, view->id, *after, asked.stop);
     co_return answer();
 }
