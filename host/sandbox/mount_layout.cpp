@@ -130,6 +130,19 @@ void mount_layout::add_program(const path& target, std::string content) {
     programs_.insert(target);
 }
 
+// Pins folders by making them mount points, which cannot be renamed even when another mount covers
+// them. The last bind covers them, so files can still be renamed into and out of these folders.
+void mount_layout::bind_writable(const path& target, sandbox_plan& plan) const {
+    const auto bind = [&](const path& folder) {
+        plan.options.insert(plan.options.end(), {"--bind", folder, folder});
+    };
+    bind(target);
+    for (const path& folder : pinned_)
+        if (support::is_within(folder, target))
+            bind(folder);
+    bind(target);
+}
+
 // Parents come before their children, so a deeper view wins.
 void mount_layout::write_to(sandbox_plan& plan) && {
     const auto add = [&](std::initializer_list<std::string> words) {
@@ -144,14 +157,7 @@ void mount_layout::write_to(sandbox_plan& plan) && {
         if (how == view::read_only) {
             add({"--ro-bind", target, target});
         } else if (how == view::writable) {
-            add({"--bind", target, target});
-            // Pin folders by making them mount points, which cannot be renamed even when another
-            // mount covers them. The last bind covers them, so files can still be renamed into and
-            // out of these folders.
-            for (const path& folder : pinned_)
-                if (support::is_within(folder, target))
-                    add({"--bind", folder, folder});
-            add({"--bind", target, target});
+            bind_writable(target, plan);
         } else if (how == view::devices || how == view::processes) {
             add({how == view::devices ? "--dev" : "--proc", target});
         } else if (how == view::locked) {

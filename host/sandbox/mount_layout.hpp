@@ -46,6 +46,7 @@ public:
     void write_to(sandbox_plan& plan) &&;
 
 private:
+    void bind_writable(const path& target, sandbox_plan& plan) const;
     void pin_folders_above(const path& target);
     void keep_in_place(const path& target);
 

@@ -218,6 +218,7 @@ private:
         const bool is_single = !name_of(value).empty();
         const bool truncated = is_truncated_list(value);
         json::array items;
+        coverage covered = coverage::partial;
         if (is_single) {
             items.push_back(std::move(value));
         } else {
@@ -226,11 +227,10 @@ private:
                 items.pop_back();
             if (items.empty() && !document.filtered)
                 filled_.add_empty_list(text_at(value, "kind"), ns);
+            if (!truncated && !document.filtered)
+                covered = coverage_of(value, items);
         }
 
-        const coverage covered = is_single || truncated || document.filtered
-                                     ? coverage::partial
-                                     : coverage_of(value, items);
         const bool all_namespaces = covered != coverage::partial && namespaces_of(items).size() > 1;
         bool kind_unknown = false;
         for (json::value& item : items) {

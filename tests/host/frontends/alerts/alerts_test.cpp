@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(each_firing_alert_has_one_diagnosis_also_across_a_crash) {
     BOOST_TEST(told(first) == "200 started repeat resolved started");
     stop(SIGKILL);
 
-    serve({says("done")});
+    serve({says("done"), says("done")}); // The kill may come between a reply and its result.
     once(route_of(first, 3), "idle");
     BOOST_TEST(contains(journal_of(route_of(first, 3)), R"("text":"Down in shop")"));
     const http_answer second = send({alert("a"), alert("a", "2030-01-02T00:00:00Z")});
