@@ -25,6 +25,10 @@ public:
     void decode(draft& reply) const;
 
 private:
+    /// A sentence before the tool's name helps a small model to choose a search. Where it has an
+    /// output schema to fill, the same sentence leads it into needless calls.
+    bool with_thought() const { return !answer_tool_.empty(); }
+
     const request_prefix* native_;
     std::string only_tool_;
     std::string answer_tool_; // Empty if a call is required.
