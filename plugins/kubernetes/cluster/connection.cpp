@@ -4,12 +4,12 @@
 #include "support/fs/file.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
+#include "support/time/sleep.hpp"
 #include "support/wire/retry_after.hpp"
 #include "tools/scrub.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include <condition_variable>
 #include <ctime>
 
 namespace belay::kubernetes {
@@ -76,11 +76,7 @@ bool wait_to_retry(api_call& current, const reply& got, int attempt) {
     if (delay > 1s)
         current.caller.host().progress(
             fmt::format("The API server is busy. Trying again in {:.0f} s.", delay.count()));
-    const std::stop_token& stop = current.caller.stop_token();
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, delay, [] { return false; });
-    return !stop.stop_requested();
+    return support::sleep_for(delay, current.caller.stop_token());
 }
 
 read_error explain_reply(const reply& got, std::string_view server) {
