@@ -9,7 +9,7 @@ namespace {
 using model::fault;
 using cause = fault::cause;
 
-void record_reply(journal::event_stream& events, model::completion& given) {
+void record_reply(journal::event_stream& events, model::finished_reply& given) {
     for (auto& field : given.charge)
         given.content[field.key()] = std::move(field.value());
     events.emit(event_type::assistant, std::move(given.content));
@@ -23,7 +23,8 @@ struct model_request {
 
     /// Asks one model. If native tool calling fails, the session turns to constrained calling, and
     /// back if the server refuses that. Each happens at most once.
-    task<result<model::completion, fault>> ask_with_call_fallback(model::provider& model) const {
+    task<result<model::finished_reply, fault>>
+    ask_with_call_fallback(model::provider& model) const {
         while (true) {
             auto outcome = co_await ask_within_context(model);
             if (!switch_tool_calling(model, outcome))
@@ -34,7 +35,7 @@ struct model_request {
     }
 
     bool switch_tool_calling(const model::provider& model,
-                             result<model::completion, fault>& outcome) const {
+                             result<model::finished_reply, fault>& outcome) const {
         const auto switch_to = [&](std::string_view mode, std::string_view reason) {
             events.emit(event_type::model_tool_calling, {{"provider", model.about().kind},
                                                          {"model", model.about().model},
@@ -65,7 +66,7 @@ struct model_request {
     }
 
     /// Asks one model, and compacts the history before, or when the server says it must.
-    task<result<model::completion, fault>> ask_within_context(model::provider& model) const {
+    task<result<model::finished_reply, fault>> ask_within_context(model::provider& model) const {
         constexpr int max_overflows = 6;
         bool compacted = false;
         if (const auto budget = compaction_budget(history, model)) {

@@ -44,7 +44,7 @@ pool& the_pool() {
 }
 
 /// Signals that pooled work is done. It holds no reference to the loop, which may be gone by then.
-struct completion {
+struct done_signal {
     support::descriptor signal{::eventfd(0, EFD_CLOEXEC)};
     std::exception_ptr thrown;
     std::atomic<bool> is_done = false; // `signal` only wakes the loop; this synchronizes memory.
@@ -53,7 +53,7 @@ struct completion {
 /// A descriptor that becomes readable when the work is done; none if the process is out of
 /// descriptors or threads.
 support::descriptor start_on_pool(const std::function<void()>& work,
-                                  const std::shared_ptr<completion>& done) {
+                                  const std::shared_ptr<done_signal>& done) {
     support::descriptor copy(::fcntl(done->signal.get(), F_DUPFD_CLOEXEC, 0));
     if (!copy)
         return copy;
@@ -78,7 +78,7 @@ support::descriptor start_on_pool(const std::function<void()>& work,
 task<wait_end> run_blocking(std::function<void()> work, std::stop_token stop,
                             clock::time_point deadline) {
     const executor loop = co_await asio::this_coro::executor;
-    const auto done = std::make_shared<completion>();
+    const auto done = std::make_shared<done_signal>();
     support::descriptor signal = start_on_pool(work, done);
     if (!signal) {
         work();

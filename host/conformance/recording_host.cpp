@@ -13,7 +13,7 @@ namespace {
 struct call_record {
     const recording_host* host;
     std::string label;
-    std::optional<plugin::completion> completion;
+    std::optional<plugin::call_completion> completion;
 };
 
 /// The calls of all hosts, to distinguish a completion through the wrong host from a missing one.
@@ -200,8 +200,8 @@ belay_call_id recording_host::open_call(std::string label) {
     return id;
 }
 
-std::optional<plugin::completion> recording_host::completion_of(belay_call_id call,
-                                                                clock::duration timeout) {
+std::optional<plugin::call_completion> recording_host::completion_of(belay_call_id call,
+                                                                     clock::duration timeout) {
     std::unique_lock lock(registry().mutex);
     const call_record& record = registry().calls.at(call - 1);
     registry().changed.wait_for(lock, timeout, [&] { return record.completion.has_value(); });

@@ -24,8 +24,8 @@ public:
     belay_call_id open_call(std::string label);
 
     /// The call's first completion, if it comes in time. Any thread.
-    static std::optional<plugin::completion> completion_of(belay_call_id call,
-                                                           clock::duration timeout = {});
+    static std::optional<plugin::call_completion> completion_of(belay_call_id call,
+                                                                clock::duration timeout = {});
 
     void end_streams_of(belay_call_id call);
     bool has_opened_a_stream() const { return has_opened_a_stream_; }

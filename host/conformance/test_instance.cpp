@@ -64,7 +64,7 @@ void start_as_on_the_loop(const belay_plugin_v1& functions, void* instance,
     functions.start(instance, call);
 }
 
-result<json::object> read_completion(const plugin::completion& given, std::string_view shape) {
+result<json::object> read_completion(const plugin::call_completion& given, std::string_view shape) {
     if (given.bytes.size() > plugin::max_answer_bytes)
         return fail("its answer is larger than the limit of {} MiB",
                     plugin::max_answer_bytes >> 20);

@@ -75,9 +75,9 @@ void chain::start_cooldown(const provider& model, const fault& problem, conversa
     (problem.is_specific_to_request() ? history.cooldowns() : cooldowns_).until[&model] = end;
 }
 
-task<result<completion, fault>> ask_with_retries(provider& model, conversation& history,
-                                                 journal::event_stream& events,
-                                                 std::stop_token stop) {
+task<result<finished_reply, fault>> ask_with_retries(provider& model, conversation& history,
+                                                     journal::event_stream& events,
+                                                     std::stop_token stop) {
     const stream_listener listener = announcer(events);
     for (int attempt = 1;; ++attempt) {
         auto outcome = co_await model.ask(history, listener, stop);

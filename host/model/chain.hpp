@@ -34,8 +34,8 @@ private:
 };
 
 /// Asks one model, and again while that may help. Streams the reply, and emits `model_retry`.
-task<result<completion, fault>> ask_with_retries(provider& model, conversation& history,
-                                                 journal::event_stream& events,
-                                                 std::stop_token stop);
+task<result<finished_reply, fault>> ask_with_retries(provider& model, conversation& history,
+                                                     journal::event_stream& events,
+                                                     std::stop_token stop);
 
 } // namespace belay::model

@@ -125,14 +125,14 @@ std::string_view native_calling_failure(const reply& parsed, const conversation&
                                                : "";
 }
 
-completion finish_reply(draft sent, const conversation& history) {
+finished_reply finish_reply(draft sent, const conversation& history) {
     if (sent.refusal || !sent.correction.empty()) {
         sent.calls.clear();
         sent.opaque.clear();
     }
-    completion finished{.parsed = {std::move(sent.text), read_calls(sent.calls, history),
-                                   std::move(sent.correction), std::move(sent.refusal)},
-                        .filled_context = sent.filled_context};
+    finished_reply finished{.parsed = {std::move(sent.text), read_calls(sent.calls, history),
+                                       std::move(sent.correction), std::move(sent.refusal)},
+                            .filled_context = sent.filled_context};
     const reply& parsed = finished.parsed;
 
     finished.content["text"] = parsed.text;

@@ -29,7 +29,7 @@ struct draft {
 };
 
 /// A reply, and the two halves of its `assistant` event.
-struct completion {
+struct finished_reply {
     reply parsed;
     json::object content; ///< `text`, `tool_calls` and the like.
     json::object charge;  ///< `model`, `usage`, `cost_usd` and the like.
@@ -46,6 +46,6 @@ std::string_view native_calling_failure(const reply& parsed, const conversation&
 
 /// Reads the arguments and gives each call an id of its own. A refusal or a correction leaves no
 /// call.
-completion finish_reply(draft sent, const conversation& history);
+finished_reply finish_reply(draft sent, const conversation& history);
 
 } // namespace belay::model

@@ -48,7 +48,7 @@ public:
 
     /// One request, with no retry. The history must not be empty. A fault says how to fix it, and
     /// holds no key.
-    virtual task<result<completion, fault>>
+    virtual task<result<finished_reply, fault>>
     ask(conversation& history, const stream_listener& listener, std::stop_token stop) = 0;
 
 protected:

@@ -112,8 +112,8 @@ public:
           entry_(std::move(entry)), route_(std::move(target)), ca_pem_(std::move(ca_pem)),
           format_(format), http_(http) {}
 
-    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
-                                        std::stop_token stop) override {
+    task<result<finished_reply, fault>> ask(conversation& history, const stream_listener& listener,
+                                            std::stop_token stop) override {
         const constrained_calling calling(history.prefix(), history.call_required(),
                                           history.required_tool());
         const constrained_calling* constrained =
@@ -193,7 +193,8 @@ private:
         co_return sent;
     }
 
-    completion accept(draft sent, const header_map& headers, const conversation& history) const {
+    finished_reply accept(draft sent, const header_map& headers,
+                          const conversation& history) const {
         sent.correction = correction_for(sent, history.prefix(), route_.output_tokens);
         sent.filled_context = sent.filled_context || (sent.cut_short && reached_context_end(sent));
         if (!sent.cost_usd)
@@ -202,7 +203,7 @@ private:
             sent.cost_usd = cost_by_price(sent.used);
         const bool counted = sent.used.has_value();
 
-        completion finished = finish_reply(std::move(sent), history);
+        finished_reply finished = finish_reply(std::move(sent), history);
         finished.charge["provider"] = entry_.provider;
         finished.charge["model"] = entry_.model;
         if (!counted)

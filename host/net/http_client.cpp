@@ -57,8 +57,8 @@ std::string pool_key(const http_route& route, const tls_options& tls) {
 }
 
 /// One request and its reply, on one connection.
-struct exchange {
-    exchange(std::unique_ptr<connection> opened, bool head_only)
+struct client_exchange {
+    client_exchange(std::unique_ptr<connection> opened, bool head_only)
         : link(std::move(opened)), parser(head_only) {}
 
     std::unique_ptr<connection> link;
@@ -96,7 +96,7 @@ struct exchange {
 
 task<http_result<std::unique_ptr<connection>>>
 open_tunnel(std::unique_ptr<connection> link, const http_route& route, const timeouts& limits) {
-    exchange tunnel(std::move(link), true);
+    client_exchange tunnel(std::move(link), true);
     const std::vector<std::string_view> request(1, route.tunnel_head);
     co_await tunnel.ask(request, limits);
     if (tunnel.problem)
@@ -115,8 +115,8 @@ http_failure naming(std::string_view what, std::string_view server, const http_f
 
 } // namespace
 
-struct http_reply::state : exchange {
-    using exchange::exchange;
+struct http_reply::state : client_exchange {
+    using client_exchange::client_exchange;
 
     idle_pool* pool = nullptr;
     std::string key;

@@ -71,7 +71,7 @@ instance_host::open_call::~open_call() {
     host_.calls_.erase(id_);
 }
 
-std::optional<completion> instance_host::open_call::take_completion() {
+std::optional<call_completion> instance_host::open_call::take_completion() {
     const std::scoped_lock lock(host_.mutex_);
     return std::exchange(completion_, std::nullopt);
 }
@@ -87,7 +87,7 @@ instance_host::instance_host(const executor& loop, net::http_client& http,
       loop_(loop) {}
 
 void instance_host::complete(belay_call_id call, std::uint32_t status, std::string_view bytes) {
-    completion given;
+    call_completion given;
     if (status != BELAY_ANSWERED)
         given.bytes = support::shorten(bytes, max_message_bytes);
     else if (bytes.size() > max_answer_bytes)

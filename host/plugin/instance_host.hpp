@@ -12,7 +12,7 @@
 
 namespace belay::plugin {
 
-struct completion {
+struct call_completion {
     std::uint32_t status = BELAY_FAILED;
     std::string bytes;
 };
@@ -31,7 +31,7 @@ public:
 
         /// Raised when a completion or a progress report arrives.
         async::flag& updated() { return updated_; }
-        std::optional<completion> take_completion();
+        std::optional<call_completion> take_completion();
         std::optional<std::string> take_progress();
 
     private:
@@ -42,7 +42,7 @@ public:
 
         // Guarded by the host's mutex.
         bool completed_ = false;
-        std::optional<completion> completion_;
+        std::optional<call_completion> completion_;
         std::optional<std::string> progress_;
     };
 

@@ -7,9 +7,9 @@
 namespace belay::plugin {
 namespace {
 
-task<std::optional<completion>> await_completion(instance_host::open_call& open,
-                                                 const request& texts, std::stop_token stop,
-                                                 clock::time_point deadline) {
+task<std::optional<call_completion>> await_completion(instance_host::open_call& open,
+                                                      const request& texts, std::stop_token stop,
+                                                      clock::time_point deadline) {
     for (bool is_last_check = false;;) {
         open.updated().lower();
         if (const auto progress = open.take_progress(); progress && texts.on_progress)

@@ -42,7 +42,7 @@ result<std::string> reply_to(const model::conversation& history, const model::pr
     if (constrained)
         constrained->decode(*sent);
     sent->correction = model::correction_for(*sent, history.prefix(), 50);
-    model::completion finished = finish_reply(std::move(*sent), history);
+    model::finished_reply finished = finish_reply(std::move(*sent), history);
     support::merge_patch(finished.content, finished.charge);
     finished.content["type"] = "assistant";
     return support::to_json_text(finished.content);

@@ -64,7 +64,7 @@ struct decrement {
 } // namespace
 
 struct api::request {
-    exchange& client;
+    server_exchange& client;
     std::stop_token stop;
     manifest::token sender;
     std::string body;
@@ -113,7 +113,7 @@ api::api(std::string_view token, std::size_t max_streams, runtime::reloader& dep
     : token_sha256_(token.empty() ? "" : support::sha256_hex(token)), max_streams_(max_streams),
       deployments_(deployments), sessions_(sessions), alerts_(alerts), metrics_(counted) {}
 
-task<void> api::handle(exchange& client, std::stop_token stop) {
+task<void> api::handle(server_exchange& client, std::stop_token stop) {
     api_result<answer> made;
     try {
         made = co_await dispatch(client, stop);
@@ -128,7 +128,7 @@ task<void> api::handle(exchange& client, std::stop_token stop) {
         co_await client.respond(std::move(**made), stop);
 }
 
-api::reply api::dispatch(exchange& client, std::stop_token stop) {
+api::reply api::dispatch(server_exchange& client, std::stop_token stop) {
     const request_head& head = client.head();
     const route* chosen = nullptr;
     std::vector<std::string_view> methods;

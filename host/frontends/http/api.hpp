@@ -12,7 +12,7 @@ public:
     api(std::string_view token, std::size_t max_streams, runtime::reloader& deployments,
         session_table& sessions, alert_runner& alerts, metrics& counted);
 
-    task<void> handle(exchange& client, std::stop_token stop);
+    task<void> handle(server_exchange& client, std::stop_token stop);
 
 private:
     struct request;
@@ -22,7 +22,7 @@ private:
     using reply = task<api_result<std::optional<response>>>;
 
     static const std::vector<route>& routes();
-    reply dispatch(exchange& client, std::stop_token stop);
+    reply dispatch(server_exchange& client, std::stop_token stop);
 
     reply get_health(request& asked);
     reply get_readiness(request& asked);

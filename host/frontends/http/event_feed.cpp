@@ -14,7 +14,7 @@ constexpr std::chrono::seconds heartbeat_interval{10};
 
 class feed {
 public:
-    feed(exchange& client, session_table& sessions, std::string id, std::int64_t after,
+    feed(server_exchange& client, session_table& sessions, std::string id, std::int64_t after,
          std::stop_token stop)
         : client_(client), sessions_(sessions), id_(std::move(id)), after_(after),
           stop_(std::move(stop)) {}
@@ -129,7 +129,7 @@ private:
                            support::printable_line(text_field(event, "type")), line);
     }
 
-    exchange& client_;
+    server_exchange& client_;
     session_table& sessions_;
     std::string id_;
     std::int64_t after_;
@@ -147,7 +147,7 @@ private:
 
 } // namespace
 
-task<void> feed_events(exchange& client, session_table& sessions, std::string id,
+task<void> feed_events(server_exchange& client, session_table& sessions, std::string id,
                        std::int64_t after, std::stop_token stop) {
     feed events(client, sessions, std::move(id), after, std::move(stop));
     co_await events.run();

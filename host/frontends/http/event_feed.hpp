@@ -10,7 +10,7 @@ namespace belay::frontends {
 /// session is neither queued nor running. A slow client never blocks the session: it reads from the
 /// store instead, and misses only live-only events. The same goes for a session that runs on
 /// another server.
-task<void> feed_events(exchange& client, session_table& sessions, std::string id,
+task<void> feed_events(server_exchange& client, session_table& sessions, std::string id,
                        std::int64_t after, std::stop_token stop);
 
 } // namespace belay::frontends

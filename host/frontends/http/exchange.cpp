@@ -21,12 +21,13 @@ response response::of(const problem& failed) {
     return of(failed.status, {{"error", failed.message}});
 }
 
-exchange::exchange(net::connection& link, std::string& unparsed, const client_limits& limits,
-                   std::function<void()> on_authenticated)
+server_exchange::server_exchange(net::connection& link, std::string& unparsed,
+                                 const client_limits& limits,
+                                 std::function<void()> on_authenticated)
     : link_(link), unparsed_(unparsed), limits_(limits),
       on_authenticated_(std::move(on_authenticated)), parser_(limits.max_body_bytes) {}
 
-task<bool> exchange::read_head(std::stop_token stop) {
+task<bool> server_exchange::read_head(std::stop_token stop) {
     const auto deadline = clock::now() + limits_.timeout;
     api_result<bool> whole = parser_.feed_head(unparsed_);
     while (whole && !*whole) {
@@ -42,7 +43,7 @@ task<bool> exchange::read_head(std::stop_token stop) {
     co_return false;
 }
 
-task<api_result<std::string>> exchange::read_body(std::stop_token stop) {
+task<api_result<std::string>> server_exchange::read_body(std::stop_token stop) {
     const auto deadline = clock::now() + limits_.timeout;
     api_result<bool> whole = parser_.feed_body(unparsed_);
     if (whole && !*whole && head().expects_continue) {
@@ -60,7 +61,7 @@ task<api_result<std::string>> exchange::read_body(std::stop_token stop) {
     co_return parser_.take_body();
 }
 
-task<void> exchange::respond(response whole, std::stop_token stop) {
+task<void> server_exchange::respond(response whole, std::stop_token stop) {
     status_ = whole.status;
     // Close after 400, 401 or 413: unread bytes must not be parsed as a request.
     const bool goes_on = head().keeps_alive && parser_.is_done() && status_ != 400 &&
@@ -76,7 +77,7 @@ task<void> exchange::respond(response whole, std::stop_token stop) {
     keeps_alive_ = goes_on && sent;
 }
 
-task<bool> exchange::begin_events(std::stop_token stop) {
+task<bool> server_exchange::begin_events(std::stop_token stop) {
     status_ = 200;
     const std::string start =
         fmt::format("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream; charset=utf-8\r\n{}{}"
@@ -86,7 +87,7 @@ task<bool> exchange::begin_events(std::stop_token stop) {
     co_return co_await write(pieces, stop);
 }
 
-task<bool> exchange::send_events(std::string_view bytes, std::stop_token stop) {
+task<bool> server_exchange::send_events(std::string_view bytes, std::stop_token stop) {
     const std::string size = fmt::format("{:x}\r\n", bytes.size());
     std::vector<std::string_view> pieces;
     if (head().takes_chunks)
@@ -96,7 +97,8 @@ task<bool> exchange::send_events(std::string_view bytes, std::stop_token stop) {
     co_return co_await write(std::move(pieces), stop);
 }
 
-task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop_token stop) {
+task<api_result<void>> server_exchange::read_more(clock::time_point deadline,
+                                                  std::stop_token stop) {
     co_await async::yield(); // Reads from a fast client never suspend, so yield here.
     const net::timeouts timeouts{stop, limits_.timeout, deadline};
     auto count = co_await link_.read(unparsed_, timeouts);
@@ -109,7 +111,7 @@ task<api_result<void>> exchange::read_more(clock::time_point deadline, std::stop
     co_return api_result<void>();
 }
 
-task<bool> exchange::write(std::vector<std::string_view> pieces, std::stop_token stop) {
+task<bool> server_exchange::write(std::vector<std::string_view> pieces, std::stop_token stop) {
     const net::timeouts timeouts{stop, limits_.timeout};
     const auto written = co_await link_.write(std::move(pieces), timeouts);
     co_return written.has_value();

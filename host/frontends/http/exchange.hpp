@@ -25,11 +25,11 @@ struct client_limits {
     clock::duration timeout;
 };
 
-class exchange {
+class server_exchange {
 public:
     /// `unparsed` holds what came after the last request on this connection.
-    exchange(net::connection& link, std::string& unparsed, const client_limits& limits,
-             std::function<void()> on_authenticated);
+    server_exchange(net::connection& link, std::string& unparsed, const client_limits& limits,
+                    std::function<void()> on_authenticated);
 
     /// False if there is no request to answer: the client has gone, or has been told what is wrong.
     task<bool> read_head(std::stop_token stop);

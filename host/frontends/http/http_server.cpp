@@ -127,7 +127,7 @@ task<void> http_server::serve_connection(support::descriptor socket, std::stop_t
     const auto arrival = *anonymous_.emplace(clock::now(), number).first;
     std::string unparsed;
     for (bool goes_on = true; goes_on;) {
-        exchange current(link, unparsed, limits_, [&] { anonymous_.erase(arrival); });
+        server_exchange current(link, unparsed, limits_, [&] { anonymous_.erase(arrival); });
         const bool has_request = co_await current.read_head(stop);
         if (has_request)
             co_await handle_(current, cut_off_.get_token());

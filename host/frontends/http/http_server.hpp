@@ -19,7 +19,7 @@ struct listener {
 class http_server {
 public:
     /// Answers a request whose head has been read.
-    using handler = std::function<task<void>(exchange&, std::stop_token)>;
+    using handler = std::function<task<void>(server_exchange&, std::stop_token)>;
 
     http_server(handler handle, client_limits limits, std::size_t max_connections,
                 metrics& counted);

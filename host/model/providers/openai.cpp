@@ -24,8 +24,8 @@ public:
         : provider(first->about()), first_(std::move(first)), trigger_(trigger),
           second_(std::move(second)) {}
 
-    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
-                                        std::stop_token stop) override {
+    task<result<finished_reply, fault>> ask(conversation& history, const stream_listener& listener,
+                                            std::stop_token stop) override {
         if (!has_switched_) {
             auto outcome = co_await first_->ask(history, listener, stop);
             if (outcome || outcome.error().kind != trigger_)

@@ -45,15 +45,15 @@ public:
         }
     }
 
-    task<result<completion, fault>> ask(conversation& history, const stream_listener& listener,
-                                        std::stop_token) override {
+    task<result<finished_reply, fault>> ask(conversation& history, const stream_listener& listener,
+                                            std::stop_token) override {
         const std::size_t next = position_in(history);
         if (next == replies_.size())
             co_return fault{fault::cause::rejected,
                             fmt::format("the replay has run out: the file has {}, and the run "
                                         "needs another reply",
                                         support::count_of(next, "`assistant` event"))};
-        completion finished = finish_reply(replies_[next].content, history);
+        finished_reply finished = finish_reply(replies_[next].content, history);
         finished.charge["provider"] = "replay";
         finished.charge["model"] = "replay";
         json::object& mark = finished.content["replay"].emplace_object();

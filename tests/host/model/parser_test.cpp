@@ -26,7 +26,7 @@ json::object outcome(const protocol& format, const std::vector<std::string_view>
 
     const model::request_prefix prefix{"", {{"f", "", nullptr}}};
     sent->correction = model::correction_for(*sent, prefix, 50);
-    model::completion finished = finish_reply(std::move(*sent), model::conversation(prefix));
+    model::finished_reply finished = finish_reply(std::move(*sent), model::conversation(prefix));
     if (streamed != finished.parsed.text)
         throw std::logic_error("the streamed text is not the reply's");
     support::merge_patch(finished.content, finished.charge);
