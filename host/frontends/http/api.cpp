@@ -232,7 +232,7 @@ api::reply api::get_events(request& asked) {
     const auto after = parse_number<std::int64_t>(last_id.empty() ? "-1" : last_id);
     if (!after)
         co_return problem{400, "Last-Event-ID must be an event's `seq`"};
-    const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+    const api_result<session_summary> view = co_await sessions_.describe(asked.session_id());
     if (!view)
         co_return view.error();
     if (streams_ >= max_streams_)
@@ -248,7 +248,7 @@ api::reply api::get_events(request& asked) {
 // Retries, because an alert can move between the queue and a server during the request.
 api::reply api::post_cancel(request& asked) {
     for (const auto deadline = clock::now() + cancel_timeout; clock::now() < deadline;) {
-        const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+        const api_result<session_summary> view = co_await sessions_.describe(asked.session_id());
         if (!view)
             co_return view.error();
         if (view->is_over())
@@ -279,7 +279,7 @@ api::reply api::post_approval(request& asked) {
         co_return decision.error();
     if (*decision != "allow" && *decision != "deny")
         co_return problem{400, R"("decision" must be "allow" or "deny")"};
-    const api_result<session_view> view = co_await sessions_.describe(asked.session_id());
+    const api_result<session_summary> view = co_await sessions_.describe(asked.session_id());
     if (!view)
         co_return view.error();
     if (view->is_over() || view->state == session_state::queued)
@@ -304,7 +304,7 @@ api::reply api::post_alerts(request& asked) {
 }
 
 api::reply api::state_of(request& asked, std::string id, int status) {
-    api_result<session_view> view = co_await sessions_.describe(id);
+    api_result<session_summary> view = co_await sessions_.describe(id);
     if (!view)
         co_return view.error();
     if (!asked.sender.roles.contains("read"))

@@ -73,7 +73,7 @@ private:
     /// One round. True if the session is over, and all of it has been sent.
     task<bool> follow_stored() {
         store::change_watcher changes(sessions_.stored().changes(), id_);
-        const api_result<session_view> view = co_await sessions_.describe(id_);
+        const api_result<session_summary> view = co_await sessions_.describe(id_);
         if (view && std::exchange(id_, view->id) != view->id)
             co_return false;
         const bool has_all = co_await send_stored();

@@ -1,4 +1,4 @@
-// Starts and cancels sessions, and answers their approvals. Queries are in session_views.cpp.
+// Starts and cancels sessions, and answers their approvals. Queries are in session_queries.cpp.
 #include "frontends/http/session_table.hpp"
 
 #include "journal/session_info.hpp"
@@ -41,7 +41,7 @@ task<session_table::started> session_table::prompt(std::string id, run_request r
         // reject the prompt.
         if (const auto last = find(id); last && !last->ending().empty())
             co_await last->released().wait();
-        const api_result<session_view> view = co_await describe(id);
+        const api_result<session_summary> view = co_await describe(id);
         if (!view)
             co_return view.error();
         if (!view->is_over())

@@ -10,7 +10,7 @@ namespace belay::frontends {
 
 enum class session_state { queued, running, awaiting_approval, idle, interrupted };
 
-struct session_view {
+struct session_summary {
     std::string id;
     session_state state;
     json::object result; ///< Only when it is idle.
@@ -38,7 +38,7 @@ public:
     std::shared_ptr<live_session> find(std::string_view id) const;
 
     /// For an alert that shares another's diagnosis, it describes the other alert's session.
-    task<api_result<session_view>> describe(std::string id);
+    task<api_result<session_summary>> describe(std::string id);
 
     /// Up to `limit` sessions whose ids sort before `before` (any, if that is empty), newest first.
     task<api_result<json::object>> list(std::string before, std::size_t limit);
@@ -69,8 +69,8 @@ public:
 private:
     task<api_result<store::open_session>> open_for_prompt(std::string id);
     task<void> run(std::shared_ptr<live_session> session, run_request request);
-    std::optional<session_view> view_of_live(std::string_view id) const;
-    task<api_result<session_view>> describe_stored(std::string id);
+    std::optional<session_summary> view_of_live(std::string_view id) const;
+    task<api_result<session_summary>> describe_stored(std::string id);
     task<api_result<void>> send_command(json::object command);
     task<api_result<void>> run_command(json::object command);
     task<json::object> reply_to(json::object command);

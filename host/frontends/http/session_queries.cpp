@@ -6,13 +6,13 @@
 namespace belay::frontends {
 namespace {
 
-session_view running_view(std::string_view id, json::array approvals) {
+session_summary running_view(std::string_view id, json::array approvals) {
     const auto state =
         approvals.empty() ? session_state::running : session_state::awaiting_approval;
     return {std::string(id), state, {}, std::move(approvals)};
 }
 
-session_view view_of(store::session_status status) {
+session_summary view_of(store::session_status status) {
     if (!status.result.empty())
         return {status.id, session_state::idle, std::move(status.result)};
     if (status.has_writer)
@@ -22,7 +22,7 @@ session_view view_of(store::session_status status) {
 
 } // namespace
 
-json::object session_view::to_json() const {
+json::object session_summary::to_json() const {
     constexpr std::array names{"queued", "running", "awaiting_approval", "idle", "interrupted"};
     json::object fields{
         {"id", id}, {"state", names.at(static_cast<std::size_t>(state))}, {"result", nullptr}};
@@ -32,10 +32,10 @@ json::object session_view::to_json() const {
     return fields;
 }
 
-task<api_result<session_view>> session_table::describe(std::string id) {
+task<api_result<session_summary>> session_table::describe(std::string id) {
     if (!store::is_session_id(id))
         co_return problem_of(store::session_error::missing(id));
-    api_result<session_view> view = co_await describe_stored(id);
+    api_result<session_summary> view = co_await describe_stored(id);
     if (view ? view->state != session_state::interrupted : view.error().status != 404)
         co_return view;
 
@@ -50,7 +50,7 @@ task<api_result<session_view>> session_table::describe(std::string id) {
     view = co_await describe_stored(id);
     if (alert->is_pending &&
         (view ? view->state == session_state::interrupted : view.error().status == 404))
-        co_return session_view{id, session_state::queued};
+        co_return session_summary{id, session_state::queued};
     co_return view;
 }
 
@@ -65,7 +65,7 @@ task<api_result<json::object>> session_table::list(std::string before, std::size
     }
     json::array sessions;
     for (store::session_status& status : *found) {
-        std::optional<session_view> view = view_of_live(status.id);
+        std::optional<session_summary> view = view_of_live(status.id);
         if (!view)
             view = view_of(std::move(status));
         if (view->state == session_state::interrupted) {
@@ -107,15 +107,15 @@ std::size_t session_table::approvals_pending() const {
     return count;
 }
 
-std::optional<session_view> session_table::view_of_live(std::string_view id) const {
+std::optional<session_summary> session_table::view_of_live(std::string_view id) const {
     const std::shared_ptr<live_session> session = find(id);
     if (session && !session->ended().raised())
         return running_view(id, session->approvals());
     return std::nullopt;
 }
 
-task<api_result<session_view>> session_table::describe_stored(std::string id) {
-    if (std::optional<session_view> view = view_of_live(id))
+task<api_result<session_summary>> session_table::describe_stored(std::string id) {
+    if (std::optional<session_summary> view = view_of_live(id))
         co_return std::move(*view);
     auto status = co_await store_.sessions().status(id);
     if (!status)
