@@ -1,6 +1,6 @@
 #include "async/waiting.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "support/text/text.hpp"
 
 #include <CLI/CLI.hpp>

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 
 namespace belay::cli {
 

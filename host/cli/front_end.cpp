@@ -1,7 +1,7 @@
 #include "cli/front_end.hpp"
 
-#include "cli/event_view.hpp"
 #include "cli/signals.hpp"
+#include "cli/terminal/event_view.hpp"
 #include "plugin/crash_report.hpp"
 #include "support/text/text.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "runtime/session.hpp"
 
 namespace belay::cli {

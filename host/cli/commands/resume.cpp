@@ -1,4 +1,4 @@
-#include "cli/resume.hpp"
+#include "cli/commands/resume.hpp"
 
 #include "journal/locations.hpp"
 #include "journal/reader.hpp"

@@ -1,9 +1,9 @@
 // `journal recheck`.
-#include "async/waiting.hpp"
 #include "audit/recheck.hpp"
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
+#include "async/waiting.hpp"
+#include "cli/commands/journal/journal.hpp"
 #include "cli/signals.hpp"
+#include "cli/terminal/console.hpp"
 #include "frontends/claude_code/claude_policy.hpp"
 #include "journal/verify.hpp"
 #include "plugin/crash_report.hpp"

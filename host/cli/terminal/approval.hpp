@@ -1,7 +1,7 @@
 // Asking the person at the terminal.
 #pragma once
 
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "gate/gate.hpp"
 
 namespace belay::cli {

@@ -1,4 +1,4 @@
-#include "cli/background_log.hpp"
+#include "cli/terminal/background_log.hpp"
 
 #include "support/fs/file.hpp"
 #include "support/text/text.hpp"

@@ -1,6 +1,6 @@
 // `new`: a plugin project, copied from the installation's templates.
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "manifest/libraries.hpp"
 #include "runtime/installation.hpp"
 #include "support/fs/write_file.hpp"

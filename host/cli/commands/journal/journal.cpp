@@ -1,4 +1,4 @@
-#include "cli/journal.hpp"
+#include "cli/commands/journal/journal.hpp"
 
 #include "runtime/environment.hpp"
 

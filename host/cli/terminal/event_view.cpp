@@ -1,4 +1,4 @@
-#include "cli/event_view.hpp"
+#include "cli/terminal/event_view.hpp"
 
 #include "async/waiting.hpp"
 #include "support/json/json_text.hpp"

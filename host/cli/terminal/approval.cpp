@@ -1,4 +1,4 @@
-#include "cli/approval.hpp"
+#include "cli/terminal/approval.hpp"
 
 #include "async/waiting.hpp"
 #include "support/json/json_text.hpp"

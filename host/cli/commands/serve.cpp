@@ -1,9 +1,9 @@
 // `serve`: many sessions over HTTP.
-#include "cli/background_log.hpp"
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
-#include "cli/serve_options.hpp"
+#include "cli/commands/journal/journal.hpp"
+#include "cli/commands/serve_options.hpp"
 #include "cli/signals.hpp"
+#include "cli/terminal/background_log.hpp"
+#include "cli/terminal/console.hpp"
 #include "frontends/http/api.hpp"
 #include "frontends/http/http_server.hpp"
 #include "plugin/crash_report.hpp"

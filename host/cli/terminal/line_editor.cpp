@@ -1,4 +1,4 @@
-#include "cli/line_editor.hpp"
+#include "cli/terminal/line_editor.hpp"
 
 #include "async/blocking.hpp"
 #include "support/fs/variable.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "async/task.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "journal/call_tracker.hpp"
 #include "journal/event_stream.hpp"
 

@@ -1,6 +1,6 @@
 // `journal prune`.
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
+#include "cli/commands/journal/journal.hpp"
+#include "cli/terminal/console.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 

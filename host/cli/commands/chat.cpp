@@ -1,8 +1,8 @@
-#include "cli/approval.hpp"
+#include "cli/commands/resume.hpp"
 #include "cli/front_end.hpp"
-#include "cli/line_editor.hpp"
-#include "cli/piped_input.hpp"
-#include "cli/resume.hpp"
+#include "cli/terminal/approval.hpp"
+#include "cli/terminal/line_editor.hpp"
+#include "cli/terminal/piped_input.hpp"
 #include "support/text/text.hpp"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // `inspect`: loads a plugin in a worker process, and prints its description.
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "journal/reader.hpp"
 #include "manifest/libraries.hpp"
 #include "net/http_client.hpp"

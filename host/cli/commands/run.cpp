@@ -1,6 +1,6 @@
-#include "cli/approval.hpp"
+#include "cli/commands/resume.hpp"
 #include "cli/front_end.hpp"
-#include "cli/resume.hpp"
+#include "cli/terminal/approval.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 // `completion`: scripts for bash, zsh and fish, made from the command table.
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "manifest/libraries.hpp"
 #include "runtime/installation.hpp"
 

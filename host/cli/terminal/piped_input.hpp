@@ -2,7 +2,7 @@
 #pragma once
 
 #include "async/waiting.hpp"
-#include "cli/console.hpp"
+#include "cli/terminal/console.hpp"
 #include "gate/gate.hpp"
 
 #include <deque>

@@ -1,8 +1,8 @@
 // `journal cost`: what stored sessions cost, and whether LiteLLM agrees.
 #include "audit/cost.hpp"
 #include "audit/session_view.hpp"
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
+#include "cli/commands/journal/journal.hpp"
+#include "cli/terminal/console.hpp"
 #include "model/spend.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"

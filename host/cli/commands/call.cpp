@@ -1,7 +1,7 @@
 // `call` and `explain`: one call through the gate, with and without its tool.
 #include "audit/session_view.hpp"
-#include "cli/approval.hpp"
 #include "cli/front_end.hpp"
+#include "cli/terminal/approval.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 

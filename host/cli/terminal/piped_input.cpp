@@ -1,4 +1,4 @@
-#include "cli/piped_input.hpp"
+#include "cli/terminal/piped_input.hpp"
 
 #include "async/read_some.hpp"
 #include "support/json/fields.hpp"

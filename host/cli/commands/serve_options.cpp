@@ -1,6 +1,6 @@
-#include "cli/serve_options.hpp"
+#include "cli/commands/serve_options.hpp"
 
-#include "cli/journal.hpp"
+#include "cli/commands/journal/journal.hpp"
 #include "frontends/http/access.hpp"
 #include "process/descriptor_limit.hpp"
 #include "support/fs/variable.hpp"

@@ -1,7 +1,7 @@
 // `journal import`.
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
 #include "store/import.hpp"
+#include "cli/commands/journal/journal.hpp"
+#include "cli/terminal/console.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 

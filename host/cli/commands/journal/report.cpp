@@ -1,7 +1,7 @@
 // `journal report`: a session as one HTML page.
 #include "audit/report.hpp"
-#include "cli/console.hpp"
-#include "cli/journal.hpp"
+#include "cli/commands/journal/journal.hpp"
+#include "cli/terminal/console.hpp"
 #include "support/fs/write_file.hpp"
 #include "support/json/json_text.hpp"
 
