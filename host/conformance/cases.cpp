@@ -1,7 +1,9 @@
 #include "conformance/cases.hpp"
 
+#include "manifest/source.hpp"
 #include "schema/validator.hpp"
 #include "schema/values.hpp"
+#include "support/fs/file.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 
@@ -69,35 +71,30 @@ std::string shown(const json::value& value) {
     return value.is_null() ? "absent" : support::shorten(support::to_json_text(value), 400);
 }
 
-result<json::value> parse_written_json(std::string_view text) {
-    text = support::without_bom(text);
-    if (text.find('\0') != text.npos)
-        return fail("it is not UTF-8 text; save it as UTF-8");
-    json::parse_options options;
-    options.max_depth = support::max_json_depth;
-    options.allow_comments = options.allow_trailing_commas = true;
-
-    json::parser parser({}, options);
-    json::error_code error;
-    const std::size_t taken = parser.write(std::string(text) + '\n', error);
-    if (!error)
-        return parser.release();
-    const std::string_view before = text.substr(0, taken);
-    return fail("line {}: it is not JSON in UTF-8: {}", std::ranges::count(before, '\n') + 1,
-                error.message());
+result<json::value> parse_written_json(std::string_view text, const std::filesystem::path& name) {
+    std::vector<std::string> mistakes;
+    manifest::problem_list problems(mistakes);
+    auto source = manifest::parse_json_source(text, name, problems);
+    if (!source || !mistakes.empty())
+        return fail("{}", fmt::join(mistakes, "\n"));
+    return std::move(source->value);
 }
 
-result<std::vector<author_case>> parse_cases(std::string_view text) {
-    const auto written = parse_written_json(text);
+result<std::vector<author_case>> read_cases(const std::filesystem::path& file) {
+    constexpr std::size_t max_bytes = std::size_t{16} << 20;
+    const auto text = support::read_file(file, max_bytes);
+    if (!text)
+        return text.error();
+    const auto written = parse_written_json(*text, file);
     if (!written)
         return written.error();
     if (!written->is_array())
-        return fail("it must be a JSON array of cases");
+        return fail("{}: it must be a JSON array of cases", file.native());
     std::vector<author_case> cases;
     for (const json::value& item : written->get_array()) {
         auto read = read_case(item, cases.size() + 1);
         if (!read)
-            return fail("case {}: {}", cases.size() + 1, read.error().message);
+            return fail("{}: case {}: {}", file.native(), cases.size() + 1, read.error().message);
         cases.push_back(std::move(*read));
     }
     return cases;

@@ -5,6 +5,7 @@
 
 #include <belay/json.hpp>
 
+#include <filesystem>
 #include <map>
 #include <vector>
 
@@ -23,10 +24,10 @@ struct author_case {
 /// The start of a value, for a message.
 std::string shown(const json::value& value);
 
-/// JSON as people write it: comments, trailing commas and a BOM are fine.
-result<json::value> parse_written_json(std::string_view text);
+/// Parses JSON by a manifest's rules. An error message begins with `name`.
+result<json::value> parse_written_json(std::string_view text, const std::filesystem::path& name);
 
-result<std::vector<author_case>> parse_cases(std::string_view text);
+result<std::vector<author_case>> read_cases(const std::filesystem::path& file);
 
 /// What the case expects and the answer does not have, as "X is A, and the case expects B".
 std::vector<std::string> unmet_expectations(const author_case& written, const json::object& answer);

@@ -24,7 +24,6 @@ namespace unit_test = boost::unit_test;
 
 constexpr int exit_failed = 1;
 constexpr int exit_usage = 2;
-constexpr std::size_t max_cases_bytes = std::size_t{16} << 20;
 
 constexpr std::string_view usage = R"(Usage: belay-conformance PLUGIN.so [OPTIONS]
 
@@ -78,18 +77,16 @@ struct {
 
 result<void> set_option(std::string_view name, std::string_view value) {
     if (name == "--config") {
-        const auto config = parse_written_json(value);
-        if (!config || !config->is_object())
-            return fail("--config: {}",
-                        config ? "it must be a JSON object" : config.error().message);
+        const auto config = parse_written_json(value, "--config");
+        if (!config)
+            return config.error();
+        if (!config->is_object())
+            return fail("--config: it must be a JSON object");
         run.options.config = config->get_object();
     } else if (name == "--cases") {
-        const auto text = support::read_file(value, max_cases_bytes);
-        if (!text)
-            return text.error();
-        auto cases = parse_cases(*text);
+        auto cases = read_cases(value);
         if (!cases)
-            return fail("{}: {}", value, cases.error().message);
+            return cases.error();
         run.options.cases = std::move(*cases);
     } else {
         int seconds = 0;

@@ -164,13 +164,13 @@ void remove_key(json::value& root, std::string_view pointer) {
 
 } // namespace
 
-std::optional<fragment> parse_source(std::string_view bytes, const std::filesystem::path& file,
-                                     problem_list& problems) {
+std::optional<fragment> parse_json_source(std::string_view bytes, const std::filesystem::path& file,
+                                          problem_list& problems) {
     const std::string plain = blank_comments(support::without_bom(bytes));
     const std::string_view text = plain;
     if (support::trim(text).empty() || text.find('\0') != npos) {
         problems.add({file.string()}, text.find('\0') == npos
-                                          ? "the file is empty; expected a JSON object"
+                                          ? "the file is empty; expected JSON"
                                           : "the file is UTF-16 or binary; save it as UTF-8");
         return std::nullopt;
     }
@@ -190,11 +190,17 @@ std::optional<fragment> parse_source(std::string_view bytes, const std::filesyst
     }
     fragment source;
     source.value = parser.release();
-    if (!source.value.is_object()) {
+    source.origins = locator(text, file, problems).locate();
+    return source;
+}
+
+std::optional<fragment> parse_source(std::string_view bytes, const std::filesystem::path& file,
+                                     problem_list& problems) {
+    std::optional<fragment> source = parse_json_source(bytes, file, problems);
+    if (source && !source->value.is_object()) {
         problems.add({file.string()}, "expected a JSON object, in braces");
         return std::nullopt;
     }
-    source.origins = locator(text, file, problems).locate();
     return source;
 }
 

@@ -5,7 +5,11 @@
 
 namespace belay::manifest {
 
-/// Parses a JSON object, with comments and trailing commas, and reports its repeated keys.
+/// Parses JSON that a person wrote, with comments and trailing commas, and reports repeated keys.
+std::optional<fragment> parse_json_source(std::string_view bytes, const std::filesystem::path& file,
+                                          problem_list& problems);
+
+/// The same, for a file that must hold an object.
 std::optional<fragment> parse_source(std::string_view bytes, const std::filesystem::path& file,
                                      problem_list& problems);
 

@@ -78,7 +78,8 @@ BOOST_AUTO_TEST_CASE(wrong_usage_is_exit_2_with_the_cause) {
 BOOST_AUTO_TEST_CASE(a_mistake_in_the_cases_is_named) {
     const std::pair<const char*, const char*> mistakes[]{
         {"{}", "a JSON array"},
-        {"[\n{\"tool\": echo}]", "line 2"},
+        {"[\n{\"tool\": echo}]", "my cases.json:2:"},
+        {R"([{"tool": "echo", "tool": "other"}])", "is repeated"},
         {R"([{"tool": "echo"}, {"tool": "echo", "expects": {}}])", "case 2: "},
         {R"([{"tool": "echo", "hook": "Stop"}])", "either"},
         {R"([{"hook": "Stop", "input": {}}])", "either"},
@@ -93,7 +94,7 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_the_cases_is_named) {
 BOOST_AUTO_TEST_CASE(cases_may_be_saved_as_editors_do) {
     const program_result run =
         try_cases("\xEF\xBB\xBF[ // One.\r\n{\"tool\": \"echo\", \"expect\": {\"is_error\": false, "
-                  "\"data\": null}},\r\n] // End.");
+                  "\"data\": null}},\r\n/** Two. **/] // End.");
     BOOST_TEST(run.exit_code == 0, run.out + run.err);
 }
 
