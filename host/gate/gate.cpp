@@ -161,7 +161,7 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
                          : status_of(output);
     } else {
         end.status = call_status::denied;
-        end.content = fmt::format("Denied by {}: {}", ruled.by, ruled.reason);
+        end.content = denial_message(ruled.by, ruled.reason);
         if (ruled.decision == decision::refuse)
             end.refusal = refusal{judged.call.tool->name, ruled.by, ruled.reason};
     }

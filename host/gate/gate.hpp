@@ -12,6 +12,11 @@ namespace belay::gate {
 inline constexpr std::string_view unknown_effect =
     ". The call is of unknown effect: check what it did before you repeat it.";
 
+/// The result of a denied call. Prompts and users' scripts rely on how it begins.
+inline std::string denial_message(std::string_view by, std::string_view reason) {
+    return fmt::format("Denied by {}: {}", by, reason);
+}
+
 /// The result of a call that a stop or a refusal kept from starting.
 inline constexpr std::string_view never_started = "Not run: the run ended before this call.";
 

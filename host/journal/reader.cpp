@@ -7,6 +7,8 @@
 #include "support/text/encoding.hpp"
 #include "support/text/text.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace belay::journal {
@@ -69,6 +71,16 @@ result<std::string> read_journal(const fs::path& file) {
 bool begins_as_journal(std::string_view text) {
     constexpr std::string_view opening = R"({"type":"session_start")";
     return opening.starts_with(support::without_bom(text).substr(0, opening.size()));
+}
+
+result<std::string> read_tail(int file) {
+    const off_t size = ::lseek(file, 0, SEEK_END);
+    for (off_t wanted = 4096;; wanted *= 8) {
+        ::lseek(file, std::max<off_t>(size - wanted, 0), SEEK_SET);
+        auto tail = support::read_all(file, SIZE_MAX);
+        if (!tail || wanted >= size || std::ranges::count(*tail, '\n') >= 2)
+            return tail;
+    }
 }
 
 result<json::object> read_event(std::string_view line) {

@@ -31,6 +31,9 @@ result<std::string> read_journal(const std::filesystem::path& file);
 /// Whether these bytes could start a journal. A crash may have left few bytes, or none.
 bool begins_as_journal(std::string_view text);
 
+/// The end of an open file, which includes all of its last complete line.
+result<std::string> read_tail(int file);
+
 result<json::object> read_event(std::string_view line);
 
 /// Every event in a file of JSON lines. A last line that a crash cut short is left out.

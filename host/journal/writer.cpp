@@ -28,17 +28,6 @@ std::string_view unended_line(std::string_view text) {
     return text.substr(text.rfind('\n') + 1);
 }
 
-/// The file's end, from before the start of its last whole line.
-result<std::string> read_tail(int file) {
-    const off_t size = ::lseek(file, 0, SEEK_END);
-    for (off_t wanted = 4096;; wanted *= 8) {
-        ::lseek(file, std::max<off_t>(size - wanted, 0), SEEK_SET);
-        auto tail = support::read_all(file, SIZE_MAX);
-        if (!tail || wanted >= size || std::ranges::count(*tail, '\n') >= 2)
-            return tail;
-    }
-}
-
 } // namespace
 
 std::string new_session_id() {

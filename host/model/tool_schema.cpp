@@ -19,23 +19,6 @@ bool is_listed(const json::array& list, const json::value& item) {
     return std::ranges::find(list, item) != list.end();
 }
 
-/// Adds the keywords of a schema that applies as well. Where both have one, the first stays.
-void merge_base(json::object& schema, const json::object& base) {
-    json::object properties = object_field(schema, "properties");
-    for (const auto& property : object_field(base, "properties"))
-        properties.emplace(property.key(), property.value());
-    json::array required = array_field(schema, "required");
-    for (const json::value& name : array_field(base, "required"))
-        if (!is_listed(required, name))
-            required.push_back(name);
-    for (const auto& keyword : base)
-        schema.emplace(keyword.key(), keyword.value());
-    if (!properties.empty())
-        schema["properties"] = std::move(properties);
-    if (!required.empty())
-        schema["required"] = std::move(required);
-}
-
 /// One schema that admits every branch, and says in words what each requires.
 json::object merged_union(const json::array& branches) {
     json::object variants; // Each property's different schemas.
@@ -153,7 +136,7 @@ void merge_branches(json::object& schema) {
     for (const json::value& item : json::array(array_field(schema, "allOf"))) {
         json::object base = keywords_in(item);
         merge_branches(base);
-        merge_base(schema, base);
+        schema::merge_base(schema, base);
     }
     schema.erase("allOf");
     for (const char* keyword : {"anyOf", "oneOf"}) {
@@ -161,7 +144,7 @@ void merge_branches(json::object& schema) {
             const json::object merged = merged_union(array_field(schema, keyword));
             if (merged.contains("description"))
                 add_note(schema, text_field(merged, "description"));
-            merge_base(schema, merged);
+            schema::merge_base(schema, merged);
         }
         schema.erase(keyword);
     }

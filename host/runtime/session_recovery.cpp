@@ -13,8 +13,8 @@ gate::call_end end_of(const journal::call_record& call, bool is_damaged) {
         return {fmt::format("The host stopped during this call{}", gate::unknown_effect),
                 call_status::unknown_effect};
     if (!call.decision.empty() && text_field(call.decision, "decision") != "allow")
-        return {fmt::format("Denied by {}: {}", text_field(call.decision, "by"),
-                            text_field(call.decision, "reason")),
+        return {gate::denial_message(text_field(call.decision, "by"),
+                                     text_field(call.decision, "reason")),
                 call_status::denied};
     if (call.decision.empty() && !call.approval_request.empty())
         return {"Not run: the host stopped while this call awaited approval, and that request is "

@@ -57,7 +57,7 @@ public:
                 visit(for_member(schemas, member.key()), member.value());
         if (json::array* items = value.if_array())
             for (std::size_t index = 0; index < items->size(); ++index)
-                visit(for_item(schemas, index), (*items)[index]);
+                visit(item_schemas(schemas, index), (*items)[index]);
     }
 
 private:
@@ -69,15 +69,6 @@ private:
             else if (schema->additional_properties && schema->pattern_properties.empty())
                 found.push_back(schema->additional_properties);
         }
-        return found;
-    }
-
-    static schema_list for_item(const schema_list& schemas, std::size_t index) {
-        schema_list found;
-        for (const node* schema : schemas)
-            found.push_back(index < schema->prefix_items.size() ? schema->prefix_items[index]
-                                                                : schema->items);
-        std::erase(found, nullptr);
         return found;
     }
 

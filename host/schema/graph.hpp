@@ -93,6 +93,17 @@ std::vector<const node*> with_bases(const node& schema);
 /// The node and all that it reaches through `parts`.
 std::vector<const node*> with_parts(const node& schema);
 
+/// The subschemas that these schemas give for an array's item at this index.
+template <class Schemas>
+std::vector<const node*> item_schemas(const Schemas& schemas, std::size_t index) {
+    std::vector<const node*> found;
+    for (const node* schema : schemas)
+        found.push_back(index < schema->prefix_items.size() ? schema->prefix_items[index]
+                                                            : schema->items);
+    std::erase(found, nullptr);
+    return found;
+}
+
 /// A property that tells the branches of a union apart, by allowing only one value.
 struct tag {
     std::string_view name;

@@ -20,21 +20,6 @@ json::object* find_object(json::value& root, std::string_view pointer) {
     return found ? found->if_object() : nullptr;
 }
 
-/// Adds a base's keywords to a schema. The schema's own take precedence.
-void inherit(json::object& schema, const json::object& base) {
-    for (const auto& [keyword, value] : base) {
-        const auto [own, is_new] = schema.emplace(keyword, value);
-        if (!is_new && keyword == "properties" && own->value().is_object()) {
-            for (const auto& property : object_field(base, keyword))
-                own->value().get_object().emplace(property.key(), property.value());
-        } else if (!is_new && keyword == "required" && own->value().is_array()) {
-            for (const json::value& name : array_field(base, keyword))
-                if (std::ranges::count(own->value().get_array(), name) == 0)
-                    own->value().get_array().push_back(name);
-        }
-    }
-}
-
 class inliner {
 public:
     explicit inliner(const json::value& root) : document_(root) {}
@@ -53,7 +38,7 @@ public:
             if (json::value* slot = below.is_object() ? find(copy, pointer) : nullptr)
                 *slot = expand(below);
         });
-        inherit(copy.get_object(), target_of(schema));
+        merge_base(copy.get_object(), target_of(schema));
         open_.pop_back();
         lift_single_base(copy.get_object());
         return copy;
@@ -74,7 +59,7 @@ private:
             return;
         const json::object base = bases.front().get_object();
         schema.erase("allOf");
-        inherit(schema, base);
+        merge_base(schema, base);
     }
 
     json::object target_of(const json::value& schema) {
@@ -187,15 +172,6 @@ std::vector<const node*> rules_for_member(const node_set& schemas, std::string_v
     return rules;
 }
 
-std::vector<const node*> rules_for_item(const node_set& schemas, std::size_t index) {
-    std::vector<const node*> rules;
-    for (const node* schema : schemas)
-        rules.push_back(index < schema->prefix_items.size() ? schema->prefix_items[index]
-                                                            : schema->items);
-    std::erase(rules, nullptr);
-    return rules;
-}
-
 void drop_below(const std::vector<const node*>& rules, json::value& value) {
     if (rules.empty() || !value.is_structured())
         return;
@@ -204,7 +180,7 @@ void drop_below(const std::vector<const node*>& rules, json::value& value) {
         add_applicable(*rule, value, schemas);
     if (json::array* items = value.if_array()) {
         for (std::size_t index = 0; index < items->size(); ++index)
-            drop_below(rules_for_item(schemas, index), (*items)[index]);
+            drop_below(item_schemas(schemas, index), (*items)[index]);
         return;
     }
     json::object kept;
@@ -219,6 +195,20 @@ void drop_below(const std::vector<const node*>& rules, json::value& value) {
 }
 
 } // namespace
+
+void merge_base(json::object& schema, const json::object& base) {
+    for (const auto& [keyword, value] : base) {
+        const auto [own, is_new] = schema.emplace(keyword, value);
+        if (!is_new && keyword == "properties" && own->value().is_object()) {
+            for (const auto& property : object_field(base, keyword))
+                own->value().get_object().emplace(property.key(), property.value());
+        } else if (!is_new && keyword == "required" && own->value().is_array()) {
+            for (const json::value& name : array_field(base, keyword))
+                if (std::ranges::count(own->value().get_array(), name) == 0)
+                    own->value().get_array().push_back(name);
+        }
+    }
+}
 
 json::value inline_references(const json::value& schema) {
     return inliner(schema).expand(schema);

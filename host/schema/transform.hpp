@@ -5,6 +5,10 @@
 
 namespace belay::schema {
 
+/// Adds a base's keywords to a schema, and joins their `properties` and `required`. The schema's
+/// own take precedence.
+void merge_base(json::object& schema, const json::object& base);
+
 /// The schema with each `$ref` replaced by its target, and no `$defs`. Recursion and runaway growth
 /// are cut off with a looser schema, so the result is for showing and not for validating.
 json::value inline_references(const json::value& schema);

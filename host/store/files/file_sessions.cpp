@@ -29,17 +29,14 @@ std::string read_at(int file, off_t offset, off_t size) {
 
 /// Empty unless the last whole line is a `result`.
 json::object read_last_result(int file) {
-    const off_t size = ::lseek(file, 0, SEEK_END);
-    for (off_t wanted = piece_bytes;; wanted *= 4) {
-        std::string tail = read_at(file, std::max<off_t>(size - wanted, 0), std::min(size, wanted));
-        tail.resize(tail.rfind('\n') + 1);
-        const std::vector<std::string_view> lines = support::split_lines(tail);
-        if (lines.size() < 2 && wanted < size)
-            continue;
-        auto event = journal::read_event(lines.empty() ? "" : lines.back());
-        return event && journal::type_of(*event) == event_type::result ? std::move(*event)
-                                                                       : json::object();
-    }
+    auto tail = journal::read_tail(file);
+    if (!tail)
+        return {};
+    tail->resize(tail->rfind('\n') + 1);
+    const std::vector<std::string_view> lines = support::split_lines(*tail);
+    auto event = journal::read_event(lines.empty() ? "" : lines.back());
+    return event && journal::type_of(*event) == event_type::result ? std::move(*event)
+                                                                   : json::object();
 }
 
 /// The last `count` ids that sort before `before`. It holds no more than those.
