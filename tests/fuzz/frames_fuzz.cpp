@@ -10,7 +10,7 @@
 namespace belay::fuzz {
 namespace {
 
-/// The frames, written anew, and whether what follows them is no frame.
+/// The frames, serialized again, and whether malformed bytes follow them.
 std::pair<std::string, bool> read_frames(const std::vector<std::string_view>& pieces) {
     plugin::frame_reader reader;
     std::string written;

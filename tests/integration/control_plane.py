@@ -1,4 +1,4 @@
-"""A real Kubernetes control plane on loopback. No container runs: tests play the kubelet."""
+"""A real Kubernetes control plane on loopback. No container runs: tests act as the kubelet."""
 
 import base64
 import json
@@ -20,7 +20,7 @@ from harness import Json, free_port, installed, server, wait_until
 IDENTITIES = {
     "server": "/CN=localhost",
     "admin": "/O=system:masters/CN=admin",
-    # As mighty as the admin, but audited.
+    # It has the admin's rights, and its requests are audited.
     "operator": "/O=system:masters/O=audited/CN=operator",
 }
 AUDIT_POLICY = {
@@ -133,7 +133,7 @@ def log_server(plane: ControlPlane) -> Iterator[int]:
             self.wfile.write("".join(lines[-int(query.get("tailLines", 0)) :]).encode())
 
         def log_message(self, *_: object) -> None:
-            """Keeps quiet."""
+            """Suppresses the access log."""
 
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(plane.folder / "server.crt", plane.folder / "server.key")

@@ -34,11 +34,26 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def open_without_proxy(request: urllib.request.Request) -> Any:
+    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, 30)
+
+
 def get_json(url: str, key: str = "") -> Any:
-    """A GET that goes through no proxy."""
     request = urllib.request.Request(url, headers={"Authorization": f"Bearer {key}"})
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, 30) as r:
-        return json.load(r)
+    with open_without_proxy(request) as reply:
+        return json.load(reply)
+
+
+def replay(folder: Path, *replies: str | Sequence[tuple[str, Json]]) -> str:
+    """The `--model` value for these replies. Each is a text, or a list of (tool, input)."""
+    events = [
+        {"type": "assistant", "text": reply}
+        if isinstance(reply, str)
+        else {"type": "assistant", "tool_calls": [{"name": n, "input": i} for n, i in reply]}
+        for reply in replies
+    ]
+    (folder / "replies.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    return f"replay/{folder}/replies.jsonl"
 
 
 def accepts_connections(port: int) -> bool:

@@ -1,4 +1,4 @@
-"""An installed Belay outside the checkout, and a plugin author's shell around it."""
+"""An installed Belay outside the checkout, and a shell in which to use it as a plugin author."""
 
 import json
 import os

@@ -1,6 +1,6 @@
 """A GGUF model that makes one fixed tool call, and then gives one fixed answer.
 
-It is no language model. Its one layer is all zeros, so each token depends only on the one before,
+It is not a language model. Its one layer is all zeros, so each token depends only on the one before,
 and its two matrices are a table of what follows what. A real server still does all of its own work
 on it: templating, tokenizing (about a token a byte), parsing the call and streaming.
 """
@@ -45,11 +45,11 @@ def scripted_gguf(tool: str, arguments: dict[str, Any], answer: str, context_tok
     call = "\n" + json.dumps({"name": tool, "arguments": arguments}) + "\n"
     call, answer = (text.replace(" ", "▁") for text in (call, answer))
     middle = len(answer) // 2
-    speeches = [
+    sequences = [
         [CALL_CUE, "<tool_call>", call, "</tool_call>", END],
         [ANSWER_CUE, answer[:middle], answer[middle:], END],
     ]
-    follower = {token: after for speech in speeches for token, after in pairwise(speech)}
+    follower = {token: after for sequence in sequences for token, after in pairwise(sequence)}
 
     vocabulary = {"<unk>": Kind.UNKNOWN, "<s>": Kind.CONTROL, END: Kind.CONTROL}
     vocabulary |= {f"<0x{byte:02X}>": Kind.BYTE for byte in range(256)}

@@ -12,19 +12,28 @@ import urllib.request
 
 import pytest
 from control_plane import running_control_plane
-from harness import REPOSITORY, SYSTEM_PATH, free_port, get_json, server, wait_until
+from harness import (
+    REPOSITORY,
+    SYSTEM_PATH,
+    free_port,
+    get_json,
+    open_without_proxy,
+    replay,
+    server,
+    wait_until,
+)
+from served import TOKEN
 from staging import stage
-from test_kubernetes import replay, runbook
+from test_kubernetes import runbook
 
 CLUSTER = REPOSITORY / "host/deployments/cluster"
 CONTAINERFILE = (CLUSTER / "Containerfile").read_text()
-TOKEN = "token-of-the-tests"
 QUESTION = "--why, and what's $HOME?"
 
 
 @pytest.fixture(scope="module")
 def plane(tmp_path_factory):
-    """With all installed as the docs say. Pod Security's warnings are errors."""
+    """With the manifests applied as the docs say. Pod Security's warnings are errors."""
     with running_control_plane(tmp_path_factory.mktemp("cluster")) as started:
         strict = ["--validate=strict", "--warnings-as-errors"]
         started.kubectl("apply", *strict, "-f", CLUSTER / "base.yaml")
@@ -49,7 +58,7 @@ def pod_of(plane, component):
     return plane.request("GET", path)["items"][0]
 
 
-def as_the_kubelet_would(plane, pod, folder):
+def container_command(plane, pod, folder):
     """The command that runs the pod's container."""
     (container,) = pod["spec"]["containers"]
     core = "/api/v1/namespaces/belay"
@@ -136,19 +145,19 @@ def test_the_variant_with_replicas_can_replace_the_server(plane):
 )
 def test_the_account_only_reads(plane, question, answer):
     try:
-        told = plane.kubectl(
+        reply = plane.kubectl(
             "auth", "can-i", *question.split(), "--as=system:serviceaccount:belay:belay"
         )
     except subprocess.CalledProcessError as denial:
-        told = denial.stdout
-    assert told.strip() == answer
+        reply = denial.stdout
+    assert reply.strip() == answer
 
 
 def test_the_job_confirms_every_cause_with_those_rights(plane, truths, tmp_path):
     checks = [("validate_diagnosis", truth) for truth in truths.values()]
     secrets = [("list_resources", {"kind": "Secret", "namespace": "belay"})]
     script(tmp_path, checks, secrets, runbook(truths["oom"]))
-    command = as_the_kubelet_would(plane, pod_of(plane, "incident"), tmp_path)
+    command = container_command(plane, pod_of(plane, "incident"), tmp_path)
     done = subprocess.run(command, capture_output=True, text=True, timeout=180, check=False)
     assert done.returncode == 0, done.stderr
 
@@ -161,11 +170,11 @@ def test_the_job_confirms_every_cause_with_those_rights(plane, truths, tmp_path)
     assert "403" in secret and "system:serviceaccount:belay:belay" in secret
 
 
-def test_the_server_diagnoses_an_alert_through_its_login(plane, truths, tmp_path):
+def test_the_server_diagnoses_an_alert_with_its_service_account(plane, truths, tmp_path):
     truth = truths["crash"]
     script(tmp_path, [("validate_diagnosis", truth)], runbook(truth))
     port = free_port()
-    command = as_the_kubelet_would(plane, pod_of(plane, "server"), tmp_path)
+    command = container_command(plane, pod_of(plane, "server"), tmp_path)
     command[command.index("--listen=0.0.0.0:8080")] = f"--listen=127.0.0.1:{port}"
     alert = {"status": "firing", "fingerprint": "1", "labels": {"namespace": truth["namespace"]}}
     url = f"http://127.0.0.1:{port}"
@@ -175,8 +184,8 @@ def test_the_server_diagnoses_an_alert_through_its_login(plane, truths, tmp_path
         {"Authorization": f"Bearer {TOKEN}"},
     )
     with server(command, tmp_path, port):
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(webhook) as told:
-            session = f"{url}/v1/sessions/{json.load(told)['alerts'][0]['id']}"
+        with open_without_proxy(webhook) as reply:
+            session = f"{url}/v1/sessions/{json.load(reply)['alerts'][0]['id']}"
         wait_until(lambda: get_json(session, TOKEN)["result"], "the diagnosis")
         output = get_json(session, TOKEN)["result"]["output"]
     assert (output["status"], output["cause"]) == ("confirmed", "app_crash")

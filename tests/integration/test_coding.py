@@ -1,4 +1,4 @@
-"""`coding` does a day's work in small projects, with scripted replies and a person who says yes."""
+"""`coding` builds, fixes and commits small projects. Replies are scripted, and calls approved."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import REPOSITORY, Belay, Json, free_port, installed
+from harness import REPOSITORY, Belay, Json, free_port, installed, replay
 
 Step = tuple[str, Json]
 
@@ -36,19 +36,11 @@ class Project(Belay):
 
     def work(self, *steps: Step) -> list[Json]:
         """Approves every call that is asked about, and gives each step's result."""
-        replies: list[Json] = [
-            {"tool_calls": [{"name": name, "input": given}]} for name, given in steps
-        ]
-        script = self.folder / "replies.jsonl"
-        script.write_text(
-            "".join(
-                json.dumps({"type": "assistant", **r}) + "\n" for r in [*replies, {"text": "ok"}]
-            )
-        )
+        model = replay(self.folder, *([step] for step in steps), "ok")
         command = [str(REPOSITORY / "build/bin/belay"), "chat", "--json", "-m", "coding"]
         results = []
         with subprocess.Popen(
-            [*command, f"--model=replay/{script}"],
+            [*command, f"--model={model}"],
             cwd=self.workspace,
             env=self.env,
             stdin=subprocess.PIPE,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pytest
 from control_plane import running_control_plane
-from harness import REPOSITORY, SYSTEM_PATH, installed, wait_until
+from harness import REPOSITORY, SYSTEM_PATH, installed, replay, wait_until
 from pydantic import BaseModel, ConfigDict, Field
 from staging import KINDS, stage
 from workloads import PASSWORD, catalogue
@@ -37,16 +37,6 @@ def agent(belay, plane, truths):
     return run
 
 
-def replay(folder, *replies):
-    """Each reply is a list of (tool, input)."""
-    events = [
-        {"type": "assistant", "tool_calls": [{"name": n, "input": i} for n, i in reply]}
-        for reply in replies
-    ]
-    (folder / "replies.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
-    return f"replay/{folder}/replies.jsonl"
-
-
 def named(truth, keys=("namespace", "name")):
     return {key: truth[key] for key in keys}
 
@@ -75,7 +65,7 @@ def results(agent, calls, *options):
 
 
 def assert_only_true_causes_are_confirmed(agent, truths, *options):
-    """Puts every cause to every workload, and gives all of the answers."""
+    """Validates every cause against every workload, and gives all of the answers."""
     pairs = [(label, cause) for label in truths for cause in CAUSES]
     calls = [("validate_diagnosis", truths[label] | {"cause": cause}) for label, cause in pairs]
     texts = results(agent, calls, *options)

@@ -258,7 +258,7 @@ def test_the_fix_clears_the_fault_and_the_rollback_brings_it_back(belay, plane, 
         run = belay("call", "--json", "-m", "kubernetes", "validate_diagnosis", claim)
         return dict(json.loads(run.events("tool_result")[0]["content"]))
 
-    def bring_about() -> Json:
+    def cause_fault() -> Json:
         if fault.trigger:
             settle(ns.pods, "a pod")
             shell(plane, f"kubectl -n {ns.name} {fault.trigger}")
@@ -273,7 +273,7 @@ def test_the_fix_clears_the_fault_and_the_rollback_brings_it_back(belay, plane, 
     if fault.setup:
         settle(ns.pods, "a pod")
         shell(plane, f"kubectl -n {ns.name} {fault.setup}")
-    finding = bring_about()
+    finding = cause_fault()
     assert finding["fix_tested"], finding
 
     shell(plane, finding["steps"][0]["command"])
@@ -285,7 +285,7 @@ def test_the_fix_clears_the_fault_and_the_rollback_brings_it_back(belay, plane, 
         shell(plane, check["command"])
 
     shell(plane, finding["rollback"][0]["command"])
-    assert bring_about()["subcause"] == finding["subcause"]
+    assert cause_fault()["subcause"] == finding["subcause"]
     assert {entry["verb"] for entry in plane.audit()} <= {"get", "list"}
     assert {entry.get("objectRef", {}).get("subresource") for entry in plane.audit()} <= {
         None,

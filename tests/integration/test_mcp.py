@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import REPOSITORY, free_port, installed, node_modules, server
+from harness import REPOSITORY, free_port, installed, node_modules, replay, server
 
 SCRIPTS = Path(__file__).parent / "node"
 BELAY = REPOSITORY / "build/bin/belay"
@@ -23,7 +23,7 @@ def package(name):
     return node_modules("mcp") / "@modelcontextprotocol" / name / "dist/index.js"
 
 
-def finding_the_sdk():
+def node_path_env():
     return {"NODE_PATH": str(node_modules("mcp"))}
 
 
@@ -32,7 +32,7 @@ def entry(name, **config):
 
 
 def run_node(belay, script, *arguments):
-    env = {**belay.env, **finding_the_sdk()}
+    env = {**belay.env, **node_path_env()}
     return subprocess.run(
         node(script, *arguments),
         cwd=belay.workspace,
@@ -46,14 +46,8 @@ def run_node(belay, script, *arguments):
 
 def run_calls(belay, manifest, calls):
     """A run whose model makes these calls, one a step."""
-    events = [
-        {"type": "assistant", "tool_calls": [{"name": name, "input": fields}]}
-        for name, fields in calls
-    ]
-    events.append({"type": "assistant", "text": "Done."})
-    script = belay.folder / "replies.jsonl"
-    script.write_text("".join(json.dumps(event) + "\n" for event in events))
-    run = belay("run", "--json", "-v", "-m", manifest, f"--model=replay/{script}", "go")
+    model = replay(belay.folder, *([call] for call in calls), "Done.")
+    run = belay("run", "--json", "-v", "-m", manifest, f"--model={model}", "go")
     assert run.exit_code == 0, run.err
     return run
 
@@ -143,10 +137,10 @@ def test_server_filesystem_behind_the_gate(belay):
 def test_a_server_that_speaks_only_the_modern_revision(belay, servers, transport):
     script = SCRIPTS / "mcp_modern_server.cjs"
     if transport == "stdio":
-        config = {"command": node(script), "env": finding_the_sdk()}
+        config = {"command": node(script), "env": node_path_env()}
     else:
         port = free_port()
-        servers.enter_context(server(node(script, port), belay.folder, port, finding_the_sdk()))
+        servers.enter_context(server(node(script, port), belay.folder, port, node_path_env()))
         config = {"url": f"http://127.0.0.1:{port}/mcp"}
     manifest = belay.manifest(plugins=[entry("m", **config, risk={"weather.now": "read"})])
     run = run_calls(belay, manifest, [("mcp__m__weather_now", {"city": "東京"})])

@@ -1,4 +1,4 @@
-"""The installed package, as a plugin author and a packager meet it."""
+"""The installed package, as a plugin author and a packager use it."""
 
 import json
 import os
@@ -38,7 +38,7 @@ def test_the_demo_runs_from_a_moved_prefix(author, prefix):
     run_demo(author, prefix)
 
 
-def test_the_prefix_is_whole_and_names_no_other_place(prefix):
+def test_the_prefix_is_complete_and_relocatable(prefix):
     bundled = {f"lib{file.parent.name}.so" for file in REPOSITORY.glob("plugins/*/plugin.cpp")}
     assert {file.name for file in (prefix / "lib/belay/plugins").iterdir()} == bundled
     assert json.loads((prefix / "share/belay/manifest.schema.json").read_text())["properties"]

@@ -1,6 +1,5 @@
 """The Rust SDK, and one SQLite plugin in Rust and in typed C++, from the installed package."""
 
-import json
 import os
 import shutil
 import sqlite3
@@ -11,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from harness import REPOSITORY, Belay, Json, Run, free_port, server
+from harness import REPOSITORY, Belay, Json, Run, free_port, replay, server
 from package import BUILD, Author, run
 
 PROBE = REPOSITORY / "tests/integration/rust_probe"
@@ -45,15 +44,10 @@ def web_server(tmp_path: Path) -> Iterator[str]:
 
 
 def run_replies(belay: Belay, entries: list[Json], prompt: str, *calls: tuple[str, str]) -> Run:
-    tool_calls = [{"name": name, "input": {"text": text}} for name, text in calls]
-    replies: list[Json] = [
-        {"type": "assistant", "text": "", "tool_calls": [call]} for call in tool_calls
-    ]
-    replies += 2 * [{"type": "assistant", "text": "done", "tool_calls": []}]
-    script = belay.folder / "replies.jsonl"
-    script.write_text("\n".join(map(json.dumps, replies)))
+    steps = [[(name, {"text": text})] for name, text in calls]
+    model = replay(belay.folder, *steps, "done", "done")
     manifest = belay.manifest(plugins=entries)
-    return belay("run", "--json", "-m", manifest, "--model", f"replay/{script}", prompt)
+    return belay("run", "--json", "-m", manifest, "--model", model, prompt)
 
 
 def test_the_crates_own_tests() -> None:

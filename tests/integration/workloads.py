@@ -1,4 +1,4 @@
-"""Broken workloads, and some that only look it, each with its one true cause."""
+"""Broken workloads, and healthy ones that look broken, each with its one true cause."""
 
 from dataclasses import dataclass, field, replace
 
@@ -68,7 +68,7 @@ def container_failures() -> dict[str, Workload]:
         'process: exec: "serve": executable file not found in $PATH: unknown'
     )
     wrong_cpu = "exec /app/server: exec format error\n"
-    well = container(running(600), ready=True)
+    healthy = container(running(600), ready=True)
     return {
         "oom": oom,
         "oom-just-ended": replace(oom, status=pod_status(container(out_of_memory, restarts=2))),
@@ -79,7 +79,7 @@ def container_failures() -> dict[str, Workload]:
         "oom-in-sidecar": replace(
             oom,
             pod={"initContainers": [setup | {"restartPolicy": "Always"}]},
-            status=pod_status(well, init=crash_loop(out_of_memory, "setup")),
+            status=pod_status(healthy, init=crash_loop(out_of_memory, "setup")),
         ),
         "oom-with-failed-probes": replace(oom, app=killed.app, events=killed.events[:1]),
         "oom-deployment": replace(oom, kind="Deployment"),
@@ -176,7 +176,7 @@ def cluster_failures() -> dict[str, Workload]:
     too_big = {"resources": {"requests": {"cpu": "64"}}}
     quota = Workload("quota_exceeded", beside={"resourcequotas": {"hard": {"pods": "0"}}})
     low = "The node was low on resource: memory. Container app was using 912Mi, request is 0."
-    well = pod_status(container(running(600), ready=True))
+    healthy = pod_status(container(running(600), ready=True))
     return {
         "too-big": Workload("insufficient_resources", app=too_big),
         "no-such-node": Workload("placement_mismatch", pod={"nodeSelector": {"disk": "ssd"}}),
@@ -189,8 +189,8 @@ def cluster_failures() -> dict[str, Workload]:
             "evicted",
             status=pod_status(container(ended(137)), phase="Failed", reason="Evicted", message=low),
         ),
-        "node-down": Workload("node_not_ready", pod={"nodeName": "down"}, status=well),
-        "finalizer": Workload("stuck_terminating", status=well, deleted=True),
+        "node-down": Workload("node_not_ready", pod={"nodeName": "down"}, status=healthy),
+        "finalizer": Workload("stuck_terminating", status=healthy, deleted=True),
         **{
             f"quota-{kind.lower()}": replace(quota, kind=kind)
             for kind in ("Deployment", "StatefulSet", "DaemonSet", "Job")
@@ -199,7 +199,7 @@ def cluster_failures() -> dict[str, Workload]:
 
 
 def services_and_healthy() -> dict[str, Workload]:
-    well = Workload(
+    healthy = Workload(
         "healthy",
         app={"ports": [{"name": "http", "containerPort": 8080}]},
         status=pod_status(container(running(600), ready=True)),
@@ -208,20 +208,20 @@ def services_and_healthy() -> dict[str, Workload]:
 
     def service(cause: str, target: int | str, app: str = "checkout") -> Workload:
         spec = {"selector": {"app": app}, "ports": [{"port": 80, "targetPort": target}]}
-        return replace(well, cause=cause, kind="Service", service=spec)
+        return replace(healthy, cause=cause, kind="Service", service=spec)
 
     return {
         "selector-typo": service("selector_mismatch", 8080, "check-out"),
         "wrong-port": service("port_mismatch", 9090),
         "wrong-port-name": service("port_mismatch", "web"),
         "well-service": service("healthy", "http"),
-        "well-deployment": replace(well, kind="Deployment"),
+        "well-deployment": replace(healthy, kind="Deployment"),
         "well-after-old-oom": replace(
-            well,
+            healthy,
             status=pod_status(container(running(DAY), ended(137, "OOMKilled", at=DAY), 4, True)),
         ),
         "well-after-slow-start": replace(
-            well,
+            healthy,
             app=probe("liveness"),
             status=pod_status(container(running(1500), ended(137, lasted=60, at=1500), 2, True)),
             events=probe_kill("liveness", 1530),
