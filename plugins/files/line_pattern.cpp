@@ -112,7 +112,7 @@ result<line_pattern> line_pattern::compile(const std::string& expression, bool i
 
 std::optional<std::size_t> line_pattern::find(std::string_view line) const {
     re2::StringPiece match;
-    if (!expression_->Match(line, 0, line.size(), RE2::UNANCHORED, &match, 1))
+    if (!expression_->Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, &match, 1))
         return std::nullopt;
     return match.data() - line.data();
 }
@@ -123,14 +123,14 @@ bool line_pattern::may_match(std::string_view lines) const {
         const std::string& source = expression_->pattern();
         return source.find("\\A") != std::string_view::npos ||
                source.find("\\z") != std::string_view::npos ||
-               RE2::PartialMatch(lines, *expression_);
+               RE2::PartialMatch({lines.data(), lines.size()}, *expression_);
     }
     for (const std::string& word : keywords_) {
         std::string_view rest = lines;
         for (std::size_t at = 0; (at = find_keyword(rest, word)) != std::string_view::npos;) {
             const std::size_t start = rest.rfind('\n', at) + 1;
             const std::size_t end = std::min(rest.find('\n', at), rest.size());
-            if (start <= end && RE2::PartialMatch(rest.substr(start, end - start), *expression_))
+            if (start <= end && RE2::PartialMatch({rest.data() + start, end - start}, *expression_))
                 return true;
             rest.remove_prefix(std::min(end + 1, rest.size()));
         }

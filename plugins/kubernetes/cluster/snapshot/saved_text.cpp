@@ -18,7 +18,7 @@ constexpr std::size_t sniffed_bytes = 8000;
 constexpr std::size_t max_prompt_line_bytes = 500;
 
 bool start_matches(std::string_view text, const RE2& pattern) {
-    return RE2::PartialMatch(text.substr(0, sniffed_bytes), pattern);
+    return RE2::PartialMatch({text.data(), std::min(text.size(), sniffed_bytes)}, pattern);
 }
 
 std::string_view first_line(std::string_view text) {
