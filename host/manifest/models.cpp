@@ -1,6 +1,6 @@
 #include "manifest/models.hpp"
 
-#include "manifest/source.hpp"
+#include "manifest/providers.hpp"
 #include "manifest/variables.hpp"
 #include "schema/pointer.hpp"
 #include "support/fs/paths.hpp"
@@ -14,16 +14,25 @@
 namespace belay::manifest {
 namespace {
 
-struct hosted_api {
-    std::string_view provider;
+struct provider_row {
+    std::string_view name;
     std::string_view url;
     const char* key_variable;
 };
 
-constexpr std::array<hosted_api, 2> hosted_apis{{
-    {"openai", "https://api.openai.com", "OPENAI_API_KEY"},
-    {"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"},
-}};
+#define BELAY_PROVIDER_ROW(name, url, key_variable) provider_row{#name, url, key_variable},
+constexpr std::array provider_rows{BELAY_FOR_EACH_PROVIDER(BELAY_PROVIDER_ROW)
+                                       provider_row{"none", "", ""}};
+
+result<void> check_provider(std::string_view name) {
+    if (std::ranges::count(provider_rows, name, &provider_row::name) != 0)
+        return {};
+    std::vector<std::string> names;
+    names.reserve(provider_rows.size());
+    for (const provider_row& row : provider_rows)
+        names.emplace_back(row.name);
+    return fail("there is no provider \"{}\"{}", name, suggest(name, names));
+}
 
 /// The URL without a trailing slash. Errors never quote it, as it may contain a password.
 std::string checked_url(std::string_view text, const origin& where, problem_list& problems) {
@@ -52,6 +61,9 @@ model_entry read_model(const fragment& entry, problem_list& problems) {
     const json::object& fields = entry.fields();
     model_entry model;
     model.provider = text_field(fields, "provider");
+    if (const result<void> known = check_provider(model.provider);
+        !known && fields.contains("provider"))
+        problems.add(entry.origin_of("/provider"), known.error().message);
     model.model = model.provider == "replay" ? entry.path_field("model").string()
                                              : std::string(text_field(fields, "model"));
     model.base_url =
@@ -77,16 +89,14 @@ model_entry read_model(const fragment& entry, problem_list& problems) {
 
 /// The model that `--model` names, with what the manifest knows of it or of its server.
 result<model_entry> choose_model(std::string_view choice, const std::vector<model_entry>& listed) {
-    const std::vector<std::string> providers = provider_names();
     model_entry model;
     model.provider = choice.substr(0, choice.find('/'));
     if (model.is_none())
         return model;
     if (model.provider.size() + 1 >= choice.size())
         return fail("expected PROVIDER/NAME, such as ollama/qwen3:8b, or none, got \"{}\"", choice);
-    if (std::ranges::count(providers, model.provider) == 0)
-        return fail("there is no provider \"{}\"{}", model.provider,
-                    suggest(model.provider, providers));
+    if (const result<void> known = check_provider(model.provider); !known)
+        return known.error();
     model.model = choice.substr(model.provider.size() + 1);
     if (model.provider == "replay")
         model.model = support::absolute_path(model.model, std::filesystem::current_path());
@@ -107,10 +117,10 @@ result<model_entry> choose_model(std::string_view choice, const std::vector<mode
 
 /// A provider's default key is sent only to its default server.
 void fill_in_defaults(model_entry& model) {
-    for (const hosted_api& api : hosted_apis) {
+    for (const provider_row& api : provider_rows) {
         const bool is_usual = model.base_url.empty() || model.base_url == api.url ||
                               model.base_url == fmt::format("{}/v1", api.url);
-        if (model.provider == api.provider && is_usual && model.api_key_env.empty())
+        if (model.provider == api.name && is_usual && model.api_key_env.empty())
             model.api_key_env = api.key_variable;
     }
     if ((model.provider == "ollama" || model.is_none()) && !model.price)
@@ -155,7 +165,7 @@ void read_models(const fragment& merged, const selection& chosen, manifest& load
         read_key(model, loaded);
     }
     // Unused keys are masked too. A short value is a placeholder, such as "none".
-    for (const hosted_api& api : hosted_apis)
+    for (const provider_row& api : provider_rows)
         if (const auto key = support::variable(api.key_variable); key.size() >= 8)
             loaded.secrets[api.key_variable] = key;
 }

@@ -217,9 +217,4 @@ std::optional<std::vector<std::string>> remove_mistakes(fragment& source, proble
     return pointers;
 }
 
-std::vector<std::string> provider_names() {
-    return json::value_to<std::vector<std::string>>(
-        manifest_schema().source().at_pointer("/$defs/model/properties/provider/enum"));
-}
-
 } // namespace belay::manifest

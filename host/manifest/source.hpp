@@ -19,7 +19,4 @@ std::optional<fragment> parse_source(std::string_view bytes, const std::filesyst
 /// too many to find them all.
 std::optional<std::vector<std::string>> remove_mistakes(fragment& source, problem_list& problems);
 
-/// The values that manifest.schema.json allows for a model's `provider`.
-std::vector<std::string> provider_names();
-
 } // namespace belay::manifest

@@ -1,7 +1,7 @@
 #include "model/chain.hpp"
 
 #include "async/waiting.hpp"
-#include "model/providers/table.hpp"
+#include "model/providers/factory.hpp"
 
 #include <algorithm>
 #include <cmath>

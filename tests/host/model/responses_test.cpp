@@ -1,5 +1,5 @@
 // OpenAI's Responses API.
-#include "model/providers/table.hpp"
+#include "model/providers/factory.hpp"
 #include "net/http_client.hpp"
 #include "rig.hpp"
 

@@ -1,4 +1,4 @@
-// The providers that a manifest can name. docs/development.md says how to add one.
+// Makes the provider that a model's entry names.
 #pragma once
 
 #include "model/provider.hpp"

@@ -1,19 +1,20 @@
-#include "model/providers/table.hpp"
+#include "model/providers/factory.hpp"
+
+#include "manifest/providers.hpp"
 
 #include <map>
 
 namespace belay::model {
 
-provider_factory make_anthropic, make_ollama, make_openai, make_replay;
+#define BELAY_DECLARE_FACTORY(name, url, key_variable) provider_factory make_##name;
+#define BELAY_FACTORY_ROW(name, url, key_variable) {#name, make_##name},
+
+BELAY_FOR_EACH_PROVIDER(BELAY_DECLARE_FACTORY)
 
 result<std::unique_ptr<provider>> make_provider(const manifest::model_entry& entry,
                                                 net::http_client& http) {
     const std::map<std::string_view, provider_factory*> factories{
-        {"anthropic", make_anthropic},
-        {"ollama", make_ollama},
-        {"openai", make_openai},
-        {"replay", make_replay},
-    };
+        BELAY_FOR_EACH_PROVIDER(BELAY_FACTORY_ROW)};
     const auto row = factories.find(entry.provider);
     if (row == factories.end())
         return fail("there is no such provider");
