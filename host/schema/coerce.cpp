@@ -114,6 +114,11 @@ void unquote(json::value& value, type_set types) {
         value = std::move(*parsed);
 }
 
+/// Models also write "nothing" as a string.
+bool stands_for_nothing(const json::value& value) {
+    return value.is_null() || value == "" || value == "null" || value == "None";
+}
+
 bool is_droppable(schema_walker& walker, const schema_list& schemas, std::string_view name,
                   const json::value& value) {
     schema_list declared;
@@ -126,8 +131,9 @@ bool is_droppable(schema_walker& walker, const schema_list& schemas, std::string
         is_ignored = is_ignored || std::ranges::count(array_field(keywords_of(*schema), "x-ignore"),
                                                       json::value(name)) != 0;
     }
-    return declared.empty() ? is_ignored
-                            : value.is_null() && !admits(walker.allowed_types(declared), value);
+    return declared.empty()
+               ? is_ignored
+               : stands_for_nothing(value) && !admits(walker.allowed_types(declared), value);
 }
 
 void coerce_below(schema_walker& walker, const schema_list& given, json::value& value,

@@ -22,10 +22,11 @@ BOOST_AUTO_TEST_CASE(corrects_only_what_is_unambiguous) {
             "flag": {"type": "boolean"}, "either": {"type": ["integer", "string", "null"]},
             "rows": {"anyOf": [{"type": "array", "items": {"$ref": "#/$defs/row"}},
                                {"type": "null"}]}}})");
-    for (const auto& [sent, meant] :
-         changes{{R"({"n": " 5", "flag": "False"})", R"({"n": 5, "flag": false})"},
-                 {R"({"rows": "[{\"n\": \"2\"}, {\"n\": null}]"})", R"({"rows": [{"n": 2}, {}]})"},
-                 {R"({"n": null, "note": "why", "rows": null})", R"({"rows": null})"}})
+    for (const auto& [sent, meant] : changes{
+             {R"({"n": " 5", "flag": "False"})", R"({"n": 5, "flag": false})"},
+             {R"({"rows": "[{\"n\": \"2\"}, {\"n\": null}]"})", R"({"rows": [{"n": 2}, {}]})"},
+             {R"({"n": "null", "flag": "", "rows": "None", "either": ""})", R"({"either": ""})"},
+             {R"({"n": null, "note": "why", "rows": null})", R"({"rows": null})"}})
         BOOST_TEST(tool.coerced(json::parse(sent)) == json::parse(meant));
     for (const char* kept : {R"({"must": null})", R"({"must": "5", "either": "5"})",
                              R"({"n": "1.5", "flag": "1", "rows": "a,b"})", R"({"n": "5 lines"})",
