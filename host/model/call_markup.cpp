@@ -1,6 +1,7 @@
 #include "model/call_markup.hpp"
 
 #include "support/text/ascii.hpp"
+#include "support/text/names.hpp"
 #include "support/text/text.hpp"
 
 #include <fmt/core.h>
@@ -30,6 +31,7 @@ constexpr auto call_markers = std::to_array<std::string_view>({"<tool_call",
                                                                "<|action_start|>",
                                                                "<|start_action|>",
                                                                "<|function_call",
+                                                               "<|tools_prefix|>",
                                                                "✿function✿",
                                                                "functools[{"});
 
@@ -94,28 +96,98 @@ bool is_json_call(std::string_view packed, std::string_view name) {
                                has_key);
 }
 
-/// `name{"field": …}`, `[name(field=…)]` or `<name><field>…</name>`, at the text's end.
+/// The length of the punctuation and filler words at the text's start, such as `","arguments":{"`.
+std::size_t filler_length(std::string_view packed) {
+    constexpr auto words = std::to_array<std::string_view>(
+        {"arguments", "args", "parameters", "action", "input", "json", "tool_name", "with"});
+    if (packed.substr(0, 1).find_first_of(R"("':,=([{<>/)") == 0)
+        return 1;
+    const auto word = std::ranges::find_if(words, [&](auto w) { return packed.starts_with(w); });
+    return word == words.end() ? 0 : word->size();
+}
+
+/// Whether the tool's name is followed by an object that begins with this key, however the two are
+/// joined: `name{"key":`, `name({key:`, `'name','arguments':{'key':`.
+bool has_name_and_object(std::string_view packed, std::string_view name, std::string_view key) {
+    constexpr std::size_t reach = 40;
+    for (auto at = packed.find(name); at != packed.npos; at = packed.find(name, at + 1)) {
+        const std::string_view rest = packed.substr(at + name.size());
+        if (rest.starts_with(R"(":)")) // A key of some other object, as in a config.
+            continue;
+        std::size_t end = 0;
+        for (std::size_t step = 1; step != 0 && end < reach; end += step) {
+            if (has_part(rest.substr(0, end), "{") && rest.substr(end).starts_with(key) &&
+                rest.substr(end + key.size(), 1).find_first_of(R"("':)") == 0)
+                return true;
+            step = filler_length(rest.substr(end));
+        }
+    }
+    return false;
+}
+
+/// `name{"field": …}`, `[name(field=…)]`, `<name field=…/>` or `<name><field>…</name>`, at the
+/// text's end.
 bool is_bare_call(std::string_view packed, std::string_view name, const json::value& schema) {
     if (packed.ends_with(fmt::format("[{}()]", name)) ||
         packed.ends_with(fmt::format("tool_calls{}{{}}", name)))
         return true;
     if (!schema.is_object())
         return false;
+    const bool ends_as_object = packed.ends_with('}') || packed.ends_with("}]") ||
+                                packed.ends_with("})") || packed.ends_with('>');
     return std::ranges::any_of(object_field(schema.get_object(), "properties"), [&](auto& field) {
         const std::string key = support::lower_case(field.key());
         const std::string python = fmt::format("{}({}=", name, key);
-        return (packed.ends_with('}') &&
-                has_part(packed, fmt::format(R"({}{{"{}":)", name, key))) ||
+        return (ends_as_object && has_name_and_object(packed, name, key)) ||
                (packed.ends_with(")]") && has_part(packed, "[" + python)) ||
                (packed.ends_with(')') &&
                 (packed.starts_with(python) ||
                  (has_part(packed, "tool_code") && has_part(packed, python)))) ||
+               (packed.ends_with("/>") && has_part(packed, fmt::format("<{}{}=", name, key))) ||
                (packed.ends_with(fmt::format("</{}>", name)) &&
                 has_part(packed, fmt::format("<{}><{}>", name, key)));
     });
 }
 
+/// A call in JSON or Python, anywhere in the text.
+bool has_written_call(std::string_view packed, const tool_offer& tool) {
+    const std::string name = support::lower_case(tool.name);
+    if (is_json_call(packed, name) || has_part(packed, name + "(\""))
+        return true;
+    if (!tool.input_schema.is_object())
+        return false;
+    const json::object& fields = object_field(tool.input_schema.get_object(), "properties");
+    return std::ranges::any_of(fields, [&](auto& field) {
+        const std::string key = support::lower_case(field.key());
+        return has_name_and_object(packed, name, key) ||
+               has_part(packed, fmt::format("{}({}=", name, key));
+    });
+}
+
+/// Where the writer first says what it is about to do.
+std::size_t find_intention(std::string_view text) {
+    const std::string lower = support::lower_case(text);
+    std::size_t first = text.npos;
+    for (const std::string_view phrase :
+         {"i will ", "i'll ", "i’ll ", "i need to ", "i am going to ", "i'm going to ", "we will ",
+          "we'll ", "we need to ", "let me ", "let's "}) {
+        std::size_t at = lower.find(phrase);
+        while (at != text.npos && at > 0 && support::is_name_character(lower[at - 1]))
+            at = lower.find(phrase, at + 1);
+        first = std::min(first, at);
+    }
+    return first;
+}
+
 } // namespace
+
+bool announces_call(std::string_view text, std::span<const tool_offer> tools) {
+    const std::size_t start = find_intention(text);
+    if (start == text.npos)
+        return false;
+    const std::string packed = without_spaces(text.substr(start));
+    return std::ranges::any_of(tools, [&](auto& tool) { return has_written_call(packed, tool); });
+}
 
 bool has_call_markup(std::string_view text, std::span<const tool_offer> tools) {
     const std::string packed = without_spaces(without_quoted(without_quoted(text, "```"), "`"));

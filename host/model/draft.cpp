@@ -22,8 +22,13 @@ struct arguments {
     bool unfinished = false;
 };
 
-/// Reads one object. Servers also send nothing, `{}` before the real one, or the same one twice.
+/// Reads one object. Servers also send nothing, `{}` before the real one, the same one twice, or
+/// the object in quotes.
 arguments read_arguments(std::string_view text) {
+    if (support::trim(text).starts_with('"'))
+        if (const auto quoted = support::parse_json(text))
+            if (auto inner = support::parse_json_object(quoted->get_string()))
+                return {.input = std::move(*inner)};
     json::parse_options options;
     options.max_depth = support::max_json_depth;
     json::stream_parser parser({}, options);
@@ -46,13 +51,17 @@ arguments read_arguments(std::string_view text) {
     return {.input = std::move(input)};
 }
 
-/// Some models write a tool's name with the namespace that their chat template puts it in.
-std::string offered_name(const std::string& name, std::span<const tool_offer> tools) {
-    for (const std::string_view prefix : {"functions.", "tools.", "default_api.", "default_api:"})
-        if (name.starts_with(prefix) &&
-            std::ranges::count(tools, name.substr(prefix.size()), &tool_offer::name) != 0)
-            return name.substr(prefix.size());
-    return name;
+/// Servers leave parts of the chat template on a tool's name: a namespace before it, and a special
+/// token or the call's number after it.
+std::string offered_name(const std::string& sent, std::span<const tool_offer> tools) {
+    std::string_view name = support::trim(std::string_view(sent).substr(0, sent.find("<|")));
+    if (const auto last = name.find_last_not_of("0123456789");
+        last != name.npos && name[last] == ':')
+        name = name.substr(0, last);
+    for (const std::string_view space : {"functions", "tools", "default_api"})
+        if (name.starts_with(space) && name.find_first_of(".:/") == space.size())
+            name.remove_prefix(space.size() + 1);
+    return std::ranges::count(tools, name, &tool_offer::name) != 0 ? std::string(name) : sent;
 }
 
 std::vector<tool_call> read_calls(const std::vector<draft_call>& sent,
@@ -117,6 +126,9 @@ std::string_view native_calling_failure(const reply& parsed, const conversation&
         return {};
     if (has_call_markup(parsed.text, history.prefix().tools))
         return "the model wrote a tool call as text";
+    // Once the session has a call, the model may well be describing it.
+    if (history.call_count() == 0 && announces_call(parsed.text, history.prefix().tools))
+        return "the model announced a tool call, and only wrote it out";
     // An answer in JSON is accepted in place of the call, and a long call may have been cut off.
     const bool is_prose = parsed.correction == cut_short_reply
                               ? !support::trim(parsed.text).empty()

@@ -26,6 +26,7 @@ struct draft {
     std::optional<usage> used;
     std::optional<double> cost_usd;
     std::string request_id;
+    std::string system_fingerprint; ///< How a Chat Completions server names itself.
 };
 
 /// A reply, and the two halves of its `assistant` event.

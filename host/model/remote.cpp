@@ -1,8 +1,8 @@
 // A model behind HTTP, in any protocol.
 #include "journal/secret_mask.hpp"
 #include "model/provider.hpp"
+#include "model/silent_faults.hpp"
 #include "model/transcript.hpp"
-#include "net/http_client.hpp"
 #include "support/fs/file.hpp"
 #include "support/text/text.hpp"
 
@@ -18,6 +18,7 @@ using cause = fault::cause;
 constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
 constexpr std::size_t max_quoted_bytes = 600;
 constexpr std::size_t max_ca_bytes = std::size_t{16} << 20;
+constexpr std::string_view no_tool_template = "the model's chat template has no tool calls";
 
 fault fault_of(const net::http_failure& failed) {
     using http_cause = net::http_failure::cause;
@@ -114,6 +115,9 @@ public:
 
     task<result<finished_reply, fault>> ask(conversation& history, const stream_listener& listener,
                                             std::stop_token stop) override {
+        const bool can_switch = can_try_constrained(history);
+        if (can_switch && lacks_tool_calls_.value_or(false))
+            co_return fault{cause::no_tools, std::string(no_tool_template)};
         const constrained_calling calling(history.prefix(), history.call_required(),
                                           history.required_tool());
         const constrained_calling* constrained =
@@ -122,12 +126,21 @@ public:
         auto response = co_await http_.send(request, stop);
         if (!response)
             co_return explained(fault_of(response.error()));
+        // Only a server that has named itself is sent a request that others would not know.
+        if (can_switch && !lacks_tool_calls_.has_value() && response->status() == 200 &&
+            header(response->headers(), "server") == "llama.cpp")
+            lacks_tool_calls_ =
+                co_await template_lacks_tool_calls(http_, request, entry_.model, stop);
+        if (can_switch && lacks_tool_calls_.value_or(false))
+            co_return fault{cause::no_tools, std::string(no_tool_template)};
         stream_listener live = listener;
         if (constrained)
             live.on_text = nullptr; // The text is JSON, so it is shown once it has been decoded.
         auto sent = co_await receive(*response, live, stop);
         if (!sent)
             co_return explained(sent.error());
+        if (const std::optional<fault> truncation = find_truncation(*sent, history))
+            co_return *truncation;
         if (constrained)
             constrained->decode(*sent);
         if (constrained && listener.on_text && !sent->text.empty())
@@ -257,6 +270,7 @@ private:
     std::string ca_pem_;
     const protocol& format_;
     net::http_client& http_;
+    std::optional<bool> lacks_tool_calls_; // What llama.cpp has said of the model's template.
     std::map<std::pair<const request_prefix*, call_style>, std::weak_ptr<const std::string>> heads_;
 };
 

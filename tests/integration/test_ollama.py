@@ -77,6 +77,13 @@ def test_a_prompt_larger_than_the_context_is_refused_and_never_cut(belay):
     assert "context_tokens" in run.result["error"]
 
 
+def test_a_history_that_the_v1_route_cuts_is_an_error(belay, ollama):
+    route = ["--base-url", f"{ollama.url}/v1"]
+    run = research(belay, "openai/narrow", "--json", *route, prompt="word " * 10000)
+    assert (run.exit_code, run.events("assistant")) == (1, [])
+    assert "Use the provider ollama" in run.result["error"]
+
+
 def test_a_missing_model_is_not_retried(belay):
     run = research(belay, "ollama/absent", "--json")
     assert (run.exit_code, run.events("model_retry")) == (1, [])

@@ -17,6 +17,8 @@ private:
     void read(const json::object& chunk) override {
         if (draft_.request_id.empty())
             draft_.request_id = text_field(chunk, "id");
+        if (draft_.system_fingerprint.empty())
+            draft_.system_fingerprint = text_field(chunk, "system_fingerprint");
         read_usage(object_field(chunk, "usage"));
         for (const json::value& choice : array_field(chunk, "choices"))
             if (choice.is_object() && count_field(choice.get_object(), "index") == 0)

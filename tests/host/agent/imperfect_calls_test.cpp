@@ -18,6 +18,17 @@ BOOST_AUTO_TEST_CASE(the_gate_judges_and_records_the_corrected_call) {
     BOOST_TEST(contains(ran.content(), "two"));
 }
 
+BOOST_AUTO_TEST_CASE(a_name_loses_only_what_a_template_left_on_it) {
+    use_manifest(R"({"version": 1, "plugins": [{"use": "files"}]})");
+    const auto result_of = [this](const char* name) {
+        return run({calls(name, R"({"pattern": "*"})"), says("done")}).content();
+    };
+    for (const char* name : {"functions.glob:0", "glob<|channel|>commentary", " glob\n"})
+        BOOST_TEST(result_of(name) == result_of("glob"), name);
+    for (const char* name : {"other.glob", "glob:all", "glob2"})
+        BOOST_TEST(contains(result_of(name), "Unknown tool"), name);
+}
+
 BOOST_AUTO_TEST_CASE(a_final_answer_is_not_corrected) {
     use_manifest(R"({"version": 1, "output_schema": {"properties": {"n": {"type": "integer"}}}})");
     const auto ran =

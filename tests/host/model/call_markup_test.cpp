@@ -32,6 +32,15 @@ BOOST_AUTO_TEST_CASE(is_found_in_each_templates_form) {
              "Looking.\n<grep>\n<pattern>x</pattern>\n</grep>",
              R"({"action": "grep", "action_input": {"pattern": "x"}})",
              R"(`{"tool": "grep", "input": {}}`)",
+             R"(<|tools_prefix|>[{"grep": {"pattern": "x"}}]<|tools_suffix|>)",
+             "Thought: look.\nAction: grep\nAction Input: {\"pattern\": \"x\"}",
+             R"(assistantcommentary to=grep json{"pattern": "x"})",
+             R"(call:grep{pattern:x})",
+             R"({'name': 'grep', 'arguments': {'pattern': 'x'}})",
+             R"(functions.grep({"pattern": "x"}))",
+             R"([Calling tool: grep with arguments {"pattern": "x"}])",
+             R"(<tool_name>grep</tool_name><arguments>{"pattern": "x"}</arguments>)",
+             R"(<grep pattern="x" />)",
          })
         BOOST_TEST(is_call(text), text);
 }
@@ -43,6 +52,8 @@ BOOST_AUTO_TEST_CASE(is_not_found_in_an_answer_that_mentions_it) {
              "It sends:\n```\n<tool_call>{\"name\": \"grep\", \"arguments\": {}}\n```\nas text.",
              "Use it so:\n```python\nlines = grep(pattern='x')\n```",
              R"({"name": "grep", "version": "3.8"})",
+             R"(The config is {"grep": {"pattern": "x"}})",
+             R"({"summary": "I ran grep", "rule": {"pattern": "x"}})",
          })
         BOOST_TEST(!is_call(text), text);
 }

@@ -278,6 +278,16 @@ BOOST_AUTO_TEST_CASE(a_replay_goes_on_in_its_own_file_and_starts_a_fresh_one) {
     BOOST_TEST(spent().cost_usd().value() == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_reply_to_a_prompt_that_ollama_cut_is_not_used) {
+    const model_server server({recording("ollama-v1-toolcall-stream").step()}); // 103 tokens in.
+    models = {entry_for("openai", server.url())};
+    prompt(std::string(5000, '='));
+    BOOST_TEST(ask(1)->tool_calls.size() == 1U);
+    for (int count = 0; count < 100; ++count)
+        prompt("word");
+    BOOST_TEST(contains(error_of(ask(1)), "to 103. Use the provider ollama"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace belay::test

@@ -7,6 +7,9 @@ namespace belay::test {
 namespace {
 
 const json::object call_as_text = says(R"(<tool_call>{"name": "look", "arguments": {}})");
+const json::object announced_call = says("I will look:\n```json\n"
+                                         R"({"name": "look", "arguments": {"path": "a"}})"
+                                         "\n```\nThe hooks are in hooks.py.");
 const json::object look = says(R"({"thought": "Hm.", "tool": "look", "input": {"path": "a"}})");
 const json::object done = says(R"({"tool": "answer", "input": {"text": "Done."}})");
 
@@ -23,6 +26,21 @@ bool admits(const json::value& schema, std::string_view text) {
     return schema::validator::compile(schema)->validate(json::parse(text)).empty();
 }
 
+/// Answers a native request with prose, a constrained one with `done`, and /props with this text.
+http_server::handler named_server(const std::string& name, const std::string& properties) {
+    return [name, properties](const received_request& request, responder& back) {
+        const std::string header = "Server: " + name + "\r\n";
+        if (request.method == "GET")
+            return back.reply(properties.empty() ? 404 : 200, properties, header);
+        const bool is_native = reply_schema(json::parse(request.body)).is_null();
+        back.reply(200, model_stream(request.target, is_native ? says("A guess.") : done), header);
+    };
+}
+
+std::string properties_with_tool_calls(bool supported) {
+    return fmt::format(R"({{"chat_template_caps": {{"supports_tool_calls": {}}}}})", supported);
+}
+
 } // namespace
 
 BOOST_FIXTURE_TEST_SUITE(constrained, rig)
@@ -30,7 +48,7 @@ BOOST_FIXTURE_TEST_SUITE(constrained, rig)
 BOOST_AUTO_TEST_CASE(the_first_native_failure_switches_and_a_resume_keeps_that) {
     for (const char* provider : {"ollama", "openai"}) {
         for (const json::object& failure :
-             {call_as_text, recording("ollama-no-tools-support").step(),
+             {call_as_text, announced_call, recording("ollama-no-tools-support").step(),
               fails(500, R"({"error": "error parsing tool call: raw='{'"})")}) {
             const model_server server({failure, look, done});
             rig session;
@@ -61,6 +79,52 @@ BOOST_AUTO_TEST_CASE(the_first_native_failure_switches_and_a_resume_keeps_that) 
                 {"role": "user", "content": "Again."}])"));
         }
     }
+}
+
+BOOST_AUTO_TEST_CASE(an_answer_that_only_quotes_a_call_takes_one_request) {
+    for (const char* text :
+         {"I will be brief: look finds nothing.",
+          R"(The API will take `{"name": "look", "arguments": {}}` as a call.)",
+          "It sends:\n```\n{\"name\": \"look\", \"arguments\": {}}\n```\nLet me know if that "
+          "helps.",
+          "I will explain:\n```\n{\"name\": \"other\", \"arguments\": {}}\n```\nis a call."}) {
+        const model_server server({says(text), done});
+        models = {entry_for("openai", server.url())};
+        BOOST_TEST(ask()->text == text);
+        BOOST_TEST(server.requests().size() == 1U);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_model_that_has_made_a_native_call_may_describe_one) {
+    const model_server server({calls("look", "{}"), announced_call, done});
+    models = {entry_for("openai", server.url())};
+    BOOST_TEST(ask()->text == text_field(announced_call, "text"));
+    BOOST_TEST(events("model_tool_calling").empty());
+}
+
+BOOST_AUTO_TEST_CASE(llama_cpp_switches_unread_if_its_template_has_no_tool_calls) {
+    const http_server server(named_server("llama.cpp", properties_with_tool_calls(false)));
+    models = {entry_for("openai", server.url(), "a&b")};
+    BOOST_TEST(ask()->text == "Done.");
+    BOOST_TEST(server.requests().at(1).target == "/props?model=a%26b");
+    BOOST_TEST(has_fields(events("model_tool_calling").at(0), R"({"mode": "constrained"})"));
+    BOOST_TEST(events("text_delta").size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(any_other_server_keeps_its_prose_and_only_llama_cpp_is_asked) {
+    const auto requests_to = [this](const char* name, const std::string& properties,
+                                    const char* tool_calling = "auto") {
+        const http_server server(named_server(name, properties));
+        models = {entry_for("openai", server.url())};
+        models[0].tool_calling = tool_calling;
+        BOOST_TEST(ask()->text == "A guess.");
+        return server.requests().size();
+    };
+    for (const std::string& properties :
+         {properties_with_tool_calls(true), std::string("{}"), std::string("<p>"), std::string()})
+        BOOST_TEST(requests_to("llama.cpp", properties) == 2U);
+    BOOST_TEST(requests_to("other", properties_with_tool_calls(false)) == 1U);
+    BOOST_TEST(requests_to("llama.cpp", properties_with_tool_calls(false), "native") == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(the_discarded_reply_is_paid_for_and_the_budget_is_checked_after_it) {

@@ -162,6 +162,7 @@ BOOST_AUTO_TEST_CASE(read_arguments_once_and_never_repair_them) {
     BOOST_TEST(joined({}) == "c f {}");
     BOOST_TEST(joined({"{}", R"({"a":1})"}) == R"(c f {"a":1})");
     BOOST_TEST(joined({R"({"a")", ":1}", R"( {"a": 1})"}) == R"(c f {"a":1})");
+    BOOST_TEST(joined({R"("{\"a\": 1}")"}) == R"(c f {"a":1})");
     BOOST_TEST(joined({R"({"cmd":"x )", "{}", R"( y"})"}) == R"(c f {"cmd":"x {} y"})");
     for (const char* broken : {R"({"a":1}{"a":2})", R"({"a":"xy)", "{", "[1]", R"({"a":1} and)"})
         BOOST_TEST(joined({broken}) == "c f {}!");

@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(ollama_is_told_its_context_and_never_to_cut) {
 BOOST_AUTO_TEST_CASE(openai_gets_a_history_that_it_accepts) {
     const model_server server(
         {streams({R"({"choices":[{"finish_reason":"stop","delta":{"tool_calls":[{"id":"",)"
-                  R"("function":{"name":"look<|channel|>","arguments":"{"}}]}}]})"}),
+                  R"("function":{"name":"peek<|channel|>","arguments":"{"}}]}}]})"}),
          says("Done.")});
     models = {entry_for("openai", server.url())};
     models[0].api_key = "sk-key\r\n";
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(openai_gets_a_history_that_it_accepts) {
         {"role":"system","content":"Be brief."},
         {"role":"user","content":"Find the hooks.\n\nIt is \"Friday\"."},
         {"role":"assistant","content":"","tool_calls":[{"type":"function","id":"call_1",
-            "function":{"name":"look__channel__","arguments":"{}"}}]},
+            "function":{"name":"peek__channel__","arguments":"{}"}}]},
         {"role":"tool","content":"ok","tool_call_id":"call_1"}]})"));
 }
 
