@@ -20,6 +20,11 @@ bool wants(const hook& observer, const journal::event& event) {
 
 } // namespace
 
+bool is_result_observer(const hook& observer) {
+    const std::vector<std::string>& types = observer.listed.types;
+    return types.size() == 1 && types.front() == name_of(event_type::result);
+}
+
 observers::observers(const registry& offered, plugin_session& session, const executor& loop)
     : session_(session), delivering_(loop) {
     for (const hook& observer : offered.hooks(hook_event::on_event))
@@ -28,7 +33,8 @@ observers::observers(const registry& offered, plugin_session& session, const exe
 
 void observers::notify(const journal::event& event) {
     for (queue& waiting : queues_) {
-        if (!event.stored || !wants(*waiting.observer, event))
+        if (!event.stored || !wants(*waiting.observer, event) ||
+            (!has_result_observers_ && is_result_observer(*waiting.observer)))
             continue;
         if (waiting.bytes > max_queued_bytes)
             ++waiting.dropped;
@@ -85,7 +91,8 @@ void observers::report(queue& waiting, std::string_view why) {
     if (std::exchange(waiting.has_failed, true))
         return;
     if (warn_)
-        warn_(fmt::format("the OnEvent hook of {} failed: {}", waiting.observer->name(), why));
+        warn_(*waiting.observer,
+              fmt::format("the OnEvent hook of {} failed: {}", waiting.observer->name(), why));
     else
         session_.hook_failed(*waiting.observer, why);
 }

@@ -8,6 +8,9 @@
 
 namespace belay::gate {
 
+/// Whether the observer wants only `result` events, so that it needs no order among them.
+bool is_result_observer(const hook& observer);
+
 class observers {
 public:
     observers(const registry& offered, plugin_session& session, const executor& loop);
@@ -16,7 +19,11 @@ public:
     void notify(const journal::event& event);
 
     /// While `warn` is set a failure goes there, and is not emitted: `result` has to stay the last.
-    void report_failures_to(std::function<void(std::string_view)> warn) { warn_ = std::move(warn); }
+    using failure_reader = std::function<void(const hook& observer, std::string_view message)>;
+    void report_failures_to(failure_reader warn) { warn_ = std::move(warn); }
+
+    /// From now on they get nothing from here.
+    void leave_out_result_observers() { has_result_observers_ = false; }
 
     /// Hands `session_end` to the observers that name it in their `types`, and flushes. It is not
     /// part of the stream, where `result` stays the last.
@@ -44,7 +51,8 @@ private:
     std::vector<queue> queues_;
     async::task_group delivering_;
     std::stop_source give_up_;
-    std::function<void(std::string_view)> warn_;
+    failure_reader warn_;
+    bool has_result_observers_ = true;
 };
 
 } // namespace belay::gate

@@ -3,6 +3,7 @@
 #include "agent/compaction.hpp"
 #include "agent/turn.hpp"
 #include "gate/batch.hpp"
+#include "support/json/fields.hpp"
 
 namespace belay::runtime {
 
@@ -22,13 +23,13 @@ task<gate::turn_outcome> session::run(std::string prompt, std::stop_token cancel
     if (const std::optional<std::string> reason = postpone ? postpone(end) : std::nullopt)
         note(*reason);
     else
-        co_await emit_result(end, turn.steps(), true);
+        co_await emit_result(end, turn.steps());
     co_return journal_failure_ ? gate::turn_outcome::error : end.outcome;
 }
 
-task<void> session::end_without_running(gate::ending end, bool is_observed) {
+task<void> session::end_without_running(gate::ending end) {
     stop_recording_hook_failures();
-    co_await emit_result(end, 0, is_observed);
+    co_await emit_result(end, 0);
 }
 
 task<gate::call_end> session::call(const model::tool_call& proposed, std::stop_token cancel) {
@@ -101,6 +102,7 @@ void session::record(const journal::event& event) {
         if (const auto written = journal_->append(event.line); !written)
             on_journal_failure(written.error());
     remember(event.fields);
+    last_seq_ = count_field(event.fields, "seq");
     if (mode_ == mode::agent && event.type == event_type::result)
         result_line_ = event.line;
     else if (mode_ != mode::scratch)
@@ -125,24 +127,32 @@ void session::note(std::string_view text) {
 
 // `result` has to stay the last event.
 void session::stop_recording_hook_failures() {
-    observers_.report_failures_to([this](std::string_view why) {
+    observers_.report_failures_to([this](const gate::hook& observer, std::string_view why) {
         deployment_.warn(why);
         if (on_late_hook_failure_)
-            on_late_hook_failure_();
+            on_late_hook_failure_(observer);
     });
 }
 
-task<void> session::emit_result(const gate::ending& end, std::int64_t steps, bool is_observed) {
+task<void> session::emit_result(const gate::ending& end, std::int64_t steps) {
     json::object fields = end.to_json();
     fields["steps"] = steps;
     for (auto& total : spent_.totals())
         fields[total.key()] = std::move(total.value());
     const bool had_failed = journal_failure_.has_value();
+    if (before_result_) {
+        const result<void> flushed = co_await flush();
+        bool is_handed_over = false;
+        if (flushed)
+            is_handed_over = co_await before_result_(last_seq_);
+        if (is_handed_over)
+            observers_.leave_out_result_observers();
+    }
     events_.emit(event_type::result, std::move(fields));
 
     // If another server has taken the session over, only that one's result may be posted.
     const result<void> stored = co_await flush();
-    if (is_observed && (stored || had_failed))
+    if (stored || had_failed)
         observers_.notify({event_type::result, json::object(), result_line_, true});
 }
 

@@ -20,7 +20,11 @@ struct session_options {
     std::string prompted_by;
 
     /// Called when an observer fails after the run's end, where no event can say so.
-    std::function<void()> on_late_hook_failure;
+    std::function<void(const gate::hook&)> on_late_hook_failure;
+
+    /// Called just before `result` is stored, with the `seq` of the last stored event. True if the
+    /// caller will deliver that result to each hook for which `is_result_observer` holds.
+    std::function<task<bool>(std::int64_t last_seq)> before_result;
 };
 
 /// Returns a reason if a run with this ending is to be retried later. The session then gets a
@@ -52,7 +56,7 @@ public:
                                  postponer postpone = {});
 
     /// Emits this `result` in place of a run.
-    task<void> end_without_running(gate::ending end, bool is_observed);
+    task<void> end_without_running(gate::ending end);
 
     /// One call through the gate, with no model.
     task<gate::call_end> call(const model::tool_call& proposed, std::stop_token cancel);
@@ -96,7 +100,7 @@ private:
     void recover(const journal::contents& stored);
     void note(std::string_view text);
     void stop_recording_hook_failures();
-    task<void> emit_result(const gate::ending& end, std::int64_t steps, bool is_observed);
+    task<void> emit_result(const gate::ending& end, std::int64_t steps);
 
     deployment& deployment_;
     mode mode_;
@@ -110,7 +114,9 @@ private:
     std::string_view prompt_source_ = "new";
     bool takes_prose_;
     bool had_effects_ = false;
-    std::function<void()> on_late_hook_failure_;
+    std::function<void(const gate::hook&)> on_late_hook_failure_;
+    std::function<task<bool>(std::int64_t)> before_result_;
+    std::int64_t last_seq_ = 0;
     std::string result_line_; // Kept from the observers until it is stored.
 
     /// Stopped when the journal fails, so that no work runs unrecorded.

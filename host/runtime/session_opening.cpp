@@ -101,7 +101,8 @@ session::session(deployment& deployed, const gate::policy& rules, mode kind,
             [this] { return sync_before_effect(); }),
       observers_(rules.offered, plugins_, deployed.loop()), history_(deployed.prefix()),
       takes_prose_(options.takes_prose),
-      on_late_hook_failure_(std::move(options.on_late_hook_failure)) {
+      on_late_hook_failure_(std::move(options.on_late_hook_failure)),
+      before_result_(std::move(options.before_result)) {
     if (journal_)
         journal_->on_failure = std::bind_front(&session::on_journal_failure, this);
     events_.subscribe([this](const journal::event& event) {

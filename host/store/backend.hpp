@@ -4,6 +4,7 @@
 #include "store/address.hpp"
 #include "store/alert_queue.hpp"
 #include "store/changes.hpp"
+#include "store/outbox.hpp"
 #include "store/session_store.hpp"
 
 namespace belay::store {
@@ -17,6 +18,7 @@ public:
 
     virtual session_store& sessions() = 0;
     virtual alert_queue& alerts() = 0;
+    virtual outbox& notifications() = 0;
     change_signals& changes() { return changes_; }
 
     /// Whether something could be stored just now. It is cheap to ask often.

@@ -4,6 +4,7 @@
 #include "journal/session_info.hpp"
 #include "journal/writer.hpp"
 #include "store/files/alert_records.hpp"
+#include "store/files/file_outbox.hpp"
 #include "store/postgres/connection.hpp"
 #include "store/session_store.hpp"
 #include "support/json/json_text.hpp"
@@ -41,6 +42,9 @@ constexpr const char* import_alert_rows = R"(
         is_pending boolean, attempts integer, shared_with text, received_ms bigint)
     ON CONFLICT DO NOTHING
     RETURNING id)";
+
+constexpr const char* import_outbox_rows = R"(
+    INSERT INTO belay_outbox (id) SELECT unnest(string_to_array($1, '/')) ON CONFLICT DO NOTHING)";
 
 /// False if the database has it already.
 result<bool> import_session(postgres::connection& link, const stored_journal& file,
@@ -106,6 +110,14 @@ result<std::size_t> import_alerts(postgres::connection& link, const std::filesys
     return added->size();
 }
 
+result<postgres::rows> import_outbox(postgres::connection& link,
+                                     const std::filesystem::path& state) {
+    const result<std::vector<std::string>> ids = files::list_outbox(state);
+    if (!ids)
+        return ids.error();
+    return link.run(import_outbox_rows, postgres::parameters(fmt::to_string(fmt::join(*ids, "/"))));
+}
+
 } // namespace
 
 result<import_report> import_files(const address& target, const std::vector<std::string>& names) {
@@ -132,6 +144,8 @@ result<import_report> import_files(const address& target, const std::vector<std:
         report.alerts = *alerts;
     else
         report.problems.push_back("the alert queue: " + alerts.error().message);
+    if (const auto added = import_outbox(*link, *state); !added)
+        report.problems.push_back("undelivered notifications: " + added.error().message);
     return report;
 }
 

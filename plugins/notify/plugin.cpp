@@ -38,6 +38,7 @@ struct poster {
     channel_urls channels;
     bool keeps_markdown;
     int max_retries;
+    std::shared_ptr<std::map<std::string, channel_pause>> pauses; ///< One for each channel.
 
     /// Gives the tool's result text.
     result<std::string> post(const call& owner, const std::string& name,
@@ -54,7 +55,7 @@ struct poster {
                                    .url = channels.at(name),
                                    .headers = {{"Content-Type", "application/json"}},
                                    .body = support::to_json_text(body)};
-        const http_response response = deliver(owner, request, max_retries);
+        const http_response response = deliver(owner, request, max_retries, pauses->at(name));
         if (response.status / 100 != 2)
             return fail("Cannot post to {}: {}", name, describe_failure(response, request.url));
         return fmt::format("Posted to {}{}.", name, message.was_cut ? ", cut to fit" : "");
@@ -73,6 +74,7 @@ void post_results(instance& plugin, const poster& chat, const std::string& name)
 
 void setup(instance& plugin) {
     const auto channels = field_or<channel_urls>(plugin.config(), "channels");
+    const auto pauses = std::make_shared<std::map<std::string, channel_pause>>();
     std::vector<std::string> names;
     for (const auto& [name, url] : channels) {
         if ((!url.starts_with("https://") && !url.starts_with("http://")) ||
@@ -81,9 +83,10 @@ void setup(instance& plugin) {
                 "the URL of channel {} must begin with https:// or http:// and hold no white space",
                 name));
         names.push_back(name);
+        pauses->try_emplace(name);
     }
     const poster chat{channels, text_field(plugin.config(), "markup") == "markdown",
-                      field_or<int>(plugin.config(), "max_retries")};
+                      field_or<int>(plugin.config(), "max_retries"), pauses};
     if (plugin.config().contains("on_result")) {
         const auto name = field_or<std::string>(plugin.config(), "on_result");
         if (!channels.contains(name))

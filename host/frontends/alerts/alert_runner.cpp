@@ -239,7 +239,6 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
 run_request alert_runner::request_for(attempt& current, bool has_prompt) {
     run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
     request.ending = current.ending;
-    request.is_observed = !current.ending; // Alerts over the cost cap send no notifications.
     if (!current.ending && current.alert.attempts > max_attempts)
         request.ending =
             gate::cut_short(gate::turn_outcome::error,

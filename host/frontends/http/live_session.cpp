@@ -20,7 +20,7 @@ task<result<void>> live_session::open(store::open_session stored,
 task<void> live_session::run(run_request request, std::stop_token shutdown) {
     const async::either_stop stop(cancel_.get_token(), shutdown);
     if (request.ending)
-        co_await session_->end_without_running(std::move(*request.ending), request.is_observed);
+        co_await session_->end_without_running(std::move(*request.ending));
     else
         co_await session_->run(std::move(request.prompt), stop.token(), request.postpone);
     prompt_settled_.raise();

@@ -14,7 +14,6 @@ struct run_request {
 
     /// If set, nothing runs, and the session gets this as its result.
     std::optional<gate::ending> ending;
-    bool is_observed = true; ///< Whether observers get that result.
     runtime::postponer postpone;
     journal::event_stream::reader watch;
 };

@@ -14,6 +14,8 @@ enum class metric {
     runs,
     tool_decisions,
     hook_failures,
+    notifications_pending,
+    notifications_lost,
     model_replies,
     unpriced_replies,
     model_retries,

@@ -29,7 +29,7 @@ session_table::session_table(runtime::reloader& deployments, store::backend& sto
                              metrics& counted)
     : deployments_(deployments), store_(stored), max_in_flight_(max_in_flight),
       approval_timeout_(approval_timeout), metrics_(counted),
-      running_(deployments.current()->loop()) {
+      notifier_(deployments, stored, counted), running_(deployments.current()->loop()) {
     store_.sessions().on_command(std::bind_front(&session_table::reply_to, this));
 }
 
@@ -72,8 +72,7 @@ task<session_table::started> session_table::start(store::open_session stored, ru
     });
     if (request.watch)
         session->add_reader(std::move(request.watch));
-    runtime::session_options options{.origin = journal::server_origin, .prompted_by = request.user};
-    options.on_late_hook_failure = [this] { metrics_.add(metric::hook_failures); };
+    runtime::session_options options = options_for(*deployed, stored.id, request);
 
     ++in_flight_;
     const result<void> opened = co_await session->open(std::move(stored), std::move(options));
@@ -121,6 +120,7 @@ task<void> session_table::drain(clock::time_point deadline, std::stop_token stop
     shutdown_.request_stop();
     store_.stop_retrying();
     co_await running_.join();
+    co_await notifier_.drain(deadline, stop);
 }
 
 task<api_result<store::open_session>> session_table::open_for_prompt(std::string id) {
@@ -148,10 +148,29 @@ task<api_result<store::open_session>> session_table::open_for_prompt(std::string
     co_return std::move(*opened);
 }
 
+runtime::session_options session_table::options_for(const runtime::deployment& deployed,
+                                                    const std::string& id,
+                                                    const run_request& request) {
+    runtime::session_options options{.origin = journal::server_origin, .prompted_by = request.user};
+    options.on_late_hook_failure = [this](const gate::hook& observer) {
+        metrics_.add(metric::hook_failures);
+        if (gate::is_result_observer(observer)) // The outbox failed, so there is no other attempt.
+            metrics_.add(metric::notifications_lost);
+    };
+    std::vector<std::string> names;
+    for (const gate::hook& observer : deployed.policy().offered.hooks(gate::hook_event::on_event))
+        if (gate::is_result_observer(observer))
+            names.push_back(observer.name());
+    if (!names.empty())
+        options.before_result = std::bind_front(&notifier::add, &notifier_, names, id);
+    return options;
+}
+
 task<void> session_table::run(std::shared_ptr<live_session> session, run_request request) {
     co_await async::yield();
     co_await session->run(std::move(request), shutdown());
     --in_flight_;
+    notifier_.send(session->id());
     store_.changes().signal(store::queue_topic);
     co_await session->close(shutdown());
     if (find(session->id()) == session)

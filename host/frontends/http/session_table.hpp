@@ -2,9 +2,7 @@
 #pragma once
 
 #include "frontends/http/live_session.hpp"
-#include "frontends/http/metrics.hpp"
-#include "runtime/reloader.hpp"
-#include "store/backend.hpp"
+#include "frontends/http/notifier.hpp"
 
 namespace belay::frontends {
 
@@ -68,6 +66,8 @@ public:
 
 private:
     task<api_result<store::open_session>> open_for_prompt(std::string id);
+    runtime::session_options options_for(const runtime::deployment& deployed, const std::string& id,
+                                         const run_request& request);
     task<void> run(std::shared_ptr<live_session> session, run_request request);
     std::optional<session_summary> view_of_live(std::string_view id) const;
     task<api_result<session_summary>> describe_stored(std::string id);
@@ -80,6 +80,7 @@ private:
     std::size_t max_in_flight_;
     clock::duration approval_timeout_;
     metrics& metrics_;
+    notifier notifier_;
     std::map<std::string, std::shared_ptr<live_session>, std::less<>> live_;
     std::size_t in_flight_ = 0; // Sessions that are opening, or have no result yet.
     async::task_group running_;

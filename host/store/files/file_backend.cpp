@@ -2,6 +2,7 @@
 
 #include "async/blocking.hpp"
 #include "journal/locations.hpp"
+#include "store/files/file_outbox.hpp"
 #include "store/files/file_queue.hpp"
 #include "store/files/file_sessions.hpp"
 
@@ -26,10 +27,11 @@ class file_backend final : public backend {
 public:
     file_backend(const std::filesystem::path& state_folder, warning_sink warn)
         : folder_(journal::sessions_folder(state_folder)), sessions_(state_folder, changes()),
-          alerts_(state_folder, changes(), std::move(warn)) {}
+          alerts_(state_folder, changes(), std::move(warn)), notifications_(state_folder) {}
 
     session_store& sessions() override { return sessions_; }
     alert_queue& alerts() override { return alerts_; }
+    outbox& notifications() override { return notifications_; }
 
     task<result<void>> check_writable() override {
         const auto permit = co_await probing_.acquire();
@@ -48,6 +50,7 @@ private:
     std::filesystem::path folder_;
     file_sessions sessions_;
     file_queue alerts_;
+    file_outbox notifications_;
     async::semaphore probing_{1};
     result<void> last_probe_;
     clock::time_point next_probe_;

@@ -12,23 +12,25 @@ struct context {
     postgres::leases leases;
     change_signals& changes;
     std::stop_source retries; ///< Stopped when failed writes are no longer worth a retry.
-};
 
-/// Paces the retries of a write that is worth waiting for while the database restarts.
-class retry_pause {
-public:
-    explicit retry_pause(const context& shared) : stop_(shared.retries.get_token()) {}
-
-    /// False if it is time to give up.
-    task<bool> wait() {
-        if (clock::now() > deadline_)
-            co_return false;
-        co_return co_await async::sleep(std::chrono::milliseconds(500), stop_);
+    /// For a write that is worth waiting for while the database restarts: up to a minute.
+    template <class... Values>
+    task<result<rows>> run_with_retries(const char* sql, const Values&... values) {
+        return retry(sql, parameters(values...));
     }
 
-private:
-    std::stop_token stop_;
-    clock::time_point deadline_ = clock::now() + std::chrono::minutes(1);
+    task<result<rows>> retry(const char* sql, std::vector<std::string> values) {
+        const clock::time_point deadline = clock::now() + std::chrono::minutes(1);
+        while (true) {
+            result<rows> outcome = co_await database.run_with(sql, values);
+            if (outcome || clock::now() > deadline)
+                co_return outcome;
+            const bool tries_again =
+                co_await async::sleep(std::chrono::milliseconds(500), retries.get_token());
+            if (!tries_again)
+                co_return outcome;
+        }
+    }
 };
 
 } // namespace belay::store::postgres

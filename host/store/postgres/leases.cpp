@@ -10,7 +10,9 @@ namespace {
 
 constexpr const char* renew_leases = R"(
     WITH alerts AS (UPDATE belay_alerts SET lease_until = now() + $2::interval
-                    WHERE lease = ANY (string_to_array($1, ',')))
+                    WHERE lease = ANY (string_to_array($1, ','))),
+    outbox AS (UPDATE belay_outbox SET lease_until = now() + $2::interval
+               WHERE lease = ANY (string_to_array($1, ',')))
     UPDATE belay_sessions SET lease_until = now() + $2::interval
     WHERE lease = ANY (string_to_array($1, ','))
     RETURNING lease)";

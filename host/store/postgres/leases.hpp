@@ -1,4 +1,4 @@
-// The leases that this server has on sessions and alerts. Loop thread only.
+// The leases that this server has on sessions, alerts and notifications. Loop thread only.
 #pragma once
 
 #include "store/postgres/pool.hpp"

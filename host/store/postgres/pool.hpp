@@ -19,9 +19,9 @@ public:
         return run_with(sql, parameters(values...));
     }
 
-private:
     task<result<rows>> run_with(const char* sql, std::vector<std::string> values);
 
+private:
     address where_;
     async::semaphore slots_;
     std::vector<connection> idle_;

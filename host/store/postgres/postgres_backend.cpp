@@ -2,6 +2,7 @@
 
 #include "async/blocking.hpp"
 #include "async/watched.hpp"
+#include "store/postgres/postgres_outbox.hpp"
 #include "store/postgres/postgres_queue.hpp"
 #include "store/postgres/postgres_sessions.hpp"
 
@@ -32,7 +33,7 @@ public:
     postgres_backend(const executor& loop, const address& where, warning_sink warn)
         : where_(where), warn_(std::move(warn)),
           shared_{loop, pool(where, pool_size), leases(where), changes()}, sessions_(shared_),
-          alerts_(shared_), background_(loop) {
+          alerts_(shared_), notifications_(shared_), background_(loop) {
         const std::stop_token stop = closing_.get_token();
         background_.spawn(renew_leases(stop));
         background_.spawn(listen(stop));
@@ -42,6 +43,7 @@ public:
 
     session_store& sessions() override { return sessions_; }
     alert_queue& alerts() override { return alerts_; }
+    outbox& notifications() override { return notifications_; }
     task<result<void>> check_writable() override { co_return last_renewal_; }
     void stop_retrying() override { shared_.retries.request_stop(); }
 
@@ -101,6 +103,7 @@ private:
     context shared_;
     postgres_sessions sessions_;
     postgres_queue alerts_;
+    postgres_outbox notifications_;
     result<void> last_renewal_;
     std::stop_source closing_;
     async::task_group background_;

@@ -170,14 +170,8 @@ task<result<void>> postgres_queue::finish(std::string id, alert_outcome outcome)
 task<result<void>> postgres_queue::charge(std::string id, std::int64_t seq,
                                           std::optional<double> cost_usd) {
     const std::string cost = cost_usd ? fmt::format("{}", *cost_usd) : "";
-    for (retry_pause pause(shared_);;) {
-        const result<rows> added = co_await shared_.database.run(add_charge, id, seq, cost);
-        if (added)
-            co_return result<void>();
-        const bool tries_again = co_await pause.wait();
-        if (!tries_again)
-            co_return added.error();
-    }
+    const result<rows> added = co_await shared_.run_with_retries(add_charge, id, seq, cost);
+    co_return without_rows(added);
 }
 
 task<result<alert_status>> postgres_queue::status(std::string id) {

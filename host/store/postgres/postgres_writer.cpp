@@ -92,15 +92,8 @@ task<void> postgres_writer::write_batch() {
     const std::uint64_t covered = end == unwritten_.end() ? changes_made_ : changes_stored_;
     unwritten_.erase(unwritten_.begin(), end);
 
-    retry_pause pause(shared_);
-    result<rows> written;
-    for (bool tries = true; tries;) {
-        written = co_await shared_.database.run(append_lines, id_, lease_, lines_stored_, total,
-                                                lines, approvals_);
-        tries = !written;
-        if (tries)
-            tries = co_await pause.wait();
-    }
+    const result<rows> written = co_await shared_.run_with_retries(
+        append_lines, id_, lease_, lines_stored_, total, lines, approvals_);
     if (!written)
         co_return mark_failed(fail("cannot store session {}: {}", id_, written.error().message));
     if (written->empty())

@@ -1,4 +1,4 @@
--- A server holds a session or an alert by a lease: a random token in the row, which it renews.
+-- A server holds a row by a lease: a random token in the row, which it renews.
 -- Every write names the token, so a server that has lost a row can no longer change it.
 
 -- When the database has just started, nobody has been able to renew yet.
@@ -51,6 +51,15 @@ CREATE TABLE belay_alerts (
 );
 CREATE INDEX ON belay_alerts (due, id) WHERE is_pending;
 CREATE INDEX ON belay_alerts (lease) WHERE lease IS NOT NULL;
+
+-- Notifications that have not been delivered yet.
+CREATE TABLE belay_outbox (
+    id          text COLLATE "C" PRIMARY KEY,
+    crashes     integer NOT NULL DEFAULT 0, -- Leases in a row that ran out.
+    lease       text,
+    lease_until timestamptz
+);
+CREATE INDEX ON belay_outbox (lease) WHERE lease IS NOT NULL;
 
 CREATE TABLE belay_groups (
     name         text PRIMARY KEY,

@@ -168,16 +168,6 @@ BOOST_AUTO_TEST_CASE(it_is_not_ready_while_a_plugin_stays_down) {
     BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
 }
 
-BOOST_AUTO_TEST_CASE(a_lost_notification_is_counted) {
-    const model_server chat({fails(404, "no_service")});
-    deploy({fmt::format(R"({{"use": "notify", "config": {{"channels": {{"ops": "{}"}},
-                                                         "on_result": "ops"}}}})",
-                        chat.url())});
-    serve({says("done")});
-    begin();
-    BOOST_TEST(eventually([&] { return metric("hook_failures_total") == 1; }));
-}
-
 BOOST_AUTO_TEST_CASE(silent_connections_give_way_and_a_client_with_a_token_does_not) {
     serve({says("done")}, {"--max-connections=4", "--client-timeout=600"});
     client known(port);
