@@ -10,10 +10,7 @@
 #include "support/fs/regular_file.hpp"
 #include "support/text/text.hpp"
 
-#include <dirent.h>
 #include <unistd.h>
-
-#include <ranges>
 
 namespace belay::store::files {
 namespace {
@@ -39,33 +36,12 @@ json::object read_last_result(int file) {
                                                                    : json::object();
 }
 
-/// The last `count` ids that sort before `before`. It holds no more than those.
-result<std::set<std::string>> ids_before(const std::filesystem::path& folder,
-                                         std::string_view before, std::size_t count) {
-    constexpr std::string_view extension = ".jsonl";
-    std::set<std::string> ids;
-    const std::unique_ptr<DIR, int (*)(DIR*)> names(::opendir(folder.c_str()), ::closedir);
-    if (!names && errno != ENOENT)
-        return fail("cannot list {}: {}", folder.native(), support::last_error());
-    while (const dirent* entry = names ? ::readdir(names.get()) : nullptr) {
-        std::string_view id = entry->d_name;
-        if (!id.ends_with(extension))
-            continue;
-        id.remove_suffix(extension.size());
-        if ((!before.empty() && id >= before) || (ids.size() == count && id < *ids.begin()))
-            continue;
-        ids.emplace(id);
-        if (ids.size() > count)
-            ids.erase(ids.begin());
-    }
-    return ids;
-}
-
 } // namespace
 
 file_sessions::file_sessions(std::filesystem::path state_folder, change_signals& changes)
     : state_folder_(std::move(state_folder)),
-      old_alert_sessions_(read_old_alert_sessions(state_folder_)), changes_(changes) {}
+      old_alert_sessions_(read_old_alert_sessions(state_folder_)), changes_(changes),
+      index_(journal::sessions_folder(state_folder_)) {}
 
 task<session_result<open_session>> file_sessions::create(std::string id) {
     // Reuse the file if it exists: a crash during the first line leaves one that `status` reports
@@ -105,7 +81,7 @@ task<result<std::vector<session_status>>> file_sessions::list(std::string before
                                                               std::size_t limit) {
     using page = result<std::vector<session_status>>;
     const std::function<page()> look = [&] { return read_page(before, limit); };
-    const auto permit = co_await long_reads_.acquire();
+    const auto permit = co_await paging_.acquire();
     co_return co_await async::compute_blocking(look);
 }
 
@@ -131,7 +107,8 @@ task<session_result<json::object>> file_sessions::forward(std::string, json::obj
                             "cannot reach each other; ask that one, or give them all --store"};
 }
 
-session_result<session_status> file_sessions::read_status(const std::string& id) const {
+session_result<session_status> file_sessions::read_status(const std::string& id,
+                                                          bool* is_terminal) const {
     const std::filesystem::path path = journal::journal_file(state_folder_, id);
     if (std::error_code ignored; !is_session_id(id) || !std::filesystem::exists(path, ignored))
         return session_error::missing(id);
@@ -140,8 +117,12 @@ session_result<session_status> file_sessions::read_status(const std::string& id)
         return session_error::unavailable(
             fail("cannot open {}: {}", path.native(), file.error().message));
     const json::object start = journal::read_first_start(path);
-    if (text_field(start, "origin") != journal::server_origin && !old_alert_sessions_.contains(id))
+    if (text_field(start, "origin") != journal::server_origin &&
+        !old_alert_sessions_.contains(id)) {
+        if (is_terminal)
+            *is_terminal = !start.empty();
         return session_error::missing(id);
+    }
     // Check the lock before reading the result, so that a writer that ends in between is not
     // reported as interrupted.
     const bool has_writer = journal::is_being_written(path);
@@ -150,23 +131,19 @@ session_result<session_status> file_sessions::read_status(const std::string& id)
 }
 
 result<std::vector<session_status>> file_sessions::read_page(std::string before,
-                                                             std::size_t limit) const {
+                                                             std::size_t limit) {
+    if (const result<void> refreshed = index_.refresh(); !refreshed)
+        return refreshed.error();
     std::vector<session_status> page;
-    // The terminal's sessions are skipped, so one round may not fill the page.
-    for (std::size_t count = limit;; count *= 4) {
-        const auto ids = ids_before(journal::sessions_folder(state_folder_), before, count);
-        if (!ids)
-            return ids.error();
-        for (const std::string& id : *ids | std::views::reverse) {
-            if (auto found = read_status(id))
-                page.push_back(std::move(*found));
-            if (page.size() == limit)
-                return page;
-        }
-        if (ids->size() < count)
-            return page;
-        before = *ids->begin();
+    for (std::string id = index_.last_before(before); !id.empty() && page.size() < limit;
+         id = index_.last_before(id)) {
+        bool is_terminal = false;
+        if (auto found = read_status(id, &is_terminal))
+            page.push_back(std::move(*found));
+        else if (is_terminal)
+            index_.skip(id);
     }
+    return page;
 }
 
 } // namespace belay::store::files

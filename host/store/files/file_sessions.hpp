@@ -3,9 +3,8 @@
 
 #include "async/semaphore.hpp"
 #include "store/changes.hpp"
+#include "store/files/session_index.hpp"
 #include "store/session_store.hpp"
-
-#include <set>
 
 namespace belay::store::files {
 
@@ -25,14 +24,17 @@ public:
     void on_command(command_handler) override {}
 
 private:
-    // These two run on any thread.
-    session_result<session_status> read_status(const std::string& id) const;
-    result<std::vector<session_status>> read_page(std::string before, std::size_t limit) const;
+    // These two run on any thread. `is_terminal` is set for a session that no server began.
+    session_result<session_status> read_status(const std::string& id,
+                                               bool* is_terminal = nullptr) const;
+    result<std::vector<session_status>> read_page(std::string before, std::size_t limit);
 
     const std::filesystem::path state_folder_;
     const std::set<std::string> old_alert_sessions_;
     change_signals& changes_;
     async::semaphore long_reads_{4};
+    async::semaphore paging_{1}; // Guards the index.
+    session_index index_;
 };
 
 } // namespace belay::store::files

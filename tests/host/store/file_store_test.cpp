@@ -84,6 +84,43 @@ BOOST_AUTO_TEST_CASE(a_second_server_says_what_it_cannot_do_and_takes_over_the_q
     second.once(route, "awaiting_approval");
 }
 
+BOOST_AUTO_TEST_CASE(pages_follow_what_other_processes_do_to_the_folder) {
+    serve({says("done")});
+    const auto listed = [&] {
+        std::vector<std::string> routes;
+        const json::object page = get("/v1/sessions").fields();
+        for (const json::value& session : page.at("sessions").as_array())
+            routes.push_back(fmt::format("/v1/sessions/{}", text_field(session.as_object(), "id")));
+        return routes;
+    };
+    BOOST_TEST(listed().empty()); // There may be no folder yet.
+    const std::string first = begin();
+    const std::string id(text_field(once(first, "idle"), "id"));
+    BOOST_TEST(listed() == std::vector{first});
+
+    const std::string journal = journal_of(first);
+    BOOST_TEST(run({says("from the terminal")}).exit_code == 0);
+    write("state/belay/sessions/9.jsonl", "");
+    BOOST_TEST(listed() == std::vector{first});
+    write("state/belay/sessions/9.jsonl", journal);
+    BOOST_TEST(listed() == (std::vector<std::string>{"/v1/sessions/9", first}));
+
+    std::filesystem::rename(path("state/belay/sessions"), path("old"));
+    write("state/belay/sessions/8.jsonl", journal);
+    BOOST_TEST(listed() == std::vector<std::string>{"/v1/sessions/8"});
+
+    // More changes than inotify queues, and then one that matters.
+    const int queued = std::stoi(read_text("/proc/sys/fs/inotify/max_queued_events"));
+    const std::filesystem::path other = path("state/belay/sessions/other");
+    for (int changes = 0; changes <= std::min(queued, 1 << 16); changes += 2) {
+        std::filesystem::create_hard_link(path("old/9.jsonl"), other);
+        std::filesystem::remove(other);
+    }
+    std::filesystem::rename(path("state/belay/sessions/8.jsonl"),
+                            path("state/belay/sessions/" + id + ".jsonl"));
+    BOOST_TEST(listed() == std::vector{first});
+}
+
 BOOST_AUTO_TEST_CASE(a_new_day_has_a_new_budget_and_finished_alerts_are_forgotten) {
     records log;
     log.add("started", "s", {{"key", "k"}});
