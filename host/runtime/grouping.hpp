@@ -5,9 +5,14 @@
 
 namespace belay::runtime {
 
-/// The first `group` that a UserPromptSubmit hook with `can_group` gives this prompt, in a dry run.
-/// Empty if there is none, and null if a hook failed and no other gave one.
-task<std::optional<std::string>> find_group(deployment& deployed, std::string prompt,
-                                            std::stop_token stop);
+struct alert_groups {
+    std::string own; ///< Empty if the alert shares no diagnosis.
+    std::vector<std::string> covered;
+};
+
+/// The first `group` that a UserPromptSubmit hook with `can_group` gives this prompt in a dry run,
+/// and what that `covers`. Fails if a hook did, unless the manifest ignores its failures.
+task<result<alert_groups>> find_groups(deployment& deployed, std::string prompt,
+                                       std::stop_token stop);
 
 } // namespace belay::runtime

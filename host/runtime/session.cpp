@@ -10,8 +10,8 @@ namespace belay::runtime {
 task<gate::turn_outcome> session::run(std::string prompt, std::stop_token cancel,
                                       postponer postpone) {
     const async::either_stop work(cancel, journal_failed_.get_token());
-    agent::turn turn({deployment_.models(), history_, plugins_, gate_, deployment_.output(),
-                      deployment_.manifest().limits, spent_, takes_prose_,
+    agent::turn turn({uses_models_ ? deployment_.models() : nullptr, history_, plugins_, gate_,
+                      deployment_.output(), deployment_.manifest().limits, spent_, takes_prose_,
                       deployment_.before_none()});
     observers_.report_failures_to({});
     prompt = deployment_.policy().secrets.masked(std::move(prompt));

@@ -19,6 +19,9 @@ struct session_options {
     std::string_view origin;
     std::string prompted_by;
 
+    /// If not empty, no model is asked, and the session gets this text as a `note`.
+    std::string why_no_model;
+
     /// Called when an observer fails after the run's end, where no event can say so.
     std::function<void(const gate::hook&)> on_late_hook_failure;
 
@@ -113,6 +116,7 @@ private:
     model::spend spent_;
     std::string_view prompt_source_ = "new";
     bool takes_prose_;
+    bool uses_models_;
     bool had_effects_ = false;
     std::function<void(const gate::hook&)> on_late_hook_failure_;
     std::function<task<bool>(std::int64_t)> before_result_;

@@ -100,7 +100,7 @@ session::session(deployment& deployed, const gate::policy& rules, mode kind,
       gate_(rules, plugins_, std::move(options.ask_person),
             [this] { return sync_before_effect(); }),
       observers_(rules.offered, plugins_, deployed.loop()), history_(deployed.prefix()),
-      takes_prose_(options.takes_prose),
+      takes_prose_(options.takes_prose), uses_models_(options.why_no_model.empty()),
       on_late_hook_failure_(std::move(options.on_late_hook_failure)),
       before_result_(std::move(options.before_result)) {
     if (journal_)
@@ -129,6 +129,8 @@ void session::begin(const journal::contents& stored, session_options& options) {
     events_.emit(event_type::session_start, std::move(start));
     if (!options.resume.empty() || !stored.events.empty())
         recover(stored);
+    if (!uses_models_)
+        note(options.why_no_model);
 }
 
 void session::recover(const journal::contents& stored) {

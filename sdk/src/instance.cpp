@@ -43,6 +43,8 @@ json::object to_json(const prompt_answer& given) {
     put(answer, "note", given.note);
     put(answer, "reminder", given.reminder);
     put(answer, "group", given.group);
+    if (!given.covers.empty())
+        answer["covers"] = json::value_from(given.covers);
     json::array calls;
     for (const auto& [tool, input] : given.calls)
         calls.emplace_back(json::object{{"tool", tool}, {"input", input}});

@@ -6,22 +6,6 @@
 namespace belay::frontends {
 namespace {
 
-/// The delays between attempts double from 2 s, and total 17 minutes. An attempt that ends in a
-/// crash counts too, so that one alert cannot crash servers indefinitely.
-constexpr int max_attempts = 10;
-
-/// The delay after an attempt that could not start, as when another server holds the session. Such
-/// an attempt is not counted.
-constexpr std::chrono::seconds restart_delay{2};
-
-store::alert_outcome outcome_of(const json::object& result) {
-    const std::string_view outcome = text_field(result, "outcome");
-    if (outcome == "answer")
-        return store::alert_outcome::answered;
-    return outcome == "error" || outcome == "limit" ? store::alert_outcome::failed
-                                                    : store::alert_outcome::closed;
-}
-
 /// The result that an earlier attempt stored before it could tell the queue, or null. Release 0.1
 /// also wrote `cancelled` for a diagnosis that was to go on after a restart.
 const json::object* earlier_result(const journal::contents& stored,
@@ -35,36 +19,10 @@ const json::object* earlier_result(const journal::contents& stored,
 
 } // namespace
 
-struct alert_runner::attempt {
-    store::queued_alert alert;
-    std::optional<gate::ending> ending; ///< If set, nothing runs and this is the result.
-    std::shared_ptr<live_session> session;
-    bool hit_cap = false;
-    bool prompt_hook_failed = false; ///< The prompt's refusal is then an error, not a decision.
-    bool triage_failed = false;      ///< The diagnosis probably lacks what triage could not read.
-
-    /// If this is not set, the alert goes back to the queue.
-    std::optional<store::alert_outcome> outcome;
-    bool counts = false;
-
-    std::chrono::seconds delay() const {
-        return counts ? std::chrono::seconds(1 << std::min(alert.attempts, max_attempts))
-                      : restart_delay;
-    }
-
-    store::alert_outcome outcome_after(const json::object& result) const {
-        const store::alert_outcome told = outcome_of(result);
-        const bool was_cut_off =
-            told == store::alert_outcome::closed && (hit_cap || prompt_hook_failed);
-        const bool is_in_doubt = told == store::alert_outcome::answered && triage_failed;
-        return was_cut_off || is_in_doubt ? store::alert_outcome::failed : told;
-    }
-
-    /// An attempt that awaits approval, or has ended, does not count toward `max_concurrent`.
-    bool takes_slot() const {
-        return !session || (!session->ended().raised() && session->approvals().empty());
-    }
-};
+bool answers_without_model(const runtime::deployment& deployed) {
+    return std::ranges::any_of(deployed.policy().offered.hooks(gate::hook_event::stop),
+                               [](const gate::hook& hook) { return hook.listed.can_answer; });
+}
 
 alert_runner::alert_runner(runtime::reloader& deployments, session_table& sessions,
                            metrics& counted)
@@ -133,7 +91,10 @@ task<result<bool>> alert_runner::claim_next() {
     if (!*claimed)
         co_return false;
     const auto current = attempts_.emplace_back(std::make_shared<attempt>(**claimed));
-    if (is_used_up) // If it waited, old alerts would take all of tomorrow's budget from new ones.
+    // If it waited, old alerts would take all of tomorrow's budget from new ones.
+    if (is_used_up && answers_without_model(*deployments_.current()))
+        current->why_no_model = "no model is asked, since " + budget.why_used_up(totals->spend);
+    else if (is_used_up)
         current->ending =
             gate::cut_short(gate::turn_outcome::limit, budget.why_used_up(totals->spend));
     working_.spawn(process(current));
@@ -153,8 +114,8 @@ bool alert_runner::has_free_slot(const alert_budget& budget) const {
 task<void> alert_runner::process(std::shared_ptr<attempt> current) {
     const store::queued_alert& alert = current->alert;
     result<bool> is_shared = false;
-    if (alert.attempts == 1 && !current->ending)
-        is_shared = co_await joins_group(*current);
+    if (alert.attempts <= max_attempts && !current->ending)
+        is_shared = co_await triage(*current);
 
     result<void> settled;
     if (is_shared && *is_shared) {
@@ -181,18 +142,27 @@ task<void> alert_runner::process(std::shared_ptr<attempt> current) {
     sessions_.stored().changes().signal(store::queue_topic);
 }
 
-task<result<bool>> alert_runner::joins_group(attempt& current) {
+task<result<bool>> alert_runner::triage(attempt& current) {
     const store::queued_alert& alert = current.alert;
     const auto begun = co_await sessions_.stored().sessions().status(alert.id);
-    if (begun) // It already has a session: a shutdown requeued it.
+    if (alert.prompt.empty() || (begun && !begun->result.empty()))
         co_return false;
     const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
-    const std::optional<std::string> group =
-        co_await runtime::find_group(*deployed, alert.prompt, sessions_.shutdown());
-    current.triage_failed = !group;
-    if (!group || group->empty())
+    const result<runtime::alert_groups> groups =
+        co_await runtime::find_groups(*deployed, alert.prompt, sessions_.shutdown());
+    if (sessions_.shutdown().stop_requested())
+        co_return fail("the server is shutting down");
+    if (!groups && alert.attempts < max_attempts) {
+        current.counts = true;
+        metrics_.add(metric::alert_retries);
+        co_return fail("{}", current.describe_retry(groups.error().message));
+    }
+    current.triage_failed = !groups;
+    current.has_group = groups && !groups->own.empty();
+    const bool is_new = !begun && begun.error().kind == store::session_error::cause::missing;
+    if (!is_new || !current.has_group)
         co_return false;
-    co_return co_await queue_.join_group(alert.id, *group);
+    co_return co_await queue_.join_group(alert.id, groups->own, groups->covered);
 }
 
 task<api_result<void>> alert_runner::diagnose(attempt& current) {
@@ -213,7 +183,7 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
         return journal::type_of(event) == event_type::prompt;
     });
     if (const json::object* result = earlier_result(opened->stored, alert))
-        current.outcome = outcome_of(*result);
+        current.outcome = current.outcome_after(*result);
     else if (!has_prompt && alert.prompt.empty())
         current.outcome = store::alert_outcome::failed;
     if (current.outcome) {
@@ -239,6 +209,7 @@ task<api_result<void>> alert_runner::diagnose(attempt& current) {
 run_request alert_runner::request_for(attempt& current, bool has_prompt) {
     run_request request{has_prompt ? "Continue." : current.alert.prompt, current.alert.sender};
     request.ending = current.ending;
+    request.why_no_model = current.why_no_model;
     if (!current.ending && current.alert.attempts > max_attempts)
         request.ending =
             gate::cut_short(gate::turn_outcome::error,
@@ -249,26 +220,25 @@ run_request alert_runner::request_for(attempt& current, bool has_prompt) {
 }
 
 std::optional<std::string> alert_runner::postpone(attempt& current, const gate::ending& end) {
-    if (current.session->was_cancelled())
+    std::optional<std::string> why = current.failure_in(end);
+    if (end.outcome == gate::turn_outcome::cancelled && current.hit_cap &&
+        answers_without_model(*deployments_.current()))
+        why = "alerts.max_daily_cost_usd is used up";
+    else if (current.session->was_cancelled())
         return std::nullopt;
-    if (end.outcome == gate::turn_outcome::cancelled)
+    else if (end.outcome == gate::turn_outcome::cancelled)
         return "the server is shutting down, so the alert goes back to the queue";
-    const bool has_failed =
-        end.outcome == gate::turn_outcome::error || (end.refusal && current.prompt_hook_failed);
-    if (!has_failed || current.alert.attempts >= max_attempts)
+    if (!why || current.alert.attempts >= max_attempts)
         return std::nullopt;
     current.counts = true;
     metrics_.add(metric::alert_retries);
-    const std::string why =
-        end.refusal ? fmt::format("{}: {}", end.refusal->by, end.refusal->reason) : end.error;
-    std::string note =
-        fmt::format("attempt {} of {} failed, and the next is due in {} s: {}",
-                    current.alert.attempts, max_attempts, current.delay().count(), why);
+    std::string note = current.describe_retry(*why);
     deployments_.current()->warn(fmt::format("alert {}: {}", current.alert.id, note));
     return note;
 }
 
 void alert_runner::on_event(attempt& current, const journal::event& event) {
+    current.observe(event);
     if (model::is_charge(event.fields)) {
         const std::optional<double> cost = amount_field(event.fields, "cost_usd");
         spend_.known_usd += cost.value_or(0);
@@ -276,13 +246,9 @@ void alert_runner::on_event(attempt& current, const journal::event& event) {
             spend_.unpriced = std::max<std::size_t>(spend_.unpriced, 1);
         if (cost != 0.0)
             working_.spawn(charge(current.alert.id, count_field(event.fields, "seq"), cost));
-    } else if (event.type == event_type::hook_failed) {
-        if (text_field(event.fields, "hook") == "UserPromptSubmit" &&
-            !flag_field(event.fields, "ignored"))
-            current.prompt_hook_failed = true;
     } else if (event.type == event_type::approval_request) {
         sessions_.stored().changes().signal(store::queue_topic);
-    } else if (event.type == event_type::tool_start) {
+    } else if (event.type == event_type::tool_start && current.why_no_model.empty()) {
         // The cap is checked here, not at each charge, so that a final reply that is already paid
         // for is kept.
         const alert_budget budget = alert_budget::of(deployments_.current()->manifest());

@@ -2,10 +2,14 @@
 // thread only.
 #pragma once
 
+#include "frontends/alerts/alert_attempt.hpp"
 #include "frontends/alerts/alert_budget.hpp"
 #include "frontends/http/session_table.hpp"
 
 namespace belay::frontends {
+
+/// Whether a hook can write the whole answer, so that an alert need not cost anything.
+bool answers_without_model(const runtime::deployment& deployed);
 
 class alert_runner {
 public:
@@ -21,12 +25,14 @@ public:
     task<result<store::queue_totals>> read_totals();
 
 private:
-    struct attempt;
+    using attempt = alert_attempt;
 
     task<result<bool>> claim_next();
     bool has_free_slot(const alert_budget& budget) const;
     task<void> process(std::shared_ptr<attempt> current);
-    task<result<bool>> joins_group(attempt& current);
+
+    /// True if it has joined another alert's diagnosis. After a failure it stays in the queue.
+    task<result<bool>> triage(attempt& current);
     task<api_result<void>> diagnose(attempt& current);
     run_request request_for(attempt& current, bool has_prompt);
     std::optional<std::string> postpone(attempt& current, const gate::ending& end);

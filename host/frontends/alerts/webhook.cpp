@@ -79,7 +79,7 @@ task<response> webhook_receiver::receive(const json::object& webhook, std::strin
     if (!totals)
         co_return response::of(problem{503, totals.error().message});
     const alert_budget budget = alert_budget::of(deployed.manifest());
-    const bool is_used_up = budget.is_used_up(totals->spend);
+    const bool is_used_up = budget.is_used_up(totals->spend) && !answers_without_model(deployed);
     const std::size_t capacity = is_used_up ? 0 : deployed.manifest().alerts.max_queued;
     const result<std::vector<std::string>> ids = co_await queue.add(firing, capacity);
     if (!ids)

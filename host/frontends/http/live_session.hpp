@@ -14,6 +14,7 @@ struct run_request {
 
     /// If set, nothing runs, and the session gets this as its result.
     std::optional<gate::ending> ending;
+    std::string why_no_model; ///< See `runtime::session_options`.
     runtime::postponer postpone;
     journal::event_stream::reader watch;
 };

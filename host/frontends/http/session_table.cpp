@@ -151,7 +151,9 @@ task<api_result<store::open_session>> session_table::open_for_prompt(std::string
 runtime::session_options session_table::options_for(const runtime::deployment& deployed,
                                                     const std::string& id,
                                                     const run_request& request) {
-    runtime::session_options options{.origin = journal::server_origin, .prompted_by = request.user};
+    runtime::session_options options{.origin = journal::server_origin,
+                                     .prompted_by = request.user,
+                                     .why_no_model = request.why_no_model};
     options.on_late_hook_failure = [this](const gate::hook& observer) {
         metrics_.add(metric::hook_failures);
         if (gate::is_result_observer(observer)) // The outbox failed, so there is no other attempt.

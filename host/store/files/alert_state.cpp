@@ -27,6 +27,7 @@ void alert_state::apply(const json::object& record, day today) {
         reschedule(alert, time + std::chrono::seconds(count_field(record, "delay_s")));
     } else if (type == "grouped") {
         leaders_by_group_[std::string(text_field(record, "group"))] = id;
+        alert.is_leader = true;
     } else if (type == "shared") {
         alert.shared_with = text_field(record, "with");
         if (const auto leader = alerts_.find(alert.shared_with); leader != alerts_.end())

@@ -33,6 +33,7 @@ public:
         moment received;
         moment due;
         moment shares_until = moment::max();
+        bool is_leader = false;
         std::vector<std::string> followers;
         double cost_usd = 0;
     };

@@ -60,13 +60,19 @@ task<result<std::optional<queued_alert>>> file_queue::claim(std::string id) {
     co_return std::optional<queued_alert>(*state_.find(id));
 }
 
-task<result<bool>> file_queue::join_group(std::string id, std::string group) {
+task<result<bool>> file_queue::join_group(std::string id, std::string group,
+                                          std::vector<std::string> covered) {
     const alert_state::stored_alert* leader = state_.leader_of(group, wall_time());
-    const bool follows = leader && leader->id != id;
-    static_cast<void>(follows ? record("shared", id, {{"with", leader->id}})
-                              : record("grouped", id, {{"group", group}}));
-    changes_.signal(id);
-    co_return follows;
+    if (leader && !state_.find(id)->is_leader) {
+        static_cast<void>(record("shared", id, {{"with", leader->id}}));
+        changes_.signal(id);
+        co_return true;
+    }
+    covered.push_back(std::move(group));
+    for (const std::string& name : covered)
+        if (!state_.leader_of(name, wall_time()))
+            static_cast<void>(record("grouped", id, {{"group", name}}));
+    co_return false;
 }
 
 task<result<void>> file_queue::release(std::string id, int attempts, std::chrono::seconds delay) {

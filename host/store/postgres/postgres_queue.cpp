@@ -2,6 +2,8 @@
 
 #include "support/json/json_text.hpp"
 
+#include <fmt/format.h>
+
 namespace belay::store::postgres {
 namespace {
 
@@ -32,19 +34,24 @@ constexpr const char* add_alerts = R"(
 constexpr const char* select_ids =
     "SELECT key, id FROM belay_alerts WHERE key = ANY (string_to_array($1, ','))";
 
+/// A repeat gives the alert that has this lease already.
 constexpr const char* claim_alert = R"(
-    UPDATE belay_alerts SET lease = $2, lease_until = now() + $3::interval, attempts = attempts + 1
-    WHERE id = (SELECT id FROM belay_alerts
-                WHERE is_pending AND NOT belay_is_held(lease_until)
-                  AND (id = $1 OR $1 = '' AND due <= now())
-                ORDER BY due, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+    UPDATE belay_alerts
+    SET lease = $2, lease_until = now() + $3::interval,
+        attempts = attempts + (lease IS DISTINCT FROM $2)::integer
+    WHERE id = coalesce((SELECT id FROM belay_alerts WHERE lease = $2),
+                        (SELECT id FROM belay_alerts
+                         WHERE is_pending AND NOT belay_is_held(lease_until)
+                           AND (id = $1 OR $1 = '' AND due <= now())
+                         ORDER BY due, id LIMIT 1 FOR UPDATE SKIP LOCKED))
     RETURNING id, key, prompt, sender, attempts)";
 
-/// Gives whether it follows another alert. No row means that the claim is lost.
+/// Gives whether it leads a group. If not, it follows another alert, or the claim is lost.
 constexpr const char* join_alert_group = R"(
-    WITH joined AS (
+    WITH led AS (SELECT FROM belay_groups WHERE leader = $1),
+    joined AS (
         INSERT INTO belay_groups AS old (name, leader)
-        SELECT $3, id FROM belay_alerts WHERE id = $1 AND lease = $2
+        SELECT $3, id FROM belay_alerts WHERE id = $1 AND lease = $2 AND NOT EXISTS (TABLE led)
         ON CONFLICT (name) DO UPDATE SET
             leader = CASE WHEN old.shares_until > now() THEN old.leader ELSE excluded.leader END,
             shares_until = CASE WHEN old.shares_until > now() THEN old.shares_until
@@ -54,7 +61,16 @@ constexpr const char* join_alert_group = R"(
         UPDATE belay_alerts
         SET shared_with = leader, is_pending = false, prompt = '', lease = NULL, lease_until = NULL
         FROM joined WHERE id = $1 AND lease = $2 AND leader <> id)
-    SELECT leader <> $1, pg_notify('belay', $1) FROM joined)";
+    SELECT EXISTS (TABLE led) OR EXISTS (SELECT FROM joined WHERE leader = $1),
+           pg_notify('belay', $1))";
+
+/// In the order of their names, so that two servers cannot deadlock.
+constexpr const char* lead_covered_groups = R"(
+    INSERT INTO belay_groups AS old (name, leader)
+    SELECT DISTINCT name, id FROM belay_alerts, unnest(string_to_array($3, ',')) AS name
+    WHERE id = $1 AND lease = $2 ORDER BY name
+    ON CONFLICT (name) DO UPDATE SET leader = excluded.leader, shares_until = excluded.shares_until
+    WHERE old.shares_until <= now())";
 
 constexpr const char* release_alert = R"(
     UPDATE belay_alerts
@@ -138,15 +154,20 @@ task<result<std::optional<queued_alert>>> postgres_queue::claim(std::string id) 
                                          static_cast<int>(number_in(alert[4]))});
 }
 
-task<result<bool>> postgres_queue::join_group(std::string id, std::string group) {
+task<result<bool>> postgres_queue::join_group(std::string id, std::string group,
+                                              std::vector<std::string> covered) {
     const std::string lease = leases_by_id_.at(id);
-    const result<rows> joined = co_await shared_.database.run(join_alert_group, id, lease, group);
+    result<rows> joined = co_await shared_.database.run(join_alert_group, id, lease, group);
+    if (joined && joined->at(0)[0] == "f") {
+        end_claim(id);
+        co_return true;
+    }
+    const std::string names = fmt::to_string(fmt::join(covered, ","));
+    if (joined && !covered.empty())
+        joined = co_await shared_.database.run(lead_covered_groups, id, lease, names);
     if (!joined)
         co_return joined.error();
-    const bool is_done_here = joined->empty() || joined->front()[0] == "t";
-    if (is_done_here)
-        end_claim(id);
-    co_return is_done_here;
+    co_return false;
 }
 
 task<result<void>> postgres_queue::release(std::string id, int attempts,

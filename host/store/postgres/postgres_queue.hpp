@@ -13,7 +13,8 @@ public:
     task<result<std::vector<std::string>>> add(std::vector<queued_alert> alerts,
                                                std::size_t capacity) override;
     task<result<std::optional<queued_alert>>> claim(std::string id) override;
-    task<result<bool>> join_group(std::string id, std::string group) override;
+    task<result<bool>> join_group(std::string id, std::string group,
+                                  std::vector<std::string> covered) override;
     task<result<void>> release(std::string id, int attempts, std::chrono::seconds delay) override;
     task<result<void>> finish(std::string id, alert_outcome outcome) override;
     task<result<void>> charge(std::string id, std::int64_t seq,

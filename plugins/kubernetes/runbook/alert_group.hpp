@@ -6,9 +6,17 @@
 
 namespace belay::kubernetes {
 
-/// Names the root causes that affect the alert's object, so it is equal for alerts with the same
-/// ones. Empty if the object is not found, or no cause is. Fails if the cluster does not answer.
-reading<std::string> alert_group(cluster& source, const question& asked,
-                                 const engine_options& options);
+/// A runbook is about the worst root cause of an object, and names the namespace's others. A group
+/// is that cause and then the object's other ones, a line each.
+struct alert_groups {
+    std::string own{}; ///< Empty if the object is not found, or no cause is.
+
+    /// Those with the same worst cause, whose other causes this alert's runbook names.
+    std::vector<std::string> covered{};
+};
+
+/// Fails if the cluster does not answer.
+reading<alert_groups> group_alert(cluster& source, const question& asked,
+                                  const engine_options& options);
 
 } // namespace belay::kubernetes

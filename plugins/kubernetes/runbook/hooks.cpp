@@ -23,10 +23,10 @@ prompt_answer triage(configured_cluster& configured, const engine_options& optio
     const auto source = configured.open(event, true);
     if (!source)
         return {};
-    const auto group = alert_group(**source, parse_question(event.prompt()), options);
-    if (!group)
-        throw std::runtime_error(group.error().message);
-    return {.group = *group};
+    const auto groups = group_alert(**source, parse_question(event.prompt()), options);
+    if (!groups)
+        throw std::runtime_error(groups.error().message);
+    return {.group = groups->own, .covers = groups->covered};
 }
 
 prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& event) {

@@ -156,10 +156,10 @@ std::string other_findings_section(const json::array& others) {
     std::string text =
         others.empty() ? "" : "\n## Also found by code\n\nAsk about one to get its runbook.\n\n";
     for (const json::value& other :
-         std::span(others.data(), std::min(others.size(), max_listed_objects)))
+         std::span(others.data(), std::min(others.size(), max_other_findings_shown)))
         text += fmt::format("- {}. {}\n", markdown_title(target_in(other), other),
                             prose(summary_without_subject(other)));
-    if (others.size() > max_listed_objects)
+    if (others.size() > max_other_findings_shown)
         text += "- There are more: `belay call -m kubernetes scan_namespace` lists them.\n";
     return text;
 }

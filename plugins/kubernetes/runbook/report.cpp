@@ -169,6 +169,19 @@ std::string short_list(std::string_view title, const json::array& items,
 
 } // namespace
 
+reading<void> check_reachable(cluster& source, const scope& asked) {
+    if (asked.objects.empty())
+        return {};
+    const target& object = asked.objects.front();
+    const resource_type* type = type_named(built_in_types(), object.kind);
+    if (!type || !object_path(*type, object.ns, object.name))
+        return {};
+    const auto read = source.get(*type, object.ns, object.name);
+    if (!read && read.error().reason == read_error::why::failed)
+        return read.error();
+    return {};
+}
+
 json::object failed_report(const scope& asked, std::string_view reason) {
     return {{"target", to_json(asked_target(asked))}, {"reason", reason}};
 }
@@ -185,6 +198,8 @@ json::object diagnose(cluster& source, const scope& asked, const engine_options&
         if (scanned)
             add_other_victims(*root, scanned->findings);
         report["finding"] = to_json(*root);
+    } else if (const reading<void> reached = check_reachable(source, asked); !reached) {
+        return failed_report(asked, reached.error().message);
     } else if (!asked.objects.empty()) {
         judge_health(source, asked, options, report);
     } else if (!scanned->findings.empty()) {

@@ -15,6 +15,10 @@ namespace belay::kubernetes {
 
 json::object diagnose(cluster& source, const scope& asked, const engine_options& options);
 
+/// Asks for the object itself, since a shared scan can be older than an outage. Fails only if the
+/// cluster does not answer.
+reading<void> check_reachable(cluster& source, const scope& asked);
+
 /// The report when nothing could be read.
 json::object failed_report(const scope& asked, std::string_view reason);
 

@@ -48,6 +48,9 @@ struct prompt_answer {
 
     /// Alerts whose groups are equal share one diagnosis. See `hook_options::can_group`.
     std::string group{};
+
+    /// Up to 64 other groups whose alerts may share this alert's diagnosis.
+    std::vector<std::string> covers{};
 };
 
 struct verdict {

@@ -82,6 +82,9 @@ pub struct PromptAnswer {
     pub reminder: Option<String>,
     /// Alerts whose groups are equal share one diagnosis.
     pub group: Option<String>,
+    /// Up to 64 other groups whose alerts may share this alert's diagnosis.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<String>,
 }
 
 /// The answer to PreToolUse.

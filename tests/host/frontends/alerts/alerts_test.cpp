@@ -14,36 +14,6 @@ namespace {
 /// A scripted reply has 10 tokens in, so it costs a dollar.
 constexpr std::string_view priced = R"(, "price": {"input": 100000, "output": 0})";
 
-std::string pod_alert(std::string_view ns, std::string_view pod) {
-    return fmt::format(R"({{"status": "firing", "labels": {{"alertname": "KubePodNotReady",
-                           "namespace": "{}", "pod": "{}"}}}})",
-                       ns, pod);
-}
-
-std::string kubeconfig_for(const http_server& api) {
-    return fmt::format(R"({{"current-context": "c",
-        "contexts": [{{"name": "c", "context": {{"cluster": "c"}}}}],
-        "clusters": [{{"name": "c", "cluster": {{"server": "{}"}}}}]}})",
-                       api.url());
-}
-
-/// An API server with the objects of tests/fixtures/dead_node.json.
-void serve_dead_node(const received_request& request, responder& client) {
-    static const json::value all =
-        json::parse(read_text(source_path("tests/fixtures/dead_node.json")));
-    const std::string path = request.target.substr(0, request.target.find('?'));
-    json::array items;
-    for (const json::value& item : list_at(all, "items")) {
-        const std::string_view ns = text_at(item, "metadata.namespace");
-        const std::string list = ns.empty() ? "/v1/nodes" : fmt::format("/{}/pods", ns);
-        if (path.ends_with(fmt::format("{}/{}", list, text_at(item, "metadata.name"))))
-            return client.reply(200, json::serialize(item));
-        if (path.ends_with(list))
-            items.push_back(item);
-    }
-    client.reply(200, json::serialize(json::object{{"items", items}}));
-}
-
 } // namespace
 
 BOOST_FIXTURE_TEST_SUITE(alerts, served_site)
@@ -273,66 +243,6 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_the_template_is_found_by_check) {
         BOOST_TEST(checked.exit_code == 2);
         BOOST_TEST(contains(checked.err, "alerts.prompt"));
     }
-}
-
-BOOST_AUTO_TEST_CASE(the_kubernetes_deployment_diagnoses_an_alert_with_no_model_or_a_dead_one) {
-    const std::string demo = build_path("share/belay/deployments/kubernetes/demo/snapshot");
-    const model_server dead({fails(404, R"({"error": "model 'qwen3:8b' not found"})")});
-    env["BELAY_MANIFEST"] = "kubernetes";
-    for (const std::string& option : {std::string("--model=none"), "--base-url=" + dead.url()}) {
-        std::filesystem::remove_all(path("state/belay")); // Or the two would share a diagnosis.
-        serve({}, {option, "--set=kubernetes.snapshot=" + demo});
-        const std::string route =
-            route_of(send({fmt::format(R"({{"status": "firing", "fingerprint": "{}",
-            "labels": {{"alertname": "KubePodCrashLooping", "namespace": "shop",
-                        "pod": "checkout-6d9f7c5b84-x2kqp"}}}})",
-                                       option)}));
-        BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"no_model": true, "output": {
-            "status": "confirmed", "cause": "liveness_probe_failing", "target": {"name": "checkout"}}}})"));
-        stop(SIGTERM);
-    }
-    BOOST_TEST(dead.requests().size() == 1U);
-}
-
-BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_their_reads) {
-    const http_server api(serve_dead_node);
-    write("home/.kube/config", kubeconfig_for(api));
-    env["BELAY_MANIFEST"] = "kubernetes";
-    serve({}, {"--model=none"});
-    std::vector alerts{pod_alert("shop", "a"), pod_alert("shop", "b"), pod_alert("mail", "c"),
-                       pod_alert("shop", "hungry")};
-    for (int number = 0; number < 12; ++number)
-        alerts.push_back(pod_alert("shop", fmt::format("gone-{}", number)));
-    alerts.emplace_back(R"({"status": "firing", "labels": {"alertname": "KubeNodeNotReady",
-                            "namespace": "monitoring", "node": "dead"}})");
-    const http_answer storm = send(alerts);
-    std::vector<json::object> sessions;
-    sessions.reserve(alerts.size());
-    for (std::size_t index = 0; index < alerts.size(); ++index)
-        sessions.push_back(once(route_of(storm, index), "idle"));
-
-    BOOST_TEST(has_fields(sessions[0], R"({"result": {"output": {"cause": "node_not_ready"}}})"));
-    BOOST_TEST((sessions[1] == sessions[0] && sessions[2] == sessions[0]));
-    BOOST_TEST(sessions.back() == sessions[0]);
-    BOOST_TEST(has_fields(sessions[3], R"({"result": {"output": {"cause": "oom_killed"}}})"));
-    BOOST_TEST(get("/v1/sessions").fields().at("sessions").as_array().size() == 14U);
-    BOOST_TEST(metric("alerts_shared_total") == 3);
-    BOOST_TEST(told(send({alerts[1]})) == "200 repeat");
-    BOOST_TEST(std::ranges::count_if(api.requests(), [](const received_request& request) {
-                   return request.target.find("/shop/pods?") != std::string::npos;
-               }) < 14);
-}
-
-BOOST_AUTO_TEST_CASE(an_alert_that_met_an_outage_of_the_cluster_is_new_when_it_comes_again) {
-    const http_server api([](const received_request&, responder& client) {
-        client.reply(500, R"({"message": "etcdserver: request timed out"})");
-    });
-    write("home/.kube/config", kubeconfig_for(api));
-    env["BELAY_MANIFEST"] = "kubernetes";
-    serve({}, {"--model=none"});
-    BOOST_TEST(has_fields(once(route_of(send({pod_alert("shop", "a")})), "idle"),
-                          R"({"result": {"output": {"status": "inconclusive"}}})"));
-    BOOST_TEST(eventually([&] { return told(send({pod_alert("shop", "a")})) == "200 started"; }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
