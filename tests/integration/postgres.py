@@ -45,6 +45,10 @@ class Postgres:
         """The rows, with | between their columns."""
         return self.run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", url, script=script).splitlines()
 
+    def schema(self, url: str) -> list[str]:
+        lines = self.run("pg_dump", "--schema-only", url).splitlines()
+        return [line for line in lines if not line.startswith("\\")]  # Those have a random key.
+
     def new_database(self) -> str:
         """Gives its URL."""
         self.databases += 1

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from dropping_proxy import dropping_proxy
 from harness import REPOSITORY, free_port, server, wait_until
 from postgres import PASSWORD, running_postgres
 from served import TOKEN, calls, firing, listening, model_at, says, serving
@@ -117,6 +118,7 @@ def test_300_alerts_outlast_a_kill_a_pause_and_a_restart(belay, postgres, store,
     paused.process.send_signal(signal.SIGCONT)
     wait_until(lambda: paused.metric("sessions_in_flight") == 0, "the paused one to give up")
     wait_until(lambda: count("belay_alerts WHERE is_pending") == 0, "an empty queue")
+    wait_until(lambda: count("belay_outbox") == 0, "an empty outbox")
     assert "has taken over" in paused.log()
     assert steady.request("/readyz")[0] == paused.request("/readyz")[0] == 200
 
@@ -177,6 +179,42 @@ def test_an_approval_that_no_server_takes_is_withdrawn(belay, postgres, store, s
     assert not team.count("call")
 
 
+def test_another_replica_posts_what_a_dead_one_had_not(belay, postgres, store, start):
+    team = Team(belay, start, permissions={"write": "deny"}, alerts={"prompt": "a"})
+    team.may_post.clear()
+    killed = start(serving(belay, team.manifest))
+    killed("/v1/alerts", {"alerts": [firing("a")]})
+    killed("/v1/sessions", {"prompt": "b"})
+    wait_until(lambda: len(team.posts) == 2, "both posts to hang")
+    killed.process.kill()
+    team.may_post.set()
+    other = start(serving(belay, team.manifest))
+    wait_until(lambda: not postgres.sql(store, "TABLE belay_outbox"), "an empty outbox")
+    assert Counter(team.posts) == {"result of a": 2, "result of b": 2}
+    assert other.metric("notifications_lost_total") == 0
+
+
+def test_every_statement_is_safe_to_repeat(belay, postgres, store, start):
+    proxy = start(dropping_proxy(postgres.port))
+    team = Team(belay, start, alerts={"prompt": "{{labels.alertname}}", "max_concurrent": 1})
+    url = store.replace(f":{postgres.port}/", f":{proxy.port}/") + "?sslmode=disable"
+    owner = start(serving(belay, team.manifest, f"--store={url}"))
+    proxy.is_dropping = True
+    receipts = owner("/v1/alerts", {"alerts": [firing(name) for name in "ab"]})["alerts"]
+    asked = [owner.once(one["id"], "awaiting_approval")["approvals"][0] for one in receipts]
+    assert postgres.sql(store, "SELECT attempts FROM belay_alerts") == ["1", "1"]
+
+    other = start(serving(belay, team.manifest))
+    route = f"/v1/sessions/{asked[0]['session_id']}/approvals/{asked[0]['call_id']}"
+    other(route, {"decision": "allow"})
+    assert other(f"/v1/sessions/{receipts[1]['id']}/cancel", {})["state"] == "idle"
+    unfinished = "SELECT id FROM belay_alerts WHERE is_pending UNION SELECT id FROM belay_outbox"
+    wait_until(lambda: not postgres.sql(store, unfinished), "both alerts to be finished")
+    assert len(team.posts) == 3 and {"call of a", "result of a"} < set(team.posts)
+    assert belay("journal", "verify").exit_code == 0
+    assert any(b"SET is_taken" in statement for statement in proxy.dropped)
+
+
 def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, start):
     alerts = {"max_queued": 3, "max_daily_cost_usd": 2, "max_concurrent": 1}
     limits = {"max_cost_usd": 2}
@@ -202,8 +240,8 @@ def test_replicas_share_the_bound_on_the_queue_and_the_daily_cap(belay, store, s
     wait_until(lambda: second.metric("alert_cost_today_usd") == 2, "the second charge")
     assert second.request("/v1/alerts", {"alerts": [firing("d")]})[0] == 429
     assert second.once(receipts[3]["id"], "idle")["result"]["outcome"] == "limit"
-    wait_until(lambda: team.posts, "the first alert's notification")
-    assert len(team.posts) == len(team.count("result")) == 1
+    wait_until(lambda: len(team.posts) == 3, "a notification for each")
+    assert len(team.count("result")) == 1 and any("(limit)" in text for text in team.posts)
 
 
 def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, postgres, store, start):
@@ -224,6 +262,19 @@ def test_alerts_of_one_dead_node_share_a_session_across_replicas(belay, postgres
         store, "UPDATE belay_alerts SET key = NULL WHERE shared_with IS NULL"
     )  # It failed.
     assert send_again() == {"started"}
+
+
+def test_a_diagnosis_is_shared_only_with_alerts_whose_causes_it_names(belay, store, start):
+    snapshot = f"--set=kubernetes.snapshot={REPOSITORY}/tests/fixtures/two_causes.json"
+    served = start(serving(belay, "kubernetes", "--model=none", snapshot))
+
+    def session_of(name, **labels):
+        receipt = served("/v1/alerts", {"alerts": [firing(name, **labels)]})["alerts"][0]
+        return served.once(receipt["id"], "idle")["id"]
+
+    first = session_of("a", namespace="shop", service="web")
+    assert session_of("b", namespace="mail", service="web") != first
+    assert session_of("c", namespace="mail", pod="stranded") == first
 
 
 def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):
@@ -248,11 +299,17 @@ def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):
 
 def test_a_database_of_schema_1_opens_and_a_later_one_is_refused(belay, postgres, store, start):
     postgres.sql(store, (FROZEN / "database.sql").read_text())
-    manifest = Team(belay, start, permissions={"write": "allow"}).manifest
+    team = Team(belay, start, permissions={"write": "allow"})
+    manifest = team.manifest
+    fresh = postgres.new_database()
+    for url in (store, fresh):
+        assert belay("journal", "list", f"--store={url}").exit_code == 0
+    assert postgres.schema(store) == postgres.schema(fresh)
     answered, waiting = postgres.sql(store, "SELECT id FROM belay_alerts ORDER BY is_pending")
     with serving(belay, manifest) as served:
         assert served.once(waiting, "idle")["result"]["outcome"] == "answer"
         assert served.events(answered)[-1]["text"] == "result of first"
+        wait_until(lambda: "result of first" in team.posts, "the stored notification")
     for command in (["verify"], ["cost"], ["report", answered], ["recheck", "-m", manifest]):
         assert belay("journal", *command).exit_code == 0
 

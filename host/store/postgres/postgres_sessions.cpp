@@ -48,10 +48,11 @@ constexpr const char* send_command = R"(
     ON CONFLICT (id) DO UPDATE SET command = $3
     RETURNING pg_notify('belay', $4))";
 
-/// Skips commands older than $2: their senders have given up.
+/// Skips commands older than $2: their senders have given up. A command is given until it has a
+/// reply, since the rows may not arrive.
 constexpr const char* take_commands = R"(
     UPDATE belay_commands SET is_taken = true
-    WHERE lease = ANY (string_to_array($1, ',')) AND NOT is_taken
+    WHERE lease = ANY (string_to_array($1, ',')) AND reply IS NULL
       AND sent > now() - $2::interval
     RETURNING id, command)";
 
@@ -211,6 +212,7 @@ task<session_result<json::object>> postgres_sessions::forward(std::string id,
 task<void> postgres_sessions::serve_commands(std::stop_token stop) {
     async::task_group running(shared_.loop);
     change_watcher commands(shared_.changes, commands_topic);
+    std::map<std::string, clock::time_point> started;
     while (!stop.stop_requested()) {
         co_await commands.wait(stop);
         const std::string tokens = shared_.leases.list();
@@ -219,7 +221,11 @@ task<void> postgres_sessions::serve_commands(std::stop_token stop) {
         const result<rows> taken =
             co_await shared_.database.run(take_commands, tokens, lease_length);
         for (const row& command : taken ? *taken : rows())
-            running.spawn(run_command(command[0], object_in(command[1])));
+            if (started.emplace(command[0], clock::now()).second)
+                running.spawn(run_command(command[0], object_in(command[1])));
+        std::erase_if(started, [](const auto& command) {
+            return command.second + std::chrono::minutes(1) < clock::now();
+        });
     }
     co_await running.join();
 }
@@ -247,7 +253,7 @@ task<result<journal::contents>> postgres_sessions::read_whole(std::string id) {
 task<void> postgres_sessions::run_command(std::string command_id, json::object command) {
     const json::object reply = co_await handle_(std::move(command));
     const std::string text = support::to_json_text(reply);
-    static_cast<void>(co_await shared_.database.run(send_reply, command_id, text));
+    static_cast<void>(co_await shared_.run_with_retries(send_reply, command_id, text));
 }
 
 } // namespace belay::store::postgres

@@ -50,7 +50,7 @@ CREATE TABLE belay_alerts (
     lease_until timestamptz
 );
 CREATE INDEX ON belay_alerts (due, id) WHERE is_pending;
-CREATE INDEX ON belay_alerts (lease) WHERE lease IS NOT NULL;
+CREATE UNIQUE INDEX ON belay_alerts (lease) WHERE lease IS NOT NULL;
 
 -- Notifications that have not been delivered yet.
 CREATE TABLE belay_outbox (

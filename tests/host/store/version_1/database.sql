@@ -53,6 +53,12 @@ CREATE TABLE public.belay_groups (
     leader text NOT NULL COLLATE pg_catalog."C",
     shares_until timestamp with time zone DEFAULT 'infinity'::timestamp with time zone NOT NULL
 );
+CREATE TABLE public.belay_outbox (
+    id text NOT NULL COLLATE pg_catalog."C",
+    crashes integer DEFAULT 0 NOT NULL,
+    lease text,
+    lease_until timestamp with time zone
+);
 CREATE TABLE public.belay_schema (
     version integer NOT NULL
 );
@@ -93,6 +99,9 @@ COPY public.belay_events (session_id, number, line) FROM stdin;
 \.
 COPY public.belay_groups (name, leader, shares_until) FROM stdin;
 \.
+COPY public.belay_outbox (id, crashes, lease, lease_until) FROM stdin;
+1798783963296.20270101-061243-3a986e68.6.notify	0	\N	\N
+\.
 COPY public.belay_schema (version) FROM stdin;
 1
 \.
@@ -112,15 +121,17 @@ ALTER TABLE ONLY public.belay_events
     ADD CONSTRAINT belay_events_pkey PRIMARY KEY (session_id, number);
 ALTER TABLE ONLY public.belay_groups
     ADD CONSTRAINT belay_groups_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.belay_outbox
+    ADD CONSTRAINT belay_outbox_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.belay_schema
     ADD CONSTRAINT belay_schema_pkey PRIMARY KEY (version);
 ALTER TABLE ONLY public.belay_sessions
     ADD CONSTRAINT belay_sessions_pkey PRIMARY KEY (id);
 CREATE INDEX belay_alerts_due_id_idx ON public.belay_alerts USING btree (due, id) WHERE is_pending;
-CREATE INDEX belay_alerts_lease_idx ON public.belay_alerts USING btree (lease) WHERE (lease IS NOT NULL);
-CREATE INDEX belay_alerts_shared_with_idx ON public.belay_alerts USING btree (shared_with) WHERE (shared_with IS NOT NULL);
+CREATE UNIQUE INDEX belay_alerts_lease_idx ON public.belay_alerts USING btree (lease) WHERE (lease IS NOT NULL);
 CREATE INDEX belay_charges_day_idx ON public.belay_charges USING btree (day);
 CREATE INDEX belay_groups_leader_idx ON public.belay_groups USING btree (leader);
+CREATE INDEX belay_outbox_lease_idx ON public.belay_outbox USING btree (lease) WHERE (lease IS NOT NULL);
 CREATE INDEX belay_sessions_lease_idx ON public.belay_sessions USING btree (lease) WHERE (lease IS NOT NULL);
 ALTER TABLE ONLY public.belay_events
     ADD CONSTRAINT belay_events_session_id_fkey FOREIGN KEY (session_id) REFERENCES public.belay_sessions(id) ON DELETE CASCADE;
