@@ -1,5 +1,6 @@
 #include "frontends/http/api.hpp"
 
+#include "async/blocking.hpp"
 #include "frontends/alerts/webhook.hpp"
 #include "frontends/http/access.hpp"
 #include "frontends/http/event_feed.hpp"
@@ -23,6 +24,9 @@ constexpr std::string_view openapi_text =
 constexpr std::size_t default_page_size = 100;
 constexpr std::size_t max_page_size = 1000;
 constexpr std::chrono::seconds cancel_timeout{15};
+
+/// Alertmanager sends a whole group in one request, and neither splits nor retries it after a 413.
+constexpr std::size_t webhook_body_factor = 32;
 
 using answer = std::optional<response>;
 
@@ -86,6 +90,7 @@ struct api::route {
     std::vector<std::string_view> path;
     reply (api::*handler)(request&);
     std::vector<std::string_view> roles; ///< The token needs one. Empty for a public route.
+    std::size_t body_factor = 1;         ///< Its limit, in units of --max-body-bytes.
 };
 
 const std::vector<api::route>& api::routes() {
@@ -104,7 +109,7 @@ const std::vector<api::route>& api::routes() {
         {"POST", {"v1", "sessions", "*", "cancel"}, &api::post_cancel, {"prompt"}},
         {"POST", {"v1", "sessions", "*", "approvals", "*"}, &api::post_approval, {"approve"}},
         {"GET", {"v1", "approvals"}, &api::list_approvals, {"approve", "read"}},
-        {"POST", {"v1", "alerts"}, &api::post_alerts, {"alerts"}}};
+        {"POST", {"v1", "alerts"}, &api::post_alerts, {"alerts"}, webhook_body_factor}};
     return all;
 }
 
@@ -164,6 +169,7 @@ api::reply api::dispatch(server_exchange& client, std::stop_token stop) {
         co_return problem{403, fmt::format("the token of {} lacks the role {}", sender->name,
                                            fmt::join(chosen->roles, " or "))};
     if (head.method == "POST") {
+        client.multiply_body_limit(chosen->body_factor);
         api_result<std::string> body = co_await client.read_body(stop);
         if (!body)
             co_return body.error();
@@ -292,7 +298,8 @@ api::reply api::post_approval(request& asked) {
 }
 
 api::reply api::post_alerts(request& asked) {
-    const api_result<json::object> webhook = parse_body(asked.body);
+    const std::function<api_result<json::object>()> parse = [&] { return parse_body(asked.body); };
+    const api_result<json::object> webhook = co_await async::compute_blocking(parse);
     if (!webhook)
         co_return webhook.error();
     if (sessions_.is_draining())

@@ -35,6 +35,8 @@ public:
     task<bool> read_head(std::stop_token stop);
     const request_head& head() const { return parser_.head(); }
 
+    void multiply_body_limit(std::size_t factor) { parser_.multiply_body_limit(factor); }
+
     /// Nothing of a body is kept unless this is called.
     task<api_result<std::string>> read_body(std::stop_token stop);
 

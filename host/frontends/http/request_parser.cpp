@@ -48,6 +48,10 @@ api_result<bool> request_parser::feed_body(std::string& input) {
     return is_done();
 }
 
+void request_parser::multiply_body_limit(std::size_t factor) {
+    max_body_bytes_ = std::min(max_body_bytes_, SIZE_MAX / factor) * factor;
+}
+
 bool request_parser::is_done() const {
     return parser_->is_done();
 }

@@ -31,6 +31,8 @@ public:
     /// The same for the body. A declared length that is too large fails before any of it has come.
     api_result<bool> feed_body(std::string& input);
 
+    void multiply_body_limit(std::size_t factor);
+
     bool is_done() const;
     const request_head& head() const { return head_; }
     std::string take_body();

@@ -52,6 +52,12 @@ BOOST_AUTO_TEST_CASE(a_bad_webhook_starts_nothing) {
     BOOST_TEST(told(send({alert("a")})) == "200 started");
 }
 
+BOOST_AUTO_TEST_CASE(a_webhook_may_be_larger_than_other_requests) {
+    serve({says("done")}, {"--max-body-bytes=100"});
+    BOOST_TEST(told(send({alert("a"), alert("b")})) == "200 started started");
+    BOOST_TEST(send(std::vector(100, alert("c"))).status == 413);
+}
+
 BOOST_AUTO_TEST_CASE(alerts_wait_their_turn_and_a_full_queue_answers_503) {
     deploy({}, R"("alerts": {"max_queued": 4})");
     serve({calls("look", R"({"act": "wait_for_stop", "text": "a"})")});
