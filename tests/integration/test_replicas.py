@@ -19,8 +19,6 @@ from postgres import PASSWORD, running_postgres
 from served import TOKEN, calls, firing, listening, model_at, says, serving
 
 FROZEN = REPOSITORY / "tests/host/store/version_1"
-OLD_JOURNAL = REPOSITORY / "tests/host/journal/version_1.jsonl"
-OLD_SESSION = "20261226-103450-09cf5250"
 
 
 @pytest.fixture(scope="module")
@@ -279,22 +277,40 @@ def test_a_diagnosis_is_shared_only_with_alerts_whose_causes_it_names(belay, sto
 
 def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):
     state = Path(belay.env["XDG_STATE_HOME"], "belay")
-    for folder in ("sessions", "alerts"):
-        (state / folder).mkdir(parents=True)
-    shutil.copy(OLD_JOURNAL, state / f"sessions/{OLD_SESSION}.jsonl")
+    (state / "alerts").mkdir(parents=True)
+    shutil.copytree(FROZEN / "sessions_0.1", state / "sessions")
     shutil.copy(FROZEN / "alerts_0.1.jsonl", state / f"alerts/{datetime.now(UTC):%F}.jsonl")
-    for sessions, alerts in ((1, 3), (0, 0)):
+    for sessions, alerts in ((4, 4), (0, 0)):
         report = json.loads(belay("journal", "import", "--json").out)
         assert (report["sessions"], report["alerts"], report["left_out"]) == (sessions, alerts, [])
-    stored = json.loads(belay("journal", "show", OLD_SESSION, "--json").out)["events"]
-    assert stored == [json.loads(line) for line in OLD_JOURNAL.read_text().splitlines()]
+    for file in (state / "sessions").iterdir():
+        stored = json.loads(belay("journal", "show", file.stem, "--json").out)["events"]
+        assert stored == [json.loads(line) for line in file.read_text().splitlines()]
 
-    served = start(serving(belay, Team(belay, start).manifest))
-    assert served.once(OLD_SESSION, "idle")["result"]["outcome"] == "answer"
-    receipts = served("/v1/alerts", {"alerts": [firing(name) for name in ("done", "open", "lost")]})
-    assert [one["status"] for one in receipts["alerts"]] == ["repeat", "repeat", "started"]
-    assert served.metric("alert_cost_today_usd") >= 0.25
-    assert belay("journal", "verify", OLD_SESSION).exit_code == 0
+    team = Team(belay, start, permissions={"write": "allow"})
+    served = start(serving(belay, team.manifest))
+    again = [firing(name) for name in ("done", "stopped", "open", "lost")]
+    receipts = served("/v1/alerts", {"alerts": again})["alerts"]
+    assert [one["status"] for one in receipts] == ["repeat", "repeat", "repeat", "started"]
+    assert served.once(receipts[0]["id"], "idle")["result"]["text"] == "the cause of done"
+    wait_until(lambda: len(team.count("result")) == 3, "the other three results")
+    assert {f"result of Find the cause of {name}." for name in ("stopped", "open")} < {*team.posts}
+    assert served.metric("alert_cost_today_usd") == 1.5
+    assert belay("journal", "verify").exit_code == 0
+
+
+def test_undelivered_notifications_are_imported(belay, store, start):
+    team = Team(belay, start, permissions={"write": "deny"})
+    team.may_post.clear()
+    with serving(belay, team.manifest, "--store=files") as killed:
+        killed("/v1/sessions", {"prompt": "a"})
+        wait_until(lambda: team.posts, "the post to hang")
+        killed.process.kill()
+    team.may_post.set()
+    belay.env["XDG_STATE_HOME"] = str(killed.folder)
+    assert belay("journal", "import").exit_code == 0
+    start(serving(belay, team.manifest))
+    wait_until(lambda: team.posts == ["result of a"] * 2, "the second post")
 
 
 def test_a_database_of_schema_1_opens_and_a_later_one_is_refused(belay, postgres, store, start):

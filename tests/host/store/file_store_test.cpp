@@ -37,18 +37,21 @@ struct records {
 BOOST_FIXTURE_TEST_SUITE(file_store, stored_site)
 
 BOOST_AUTO_TEST_CASE(the_alerts_and_sessions_of_release_0_1_open_whole) {
-    const std::string route = "/v1/sessions/20261226-103450-09cf5250";
-    const std::string journal = read_text(source_path("tests/host/journal/version_1.jsonl"));
-    write("state/belay/sessions/20261226-103450-09cf5250.jsonl", journal);
+    std::filesystem::create_directories(path("state/belay"));
+    std::filesystem::copy(source_path("tests/host/store/version_1/sessions_0.1"),
+                          path("state/belay/sessions"));
     store_records(frozen("alerts_0.1.jsonl"));
-    serve({says("done")});
-    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"outcome": "answer"}})"));
-    BOOST_TEST(journal_of(route).starts_with(journal));
-    BOOST_TEST(get(route + "/events").events("prompt").at(0).at("text") == "Tidy up, привет");
+    serve({says("resumed")});
+    const http_answer again = send({alert("done"), alert("stopped"), alert("open"), alert("lost")});
+    BOOST_TEST(told(again) == "200 repeat repeat repeat started");
+    for (std::size_t index = 0; const char* text : {"the cause of done", "resumed", "resumed"}) {
+        const std::string route = route_of(again, index++);
+        BOOST_TEST(eventually([&] { return contains(get(route).body, text); }));
+        BOOST_TEST(journal_of(route).starts_with(
+            frozen(fmt::format("sessions_0.1/{}.jsonl", get(route).id()))));
+    }
+    BOOST_TEST(metric("alert_cost_today_usd") == 1.5);
     BOOST_TEST(belay({"journal", "verify"}).exit_code == 0);
-    BOOST_TEST(metric("alert_cost_today_usd") >= 0.25);
-    BOOST_TEST(told(send({alert("done"), alert("open"), alert("lost")})) ==
-               "200 repeat repeat started");
 }
 
 BOOST_AUTO_TEST_CASE(the_queue_of_release_0_2_goes_on_past_a_damaged_line) {
