@@ -24,3 +24,7 @@ foreach(source IN LISTS targets)
   endif()
   target_link_libraries(${name} PRIVATE belay_fuzzing)
 endforeach()
+
+pkg_check_modules(archive REQUIRED libarchive)
+target_link_libraries(fuzz_snapshot PRIVATE kubernetes_logic ${archive_LINK_LIBRARIES})
+target_link_libraries(fuzz_logs PRIVATE kubernetes_logic)

@@ -24,6 +24,18 @@ std::vector<std::string_view> pieces_of(std::string_view input) {
     return pieces;
 }
 
+std::string_view take_until(std::string_view& rest, char separator) {
+    const std::string_view part = rest.substr(0, rest.find(separator));
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    return part;
+}
+
+std::filesystem::path make_scratch_folder() {
+    std::string folder = std::filesystem::temp_directory_path() / "belay-fuzz-XXXXXX";
+    require(::mkdtemp(folder.data()) != nullptr, "there is a temporary folder");
+    return folder;
+}
+
 } // namespace belay::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -16,8 +16,7 @@ namespace fs = std::filesystem;
 
 /// Makes the working directory a new folder, with stand-ins for the bundled plugins.
 manifest::bundle set_up() {
-    std::string folder = fs::temp_directory_path() / "belay-fuzz-XXXXXX";
-    require(::mkdtemp(folder.data()) != nullptr, "there is a temporary folder");
+    const fs::path folder = make_scratch_folder();
     fs::current_path(folder);
     const fs::path source = BELAY_SOURCE_DIR;
     for (const fs::directory_entry& plugin : fs::directory_iterator(source / "plugins"))
@@ -40,12 +39,6 @@ bool reads_elsewhere(std::string_view text) {
            (leaves("extends") || leaves("system_prompt_file") || leaves("output_schema_file"));
 }
 
-std::string_view take_part(std::string_view& rest) {
-    const std::string_view part = rest.substr(0, rest.find('\f'));
-    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
-    return part;
-}
-
 void check_sound(const manifest::manifest& loaded) {
     require(loaded.has_all_plugins, "no plugin is left out in silence");
     std::set<std::string> names;
@@ -61,7 +54,7 @@ void check_sound(const manifest::manifest& loaded) {
 void check(std::string_view input) {
     static const manifest::bundle bundled = set_up();
     for (const char* file : {"manifest.json", "parent.json"}) {
-        const std::string_view text = take_part(input);
+        const std::string_view text = take_until(input, '\f');
         if (reads_elsewhere(text))
             return;
         fs::remove(file);
@@ -69,7 +62,7 @@ void check(std::string_view input) {
     }
     manifest::selection chosen{"manifest.json"};
     while (!input.empty())
-        chosen.settings.emplace_back(take_part(input));
+        chosen.settings.emplace_back(take_until(input, '\f'));
 
     const manifest::library_namer by_file = [](const manifest::plugin_entry& entry) {
         return entry.library.stem().string();

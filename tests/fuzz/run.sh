@@ -21,12 +21,14 @@ configure_sanitized "$folder" address,undefined,fuzzer-no-link
 cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]/#/fuzz_}"
 
 fuzz() {
-    local run=$folder/runs/$1 status=0
+    local run=$folder/runs/$1 status=0 length=4096
+    [[ $1 != snapshot ]] || length=16384
     "$root/tests/fuzz/seed.py" "$1" "$run"
     mkdir -p "$run/corpus" "$run/tmp"
     TMPDIR=$run/tmp UBSAN_OPTIONS=print_stacktrace=1 "$folder/tests/fuzz/fuzz_$1" \
-        -max_total_time="$seconds" -max_len=4096 -timeout=10 -print_funcs=0 -dict="$run/words" \
-        -artifact_prefix="$run/" "$run/corpus" "$run/seeds" 2>"$run/log" || status=1
+        -max_total_time="$seconds" -max_len="$length" -timeout=10 -print_funcs=0 \
+        -dict="$run/words" -artifact_prefix="$run/" "$run/corpus" "$run/seeds" \
+        2>"$run/log" || status=1
     rm -r "${run:?}/tmp"
     if ((status == 0)); then
         echo "$1: $(grep -P '^#\d+\tDONE' "$run/log")"

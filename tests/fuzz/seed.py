@@ -4,9 +4,15 @@
 The inputs are the data and the JSON literals of the tests. The words are the parser's own strings.
 """
 
+import bz2
+import gzip
+import io
 import json
+import lzma
 import re
 import sys
+import tarfile
+import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -119,7 +125,75 @@ def frames() -> Iterator[str]:
     yield '{"hooks": [{"event": "OnEvent", "types": ["result"]}], "protect": ["file"]}'
 
 
-TARGETS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
+def files_below(folder: Path) -> dict[str, bytes]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {str(file.relative_to(folder)): file.read_bytes() for file in files}
+
+
+def archives(files: dict[str, bytes]) -> Iterator[bytes]:
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as zipped:
+            for name, data in files.items():
+                zipped.writestr(name, data)
+        yield packed.getvalue()
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as tar:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    for compress in (bytes, gzip.compress, bz2.compress, lzma.compress):
+        yield compress(packed.getvalue())
+
+
+def snapshot() -> Iterator[bytes]:
+    def joined(files: dict[str, bytes]) -> bytes:
+        return b"\f".join(name.encode() + b"\n" + data for name, data in files.items())
+
+    demo = files_below(ROOT / "host/deployments/kubernetes/demo/snapshot")
+    yield joined(demo)
+    for name, data in demo.items():
+        yield joined({name: data.decode().encode("utf-16")})
+        yield joined({"paste": b"$ kubectl get all -l a=b -o yaml\n" + data + b"$ \n"})
+        yield gzip.compress(data)
+
+    logs = files_below(ROOT / "tests/plugins/kubernetes/workloads/snapshot")
+    namespaces: dict[str, list[Any]] = {}
+    for item in json.loads(logs.pop("cluster.json"))["items"]:
+        namespaces.setdefault(item["metadata"].get("namespace", ""), []).append(item)
+    for namespace, items in namespaces.items():
+        listed = json.dumps({"kind": "List", "items": items}, separators=(",", ":")).encode()
+        own = {name: data for name, data in logs.items() if name.startswith(f"{namespace}/")}
+        yield joined({"objects.json": listed} | own)
+        if own:
+            yield from archives({"objects.json": listed} | own)
+            marker = f"logs for container app of pod {namespace}/checkout ====\n".encode()
+            section = b"\n==== START " + marker + min(own.values()) + b"==== END " + marker
+            yield joined({"dump": listed + section})
+
+    for text in literals("tests/plugins/kubernetes/s*_test.cpp"):
+        yield joined({"shop/pods.yaml": text.encode(), "shop/web/logs.txt": b"panic: nil map"})
+    for text in texts("tests/plugins/kubernetes/cases/defaults.yaml"):
+        yield joined({"aliases.yaml": text.encode()})
+
+
+def logs() -> Iterator[str]:
+    (built_in,) = texts("plugins/kubernetes/engine/log_signatures.txt")
+    signatures = [line for line in built_in.splitlines() if line[:1].isalpha()]
+    lines = [
+        line
+        for text in texts("tests/plugins/kubernetes/cases/*.yaml", "tests/plugins/kubernetes/*.cpp")
+        for line in re.findall(r'"([^"\n]* [^"\n]{12,})"', text)
+    ]
+    # Most of a pattern is plain words, which then match it.
+    lines += [part for line in signatures for part in line.split(" ", 1)[1].split("|")]
+    for run in runs(lines, 3):
+        yield "\n".join(run)
+    for log in texts("host/deployments/kubernetes/demo/snapshot/**/logs.txt"):
+        for signature in signatures:
+            yield f"{log}\f{signature}\ferror|refused"
+
+
+TARGETS: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
     "streams": (streams, ["host/model/**/*.cpp", "sdk/support/wire/sse.cpp"]),
     "tool_calls": (tool_calls, ["host/model/*.cpp"]),
     "shell": (shell, ["plugins/shell_guard/**/*.cpp"]),
@@ -127,6 +201,8 @@ TARGETS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "manifest": (manifest, ["host/manifest/*.cpp", "host/manifest/*.json"]),
     "journal": (journal, ["host/journal/*.cpp", "host/model/conversation.cpp"]),
     "frames": (frames, ["host/plugin/answers.json"]),
+    "snapshot": (snapshot, ["plugins/kubernetes/**/*.cpp"]),
+    "logs": (logs, ["plugins/kubernetes/*/log_*.cpp", "plugins/kubernetes/tools/scrub.cpp"]),
 }
 
 
@@ -134,8 +210,9 @@ def main() -> None:
     inputs, sources = TARGETS[sys.argv[1]]
     folder = Path(sys.argv[2])
     (folder / "seeds").mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(inputs()):
-        (folder / "seeds" / str(number)).write_text(text)
+    for number, seed in enumerate(inputs()):
+        data = seed.encode() if isinstance(seed, str) else seed
+        (folder / "seeds" / str(number)).write_bytes(data)
     (folder / "words").write_text("\n".join(strings(*sources)) + "\n")
 
 
