@@ -8,3 +8,5 @@ target_link_libraries(belay-conformance
 target_precompile_headers(belay-conformance REUSE_FROM belay_host_headers)
 # It spends its time in the plugin, so optimising it would only slow the build.
 target_compile_options(belay-conformance PRIVATE $<$<CONFIG:Release>:-Og>)
+# At that level g++ 14 reads the header's text in place of its precompiled form.
+set_target_properties(belay-conformance PROPERTIES PCH_WARN_INVALID OFF)
