@@ -37,6 +37,7 @@ bool lacks_memory_to_start(const json::value& pod, std::string_view message) {
 std::string_view pull_failure_in(std::string_view message) {
     static const subcause_keywords failures[]{
         {"invalid_image_name", {"InvalidImageName", "invalid reference format"}},
+        {"pull_disabled", {"ErrImageNeverPull"}},
         {"pull_rate_limited", {"toomanyrequests", "429 Too Many Requests", "pull QPS exceeded"}},
         {"registry_unresolved", {"no such host", "server misbehaving", "failure in name resol"}},
         {"wrong_platform",

@@ -93,6 +93,7 @@ std::vector<cause_row> all_causes() {
             {"pull_unauthorized", "the registry refuses the pull without valid credentials", "Add an imagePullSecret that may read this repository."},
             {"pull_rate_limited", "the registry limits the rate of pulls", "Pull with credentials or through a mirror."},
             {"invalid_image_name", "the image's name is not valid", "Correct the image's name."},
+            {"pull_disabled", "the node lacks its image, and imagePullPolicy is Never", "Load the image onto the node, or set imagePullPolicy to IfNotPresent."},
             {"wrong_platform", "the image has no build for the node's platform", "Publish a build for it, or select nodes of another architecture."}}},
         {cause::missing_config, "missing_config", "configuration that it refers to does not exist", "Create it, or correct the reference.", {
             {"secret_missing", "a Secret that it refers to does not exist", "Create the Secret in this namespace, or correct its name in the pod template."},

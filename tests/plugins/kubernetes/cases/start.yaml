@@ -34,6 +34,11 @@ cases:
     - Pod: {containerStatus: {ready: false, state: {running: null, waiting: {reason: InvalidImageName, message: 'invalid reference format: repository name must be lowercase'}}}}
     <<: *blocked
     confirmed: image_pull_failed/invalid_image_name
+  an image that was never loaded onto the node:
+    objects:
+    - Pod: {containerStatus: {ready: false, state: {running: null, waiting: {reason: ErrImageNeverPull, message: 'Container image "web:dev" is not present with pull policy of Never'}}}}
+    <<: *blocked
+    confirmed: image_pull_failed/pull_disabled
   an image for another platform:
     objects:
     - Pod: {containerStatus: {ready: false, state: {running: null, waiting: {reason: ErrImagePull, message: 'no match for platform in manifest: not found'}}}}
