@@ -255,6 +255,30 @@ def test_a_custom_kind_is_found_by_any_name_and_paged(agent, plane):
     assert results(agent, [("list_resources", rest)])[0].split("\n")[1].startswith("second ")
 
 
+def test_a_scan_finds_a_custom_object_by_its_conditions(agent, plane):
+    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1", "served": True, "storage": True, "subresources": {"status": {}}}
+    spec = {
+        "group": "queues.example.com",
+        "scope": "Namespaced",
+        "names": {"kind": "Service", "plural": "services"},
+        "versions": [version | {"schema": {"openAPIV3Schema": schema}}],
+    }
+    definition = {"metadata": {"name": "services.queues.example.com"}, "spec": spec}
+    plane.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition)
+    path = "/apis/queues.example.com/v1/namespaces/default/services"
+    wait_until(lambda: plane.has(path) and "queues." in plane.kubectl("api-resources"), "the kind")
+    body = {"apiVersion": "queues.example.com/v1", "kind": "Service", "metadata": {"name": "jobs"}}
+    plane.request("POST", path, body)
+    status = {"conditions": [{"type": "Degraded", "status": "True", "reason": "NoBroker"}]}
+    plane.request("PATCH", f"{path}/jobs/status", {"status": status})
+
+    (scan,) = results(agent, [("scan_namespace", {"namespace": "default"})])
+    (found,) = [one for one in json.loads(scan)["findings"] if one["name"] == "jobs"]
+    assert (found["kind"], found["subcause"]) == ("Service.queues.example.com", "degraded")
+    assert "NoBroker" in plane.kubectl(*found["verify"][0]["command"].split()[1:])
+
+
 @pytest.mark.parametrize("form", ["json", "yaml", "dump"])
 def test_snapshots_made_by_kubectl(agent, belay, plane, truths, form):
     folder = belay.folder / "post mortem"

@@ -69,15 +69,16 @@ diagnosis diagnose_creation(const json::value& controller, object_cache& cache) 
     });
     const event* created = last_event(events, "SuccessfulCreate");
     const bool failing = condition_holds(controller, "ReplicaFailure");
-    if (failed && (failing || !created || created->time <= failed->time))
+    const auto gap = cache.missing_events(controller);
+    if (failed && (failing || (!gap && (!created || created->time <= failed->time))))
         return refusal_of(controller, observe(*failed), cache);
     if (failing) {
         const observation refused = observe_condition(controller, "ReplicaFailure");
         return is_outdated(refused.value) ? diagnosis::inconclusive({refused})
                                           : refusal_of(controller, refused, cache);
     }
-    if (auto gap = cache.missing_events(controller))
-        return {.gaps = {std::move(*gap)}};
+    if (gap)
+        return {.unexplained = failed ? evidence{observe(*failed)} : evidence(), .gaps = {*gap}};
     return {};
 }
 

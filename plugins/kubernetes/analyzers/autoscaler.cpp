@@ -1,8 +1,26 @@
 #include "analyzers/rules.hpp"
 
 namespace belay::kubernetes {
+namespace {
 
-diagnosis analyze_autoscaler(const json::value& autoscaler, object_cache& /*cache*/) {
+/// Pods that do not run have no metrics, so their workload's fault is the root.
+std::vector<target> failing_target(const json::value& autoscaler, object_cache& cache) {
+    const std::string_view kind = text_at(autoscaler, "spec.scaleTargetRef.kind");
+    if (!is_one_of(kind, {"Deployment", "StatefulSet"}) ||
+        !mentions(text_at(condition_of(autoscaler, "ScalingActive"), "message"),
+                  {"did not receive metrics", "no metrics returned"}))
+        return {};
+    const json::value* workload =
+        cache.find(kind, namespace_of(autoscaler), text_at(autoscaler, "spec.scaleTargetRef.name"));
+    if (!workload ||
+        std::ranges::count(diagnose(*workload, cache).findings, harm::outage, &finding::harm) == 0)
+        return {};
+    return {target_of(*workload)};
+}
+
+} // namespace
+
+diagnosis analyze_autoscaler(const json::value& autoscaler, object_cache& cache) {
     const auto fails = [&](std::string_view type) {
         return text_at(condition_of(autoscaler, type), "status") == "False";
     };
@@ -14,6 +32,8 @@ diagnosis analyze_autoscaler(const json::value& autoscaler, object_cache& /*cach
             autoscaler, cause::autoscaler_failing, subcause,
             {observe_condition(autoscaler, type), observe(autoscaler, "spec.scaleTargetRef")});
         found.harm = done;
+        if (subcause == "metrics_unavailable")
+            found.depends_on = failing_target(autoscaler, cache);
         return diagnosis::of(std::move(found), {});
     };
     if (fails("AbleToScale") && reason("AbleToScale").starts_with("Failed"))

@@ -32,6 +32,23 @@ bool is_broken_address(const address& used, std::string_view ns, object_cache& c
     return named && (!service || lacks_forwarded_port(*service, used.port));
 }
 
+/// Whether the host may be something else than the Service that it seems to name.
+bool may_resolve_elsewhere(const json::value& pod, const std::string& host, object_cache& cache) {
+    if (mentions(plain_text(value_at(pod, "spec.hostAliases")), {'"' + host + '"'}))
+        return true;
+    // Another domain may be another cluster's, as in "db.shop.svc.clusterset.local".
+    if (mentions(host, {".svc"}))
+        return !host.ends_with(".svc") && !host.ends_with(".svc.cluster.local");
+    if (!list_at(pod, "spec.dnsConfig.searches").empty())
+        return true;
+    // In the namespace `db`, "db-0.db" is also a pod of a headless Service `db`.
+    const std::string_view ns = namespace_of(pod);
+    if (!mentions(host, {"."}) || cache.find("Service", ns, host.substr(0, host.find('.'))))
+        return false;
+    const json::value* service = cache.find("Service", ns, ns);
+    return service && text_at(*service, "spec.clusterIP") == "None";
+}
+
 /// Replaces a part of the variable's value.
 void offer_variable_fix(finding& found, const json::value& pod, const address& used,
                         const address& meant, object_cache& cache) {
@@ -119,14 +136,14 @@ diagnosis diagnose_missing_service(const json::value& pod, const address& used, 
 
 diagnosis diagnose_address(const json::value& pod, const address& used, object_cache& cache) {
     const auto named = service_named(used.host, namespace_of(pod));
-    if (!named || mentions(plain_text(value_at(pod, "spec.hostAliases")), {'"' + used.host + '"'}))
+    if (!named || may_resolve_elsewhere(pod, used.host, cache))
         return {};
     const json::value* service = cache.find("Service", named->ns, named->name);
     if (!service && cache.is_absent("Service", named->ns, named->name))
         return diagnose_missing_service(pod, used, *named, cache);
-    if (!service && named->ns == namespace_of(pod))
+    if (!service)
         return {.gaps = {{"Service/" + named->name, "object", "not read"}}};
-    if (!service || !lacks_forwarded_port(*service, used.port))
+    if (!lacks_forwarded_port(*service, used.port))
         return {};
 
     finding found = pod_finding(pod, cache, cause::bad_address, "unknown_service_port",
@@ -144,7 +161,7 @@ diagnosis diagnose_addresses(const json::value& pod, object_cache& cache) {
     if (bypasses_cluster_dns(pod_spec(pod)))
         return found;
     for (const address& used : addresses_of(pod, cache))
-        if (used.is_certain)
+        if (used.is_certain && used.host != name_of(cache.top_owner(pod)))
             found.merge(diagnose_address(pod, used, cache));
     return found;
 }

@@ -19,6 +19,14 @@ struct failed_call {
     bool is_configured = false; ///< The pod's own configuration has the address.
 };
 
+/// Whether the name server gave no answer, as opposed to "no such name". The JVM does not say.
+bool is_unanswered_lookup(const log_match& match, bool name_exists) {
+    return match.name == "unknown_host" &&
+           (mentions(match.line,
+                     {"i/o timeout", "read udp", "EAI_AGAIN", "emporary failure", "Try again"}) ||
+            (name_exists && !mentions(match.line, {"no such host", "ENOTFOUND", "not known"})));
+}
+
 class call_rules {
 public:
     call_rules(const json::value& pod, std::string_view container, bool is_failing,
@@ -132,6 +140,12 @@ private:
             add(std::move(found), line);
         if (wrong.has_problems())
             return;
+        if (recent && is_unanswered_lookup(match, service != nullptr) &&
+            !bypasses_cluster_dns(pod_spec(pod_))) {
+            if (auto blocked = check_dns_policies(pod_, cache_))
+                return add(std::move(*blocked), line);
+            found_.depends_on.push_back({"Service", "kube-system", "kube-dns"});
+        }
         if (service && recent && match.name == "connection_timed_out")
             if (auto blocked = check_policies(pod_, *service, cache_))
                 return add(std::move(*blocked), line);

@@ -67,12 +67,10 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
             continue;
         const auto objections = objections_to(*volume, claim);
         if (objections.empty())
-            return diagnosis::inconclusive({observe(claim, "status.phase")});
+            return unbound(claim, "", std::move(seen));
         if (objections.size() == 1)
             nearest[distance_to(*volume, claim, objections[0])].emplace(objections[0], volume);
     }
-    if (volumes.error && was_refused_or_failed(*volumes.error) && seen.empty())
-        return diagnosis::inconclusive({observe(claim, "status.phase")});
     if (!volumes.is_complete() || nearest.empty() || nearest.begin()->second.size() > 1)
         return unbound(claim, "", std::move(seen));
     const auto [subcause, volume] = *nearest.begin()->second.begin();
@@ -81,6 +79,32 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
         seen.push_back(observe(*volume, path));
     diagnosis found = unbound(claim, subcause, std::move(seen));
     found.findings.front().detail = title_of(*volume);
+    return found;
+}
+
+/// A claim that a provisioner is to serve, and has not failed. Its class may be null.
+diagnosis diagnose_provisioning(const json::value& claim, const json::value* storage_class,
+                                evidence seen, object_cache& cache) {
+    const auto events = cache.events_of(claim);
+    const event* asked = last_event(events, "ExternalProvisioning");
+    const event* working = last_event(events, "Provisioning");
+    for (const event* attempt : {asked, working})
+        if (attempt)
+            seen.push_back(observe(*attempt));
+    const bool has_all_events = !cache.missing_events(claim);
+    if (asked && asked->count >= 8 && !working && has_all_events)
+        return unbound(claim, "provisioner_missing", std::move(seen));
+
+    const bool binds_late =
+        storage_class && text_at(*storage_class, "volumeBindingMode") == "WaitForFirstConsumer";
+    const bool waits_for_pod =
+        seen.empty() && (binds_late || last_event(events, "WaitForFirstConsumer")) &&
+        !map_at(claim, "metadata.annotations").contains("volume.kubernetes.io/selected-node");
+    diagnosis found =
+        unbound(claim, waits_for_pod && binds_late && has_all_events ? "awaiting_first_pod" : "",
+                std::move(seen));
+    if (waits_for_pod || (working && working->count == 1 && working->time + 2min > cache.now()))
+        found.findings.front().harm = harm::none;
     return found;
 }
 
@@ -103,7 +127,8 @@ diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
         return text_at(*volume, "spec.storageClassName") == name;
     };
     // Volumes that were made by hand may share a class that exists only as a name.
-    if (no_class && std::ranges::none_of(cache.list("PersistentVolume", "").items, is_of_class)) {
+    if (no_class && cache.list("PersistentVolume", "").is_complete() &&
+        std::ranges::none_of(cache.list("PersistentVolume", "").items, is_of_class)) {
         diagnosis found = unbound(claim, "storage_class_unmatched", std::move(seen));
         found.findings.front().detail = name;
         return found;
@@ -113,26 +138,7 @@ diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
         return match_volumes(claim, std::move(seen), cache);
     if (failed)
         return unbound(claim, "provisioning_failed", std::move(seen));
-
-    const event* asked = last_event(events, "ExternalProvisioning");
-    if (asked && asked->count >= 8 && !last_event(events, "Provisioning"))
-        return unbound(claim, "provisioner_missing", {observe(*asked)});
-    const bool waits_for_pod =
-        !asked &&
-        (last_event(events, "WaitForFirstConsumer") ||
-         (storage_class && text_at(*storage_class, "volumeBindingMode") == "WaitForFirstConsumer"));
-    if (waits_for_pod)
-        return {};
-    // Unread events or storage classes may show that the claim only waits for its first pod.
-    const bool holds_no_events = !events && !was_refused_or_failed(events.error());
-    if (!asked && !told && !storage_class && cache.missing_events(claim) &&
-        (!holds_no_events || cache.gap_in("StorageClass", "")))
-        return diagnosis::inconclusive({observe(claim, "status.phase")});
-    diagnosis found = unbound(claim, "", std::move(seen));
-    if (const event* working = last_event(events, "Provisioning");
-        working && working->count == 1 && working->time + 2min > cache.now())
-        found.findings.front().harm = harm::none;
-    return found;
+    return diagnose_provisioning(claim, storage_class, std::move(seen), cache);
 }
 
 } // namespace
@@ -142,7 +148,7 @@ diagnosis analyze_claim(const json::value& claim, object_cache& cache) {
     if (is_one_of(phase, {"Lost", "Pending"})) {
         diagnosis found =
             phase == "Lost" ? unbound(claim, "volume_lost", {}) : diagnose_pending(claim, cache);
-        found.unhealthy = !found.findings.empty();
+        found.unhealthy = found.findings.front().subcause != "awaiting_first_pod";
         return found;
     }
     if (phase != "Bound")

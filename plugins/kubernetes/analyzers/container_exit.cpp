@@ -56,7 +56,8 @@ exit_log log_of_exit(container& one, const std::string& run) {
     };
     const bool previous = run == previous_run;
     exit_log own = read(previous);
-    if (deciding_line(*own.log) || one.is_ready() || (!previous && !one.has_run()))
+    if (deciding_line(*own.log) || one.is_ready() || (!previous && !one.has_run()) ||
+        (!*own.log && was_refused_or_failed(own.log->error())))
         return own;
     exit_log other = read(!previous);
     const bool stopped = !value_at(one.status, "state.running").is_object();
@@ -142,7 +143,14 @@ diagnosis diagnose_exit(container& one, const std::string& run, evidence seen) {
         bad_command = code == 127 ? "command_not_found" : "not_executable";
     if (bad_command) {
         seen.insert(seen.end(), {one.spec_field("command"), one.spec_field("args"), end_of_log});
-        return diagnosis::of(one.found(cause::bad_command, *bad_command, seen), container_causes);
+        diagnosis found =
+            diagnosis::of(one.found(cause::bad_command, *bad_command, seen), container_causes);
+        // Older runtimes exit with 1, which without the log is a crash like any other.
+        if (!is_one_of(code, {126, 127, 255})) {
+            found.add(one.found(cause::app_crash, "", std::move(seen)));
+            found.findings.back().is_symptom = true;
+        }
+        return found;
     }
     // 255 is also what runc exits with when the program is for another processor.
     if (!*log && code == 255) {

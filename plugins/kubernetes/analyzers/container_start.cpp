@@ -99,8 +99,11 @@ diagnosis diagnose_volume(const json::value& pod, const event& failed, object_ca
         failed.reason == "FailedAttachVolume" ? "attach_failed" : "mount_failed";
     if (mentions(failed.message, {"Multi-Attach"}))
         subcause = "attached_elsewhere";
-    return diagnosis::of(pod_finding(pod, cache, cause::volume_mount_failed, subcause, seen),
-                         run_causes);
+    finding found = pod_finding(pod, cache, cause::volume_mount_failed, subcause, seen);
+    // A busy kubelet often misses its one-second wait for a ConfigMap or Secret, and tries again.
+    if (failed.count == 1 && mentions(failed.message, {"failed to sync"}))
+        found.harm = harm::latent;
+    return diagnosis::of(std::move(found), run_causes);
 }
 
 } // namespace

@@ -124,6 +124,10 @@ restart_pattern pattern_of_long_runs(const container& one, seconds last_run) {
 restart_pattern pattern_of_ready(container& one, seconds last_run) {
     const bool killed = was_oom_killed(one) || probe_kill(one, previous_run);
     const auto up = one.uptime();
+    // One restart is no pattern, but it is too early to call the container recovered.
+    const bool has_just_failed = up && *up < 10min && (was_oom_killed(one) || last_run > 10min);
+    if (has_just_failed && (one.restarts() < 2 || last_run > 10min))
+        return std::max(restart_pattern::occasional, pattern_of_long_runs(one, last_run));
     if (one.restarts() < 2 || up > std::max<seconds>(3 * last_run, killed ? 10min : 1min))
         return restart_pattern::recovered;
     if (last_run > 10min || up > 10min)
@@ -139,8 +143,9 @@ restart_pattern pattern_of_ready(container& one, seconds last_run) {
     // snapshot's clock. Events expire after an hour, so a back-off event proves a recent restart.
     if (!one.own_event("BackOff", {"restarting"}))
         return one.has_all_events() ? restart_pattern::recovered : restart_pattern::unknown;
-    return killed || (one.restarts() > 2 && last_run > 5s) ? restart_pattern::loop
-                                                           : restart_pattern::occasional;
+    if (killed || (one.restarts() > 2 && last_run > 5s))
+        return restart_pattern::loop;
+    return up ? restart_pattern::occasional : restart_pattern::unknown;
 }
 
 /// Whether a running container is only between two failures.

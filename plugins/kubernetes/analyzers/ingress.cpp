@@ -42,6 +42,13 @@ bool lacks_port(const json::value& service, const json::value& backend) {
     return text_at(service, "spec.type") != "ExternalName" && backend_port(service, backend) == 0;
 }
 
+/// The API requires a backend, so such an Ingress often names one that does not exist.
+bool only_redirects(const json::value& ingress) {
+    const json::object& notes = map_at(ingress, "metadata.annotations");
+    return notes.contains("nginx.ingress.kubernetes.io/permanent-redirect") ||
+           notes.contains("nginx.ingress.kubernetes.io/temporal-redirect");
+}
+
 finding wrong_port(const json::value& ingress, const ingress_backend& backend,
                    const json::value& service, const observation& written) {
     finding found = make_finding(ingress, cause::bad_address, "unknown_service_port",
@@ -90,7 +97,7 @@ diagnosis analyze_ingress(const json::value& ingress, object_cache& cache) {
         }
         if (wrong) {
             wrong->detail = name;
-            wrong->harm = harm::outage;
+            wrong->harm = only_redirects(ingress) ? harm::none : harm::outage;
             found.add(std::move(*wrong));
         }
     }

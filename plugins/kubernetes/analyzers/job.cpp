@@ -3,6 +3,8 @@
 
 #include "engine/fixes.hpp"
 
+#include <re2/re2.h>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -44,11 +46,69 @@ diagnosis diagnose_failed_job(const json::value& job, const pod_tally& pods, obj
     return found;
 }
 
+/// A pod ends only when all its containers have, also those that a webhook has added.
+std::optional<finding> lingering_sidecar(const json::value& job, const json::value& pod,
+                                         object_cache& cache) {
+    const json::array& own = list_at(pod_spec(job), "containers");
+    evidence seen;
+    std::string sidecar;
+    for (const json::value& status : list_at(pod, "status.containerStatuses")) {
+        const container one(pod, status, false, cache);
+        if (item_with(own, "name", one.name).is_object()) {
+            const auto finished = time_at(status, current_run + ".finishedAt");
+            if (!finished || *finished + 2min > cache.now() || one.exit_code(current_run) != 0)
+                return std::nullopt;
+            seen.push_back(one.observe_run(current_run));
+        } else if (value_at(status, "state.running").is_object()) {
+            sidecar = one.name;
+            seen.push_back(one.status_field("state.running"));
+        }
+    }
+    if (own.empty() || sidecar.empty())
+        return std::nullopt;
+    finding found = pod_finding(pod, cache, cause::job_stalled, "sidecar_running", std::move(seen));
+    found.detail = "container " + sidecar;
+    return found;
+}
+
+/// An upper bound on the time between two runs. Nothing for a schedule that names months.
+std::optional<std::chrono::hours> longest_interval(const std::string& schedule) {
+    static const std::pair<RE2, std::chrono::hours> bounds[]{
+        {R"(@hourly|\S+( +[*?]){4})", 1h},
+        {R"(@daily|@midnight|\S+ +\S+( +[*?]){3})", 25h},
+        {R"(@weekly|\S+ +\S+( +[*?]){2} +\S+)", 7 * 24h + 1h},
+        {R"(@monthly|\S+ +\S+ +\S+ +[*?] +\S+)", 62 * 24h}};
+    for (const auto& [form, bound] : bounds)
+        if (RE2::FullMatch(schedule, form))
+            return bound;
+    return std::nullopt;
+}
+
+/// A CronJob that has let a time of its schedule pass.
+diagnosis diagnose_missed_runs(const json::value& cron_job, object_cache& cache) {
+    const auto last = time_at(cron_job, "status.lastScheduleTime");
+    const auto interval = longest_interval(std::string(text_at(cron_job, "spec.schedule")));
+    if (!last || !interval || *last + *interval + 5min > cache.now() || is_suspended(cron_job))
+        return {};
+    evidence seen{observe(cron_job, "status.lastScheduleTime"), observe(cron_job, "spec.schedule")};
+    const json::array& active = list_at(cron_job, "status.active");
+    if (active.empty() || text_at(cron_job, "spec.concurrencyPolicy") != "Forbid")
+        return diagnosis::inconclusive(std::move(seen));
+    seen.push_back(observe(cron_job, "spec.concurrencyPolicy"));
+    finding found = make_finding(cron_job, cause::job_stalled, "previous_run_active", seen);
+    found.detail = fmt::format("Job {}", text_at(active.front(), "name"));
+    // The policy is there so that a long run may take the place of the next.
+    if (*last + 3 * *interval > cache.now())
+        found.harm = harm::latent;
+    return diagnosis::of(std::move(found), {});
+}
+
 } // namespace
 
 diagnosis analyze_job(const json::value& job, object_cache& cache) {
     if (condition_holds(job, "Complete"))
-        return diagnosis::healthy(pod_causes | cause_set{cause::job_failed, cause::suspended});
+        return diagnosis::healthy(
+            pod_causes | cause_set{cause::job_failed, cause::job_stalled, cause::suspended});
     if (is_suspended(job))
         return diagnosis::of(suspension_of(job), {cause::job_failed});
     const pod_tally pods = tally_pods(job, true, cache);
@@ -62,6 +122,9 @@ diagnosis analyze_job(const json::value& job, object_cache& cache) {
         if (number_at(job, "status.active") == 0)
             found.merge(diagnose_admission(job, cache));
     }
+    for (const json::value* pod : cache.owned_by(job, "Pod"))
+        if (auto lingering = lingering_sidecar(job, *pod, cache))
+            found.add(std::move(*lingering));
     const bool keeps_failing = pods.failed.size() > 1 && number_at(job, "status.succeeded") == 0;
     if (found.findings.empty() && !pods.failed.empty() && (pods.live == 0 || keeps_failing))
         found.merge(diagnose(*pods.failed.back(), cache));
@@ -95,6 +158,10 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
         found.looks_healthy = false;
         found.ruled_out = {};
     }
+    diagnosis missed = diagnose_missed_runs(cron_job, cache);
+    for (finding& one : missed.findings)
+        one.is_symptom = !found.findings.empty();
+    found.merge(missed);
     const auto events = cache.events_of(cron_job);
     const event* warning = last_event(events, [&](const event& one) {
         return one.time > succeeded && one.time + 1h > cache.now() &&

@@ -6,9 +6,22 @@ namespace {
 /// A node that an autoscaler removes, or that has just joined, is expected not to be ready.
 bool is_leaving_or_joining(const json::value& node, std::string_view fault, object_cache& cache) {
     const json::array& taints = list_at(node, "spec.taints");
+    const bool starts = fault == "network_not_ready" ||
+                        mentions(text_at(condition_of(node, "Ready"), "message"),
+                                 {"may not have completed yet", "not yet initialized"});
     return is_terminating(node) ||
            item_with(taints, "key", "ToBeDeletedByClusterAutoscaler").is_object() ||
-           (fault == "network_not_ready" && is_younger_than(2min, node, cache));
+           (starts && is_younger_than(2min, node, cache));
+}
+
+/// Of the network plugin, node-problem-detector and the clouds' own agents.
+bool reports_problem(const json::value& condition) {
+    const std::string_view type = text_at(condition, "type");
+    if (type.ends_with("Ready"))
+        return type != "Ready" && text_at(condition, "status") == "False";
+    return text_at(condition, "status") == "True" &&
+           mentions(type, {"Unavailable", "Unhealthy", "Problem", "Deadlock", "Readonly",
+                           "ReadOnly", "Corrupt", "Frequent"});
 }
 
 } // namespace
@@ -37,8 +50,10 @@ diagnosis analyze_node(const json::value& node, object_cache& cache) {
         add(cause::node_not_ready, subcause_in(text_at(ready, "message"), faults), "Ready");
     } else if (state != "True") {
         return found;
-    } else if (condition_holds(node, "NetworkUnavailable")) {
-        found.unexplained.push_back(observe_condition(node, "NetworkUnavailable"));
+    } else {
+        for (const json::value& condition : list_at(node, "status.conditions"))
+            if (reports_problem(condition))
+                found.unexplained.push_back(observe_condition(node, text_at(condition, "type")));
     }
     for (const auto& [condition, subcause] : {std::pair("DiskPressure", "disk_pressure"),
                                               {"MemoryPressure", "memory_pressure"},

@@ -9,10 +9,8 @@ diagnosis diagnose_unread_node(const json::value& pod, object_cache& cache) {
     const auto events = cache.events_of(pod);
     if (events && !events->empty() && events->back().reason == "NodeNotReady" && !is_ready(pod))
         return diagnosis::inconclusive({observe(events->back())});
-    diagnosis unknown;
-    if (auto gap = cache.gap_in("Node", ""))
-        unknown.gaps.push_back(std::move(*gap));
-    return unknown;
+    return {
+        .gaps = {{fmt::format("Node/{}", text_at(pod, "spec.nodeName")), "object", "not read"}}};
 }
 
 /// Finds `node_not_ready`, rules it out, or leaves it open.
@@ -194,7 +192,8 @@ bool is_terminating(const json::value& object) {
 }
 
 diagnosis analyze_pod(const json::value& pod, object_cache& cache) {
-    diagnosis node = diagnose_own_node(pod, cache);
+    diagnosis node = cache.judges_stale_status ? diagnosis() : diagnose_own_node(pod, cache);
+    cache.skipped_stale_status |= node.has_problems();
     if (const auto deadline = time_at(pod, "metadata.deletionTimestamp"))
         return diagnose_deletion(pod, *deadline, node, cache);
     if (has_finished(pod) || !text_at(pod, "status.reason").empty()) {

@@ -72,7 +72,8 @@ diagnosis diagnose_claims(const json::value& pod, object_cache& cache) {
         if (!claim)
             continue;
         for (const finding& found : diagnose(*claim, cache).findings)
-            all.add(as_pod_finding(pod, found));
+            if (found.subcause != "awaiting_first_pod")
+                all.add(as_pod_finding(pod, found));
     }
     return all;
 }

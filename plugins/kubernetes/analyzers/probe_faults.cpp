@@ -49,7 +49,7 @@ public:
                                                        : cause::liveness_probe_failing;
         seen.push_back(one_.spec_field(field_));
         const std::string_view name = subcause();
-        if (name == "probe_wrong_port")
+        if (name == "probe_wrong_port" || (name.empty() && reports({"connection refused"})))
             seen.push_back(one_.spec_field("ports"));
         finding found = one_.found(which, name, std::move(seen));
         if (name == "probe_wrong_port")
@@ -135,8 +135,8 @@ private:
         if (port == 0)
             return true;
         const auto declares = [&](const json::value& other) { return declares_port(other, port); };
-        if (std::ranges::any_of(list_at(one_.pod, "spec.containers"), declares) ||
-            (log_ ? log_->says_it_listens_on(port) : was_refused_or_failed(log_.error())))
+        if (std::ranges::any_of(list_at(one_.pod, "spec.containers"), declares) || !log_ ||
+            log_->says_it_listens_on(port))
             return false;
         const std::int64_t right = served_port();
         return right != 0 && right != port;

@@ -42,11 +42,12 @@ bool ended_at_probe_deadline(const container& one, const std::string& run, const
     return lasted && *lasted >= probe_window(probe) && *lasted <= probe_window(probe) + period + 5s;
 }
 
-/// In every rollout, new pods refuse their first probes.
+/// In every rollout, new pods refuse their first probes, or answer that they are unavailable.
 bool is_still_starting(const container& one, const event& failure) {
     const auto started = time_at(one.status, "state.running.startedAt");
     return one.restarts() == 0 && started > one.cache.now() - 1min &&
-           mentions(failure.message, {"connection refused", "failed to connect"});
+           mentions(failure.message,
+                    {"connection refused", "failed to connect", "statuscode: 503", "NOT_SERVING"});
 }
 
 } // namespace
@@ -101,7 +102,8 @@ diagnosis diagnose_unready(container& one) {
     }
     const auto& log = one.cache.log(one.pod, one.name, log_use::current);
     finding found = probe_finding(one, "readinessProbe", failure, log, std::move(seen));
-    if (failure && found.subcause.empty() && is_still_starting(one, *failure))
+    if (failure && is_one_of(found.subcause, {"", "reports_unhealthy"}) &&
+        is_still_starting(one, *failure))
         found.harm = harm::latent;
     return with_cause_behind(one, std::move(found), failure, log);
 }
@@ -112,6 +114,9 @@ diagnosis diagnose_flapping(container& one) {
                                : nullptr;
     if (!failure || failure->count < flapping_failures || failure->time + 5min < one.cache.now() ||
         failure->time - 30min < time_at(one.status, "state.running.startedAt"))
+        return {.ruled_out = container_causes};
+    // The kubelet counts for as long as the pod lives, so rare failures add up too.
+    if (failure->first_seen && (failure->time - *failure->first_seen) / failure->count > 10min)
         return {.ruled_out = container_causes};
     finding found = one.found(cause::readiness_probe_failing, "probe_flapping",
                               {observe(*failure), one.spec_field("readinessProbe")});

@@ -103,7 +103,9 @@ std::optional<finding> check_routes(const json::value& subject, const std::vecto
         };
         if (std::ranges::any_of(named, is_its_own))
             ++conforming;
-        else if (named.size() == 1 && !reached.contains(name_of(*named[0])))
+        // "cart-v2" and "cart-proxy" stand in for "cart".
+        else if (named.size() == 1 && !reached.contains(name_of(*named[0])) &&
+                 !one.service.starts_with(fmt::format("{}-", name_of(*named[0]))))
             crossed.emplace_back(&one, named[0]);
     }
     if (crossed.empty() || conforming < least_conforming_routes * crossed.size())

@@ -53,6 +53,11 @@ inline bool is_younger_than(std::chrono::seconds age, const json::value& object,
     return time_at(object, "metadata.creationTimestamp") > cache.now() - age;
 }
 
+/// The endpoint controllers warn on a Service of every write conflict, which they then retry.
+inline bool is_own_warning(const event& happened) {
+    return happened.warning && !happened.reason.starts_with("FailedToUpdateEndpoint");
+}
+
 /// Turns a node's or a claim's finding into one for a pod that it blocks.
 inline finding as_pod_finding(const json::value& pod, finding found) {
     if (found.harm == harm::latent)
@@ -134,8 +139,12 @@ void offer_dns_fix(finding& found, const json::value& pod, object_cache& cache);
 std::optional<finding> check_policies(const json::value& caller, const json::value& service,
                                       object_cache& cache);
 
-/// The policies that restrict what reaches the pod.
-objects ingress_policies(const json::value& pod, object_cache& cache);
+/// The policy that keeps the caller from the cluster's DNS.
+std::optional<finding> check_dns_policies(const json::value& caller, object_cache& cache);
+
+/// A policy that lets nobody reach the Service's ports on this pod, or null.
+const json::value* policy_that_closes(const json::value& service, const json::value& pod,
+                                      object_cache& cache);
 
 struct route {
     std::string path;

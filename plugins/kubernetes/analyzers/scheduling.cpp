@@ -83,6 +83,14 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
                  {"PersistentVolumeClaims", "persistentvolumeclaim \"", "non-existent pv",
                   "persistent volumes to bind", "binding volumes", "enough free storage"});
     diagnosis claims = !objection || about_volumes ? diagnose_claims(pod, cache) : diagnosis();
+    // With no word from the scheduler or a provisioner, the claim may be waiting for this pod.
+    if (!objection)
+        std::erase_if(claims.findings, [](const finding& one) {
+            return one.subcause.empty() &&
+                   std::ranges::none_of(one.seen, [](const observation& part) {
+                       return part.field.starts_with("event ");
+                   });
+        });
     if (about_volumes && claims.findings.empty())
         claims.add(pod_finding(pod, cache, cause::volume_unbound, "", {}));
     if (!claims.findings.empty()) {

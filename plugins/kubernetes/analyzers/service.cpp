@@ -57,21 +57,23 @@ diagnosis diagnose_backends(const json::value& service, object_cache& cache) {
     found.looks_healthy = true;
 
     // Only the network plugin knows whether it enforces a policy, so this is a warning.
-    const objects policies = ingress_policies(**serving, cache);
-    const auto admits_some = [](const json::value* policy) {
-        return !list_at(*policy, "spec.ingress").empty();
-    };
-    if (!policies.empty() && std::ranges::none_of(policies, admits_some)) {
+    if (const json::value* policy = policy_that_closes(service, **serving, cache)) {
         finding closed = make_finding(service, cause::traffic_blocked, "ingress_denied",
-                                      {observe(*policies.front(), "spec")});
+                                      {observe(*policy, "spec")});
         closed.harm = harm::none;
-        closed.detail = title_of(*policies.front());
+        closed.detail = title_of(*policy);
         found.add(std::move(closed));
     }
-    if (auto gap = cache.gap_in("NetworkPolicy", namespace_of(service)))
-        found.gaps.push_back(std::move(*gap));
-    if (auto gap = cache.gap_in("Node", ""))
-        found.gaps.push_back(std::move(*gap));
+    for (const char* kind : {"NetworkPolicy", "Pod"})
+        if (auto gap = cache.gap_in(kind, namespace_of(service)))
+            found.gaps.push_back(std::move(*gap));
+    const auto doubtful = std::ranges::find_if(pods, [&](const json::value* pod) {
+        return !has_finished(*pod) && !is_terminating(*pod) && !diagnose(*pod, cache).is_healthy();
+    });
+    if (doubtful != pods.end()) {
+        found.gaps.emplace_back(title_of(**doubtful), "status", "not shown to be healthy");
+        std::ranges::copy(diagnose(**doubtful, cache).gaps, std::back_inserter(found.gaps));
+    }
     return found;
 }
 
@@ -83,9 +85,7 @@ void check_load_balancer(const json::value& service, diagnosis& found, object_ca
     }
     found.looks_healthy = false;
     const auto events = cache.events_of(service);
-    const event* failed = last_event(events, [](const event& one) {
-        return one.warning && !one.reason.starts_with("FailedToUpdateEndpoint");
-    });
+    const event* failed = last_event(events, is_own_warning);
     if (!failed && (age_of(service, cache) < 5min || !value_at(service, "status").is_object()))
         return;
     evidence seen{{title_of(service), "status.loadBalancer", "has no address"}};

@@ -29,10 +29,12 @@ public:
                 for (const char* path :
                      {"readinessProbe.httpGet.port", "readinessProbe.grpc.port",
                       "readinessProbe.tcpSocket.port", "livenessProbe.grpc.port",
-                      "livenessProbe.httpGet.port", "livenessProbe.tcpSocket.port"})
-                    if (const json::value& port = value_at(spec, path);
-                        port.is_number() && !with_target(port, "TCP") && is_ready(pod))
+                      "livenessProbe.httpGet.port", "livenessProbe.tcpSocket.port"}) {
+                    const json::value& port = value_at(spec, path);
+                    probed.insert(port_number(port, spec));
+                    if (port.is_number() && !with_target(port, "TCP") && is_ready(pod))
                         add_port(json::object{{"containerPort", port}});
+                }
             }
         }
     }
@@ -56,6 +58,7 @@ public:
     }
 
     json::array ports;
+    std::set<std::int64_t> probed;
     bool all_declare = true; ///< A container that declares none may listen on any.
 
 private:
@@ -65,15 +68,69 @@ private:
     }
 };
 
-/// True too if a log that might say so could not be read.
+/// Whether the text has the number, other than as the port of another host.
+bool names_own_port(std::string_view text, std::int64_t port) {
+    return has_word(text, std::to_string(port)) &&
+           std::ranges::count(addresses_in("", text), port, &address::port) == 0;
+}
+
+/// True too if a ConfigMap that might set it was not read.
+bool is_configured_with(const json::value& pod, std::int64_t port, object_cache& cache) {
+    for (const json::value& spec : list_at(pod, "spec.containers")) {
+        for (const char* field : {"command", "args"})
+            if (has_word(plain_text(value_at(spec, field)), std::to_string(port)))
+                return true;
+        for (const json::value& variable : list_at(spec, "env"))
+            if (names_own_port(plain_text(value_at(variable, "value")), port))
+                return true;
+    }
+    for (const std::string_view name : config_map_names(pod))
+        if (const json::value* map = cache.find("ConfigMap", namespace_of(pod), name))
+            for (const json::key_value_pair& entry : map_at(*map, "data"))
+                if (names_own_port(plain_text(entry.value()), port))
+                    return true;
+    return unread_config_map(pod, cache).has_value();
+}
+
+const reading<log_digest>& current_log(const json::value& pod, const json::value& spec,
+                                       object_cache& cache) {
+    return cache.log(pod, text_at(spec, "name"), object_cache::log_use::current);
+}
+
+/// True too if reading a log failed. On the host's network, any process may hold the port.
 bool may_listen_on(const json::value& pod, std::int64_t port, object_cache& cache) {
-    return std::ranges::any_of(list_at(pod, "spec.containers"), [&](const json::value& spec) {
-        const std::string number = std::to_string(port);
-        const auto& log = cache.log(pod, text_at(spec, "name"), object_cache::log_use::current);
-        return (log ? log->says_it_listens_on(port) : was_refused_or_failed(log.error())) ||
-               has_word(plain_text(value_at(spec, "args")), number) ||
-               has_word(plain_text(value_at(spec, "command")), number);
-    });
+    return true_at(pod, "spec.hostNetwork") || is_configured_with(pod, port, cache) ||
+           std::ranges::any_of(list_at(pod, "spec.containers"), [&](const json::value& spec) {
+               const auto& log = current_log(pod, spec, cache);
+               return log ? log->says_it_listens_on(port) : was_refused_or_failed(log.error());
+           });
+}
+
+/// For an undeclared port that is called wrong although a snapshot lacks the pod's log.
+void note_missing_log(finding& wrong, const json::value& pod, object_cache& cache) {
+    for (const json::value& spec : list_at(pod, "spec.containers")) {
+        if (current_log(pod, spec, cache))
+            continue;
+        wrong.seen.emplace_back(
+            title_of(pod), fmt::format("log[{}]", text_at(spec, "name")),
+            "not available, so not checked for a port that is open but undeclared");
+        wrong.detail += "; no log was available to show whether they listen there undeclared";
+        return;
+    }
+}
+
+/// A container port is TCP unless it says otherwise, so many UDP servers declare theirs as TCP.
+/// A probe, a name or the port of a web server shows that one really is.
+bool is_evidently_tcp(const json::value& service_port, const json::value& declared,
+                      const served_ports& served) {
+    const std::int64_t number = number_at(declared, "containerPort");
+    const std::string names =
+        fmt::format("{} {} {}", text_at(service_port, "name"), text_at(service_port, "appProtocol"),
+                    text_at(declared, "name"));
+    // DNS and HTTP/3 use both.
+    return !is_one_of(number, {53, 443}) &&
+           (served.probed.contains(number) || is_one_of(number, {80, 8080}) ||
+            mentions(names, {"http", "grpc", "web", "tcp"}));
 }
 
 /// A named port must be declared. A numbered one need not be, so calling it wrong takes more
@@ -83,7 +140,10 @@ std::string_view fault_of(const json::value& service, const json::value& port,
     const json::value& target = target_port(port);
     if (served.serves(port))
         return {};
-    if (served.with_target(target, "")) {
+    if (const json::value* declared = served.with_target(target, "")) {
+        if (!target.is_string() && protocol_of(*declared) == "TCP" &&
+            !is_evidently_tcp(port, *declared, served))
+            return {};
         // A server of both TCP and UDP often declares one.
         const bool has_twin =
             std::ranges::any_of(list_at(service, "spec.ports"), [&](const json::value& other) {
@@ -145,7 +205,9 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
         samples.push_back(pod);
         served.add(*pod);
     }
-    const json::value& pod = *samples.front();
+    const auto ready =
+        std::ranges::find_if(samples, [](const json::value* one) { return is_ready(*one); });
+    const json::value& pod = ready == samples.end() ? *samples.front() : **ready;
     diagnosis found{.ruled_out = {cause::port_mismatch}};
     const json::array& ports = list_at(service, "spec.ports");
     for (std::size_t index = 0; index < ports.size(); ++index) {
@@ -163,6 +225,8 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
               plain_text(port)},
              {title_of(pod), "spec.containers[*].ports", plain_text(served.ports)}});
         wrong.detail = fmt::format("{}/{}", plain_text(target_port(port)), protocol_of(port));
+        if (fault == "target_port_wrong" && !target_port(port).is_string())
+            note_missing_log(wrong, pod, cache);
         // Charts list ports for features that are off. Clients do not connect through a headless
         // Service's ports at all.
         const bool in_use =

@@ -120,7 +120,7 @@ diagnosis diagnose_selector(const json::value& service, object_cache& cache) {
         if (list.error && was_refused_or_failed(*list.error))
             return {.unexplained = seen,
                     .gaps = {{title_of(service), "workloads", list.error->message}}};
-        all_listed &= kind != "Deployment" || list.is_complete();
+        all_listed &= list.is_complete();
     }
     const json::value* backend = intended_backend(service, cache);
     // An operator that owns the Service may make such pods itself.

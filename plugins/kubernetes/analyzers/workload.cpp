@@ -21,7 +21,8 @@ std::int64_t wanted_pods(const json::value& workload) {
 objects pods_of(const json::value& workload, bool may_adopt, object_cache& cache) {
     const objects& owned = cache.owned_by(workload, "Pod");
     const json::value& selector = value_at(workload, "spec.selector");
-    if (!owned.empty() || !may_adopt || !selector.is_object())
+    if (!owned.empty() || !may_adopt || !selector.is_object() ||
+        !cache.list("Pod", namespace_of(workload)).is_complete())
         return owned;
     objects orphans =
         cache.with_labels("Pod", namespace_of(workload), map_at(selector, "matchLabels"));
@@ -59,7 +60,8 @@ void check_rollout(const json::value& deployment, diagnosis& found, object_cache
 }
 
 /// A failed pod that has been replaced is ignored, unless there are many.
-void check_failed_pods(const pod_tally& pods, bool lacking, diagnosis& found, object_cache& cache) {
+void check_failed_pods(const pod_tally& pods, bool unreplaced, diagnosis& found,
+                       object_cache& cache) {
     const auto evictions = std::ranges::count_if(pods.failed, [&](const json::value* pod) {
         return age_of(*pod, cache) < 24h && diagnose(*pod, cache).find(cause::evicted);
     });
@@ -67,7 +69,7 @@ void check_failed_pods(const pod_tally& pods, bool lacking, diagnosis& found, ob
         for (const json::value* pod : pods.failed)
             if (const finding* evicted = diagnose(*pod, cache).find(cause::evicted))
                 found.add(*evicted);
-    } else if (lacking && found.findings.empty() && !pods.failed.empty()) {
+    } else if (unreplaced && found.findings.empty() && !pods.failed.empty()) {
         found.merge(diagnose(*pods.failed.back(), cache));
     }
 }
@@ -82,6 +84,8 @@ void check_calls(const json::value& pod, diagnosis& found, object_cache& cache) 
         else if (was_refused_or_failed(log.error()))
             found.gaps.emplace_back(title_of(pod), "log", log.error().message);
     }
+    if (auto gap = unread_config_map(pod, cache))
+        found.gaps.push_back(std::move(*gap));
     found.merge(diagnose_addresses(pod, cache));
     found.merge(diagnose_gateway_config(pod, cache));
 }
@@ -108,10 +112,13 @@ pod_tally tally_pods(const json::value& workload, bool may_adopt, object_cache& 
     std::ranges::sort(tally.failed, {}, [](const json::value* pod) {
         return time_at(*pod, "metadata.creationTimestamp");
     });
-    if (const auto& error = cache.list("Pod", namespace_of(workload)).error) {
-        tally.problems.gaps.emplace_back(title_of(workload), "pods", error->message);
+    const object_list& listed = cache.list("Pod", namespace_of(workload));
+    if (!listed.is_complete())
+        tally.problems.gaps.emplace_back(title_of(workload), "pods",
+                                         listed.error ? listed.error->message
+                                                      : "Only some were read.");
+    if (listed.error)
         tally.problems.ruled_out = {};
-    }
     return tally;
 }
 
@@ -139,10 +146,14 @@ diagnosis analyze_workload(const json::value& workload, object_cache& cache) {
         found.ruled_out = {};
     }
     const bool lacking = pods.ready < wanted;
-    check_failed_pods(pods, lacking, found, cache);
+    check_failed_pods(pods, all_read && pods.live < wanted, found, cache);
     if (lacking && all_read && !found.has_problems())
         found.unexplained.emplace_back(title_of(workload), "pods",
                                        fmt::format("{} ready of {} wanted", pods.ready, wanted));
+    if (const std::int64_t generation = number_at(workload, "metadata.generation");
+        number_at(workload, "status.observedGeneration", generation) < generation)
+        found.gaps.emplace_back(title_of(workload), "status.observedGeneration",
+                                "its controller has not acted on the latest change");
     if (kind_of(workload) == "Deployment")
         check_rollout(workload, found, cache);
     if (pods.ready == 0)

@@ -76,8 +76,8 @@ public:
     /// Whether the call has ended. Every read then fails, and a long loop should stop.
     virtual bool cancelled() const { return false; }
 
-    /// The kinds that a snapshot holds and that are not built in.
-    virtual std::vector<resource_type> custom_types() const { return {}; }
+    /// The kinds that are not built in, and whose objects may have a status.
+    virtual reading<std::vector<resource_type>> custom_types() = 0;
 
     /// "FILE: why" for each file of a snapshot that could not be read.
     virtual std::vector<std::string> skipped_files() const { return {}; }

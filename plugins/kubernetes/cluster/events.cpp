@@ -34,7 +34,8 @@ event parse_event(const json::value& object) {
             .time = last_seen(object),
             .count =
                 std::max<std::int64_t>({1, number_at(object, core ? "count" : "deprecatedCount"),
-                                        number_at(object, "series.count")})};
+                                        number_at(object, "series.count")}),
+            .first_seen = time_at(object, core ? "firstTimestamp" : "deprecatedFirstTimestamp")};
 }
 
 bool is_about(const event& happened, const json::value& object) {

@@ -15,6 +15,7 @@ struct event {
     std::string message{};
     instant time{}; ///< When it was last seen.
     std::int64_t count = 1;
+    std::optional<instant> first_seen{};
 };
 
 event parse_event(const json::value& object);

@@ -27,6 +27,11 @@ std::span<const resource_type> built_in_types();
 /// `kind` must be one of them.
 const resource_type& built_in(std::string_view kind);
 
+/// Whether the API group is not one of the Kubernetes project's own.
+inline bool is_custom_group(std::string_view group) {
+    return group.find('.') != group.npos && !group.ends_with(".k8s.io");
+}
+
 /// The first type that a word names, in any case: "Deployment", "deploy", "deployments.apps",
 /// "deployments.v1.apps".
 const resource_type* type_named(std::span<const resource_type> types, std::string_view word);

@@ -15,6 +15,8 @@ constexpr std::size_t max_reply_bytes = std::size_t{64} << 20;
 /// Enough to fill the bytes that a search looks at, unless the lines are very short.
 constexpr std::size_t max_searched_lines = 500'000;
 
+constexpr std::chrono::minutes custom_types_lifetime(5);
+
 /// Adds the parameter unless its value is empty.
 void add_parameter(std::string& query, std::string_view key, std::string_view value) {
     if (value.empty())
@@ -71,6 +73,36 @@ reading<std::vector<resource_type>> live_cluster::discover() {
     for (const std::string& version : api_versions(*groups))
         if (const auto resources = get_json(version_path(version)))
             std::ranges::move(discovered_types(*resources, version), std::back_inserter(types));
+    return types;
+}
+
+reading<std::vector<resource_type>> live_cluster::custom_types() {
+    const auto start = std::chrono::steady_clock::now();
+    if (const std::lock_guard lock(known_.mutex); known_.custom_expiry > start)
+        return known_.custom;
+    const auto groups = get_json(std::string("/apis"));
+    if (!groups)
+        return groups.error();
+    std::vector<resource_type> types;
+    bool all_read = true;
+    for (const json::value& group : list_at(*groups, "groups")) {
+        if (!is_custom_group(text_at(group, "name")))
+            continue;
+        const std::string_view version = text_at(group, "preferredVersion.groupVersion");
+        const auto served = get_json(version_path(version));
+        all_read &= served.has_value();
+        if (!served)
+            continue;
+        for (resource_type& type : discovered_types(*served, version))
+            if (item_with(list_at(*served, "resources"), "name", type.plural + "/status")
+                    .is_object())
+                types.push_back(std::move(type));
+    }
+    if (all_read) {
+        const std::lock_guard lock(known_.mutex);
+        known_.custom = types;
+        known_.custom_expiry = start + custom_types_lifetime;
+    }
     return types;
 }
 
@@ -146,10 +178,14 @@ reading<std::string> live_cluster::log(const log_query& query) {
         tail.append(bytes);
         return true;
     });
+    // The pod was there a moment ago, and only an earlier run's log is expected to be gone.
+    if (!read && read.error().reason == read_error::why::absent)
+        return read_error{read.error().message};
     if (!read)
         return read.error();
     if (tail.is_error())
-        return read_error{"The node no longer has that log.", read_error::why::withheld};
+        return read_error{"The node no longer has that log.",
+                          query.previous ? read_error::why::withheld : read_error::why::failed};
     auto lines = tail.lines();
     if (lines)
         *lines = server_.without_token(std::move(*lines));

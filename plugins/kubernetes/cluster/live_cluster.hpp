@@ -9,6 +9,8 @@ namespace belay::kubernetes {
 struct type_cache {
     std::mutex mutex;
     std::vector<resource_type> types;
+    std::vector<resource_type> custom;
+    std::optional<std::chrono::steady_clock::time_point> custom_expiry;
 };
 
 class live_cluster : public cluster {
@@ -23,6 +25,7 @@ public:
                              std::string_view name) override;
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;
+    reading<std::vector<resource_type>> custom_types() override;
 
 private:
     reading<json::value> get_json(const result<std::string>& path, const std::string& query = {});

@@ -34,7 +34,8 @@ bool true_at(const json::value& root, std::string_view path) {
 }
 
 std::optional<instant> time_at(const json::value& root, std::string_view path) {
-    return parse_time(std::string(text_at(root, path)));
+    const std::string_view text = text_at(root, path);
+    return text.empty() ? std::nullopt : parse_time(std::string(text));
 }
 
 std::optional<instant> parse_time(const std::string& text) {
@@ -48,7 +49,11 @@ std::optional<instant> parse_time(const std::string& text) {
         return std::nullopt;
     std::tm zone{};
     ::strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone);
-    return instant(std::chrono::seconds(::timegm(&parts) - zone.tm_gmtoff));
+    // timegm would look up the time zone rules, which takes longer than all the rest.
+    const std::chrono::sys_days day =
+        std::chrono::year(1900 + parts.tm_year) / (parts.tm_mon + 1) / parts.tm_mday;
+    return day + std::chrono::hours(parts.tm_hour) + std::chrono::minutes(parts.tm_min) +
+           std::chrono::seconds(parts.tm_sec - zone.tm_gmtoff);
 }
 
 std::string time_text(instant time) {

@@ -30,7 +30,7 @@ public:
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;
     bool cancelled() const override { return stop_.stop_requested(); }
-    std::vector<resource_type> custom_types() const override { return inner_->custom_types(); }
+    reading<std::vector<resource_type>> custom_types() override { return inner_->custom_types(); }
     std::vector<std::string> skipped_files() const override { return inner_->skipped_files(); }
     std::vector<std::string> allowed_namespaces() const override { return scope_.allowed; }
 

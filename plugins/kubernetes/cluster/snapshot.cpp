@@ -205,7 +205,7 @@ std::string snapshot::default_namespace() const {
     return namespaces_.size() == 1 ? *namespaces_.begin() : "default";
 }
 
-std::vector<resource_type> snapshot::custom_types() const {
+reading<std::vector<resource_type>> snapshot::custom_types() {
     std::vector<resource_type> types;
     for (const auto& [key, store] : stores_)
         if (!type_named(built_in_types(), key))
@@ -232,7 +232,7 @@ read_error snapshot::not_in_snapshot(std::string_view what, std::string_view ns)
 }
 
 reading<resource_type> snapshot::find_type(std::string_view word) {
-    const std::vector<resource_type> held = custom_types();
+    const std::vector<resource_type> held = *custom_types();
     for (const auto types :
          {built_in_types(), std::span(held), std::span(std::as_const(defined_types_))})
         if (const resource_type* type = type_named(types, word))

@@ -29,7 +29,7 @@ public:
                              std::string_view name) override;
     reading<page> list(const list_query& query) override;
     reading<std::string> log(const log_query& query) override;
-    std::vector<resource_type> custom_types() const override;
+    reading<std::vector<resource_type>> custom_types() override;
     std::vector<std::string> skipped_files() const override;
 
 private:

@@ -127,6 +127,30 @@ objects mounted_config_maps(const json::value& pod, object_cache& cache) {
     return maps;
 }
 
+std::set<std::string_view> config_map_names(const json::value& pod) {
+    std::set<std::string_view> names;
+    for (const json::value& volume : list_at(pod_spec(pod), "volumes"))
+        names.insert(text_at(volume, "configMap.name"));
+    for (const char* list : {"initContainers", "containers"}) {
+        for (const json::value& spec : list_at(pod_spec(pod), list)) {
+            for (const json::value& variable : list_at(spec, "env"))
+                names.insert(text_at(variable, "valueFrom.configMapKeyRef.name"));
+            for (const json::value& source : list_at(spec, "envFrom"))
+                names.insert(text_at(source, "configMapRef.name"));
+        }
+    }
+    names.erase("");
+    return names;
+}
+
+std::optional<observation> unread_config_map(const json::value& pod, object_cache& cache) {
+    for (const std::string_view name : config_map_names(pod))
+        if (!cache.find("ConfigMap", namespace_of(pod), name) &&
+            !cache.is_absent("ConfigMap", namespace_of(pod), name))
+            return observation(fmt::format("ConfigMap/{}", name), "object", "not read");
+    return std::nullopt;
+}
+
 std::optional<target> service_named(std::string_view host, std::string_view ns) {
     static const RE2 qualified(R"((?:[a-z0-9-]+\.)?([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?:\..*)?)");
     static const RE2 bare(R"(([a-z][a-z0-9-]*)(?:\.([a-z0-9-]+))?)");

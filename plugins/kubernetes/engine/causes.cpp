@@ -81,6 +81,7 @@ std::vector<cause_row> all_causes() {
             {"volume_taken", "the volume that would fit belongs to another claim", "Provide another volume. The one that is taken holds the other claim's data."},
             {"provisioning_failed", "the provisioner fails to make the volume", "Fix what the provisioner's error names."},
             {"provisioner_missing", "no provisioner answers the claim", "Install or restart the CSI driver of its storage class."},
+            {"awaiting_first_pod", "its class makes a volume only once a pod that mounts it is scheduled", "This is normal. Start such a pod, or find why it is not scheduled."},
             {"volume_lost", "the claim's volume is gone", "Restore the PersistentVolume, or the data from a backup."}}},
         {cause::volume_mount_failed, "volume_mount_failed", "a volume cannot be attached or mounted", "Fix what the event names, and check the storage driver's pod on the node.", {
             {"attached_elsewhere", "its volume is attached to another node", "Stop the pod that holds the volume. A Deployment with such a volume needs the Recreate strategy."},
@@ -117,6 +118,7 @@ std::vector<cause_row> all_causes() {
         {cause::app_crash, "app_crash", "its program exits", "Read the end of its log, and fix what it names.", {
             {"heap_exhausted", "its runtime is out of heap", "Choose a larger heap and a memory limit above it, or find the leak."},
             {"port_in_use", "its port is already in use", "Give it, or the container or host process that holds the port, another one."},
+            {"port_forbidden", "it may not listen on its port", "Use a port above 1023, or add the capability NET_BIND_SERVICE."},
             {"permission_denied", "it is denied access to a file", "Match runAsUser and fsGroup to the file's owner, or mount a writable volume there."},
             {"disk_full", "it has no disk space left", "Enlarge the volume, or remove data."},
             {"credentials_rejected", "a server rejects its credentials", "Put the user and password that the server expects into its Secret, then restart it."},
@@ -154,6 +156,9 @@ std::vector<cause_row> all_causes() {
         {cause::job_failed, "job_failed", "the Job has failed", "Read its pods' logs, then run it again.", {
             {"deadline_exceeded", "the Job ran past activeDeadlineSeconds", "Find why it is slow, or choose a longer deadline, then run it again."},
             {"backoff_limit", "the Job has used up its retries"}}},
+        {cause::job_stalled, "job_stalled", "a Job does not finish", "Read its pod's log, and set activeDeadlineSeconds.", {
+            {"sidecar_running", "its work is done, and an injected container keeps its pod running", "Have the container injected as a native sidecar (an init container with restartPolicy Always), or not at all."},
+            {"previous_run_active", "it skips its runs, as an earlier one is still active", "Find why that run does not end, and set activeDeadlineSeconds in the job template."}}},
         {cause::suspended, "suspended", "it is suspended", "Resume it, unless it was stopped on purpose.", {
             {"rollout_paused", "its rollout is paused"},
             {"job_suspended", "the Job or CronJob is suspended"}}},

@@ -40,6 +40,7 @@ enum class cause : std::uint8_t {
     scaled_to_zero,
     rollout_stalled,
     job_failed,
+    job_stalled,
     suspended,
     autoscaler_failing,
     disruption_blocked,

@@ -1,5 +1,6 @@
 #include "engine/finding.hpp"
 
+#include "cluster/kinds.hpp"
 #include "support/text/text.hpp"
 #include "tools/scrub.hpp"
 
@@ -40,8 +41,14 @@ json::array steps_json(const std::vector<step>& steps) {
 } // namespace
 
 target target_of(const json::value& object) {
-    return {std::string(text_at(object, "kind")),
-            std::string(text_at(object, "metadata.namespace")), std::string(name_of(object))};
+    std::string kind(text_at(object, "kind"));
+    // Knative's Service is not the built-in one, and kubectl needs its group to tell them apart.
+    const std::string_view version = text_at(object, "apiVersion");
+    if (const std::string_view group = version.substr(0, version.find('/'));
+        is_custom_group(group) && type_named(built_in_types(), kind))
+        kind.append(".").append(group);
+    return {std::move(kind), std::string(text_at(object, "metadata.namespace")),
+            std::string(name_of(object))};
 }
 
 observation::observation(std::string object, std::string field, std::string_view value)

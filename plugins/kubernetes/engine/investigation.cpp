@@ -71,10 +71,35 @@ evidence signs_of_health(const json::value& object, object_cache& cache) {
     }
     seen.emplace_back(title_of(object), "not checked",
                       "latency, and errors inside the application");
-    if (!cache.not_held().empty())
-        seen.emplace_back(title_of(object), "not available, so not checked",
-                          fmt::to_string(fmt::join(cache.not_held(), ", ")));
     return seen;
+}
+
+/// What `healthy` needs of every kind: no failed read, and no fresh warning.
+void check_before_healthy(const json::value& object, diagnosis& found, object_cache& cache) {
+    // These tell for themselves which of their warnings are outdated.
+    if (!is_one_of(kind_of(object), {"Pod", "Job", "CronJob"})) {
+        const auto events = cache.events_of(object);
+        if (const event* warning = last_event(events, [&](const event& one) {
+                return is_own_warning(one) && one.time + 10min > cache.now();
+            }))
+            found.unexplained.push_back(observe(*warning));
+        if (auto gap = cache.missing_events(object))
+            found.gaps.push_back(std::move(*gap));
+    }
+    if (found.gaps.empty() && !cache.unread().empty())
+        found.gaps.emplace_back(title_of(object), "could not be read",
+                                fmt::to_string(fmt::join(cache.unread(), ", ")));
+}
+
+finding healthy_finding(const json::value& object, object_cache& cache) {
+    finding healthy = make_finding(object, cause::healthy, "", signs_of_health(object, cache));
+    if (!cache.not_held().empty()) {
+        const std::string missing = fmt::to_string(fmt::join(cache.not_held(), ", "));
+        healthy.seen.emplace_back(title_of(object), "not available, so not checked", missing);
+        healthy.detail = "also not checked, as they were not available: " + missing;
+    }
+    tracer(cache).finish(healthy);
+    return healthy;
 }
 
 std::string claim_text(cause which, std::string_view subcause) {
@@ -129,6 +154,21 @@ std::vector<finding> root_causes(const json::value& object, object_cache& cache)
     return roots;
 }
 
+/// Adds what pods reported of this cause before their node went down. A scan leaves that out, but
+/// it is true, and must not be confirmed only for those who may not read nodes.
+void add_last_reported(diagnosis& found, cause claimed, cluster& source, const json::value& object,
+                       const engine_options& options) {
+    object_cache cache(source, options);
+    cache.judges_stale_status = true;
+    for (finding one : diagnose(cache.keep(object), cache).findings) {
+        if (one.cause != claimed)
+            continue;
+        one.seen.emplace_back(title_of(object), "status",
+                              "as last reported; a node has stopped being ready since");
+        found.findings.push_back(std::move(one));
+    }
+}
+
 } // namespace
 
 judgement validate(cluster& source, const target& subject, cause claimed, std::string_view subcause,
@@ -141,16 +181,19 @@ judgement validate(cluster& source, const target& subject, cause claimed, std::s
     object_cache cache(source, options);
     const json::value& object = cache.keep(*read);
     diagnosis found = diagnose(object, cache);
-    if (source.cancelled())
-        return {outcome::inconclusive, "The check was cancelled."};
     const auto is_claimed = [&](const finding& one) {
         return one.cause == claimed && is_one_of(subcause, {"", one.subcause});
     };
+    if (cache.skipped_stale_status && claimed != cause::healthy &&
+        std::ranges::none_of(found.findings, is_claimed))
+        add_last_reported(found, claimed, source, object, options);
+    if (source.cancelled())
+        return {outcome::inconclusive, "The check was cancelled."};
 
     if (claimed == cause::healthy && subcause.empty() && found.is_healthy()) {
-        finding healthy = make_finding(object, cause::healthy, "", signs_of_health(object, cache));
-        tracer(cache).finish(healthy);
-        return confirm(std::move(healthy), "");
+        check_before_healthy(object, found, cache);
+        if (found.is_healthy())
+            return confirm(healthy_finding(object, cache), "");
     }
     if (const auto held = std::ranges::find_if(found.findings, is_claimed);
         held != found.findings.end()) {

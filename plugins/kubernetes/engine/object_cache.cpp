@@ -50,8 +50,13 @@ object_cache::bucket& object_cache::bucket_of(std::string_view kind, std::string
 }
 
 const json::value& object_cache::keep(const json::value& object) {
+    // Operators reuse each other's kinds, and built-in ones such as Service.
+    const std::string_view version = text_at(object, "apiVersion");
+    std::string kind(kind_of(object));
+    if (is_custom_group(version.substr(0, version.find('/'))))
+        kind += version;
     const json::value*& kept =
-        bucket_of(kind_of(object), namespace_of(object)).by_name[std::string(name_of(object))];
+        bucket_of(kind, namespace_of(object)).by_name[std::string(name_of(object))];
     if (!kept) {
         slim(objects_.emplace_back(object));
         kept = &objects_.back();
@@ -122,7 +127,7 @@ std::optional<observation> object_cache::gap_in(std::string_view kind, std::stri
         return observation(std::string(kind), "list",
                            listed.error ? listed.error->message : "Only some were read.");
     if (listed.error)
-        not_held_.emplace(kind);
+        not_held_.insert(built_in(kind).plural);
     return std::nullopt;
 }
 

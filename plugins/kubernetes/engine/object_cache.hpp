@@ -104,6 +104,11 @@ public:
     /// Filled by `diagnose`.
     std::unordered_map<const json::value*, diagnosis> diagnoses;
 
+    /// A pod's status is stale while its node is down. It is judged only if the first is set, and
+    /// otherwise the analyzer sets the second.
+    bool judges_stale_status = false;
+    bool skipped_stale_status = false;
+
 private:
     /// After this many requests for single things of a kind, one list of them all is cheaper.
     static constexpr std::size_t single_requests = 8;

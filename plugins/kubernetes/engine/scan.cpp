@@ -21,6 +21,9 @@ constexpr std::string_view scanned_kinds[]{"Deployment",
                                            "PodDisruptionBudget",
                                            "Node"};
 
+constexpr std::chrono::seconds max_custom_kinds_time(5);
+constexpr std::size_t max_custom_kinds_named = 10;
+
 /// A scan holds its objects in memory, so a storm of alerts must not run them all at once.
 class scan_slot {
 public:
@@ -44,6 +47,32 @@ private:
     bool held_ = false;
 };
 
+/// Adds the objects that have conditions. A cluster may have hundreds of such kinds.
+void read_custom_kinds(cluster& source, const std::string& ns, object_cache& cache, objects& all,
+                       std::set<std::string>& unread) {
+    const auto types = source.custom_types();
+    if (!types) {
+        if (was_refused_or_failed(types.error()))
+            unread.emplace("custom kinds");
+        return;
+    }
+    const auto keep = [&](const json::value& object) {
+        if (!list_at(object, "status.conditions").empty())
+            all.push_back(&cache.keep(object));
+    };
+    const auto deadline = std::chrono::steady_clock::now() + max_custom_kinds_time;
+    std::size_t missed = 0;
+    for (const resource_type& type : *types) {
+        if (!type.namespaced && !ns.empty())
+            continue;
+        if (std::chrono::steady_clock::now() < deadline)
+            if (const auto read = for_each(source, {.type = type, .ns = ns}, keep);
+                read || !was_refused_or_failed(read.error()))
+                continue;
+        unread.insert(++missed <= max_custom_kinds_named ? type.kind : "more custom kinds");
+    }
+}
+
 /// Returns every object to check, and adds the kinds that could not be listed to `unread`.
 objects read_all(cluster& source, const std::string& ns, object_cache& cache,
                  std::set<std::string>& unread) {
@@ -58,17 +87,7 @@ objects read_all(cluster& source, const std::string& ns, object_cache& cache,
     }
     if (!cache.load_events(ns))
         unread.emplace("Event");
-    for (const resource_type& type : source.custom_types()) {
-        if (!type.namespaced && !ns.empty())
-            continue;
-        const auto read =
-            for_each(source, {.type = type, .ns = ns}, [&](const json::value& object) {
-                if (!list_at(object, "status.conditions").empty())
-                    all.push_back(&cache.keep(object));
-            });
-        if (!read && was_refused_or_failed(read.error()))
-            unread.insert(type.kind);
-    }
+    read_custom_kinds(source, ns, cache, all, unread);
     return all;
 }
 
@@ -109,6 +128,10 @@ bool is_past_failure(const finding& found, object_cache& cache) {
     std::optional<instant> ended;
     for (const json::value& status : list_at(*pod, "status.containerStatuses"))
         ended = std::max(ended, time_at(status, "state.terminated.finishedAt"));
+    // A pod that was evicted or refused may have no container status.
+    if (!ended)
+        for (const json::value& condition : list_at(*pod, "status.conditions"))
+            ended = std::max(ended, time_at(condition, "lastTransitionTime"));
     return ended && *ended + 24h < cache.now();
 }
 

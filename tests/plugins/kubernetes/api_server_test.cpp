@@ -269,4 +269,28 @@ BOOST_AUTO_TEST_CASE(a_namespace_of_5000_pods_gives_short_pages) {
     check_peak_memory();
 }
 
+BOOST_AUTO_TEST_CASE(a_scan_lists_custom_kinds_and_names_those_that_it_may_not) {
+    static const std::map<std::string, std::string> replies{
+        {"/apis", R"({"groups": [{"name": "example.com",
+            "preferredVersion": {"groupVersion": "example.com/v1"}}]})"},
+        {"/apis/example.com/v1", R"({"resources": [
+            {"name": "queues", "kind": "Queue", "namespaced": true}, {"name": "queues/status"},
+            {"name": "vaults", "kind": "Vault", "namespaced": true}, {"name": "vaults/status"},
+            {"name": "notes", "kind": "Note", "namespaced": true}]})"},
+        {"/apis/example.com/v1/namespaces/shop/queues", R"({"items": [{
+            "metadata": {"name": "jobs", "namespace": "shop"},
+            "status": {"conditions": [{"type": "Degraded", "status": "True"}]}}]})"}};
+    serve([](const received_request& request, responder& client) {
+        const auto reply = replies.find(request.target.substr(0, request.target.find('?')));
+        if (reply != replies.end())
+            return client.reply(200, reply->second);
+        client.reply(request.target.starts_with("/apis/example.com") ? 403 : 200,
+                     R"({"items": []})");
+    });
+    const json::value report =
+        json::parse(call("scan_namespace", R"({"namespace": "shop"})").content());
+    BOOST_TEST(report.at_pointer("/findings/0/kind") == "Queue");
+    BOOST_TEST(report.at("unread") == json::parse(R"(["Vault"])"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -19,7 +19,7 @@ public:
 
     std::string default_namespace() const override { return inner_.default_namespace(); }
     instant now() const override { return inner_.now(); }
-    std::vector<resource_type> custom_types() const override { return inner_.custom_types(); }
+    reading<std::vector<resource_type>> custom_types() override { return inner_.custom_types(); }
     bool cancelled() const override { return reads >= cancel_after; }
 
     reading<resource_type> find_type(std::string_view word) override {
@@ -54,12 +54,15 @@ public:
     reading<std::string> log(const log_query& query) override {
         if (const auto failure = begin_read("log"))
             return *failure;
+        if (query.previous && fails_previous_logs)
+            return read_error{"500"};
         return inner_.log(query);
     }
 
     std::map<std::string, read_error> failures; ///< By kind, or "log".
     std::function<bool(std::string_view kind, std::string_view name)> dropped =
         [](std::string_view, std::string_view) { return false; };
+    bool fails_previous_logs = false;
     bool lacks_other_namespaces = false;
     std::size_t cancel_after = SIZE_MAX; ///< Reads.
     std::size_t reads = 0;

@@ -1,3 +1,4 @@
+#include "kubernetes/analyzers/analyzers.hpp"
 #include "kubernetes/engine/investigation.hpp"
 #include "kubernetes/tools/tools.hpp"
 #include "tests/plugins/kubernetes/rule_cases.hpp"
@@ -107,52 +108,58 @@ void take_evidence_away(faulty_cluster& source, const std::set<std::string>& kin
     };
 }
 
-/// What a scan finds, and that the subject is healthy.
+/// What a scan finds, and all that is confirmed of the subject.
 std::vector<finding> claims_on(cluster& source, const target& subject) {
-    std::vector<finding> claims{{subject, cause::healthy}};
+    std::vector<finding> claims;
+    if (validate(source, subject, cause::healthy).found)
+        claims.push_back({subject, cause::healthy});
+    const auto type = source.find_type(subject.kind);
+    if (const auto object = source.get(*type, subject.ns, subject.name)) {
+        const engine_options options;
+        object_cache cache(source, options);
+        for (const finding& own : diagnose(cache.keep(*object), cache).findings)
+            claims.push_back({subject, own.cause, own.subcause});
+    }
     if (const auto scanned = scan(source, subject.ns))
         for (const std::vector<finding>* list : {&scanned->findings, &scanned->warnings})
-            claims.insert(claims.end(), list->begin(), list->end());
+            for (const finding& one : *list)
+                claims.push_back({one.subject, one.cause, one.subcause});
     return claims;
 }
 
-/// Snapshots seldom hold these, and the few claims that they could overturn do not wait for them.
-bool is_documented_exception(const finding& claim, faulty_cluster& less) {
-    const auto not_held = [&](const std::string& kind) {
-        return less.failures.contains(kind) && !was_refused_or_failed(less.failures.at(kind));
+/// Most snapshots are saved without logs or policies. Two verdicts do without them, and must say
+/// so.
+bool names_what_was_not_saved(const finding& claim, faulty_cluster& less) {
+    if (claim.cause != cause::healthy && claim.subcause != "target_port_wrong")
+        return false;
+    const auto found = validate(less, claim.subject, claim.cause, claim.subcause).found;
+    const auto is_named = [&](const std::string& kind, std::string_view word) {
+        return found && less.failures.contains(kind) &&
+               !was_refused_or_failed(less.failures.at(kind)) && mentions(found->summary, {word});
     };
-    if (claim.cause == cause::volume_unbound && claim.subcause.empty())
-        return not_held("Event") && not_held("StorageClass");
-    if (claim.cause == cause::healthy)
-        return not_held("log") || not_held("Node") || not_held("NetworkPolicy");
-    return not_held("log") &&
-           is_one_of<std::string_view>(claim.subcause, {"target_port_wrong", "probe_wrong_port"});
+    return is_named("log", "log") || is_named("NetworkPolicy", "networkpolicies");
 }
 
-/// `stale` is a cause that the objects do show, and that only other evidence dates.
-void check_less_evidence(cluster& whole, const target& subject, std::string_view stale,
-                         unsigned rounds, unsigned seed) {
+void check_claims(faulty_cluster& less, cluster& whole, const target& subject) {
+    std::string failed;
+    for (const auto& [kind, error] : less.failures)
+        failed += fmt::format(" {}: {}.", kind, error.message);
+    for (const finding& claim : claims_on(less, subject))
+        BOOST_TEST((validate(whole, claim.subject, claim.cause, claim.subcause).found ||
+                    names_what_was_not_saved(claim, less)),
+                   fmt::format("less evidence confirms {} {} of {}/{}.{}", cause_name(claim.cause),
+                               claim.subcause, claim.subject.kind, claim.subject.name, failed));
+}
+
+void check_less_evidence(cluster& whole, const target& subject, unsigned rounds, unsigned seed) {
     faulty_cluster recording(whole);
     claims_on(recording, subject);
     std::mt19937 random(seed);
     for (unsigned round = 0; round < rounds; ++round) {
+        BOOST_TEST_INFO_SCOPE("round " << round);
         faulty_cluster less(whole);
         take_evidence_away(less, recording.kinds_read, random);
-        std::string failed;
-        for (const auto& [kind, error] : less.failures)
-            failed += fmt::format(" {}: {}.", kind, error.message);
-        for (const finding& claim : claims_on(less, subject)) {
-            const auto is_confirmed = [&](cluster& source, const target& object) {
-                return validate(source, object, claim.cause, claim.subcause).found.has_value();
-            };
-            if (cause_name(claim.cause) == stale || is_documented_exception(claim, less) ||
-                (claim.cause == cause::healthy && !is_confirmed(less, subject)))
-                continue;
-            BOOST_TEST(is_confirmed(whole, claim.subject),
-                       fmt::format("round {} confirms {} {} of {}/{}.{}", round,
-                                   cause_name(claim.cause), claim.subcause, claim.subject.kind,
-                                   claim.subject.name, failed));
-        }
+        check_claims(less, whole, subject);
     }
 }
 
@@ -239,14 +246,27 @@ BOOST_AUTO_TEST_CASE(less_evidence_never_makes_a_new_confirmation) {
     unsigned seed = 0;
     for (const auto& one : all_cases()) {
         BOOST_TEST_INFO_SCOPE(one->name);
-        check_less_evidence(*one, one->subject, text_at(one->spec, "stale"), rounds, ++seed);
+        check_less_evidence(*one, one->subject, rounds, ++seed);
     }
     const auto source = stored_workloads();
     const json::value all = truths();
     for (const json::key_value_pair& truth : all.as_object()) {
         BOOST_TEST_INFO_SCOPE(truth.key());
-        check_less_evidence(*source, target::from(truth.value(), *source), "", rounds, ++seed);
+        check_less_evidence(*source, target::from(truth.value(), *source), rounds, ++seed);
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_stale_crash_has_its_node_as_its_root) {
+    rule_case& source = case_named("their states are stale");
+    const judgement judged = validate(source, source.subject, cause::app_crash);
+    BOOST_TEST(test::contains(judged.seen.back().value, "as last reported"));
+    BOOST_TEST(judged.root.value().subject.kind == "Node");
+}
+
+BOOST_AUTO_TEST_CASE(another_runs_log_does_not_stand_in_for_one_that_failed_to_be_read) {
+    faulty_cluster source(case_named("a crash whose next run logs something else"));
+    source.fails_previous_logs = true;
+    BOOST_TEST(scan(source, "shop")->findings.at(0).subcause.empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_cancelled_scan_stops_reading_and_gives_no_findings) {

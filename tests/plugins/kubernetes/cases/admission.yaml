@@ -60,6 +60,15 @@ cases:
     <<: *refused
     confirmed: creation_refused/webhook_unavailable
     findings: [StatefulSet/postgres scaled_to_zero]
+  a refusal that a later pod has outdated:
+    objects:
+    - StatefulSet: {spec: {replicas: 2}, status: {replicas: 1}}
+    - SetEvent: {involvedObject: &of_set {kind: StatefulSet, name: web, uid: w1}, message: "exceeded quota: pods"}
+    - SetEvent: {involvedObject: *of_set, reason: SuccessfulCreate, lastTimestamp: "2026-01-05T11:59:30Z"}
+    - Pod: {metadata: {ownerReferences: [*of_set]}, status: *creating}
+    confirmed: ""
+    refuted: healthy
+    inconclusive: quota_exceeded
   a quota that has since been raised:
     objects:
     - StatefulSet: {status: {replicas: 1}}

@@ -56,10 +56,21 @@ cases:
     findings: []
   a workload's own name in a variable is no call:
     objects: [Deployment: {container: *serves}, Replica: {container: {env: [{name: APP_HOST, value: web}]}}]
+    <<: *fine
+  a pod of a headless Service that is named like its namespace:
+    objects: [Deployment: {}, Replica: {container: {env: [{name: DB_HOST, value: postgres-0.shop}]}}, DbPod: {}, DbService: {metadata: {name: shop}, spec: {clusterIP: None}}]
+    <<: *fine
+  a Service of another cluster:
+    objects: [Deployment: {}, Replica: {container: {env: [{name: DB_HOST, value: postgres.shop.svc.clusterset.local}]}}]
+    <<: *fine
+  a name that the pod's own search domains may resolve:
+    objects: [Deployment: {}, Replica: {<<: *calls_db, spec: {dnsConfig: {searches: [data.svc.cluster.local]}}}]
+    <<: *fine
+  a typo in a ConfigMap's address:
+    objects: [Deployment: {}, Replica: {container: {envFrom: [configMapRef: {name: settings}]}}, ConfigMap: {data: {DB_HOST: postgers}}]
     confirmed: bad_address/unknown_service
     refuted: app_crash
     inconclusive: healthy
-    findings: []
   a port that the Service lacks:
     objects: [Deployment: *wrong_port, Replica: *wrong_port, Db: {}, DbPod: {}, DbService: {}]
     logs: {web/app: {3: "dial tcp 10.96.0.5:5433: i/o timeout"}}
@@ -130,3 +141,39 @@ cases:
     refuted: selector_mismatch
     inconclusive: healthy
     findings: []
+  a policy that opens only another port:
+    objects: [Deployment: {}, Replica: *calls_db, Db: {}, DbPod: {}, DbService: {}, NetworkPolicy: {spec: {ingress: [ports: [port: 9187]]}}]
+    logs: *timeouts
+    <<: *caller
+    confirmed: traffic_blocked/ingress_denied
+  a policy that opens a range with the port:
+    objects: [DbService: {}, Db: {}, DbPod: {}, NetworkPolicy: {spec: {ingress: [ports: [{port: 5000, endPort: 6000}]]}}]
+    confirmed: healthy
+    refuted: selector_mismatch
+    inconclusive: traffic_blocked
+  a policy that forgets DNS:
+    objects:
+    - Deployment: {}
+    - Replica: {containerStatus: *crashed}
+    - NetworkPolicy: {spec: {policyTypes: [Egress], egress: [to: [podSelector: {}], ports: [port: 443]]}}
+    logs: &no_answer {web/app/previous: "lookup api.example.com on 10.96.0.10:53: read udp 10.0.0.7:4000->10.96.0.10:53: i/o timeout"}
+    <<: *crash
+    confirmed: app_crash/unknown_host traffic_blocked/egress_denied
+    findings: [Deployment/web traffic_blocked]
+  a policy that allows DNS:
+    objects:
+    - Deployment: {}
+    - Replica: {containerStatus: *crashed}
+    - NetworkPolicy: {spec: {policyTypes: [Egress], egress: [{to: [namespaceSelector: {}], ports: [{port: 53, protocol: UDP}]}]}}
+    logs: *no_answer
+    <<: *crash
+    confirmed: app_crash/unknown_host
+  the cluster's DNS is down:
+    objects:
+    - Pod: {containerStatus: *crashed}
+    - Service: {metadata: {name: kube-dns, namespace: kube-system}}
+    - Pod: {metadata: {name: coredns, namespace: kube-system, uid: p2}, containerStatus: {<<: *loop, lastState: {terminated: {exitCode: 137, reason: OOMKilled}}}}
+    logs: *no_answer
+    <<: *crash
+    confirmed: app_crash/unknown_host
+    findings: [Pod/coredns oom_killed]

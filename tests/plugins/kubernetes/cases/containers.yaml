@@ -27,6 +27,17 @@ cases:
     <<: *not_crash
     confirmed: oom_killed
     findings: [Pod/web oom_killed]
+  killed for memory once, two minutes ago:
+    objects:
+    - Pod:
+        containerStatus:
+          restartCount: 1
+          state: {running: {startedAt: "2026-01-05T11:58:00Z"}}
+          lastState: {terminated: {exitCode: 137, reason: OOMKilled, startedAt: "2026-01-01T00:00:00Z", finishedAt: "2026-01-05T11:58:00Z"}}
+    <<: *not_crash
+    confirmed: oom_killed
+    findings: []
+    warnings: [Pod/web oom_killed]
   a crash every hour is a warning:
     objects:
     - Pod:
@@ -59,6 +70,21 @@ cases:
     <<: *crash
     confirmed: app_crash/port_in_use
     shows: spec.containers[admin].args
+  a JVM that is out of threads has heap enough:
+    objects: *crashing
+    logs: {web/app/previous: "java.lang.OutOfMemoryError: unable to create native thread"}
+    <<: *crash
+    confirmed: app_crash
+  a limit on file watchers is no full disk:
+    objects: *crashing
+    logs: {web/app/previous: "Error: ENOSPC: System limit for number of file watchers reached"}
+    <<: *crash
+    confirmed: app_crash
+  a low port for a user other than root:
+    objects: *crashing
+    logs: {web/app/previous: "2026/01/05 11:59:00 [emerg] 1#1: bind() to 0.0.0.0:80 failed (13: Permission denied)"}
+    <<: *crash
+    confirmed: app_crash/port_forbidden
   a volume of another user:
     objects: *crashing
     logs: {web/app/previous: "mkdir /data/wal: permission denied"}
@@ -72,6 +98,11 @@ cases:
   a full disk:
     objects: *crashing
     logs: {web/app/previous: "write /data/0001: no space left on device"}
+    <<: *crash
+    confirmed: app_crash/disk_full
+  a crash whose next run logs something else:
+    objects: [Pod: {containerStatus: {<<: *restarted, ready: false, state: {running: {startedAt: "2026-01-05T11:59:58Z"}}}}]
+    logs: {web/app/previous: "write /data/0001: no space left on device", web/app: "cache: connection refused"}
     <<: *crash
     confirmed: app_crash/disk_full
   a wrong password:
@@ -102,6 +133,13 @@ cases:
     logs: {web/app/previous: "exec /app: exec format error"}
     <<: *not_crash
     confirmed: bad_command/wrong_architecture
+  the same under a runtime that exits with 1:
+    objects: *crashing
+    logs: {web/app/previous: "exec /app: exec format error"}
+    confirmed: bad_command/wrong_architecture app_crash
+    refuted: healthy oom_killed
+    inconclusive: dependency_failing
+    findings: [Pod/web bad_command]
   a script with no execute bit:
     objects: [Pod: {containerStatus: {<<: *loop, lastState: {terminated: {exitCode: 126}}}}]
     <<: *not_crash
@@ -119,6 +157,13 @@ cases:
   restarts that a snapshot cannot date:
     unread: [Event, Node]
     objects: [Pod: {containerStatus: {<<: *restarted, state: {running: {startedAt: "2026-01-05T11:59:30Z"}}}}]
+    confirmed: ""
+    refuted: image_pull_failed
+    inconclusive: app_crash healthy
+  crashes at start-up, and a start that is later than the snapshot's clock:
+    objects:
+    - Pod: {containerStatus: {<<: *restarted, state: {running: {startedAt: "2026-01-05T12:00:04Z"}}}}
+    - Event: {reason: BackOff, message: Back-off restarting failed container}
     confirmed: ""
     refuted: image_pull_failed
     inconclusive: app_crash healthy
@@ -157,6 +202,11 @@ cases:
     objects: [Pod: {status: {phase: Failed, reason: Evicted, message: Pod ephemeral local storage usage exceeds the total limit of containers 1Gi.}}]
     <<: *not_crash
     confirmed: evicted/storage_limit
+  evicted days ago:
+    objects: [Pod: {status: {phase: Failed, reason: Evicted, containerStatuses: null, conditions: [{type: DisruptionTarget, lastTransitionTime: "2026-01-02T00:00:00Z"}]}}]
+    <<: *not_crash
+    confirmed: evicted
+    findings: []
   terminating within its grace period:
     objects: [Pod: {metadata: {deletionTimestamp: "2026-01-05T12:00:25Z", finalizers: [example.com/backup]}}]
     confirmed: ""

@@ -10,7 +10,6 @@
 #   findings      A scan's findings in order, as "Kind/name cause". `warnings` likewise.
 #   fix           A part of the first finding's tested command, or false if it must have none.
 #   shows         A part of the first finding, as JSON.
-#   stale         A cause that the target's status shows, and that only its node or events outdate.
 #
 # It is 12:00 by the node's heartbeat. The messages are written from those of real components, and
 # the verdicts are model-labelled.

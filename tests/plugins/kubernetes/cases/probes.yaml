@@ -83,9 +83,15 @@ cases:
     - Replica: {container: *wrong_port, containerStatus: *killed}
     - Event: *kill
     - Event: &refused {reason: Unhealthy, message: "Liveness probe failed: dial tcp 10.0.0.7:8081: connect: connection refused"}
+    logs: {web/app/previous: started}
     <<: *liveness
     confirmed: liveness_probe_failing/probe_wrong_port
     fix: '/livenessProbe/httpGet/port","value":8080'
+  with no log, an undeclared port may be open:
+    objects: [Pod: {container: *wrong_port, containerStatus: *killed}, Event: *kill, Event: *refused]
+    <<: *liveness
+    confirmed: liveness_probe_failing
+    shows: spec.containers[app].ports
   an undeclared port that the log announces is not wrong:
     objects: [Pod: {container: *wrong_port, containerStatus: *killed}, Event: *kill, Event: *refused]
     logs: {web/app/previous: "admin server listening on :8081"}
@@ -166,10 +172,18 @@ cases:
     <<: *readiness
     confirmed: readiness_probe_failing
     findings: []
+  so is one that is still warming up:
+    objects:
+    - Pod: {container: *ready_http, containerStatus: *new}
+    - Event: {reason: Unhealthy, message: "Readiness probe failed: HTTP probe failed with statuscode: 503", lastTimestamp: "2026-01-05T11:59:55Z"}
+    <<: *readiness
+    confirmed: readiness_probe_failing/reports_unhealthy
+    findings: []
   a readiness probe on the wrong port:
     objects:
     - Pod: {container: {<<: *serves, readinessProbe: {tcpSocket: {port: 80}}}, containerStatus: *unready}
     - Event: {reason: Unhealthy, message: "Readiness probe failed: dial tcp 10.0.0.7:80: connect: connection refused"}
+    logs: {web/app: started}
     <<: *readiness
     confirmed: readiness_probe_failing/probe_wrong_port
   TLS to a plain server:
@@ -196,6 +210,12 @@ cases:
     objects: [Pod: {container: *ready_http, containerStatus: &old {state: {running: {startedAt: "2026-01-05T09:00:00Z"}}}}, Event: {<<: *slow, count: 100}]
     <<: *readiness
     confirmed: readiness_probe_failing/probe_flapping
+  ready now, after forty failures in four days:
+    objects: [Pod: {container: *ready_http, containerStatus: *old}, Event: {<<: *slow, count: 40, firstTimestamp: "2026-01-01T09:00:00Z"}]
+    confirmed: ""
+    refuted: app_crash
+    inconclusive: healthy readiness_probe_failing
+    findings: []
   ready now, after one fresh failure:
     objects: [Pod: {container: *ready_http, containerStatus: *old}, Event: *slow]
     confirmed: ""

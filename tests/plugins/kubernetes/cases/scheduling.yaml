@@ -184,17 +184,32 @@ cases:
     - Pod: {metadata: {name: other, uid: p2}, containerStatus: *unready}
     - Node: *down
     - Event: &lost {reason: NodeNotReady, message: Node is not ready}
-    <<: *node_fault
-    confirmed: node_not_ready/kubelet_down
+    confirmed: node_not_ready/kubelet_down app_crash
+    refuted: healthy
+    inconclusive: oom_killed
     findings: [Node/node node_not_ready]
-    stale: app_crash
   a pod that has lost a node which was not read:
     unread: [Node]
     objects: [Pod: {containerStatus: *crashed}, Event: *lost]
-    confirmed: ""
+    confirmed: app_crash
     refuted: ""
-    inconclusive: node_not_ready app_crash
-    stale: app_crash
+    inconclusive: node_not_ready
+    findings: []
+  a pod that was ready when its node went down:
+    objects: [Deployment: {}, Replica: {}, Node: *down]
+    <<: *node_fault
+    confirmed: node_not_ready/kubelet_down
+  a ready pod whose node was not read:
+    unread: [Node]
+    objects: [Pod: {}]
+    confirmed: ""
+    refuted: app_crash
+    inconclusive: healthy node_not_ready
+  a deleted pod that its dead node cannot stop:
+    objects: [Pod: {metadata: {deletionTimestamp: "2026-01-05T11:00:00Z"}}, Node: *down]
+    <<: *node_fault
+    confirmed: node_not_ready/kubelet_down stuck_terminating
+    findings: [Node/node node_not_ready]
   a runtime that is down:
     objects: [Node: {status: {conditions: [{type: Ready, status: "False", message: container runtime is down}]}}]
     <<: *node_fault
@@ -206,9 +221,9 @@ cases:
     - Pod: {status: *creating}
     - Node: {status: {conditions: [{type: Ready, status: "False", message: container runtime is down}]}}
     - Event: {reason: FailedCreatePodSandBox, message: "rpc error: code = Unavailable desc = connection error"}
-    confirmed: node_not_ready/runtime_down
+    confirmed: node_not_ready/runtime_down start_blocked/sandbox_failed
     refuted: healthy
-    inconclusive: start_blocked
+    inconclusive: app_crash
     findings: [Node/node node_not_ready]
   a node that has just joined:
     objects:
@@ -232,3 +247,27 @@ cases:
     objects: [Node: {status: {conditions: [{type: Ready, status: "True"}, {type: PIDPressure, status: "True"}]}}]
     <<: *node_fault
     confirmed: node_pressure/pid_pressure
+  a node whose kubelet has just started:
+    objects:
+    - Node:
+        metadata: {creationTimestamp: "2026-01-05T11:59:40Z"}
+        status: {conditions: [{<<: *now, type: Ready, status: "False", message: container runtime status check may not have completed yet}]}
+    - Pod: {status: *creating}
+    <<: *node_fault
+    confirmed: node_not_ready/runtime_down
+    findings: []
+  a cloud's node with conditions that are not faults:
+    objects:
+    - Node: {status: {conditions: [{type: Ready, status: "True"}, {type: SysctlChanged, status: "True"}, {type: KernelDeadlock, status: "False"}, {type: StorageReady, status: "True"}]}}
+    - Event: {metadata: {namespace: default}, involvedObject: &of_node {kind: Node, name: node, uid: node}, reason: NodeReady}
+    confirmed: healthy
+    refuted: node_not_ready
+    inconclusive: app_crash
+  a ready node whose file system is read-only:
+    objects:
+    - Node: {status: {conditions: [{type: Ready, status: "True"}, {type: ReadonlyFilesystem, status: "True"}]}}
+    - Event: {metadata: {namespace: default}, involvedObject: *of_node, reason: NodeReady}
+    <<: &doubtful_node {confirmed: "", refuted: node_not_ready, inconclusive: healthy}
+  a ready node that has just run out of memory:
+    objects: [Node: {}, Event: {metadata: {namespace: default}, involvedObject: *of_node, type: Warning, reason: SystemOOM}]
+    <<: *doubtful_node

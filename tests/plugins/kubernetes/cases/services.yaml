@@ -36,6 +36,11 @@ cases:
     confirmed: ""
     refuted: selector_mismatch healthy
     inconclusive: port_mismatch
+  the same for a StatefulSet, which a dump leaves out:
+    objects: [DbService: {}, Db: {spec: {replicas: 0}}, Endpoints: {metadata: {name: postgres}}]
+    confirmed: ""
+    refuted: selector_mismatch healthy
+    inconclusive: port_mismatch
   a Service of crashing pods:
     objects: [Service: {}, Pod: {containerStatus: *crashed}]
     confirmed: ""
@@ -51,14 +56,46 @@ cases:
   an undeclared port that the log announces:
     objects: [Service: {}, Pod: *on_3000]
     logs: {web/app: "listening on :8080"}
+    <<: &undeclared {confirmed: "", refuted: selector_mismatch, inconclusive: port_mismatch healthy}
+  an undeclared port that a variable sets:
+    objects: [Service: {}, Pod: {container: {ports: [containerPort: 3000], env: [{name: LISTEN, value: ":8080"}]}}]
+    <<: *undeclared
+  an undeclared port that a ConfigMap sets:
+    objects: [Service: {}, Pod: {<<: *on_3000, spec: {volumes: [configMap: {name: settings}]}}, ConfigMap: {data: {site.conf: "server { listen 8080; }"}}]
+    <<: *undeclared
+  an undeclared port on the host's network:
+    objects: [Service: {}, Pod: {<<: *on_3000, spec: {hostNetwork: true}}]
+    <<: *undeclared
+  another host's port says nothing of its own:
+    objects: [Service: {}, Pod: {container: {ports: [containerPort: 3000], env: [{name: API, value: "http://api.example.com:8080"}]}}]
+    <<: *wrong_port
+    confirmed: port_mismatch/target_port_wrong
+    shows: no log was available
+  one of its two pods crashes:
+    objects: [Service: {}, Pod: {container: *serves}, Pod: {metadata: {name: other, uid: p2}, container: *serves, containerStatus: *crashed}]
     confirmed: ""
-    refuted: selector_mismatch
-    inconclusive: port_mismatch healthy
+    refuted: selector_mismatch port_mismatch
+    inconclusive: healthy
+  a load balancer that has an address and fails to update:
+    objects:
+    - Service: {spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [ip: 192.0.2.1]}}}
+    - Pod: {}
+    - Event: {involvedObject: {kind: Service, uid: s1}, type: Warning, reason: UpdateLoadBalancerFailed}
+    confirmed: ""
+    refuted: load_balancer_pending
+    inconclusive: healthy
   a port of another protocol:
     objects: [Service: {}, Pod: {container: {ports: [{containerPort: 8080, protocol: UDP}]}}]
     <<: *wrong_port
     confirmed: port_mismatch/protocol_wrong
     fix: '/protocol","value":"UDP"'
+  UDP to a port that a probe reaches:
+    objects: [Service: &udp {spec: {ports: [{port: 8125, protocol: UDP}]}}, Pod: {container: {ports: [containerPort: 8125], readinessProbe: {tcpSocket: {port: 8125}}}}]
+    <<: *wrong_port
+    confirmed: port_mismatch/protocol_wrong
+  a UDP server that leaves its protocol out:
+    objects: [Service: *udp, Pod: {container: {ports: [containerPort: 8125]}}]
+    <<: *undeclared
   a pod that declares no ports:
     objects: [Service: {}, Pod: {}]
     <<: *fine
@@ -121,6 +158,12 @@ cases:
     objects: [Ingress: {}]
     <<: *bad_backend
     confirmed: bad_address/unknown_service
+  one that only redirects needs none:
+    objects: [Ingress: {metadata: {annotations: {nginx.ingress.kubernetes.io/permanent-redirect: "https://example.com"}}}]
+    confirmed: bad_address/unknown_service
+    refuted: ""
+    inconclusive: healthy
+    findings: []
   an Ingress that names the pods' port:
     objects: [Ingress: {spec: {defaultBackend: {service: {port: {number: 8080}}}}}, Service: {}, Pod: {}]
     <<: *bad_backend
@@ -147,3 +190,26 @@ cases:
     - Pod: {}
     <<: *bad_backend
     confirmed: bad_address/wrong_route
+  a route to a newer version of the Service that it names:
+    objects:
+    - Ingress:
+        spec:
+          defaultBackend: null
+          rules:
+          - http:
+              paths:
+              - {path: /maps, backend: {service: {name: maps, port: *80}}}
+              - {path: /news, backend: {service: {name: news, port: *80}}}
+              - {path: /mail, backend: {service: {name: mail, port: *80}}}
+              - {path: /wiki, backend: {service: {name: wiki, port: *80}}}
+              - {path: /chat, backend: {service: {name: chat-v2, port: *80}}}
+    - Service: {metadata: {name: maps}}
+    - Service: {metadata: {name: news}}
+    - Service: {metadata: {name: mail}}
+    - Service: {metadata: {name: wiki}}
+    - Service: {metadata: {name: chat}}
+    - Service: {metadata: {name: chat-v2}}
+    - Pod: {}
+    confirmed: healthy
+    refuted: bad_address
+    inconclusive: selector_mismatch

@@ -164,3 +164,10 @@ cases:
     - Event: {reason: Pulling, lastTimestamp: "2026-01-05T11:59:30Z"}
     <<: *open
     inconclusive: missing_config
+  a kubelet that was slow to see a ConfigMap:
+    objects:
+    - Pod: {status: *creating}
+    - Event: {reason: FailedMount, message: 'MountVolume.SetUp failed for volume "c" : failed to sync configmap cache: timed out waiting for the condition'}
+    <<: *blocked
+    confirmed: volume_mount_failed/mount_failed
+    findings: []

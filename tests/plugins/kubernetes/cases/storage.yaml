@@ -57,11 +57,32 @@ cases:
     confirmed: volume_unbound
     findings: []
   a claim that waits for its first pod:
-    objects: [Claim: *fast, StorageClass: {volumeBindingMode: WaitForFirstConsumer}, ClaimEvent: {reason: WaitForFirstConsumer}]
-    confirmed: ""
+    objects: [Claim: *fast, StorageClass: &late {volumeBindingMode: WaitForFirstConsumer}, ClaimEvent: {reason: WaitForFirstConsumer}]
+    confirmed: volume_unbound/awaiting_first_pod
     refuted: ""
-    inconclusive: volume_unbound healthy
-    warnings: []
+    inconclusive: healthy
+    findings: []
+  such a claim is not why its pod waits:
+    objects: [Pod: *mounts, Claim: *fast, StorageClass: *late]
+    confirmed: ""
+    refuted: healthy
+    inconclusive: volume_unbound
+    findings: []
+  nor if the pod has no room:
+    objects: [Pod: *mounts, Claim: *fast, StorageClass: *late, Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient cpu."}]
+    confirmed: insufficient_resources/insufficient_cpu
+    refuted: healthy volume_unbound
+    inconclusive: dependency_failing
+    findings: [Pod/web insufficient_resources]
+  a class that exists only as the name on a volume:
+    objects: [Claim: *fast, Volume: {spec: {storageClassName: fast, capacity: {storage: 1Gi}}}]
+    <<: *claim
+    confirmed: volume_unbound/volume_too_small
+  a volume that fits and is about to be bound:
+    objects: [Claim: {}, Volume: {}]
+    <<: *claim
+    confirmed: volume_unbound
+    findings: []
   a volume that is gone:
     objects: [Claim: {status: {phase: Lost}}]
     confirmed: volume_unbound/volume_lost

@@ -20,6 +20,27 @@ cases:
     confirmed: evicted
     refuted: healthy
     inconclusive: app_crash
+  an old eviction does not explain a pod that is starting:
+    objects: [Deployment: {}, Replica: {metadata: {name: old}, status: *evicted}, Replica: {status: *creating}]
+    confirmed: ""
+    refuted: healthy evicted
+    inconclusive: dependency_failing
+    findings: []
+  three evictions in a day:
+    objects:
+    - Deployment: *one
+    - Replica: {}
+    - Replica: {metadata: {name: a, creationTimestamp: "2026-01-05T08:00:00Z"}, status: *evicted}
+    - Replica: {metadata: {name: b, creationTimestamp: "2026-01-05T09:00:00Z"}, status: *evicted}
+    - Replica: {metadata: {name: c, creationTimestamp: "2026-01-05T10:00:00Z"}, status: *evicted}
+    confirmed: evicted
+    refuted: healthy app_crash
+    inconclusive: dependency_failing
+  a change that its controller has not seen:
+    objects: [Deployment: {metadata: {generation: 3}, status: {observedGeneration: 2}}, Replica: {}]
+    confirmed: ""
+    refuted: app_crash
+    inconclusive: healthy
   a stranger with the same labels:
     objects:
     - Deployment: *one
@@ -129,6 +150,42 @@ cases:
     confirmed: ""
     refuted: job_failed app_crash
     inconclusive: healthy
+  a Job whose injected proxy outlives it:
+    objects:
+    - Job: {status: {active: 1}}
+    - Pod: &with_proxy
+        metadata: *of_job
+        spec: {restartPolicy: Never, containers: [name: app, name: proxy]}
+        status: {containerStatuses: [{name: app, state: {terminated: {exitCode: 0, finishedAt: "2026-01-05T11:00:00Z"}}}, {<<: *ready, name: proxy}]}
+    <<: *own_status
+    inconclusive: dependency_failing
+    confirmed: job_stalled/sidecar_running
+    shows: container proxy
+  a Job whose own second container still works:
+    objects: [Job: {spec: {template: {spec: {containers: [name: app, name: proxy]}}}, status: {active: 1}}, Pod: *with_proxy]
+    confirmed: ""
+    refuted: job_failed
+    inconclusive: job_stalled
+  an hourly CronJob that waits for this morning's run:
+    objects: [CronJob: {spec: {schedule: "0 * * * *", concurrencyPolicy: Forbid}, status: &still_active {lastScheduleTime: "2026-01-05T06:00:00Z", active: [name: web]}}]
+    <<: *own_status
+    confirmed: job_stalled/previous_run_active
+    findings: [CronJob/nightly job_stalled]
+  a daily one has missed nothing yet:
+    objects: [CronJob: {spec: {schedule: "0 6 * * *", concurrencyPolicy: Forbid}, status: *still_active}]
+    confirmed: ""
+    refuted: suspended
+    inconclusive: job_stalled healthy
+  a weekly CronJob that succeeded four days ago:
+    objects:
+    - CronJob: {spec: {schedule: "0 0 * * THU"}, status: &days_ago {lastScheduleTime: "2026-01-01T00:00:00Z"}}
+    - Job: &done {metadata: {ownerReferences: [{kind: CronJob, name: nightly, uid: j1}]}, status: {conditions: [{type: Complete, status: "True"}]}}
+    <<: *fine
+  a daily one that has not run since:
+    objects: [CronJob: {spec: {schedule: "@daily"}, status: *days_ago}, Job: *done]
+    confirmed: ""
+    refuted: job_failed
+    inconclusive: healthy
   a CronJob whose last run failed:
     objects: [CronJob: {}, Job: &nightly {metadata: {ownerReferences: [{kind: CronJob, name: nightly, uid: j1}]}, status: *gave_up}]
     <<: *own_status
@@ -151,6 +208,14 @@ cases:
     objects: [Autoscaler: {status: {conditions: [{type: ScalingActive, status: "False", reason: FailedGetResourceMetric}]}}]
     <<: *own_status
     confirmed: autoscaler_failing/metrics_unavailable
+  an autoscaler whose pods all crash:
+    objects:
+    - Autoscaler: {status: {conditions: [{type: ScalingActive, status: "False", reason: FailedGetResourceMetric, message: did not receive metrics for targeted pods}]}}
+    - Deployment: {}
+    - Replica: {containerStatus: *crashed}
+    <<: *own_status
+    confirmed: autoscaler_failing/metrics_unavailable
+    findings: [Deployment/web app_crash]
   an autoscaler with no target:
     objects: [Autoscaler: {status: {conditions: [{type: AbleToScale, status: "False", reason: FailedGetScale}]}}]
     <<: *own_status
@@ -178,6 +243,20 @@ cases:
     <<: *own_status
     confirmed: condition_failing/not_ready
     findings: [Queue/jobs condition_failing]
+  one that is not ready because its pod crashes:
+    objects: [Custom: {status: *not_ready}, Pod: {metadata: {ownerReferences: [{kind: Queue, name: jobs}]}, containerStatus: *crashed}]
+    <<: *own_status
+    confirmed: condition_failing/not_ready
+    findings: [Pod/web app_crash]
+  one that has the kind and name of a built-in object:
+    objects: [Pod: {}, Service: {}, Custom: {kind: Service, metadata: {name: web}, status: *not_ready}]
+    <<: *fine
+    findings: [Service.example.com/web condition_failing]
+  one that is idle for lack of traffic:
+    objects: [Custom: {status: {conditions: [{type: Ready, status: "False", reason: NoTraffic}]}}]
+    <<: *own_status
+    confirmed: condition_failing/not_ready
+    findings: []
   one that is turned off:
     objects: [Custom: {spec: {suspend: true}, status: *not_ready}]
     <<: *own_status
