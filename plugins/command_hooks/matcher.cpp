@@ -4,11 +4,10 @@
 #include "support/fs/glob.hpp"
 #include "support/fs/paths.hpp"
 #include "support/text/text.hpp"
+#include "support/text/wildcard.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -29,14 +28,6 @@ bool is_list(string_view text) {
         return std::isalnum(letter) ||
                string_view("_- ,|").find(static_cast<char>(letter)) != string_view::npos;
     });
-}
-
-/// Only `*` is special, and it spans spaces and slashes.
-bool wildcard_matches(string_view pattern, string_view text) {
-    std::string quoted;
-    for (const char letter : pattern)
-        quoted.append(letter == '?' || letter == '[' || letter == '\\' ? 1 : 0, '\\') += letter;
-    return ::fnmatch(quoted.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 std::string without_leading_words(string_view command) {
@@ -71,8 +62,8 @@ bool command_matches(std::string pattern, string_view line) {
         return !is_only_a_name || line.find(program) != string_view::npos;
     }
     return std::ranges::any_of(simple_commands(line), [&](const std::string& command) {
-        return wildcard_matches(pattern, command) ||
-               (pattern.ends_with(" *") && wildcard_matches(bare, command));
+        return support::fits(command, pattern) ||
+               (pattern.ends_with(" *") && support::fits(command, bare));
     });
 }
 
@@ -161,7 +152,7 @@ bool condition::is_understood() const {
 }
 
 bool condition::holds(string_view tool, const json::object& input, const fs::path& project) const {
-    const bool is_that_tool = wildcard_matches(tool_, tool) ||
+    const bool is_that_tool = support::fits(tool, tool_) ||
                               (tool_.starts_with("mcp__") && tool.starts_with(tool_ + "__")) ||
                               (tool_ == "Edit" && tool == "Write" && !specifier_.empty());
     if (!is_that_tool || specifier_.empty() || !is_understood())

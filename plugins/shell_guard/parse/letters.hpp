@@ -1,5 +1,7 @@
-// ASCII classes, word lists and wildcards.
+// ASCII classes and word lists.
 #pragma once
+
+#include "support/text/wildcard.hpp"
 
 #include <algorithm>
 #include <string>
@@ -7,6 +9,8 @@
 #include <vector>
 
 namespace belay::shell_guard {
+
+using support::fits;
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -61,29 +65,6 @@ inline std::vector<std::string_view> split_words(std::string_view text) {
         at = text.find_first_not_of(blanks, end);
     }
     return words;
-}
-
-/// Whether the whole text fits a pattern in which `*` stands for any run of characters.
-constexpr bool fits(std::string_view text, std::string_view pattern) {
-    std::size_t at = 0;
-    std::size_t next = 0;
-    std::size_t star = npos;
-    std::size_t resume = 0;
-    while (at < text.size()) {
-        if (next < pattern.size() && pattern[next] == '*') {
-            star = ++next;
-            resume = at;
-        } else if (next < pattern.size() && pattern[next] == text[at]) {
-            ++next;
-            ++at;
-        } else if (star != npos) {
-            next = star;
-            at = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return pattern.find_first_not_of('*', next) == npos;
 }
 
 /// Patterns, written with spaces between them. It points into that text.
