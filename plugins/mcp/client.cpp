@@ -156,8 +156,7 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
     if (!answer)
         return failed(answer.error());
     tool_result told = read_tool_result(*answer);
-    if (told.is_error)
-        told.content = server_.masked(std::move(told.content));
+    told.content = server_.masked(std::move(told.content), !told.is_error);
     return told;
 }
 

@@ -1,5 +1,6 @@
 #include "settings.hpp"
 
+#include "support/secrets/credentials.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
 
@@ -25,7 +26,7 @@ bool is_set_by_protocol(const std::string& header) {
 
 } // namespace
 
-std::string settings::masked(std::string text) const {
+std::string settings::masked(std::string text, bool only_credentials) const {
     std::vector<std::pair<std::string_view, std::string_view>> secrets;
     secrets.reserve(process.env.size() + 2 * headers.size());
     for (const auto& [name, value] : process.env)
@@ -35,6 +36,9 @@ std::string settings::masked(std::string text) const {
         secrets.emplace_back(whole, name);
         secrets.emplace_back(whole.substr(whole.rfind(' ') + 1), name); // Without "Bearer".
     }
+    if (only_credentials)
+        std::erase_if(secrets,
+                      [](const auto& one) { return !support::is_credential_name(one.second); });
     std::ranges::sort(secrets, std::greater(), [](const auto& one) { return one.first.size(); });
 
     for (const auto& [value, name] : secrets) {

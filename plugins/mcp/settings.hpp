@@ -15,7 +15,8 @@ struct settings {
     std::chrono::milliseconds startup_timeout{};
 
     /// The text without the values of `headers` and `env`, which servers quote in their errors.
-    std::string masked(std::string text) const;
+    /// With `only_credentials`, a value stays unless it is named like a credential.
+    std::string masked(std::string text, bool only_credentials = false) const;
 
     /// The same, at a length that suits a message.
     std::string quoted(std::string text) const;

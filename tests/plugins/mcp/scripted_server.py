@@ -20,7 +20,7 @@ RECEIVED = Path("received.jsonl")
 MEETING = threading.Barrier(2)
 
 NAMES = ["echo", "pid", "fail", "reject", "die", "freeze", "wait", "chatter", "garble", "flood"]
-NAMES += ["long_line", "progress", "meet", "ask", "resume", "elicit", "get.weather"]
+NAMES += ["long_line", "progress", "meet", "ask", "resume", "elicit", "get.weather", "settings"]
 TOOLS: list[Json] = [{"name": name, "inputSchema": {"type": "object"}} for name in NAMES]
 TOOLS[0]["annotations"] = {"readOnlyHint": True}
 if "remote_schema" in TRAITS:
@@ -59,6 +59,8 @@ def call(request: Json) -> None:
             say(request, os.getpid())
         case "fail":
             say(request, f"bad token {os.environ.get('TOKEN')}", isError=True)
+        case "settings":
+            say(request, f"{os.environ.get('TOKEN')} {os.environ.get('FOLDER')}")
         case "reject":
             send(id=request["id"], error={"code": -32602, "message": "not like that"})
         case "die":

@@ -165,6 +165,11 @@ BOOST_AUTO_TEST_CASE(errors_and_stray_lines_leave_the_server_running) {
     BOOST_TEST(call("mcp__s__fail", "{}").exit_code == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_result_shows_the_servers_settings_but_not_its_credentials) {
+    deploy({}, R"("env": {"TOKEN": "hunter2hunter2", "FOLDER": "/srv/docs"})");
+    BOOST_TEST(call("mcp__s__settings", "{}").content() == "[TOKEN] /srv/docs");
+}
+
 BOOST_AUTO_TEST_CASE(progress_becomes_an_event) {
     deploy();
     BOOST_TEST(has_fields(call("mcp__s__progress", "{}").event("tool_progress"),
