@@ -121,6 +121,9 @@ void read_value(std::string_view text, assignment& found) {
     const char closer = is_quote(quote) ? quote : '<';
     if (is_quote(quote))
         found.begin += is_escaped ? 2 : 1;
+    if (closer == quote && at(text, found.begin) == quote &&
+        at(text, found.begin + 1) == quote) // Triple quotes.
+        found.begin += 2;
     for (found.end = found.begin; !is_line_end(at(text, found.end)); ++found.end) {
         const bool escapes = text[found.end] == '\\' && !is_line_end(at(text, found.end + 1));
         if (text[found.end] == closer || (is_escaped && escapes && text[found.end + 1] == closer))

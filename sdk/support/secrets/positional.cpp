@@ -33,10 +33,20 @@ constexpr auto client_options = std::to_array<client_option>({
     {"sshpass ", "-p", option_value::next},
     {"docker login ", "-p", option_value::next},
     {"podman login ", "-p", option_value::next},
+    {"registry login ", "-p", option_value::next},
+    {"az login ", "-p", option_value::next},
+    {"oc login ", "-p", option_value::next},
+    {"mongo ", "-p", option_value::next},
     {"mongosh ", "-p", option_value::next},
     {"mongodump ", "-p", option_value::next},
+    {"mongorestore ", "-p", option_value::next},
+    {"cqlsh ", "-p", option_value::next},
+    {"mosquitto_pub ", "-P", option_value::next},
+    {"mosquitto_sub ", "-P", option_value::next},
     {"sqlcmd ", "-P", option_value::next},
     {"ldapsearch ", "-w", option_value::next},
+    {"ldapadd ", "-w", option_value::next},
+    {"ldapmodify ", "-w", option_value::next},
     {"keytool ", "-storepass", option_value::next},
     {"keytool ", "-keypass", option_value::next},
 });
@@ -182,7 +192,7 @@ maybe_span find_in_login_pair(std::string_view text, std::string_view name, std:
                                           : std::nullopt;
 }
 
-/// `bindpw VALUE` as a line of an LDAP configuration, and not as words of a sentence.
+/// `bindpw VALUE` as a line of a server's configuration, and not as words of a sentence.
 maybe_span find_in_directive(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view before = line_up_to(text, begin, context_bytes);
     const std::size_t start = skip(chars::blank, text, end);
@@ -264,10 +274,10 @@ bool is_pgpass_port(std::string_view field) {
 maybe_span find_by_position(std::string_view text, std::size_t begin, std::size_t end) {
     const std::string_view word = text.substr(begin, end - begin);
     const char before = at(text, begin - 1);
+    if (word == "masterauth" || word == "bindpw" || word == "rootpw" || word == "BINDPW")
+        return find_in_directive(text, begin, end);
     if (word.ends_with("auth") || word.ends_with("Auth"))
         return find_in_login_pair(text, word, end);
-    if (word == "bindpw" || word == "rootpw" || word == "BINDPW")
-        return find_in_directive(text, begin, end);
     if (word == "pass" && at(text, end) == ':')
         return find_in_openssl_option(text, begin);
     switch (at(word, 0)) {
