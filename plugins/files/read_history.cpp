@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <ctime>
+
 namespace belay::files {
 namespace {
 
@@ -17,13 +19,22 @@ std::size_t add_to_hash(std::size_t hash, std::string_view block) {
     return hash * 31 + std::hash<std::string_view>()(block);
 }
 
-std::optional<std::pair<std::int64_t, std::uint32_t>> timestamp(const std::filesystem::path& file,
-                                                                unsigned which) {
+using file_time = std::pair<std::int64_t, std::uint32_t>; ///< Seconds and nanoseconds.
+
+/// A session's id begins with the second in which the session did, in UTC.
+std::optional<file_time> time_in_id(const std::string& session_id) {
+    std::tm time{};
+    if (!::strptime(session_id.c_str(), "%Y%m%d-%H%M%S", &time))
+        return std::nullopt;
+    return file_time(::timegm(&time), 0);
+}
+
+std::optional<file_time> timestamp(const std::filesystem::path& file, unsigned which) {
     struct statx status{};
     if (::statx(AT_FDCWD, file.c_str(), 0, which, &status) != 0 || (status.stx_mask & which) == 0)
         return std::nullopt;
     const statx_timestamp time = which == STATX_BTIME ? status.stx_btime : status.stx_ctime;
-    return std::pair<std::int64_t, std::uint32_t>(time.tv_sec, time.tv_nsec);
+    return file_time(time.tv_sec, time.tv_nsec);
 }
 
 } // namespace
@@ -86,7 +97,9 @@ result<void> read_history::check_unchanged(const std::filesystem::path& file,
 }
 
 result<void> read_history::check_may_overwrite(const std::filesystem::path& file) const {
-    const auto session_began = timestamp(call_.journal(), STATX_BTIME);
+    auto session_began = timestamp(call_.journal(), STATX_BTIME);
+    if (!session_began) // The journal is in a database, or its file system has no creation times.
+        session_began = time_in_id(std::string(call_.session_id()));
     if (versions_of(file).empty() && session_began && timestamp(file, STATX_CTIME) > session_began)
         return fail("it was created or changed during this session, and you have not read it. "
                     "Read it with read_file first");

@@ -91,11 +91,32 @@ std::string read_index(const std::filesystem::path& git_folder) {
     return bytes ? std::move(*bytes) : std::string();
 }
 
+/// A split index keeps most of its entries in another file, which its `link` extension names by
+/// that file's checksum. Entries that were removed since the split still count.
+std::string read_shared_index(const std::filesystem::path& git_folder, std::string_view index) {
+    constexpr std::size_t min_checksum_bytes = 20;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(git_folder, error), end; entry != end;
+         entry.increment(error)) {
+        if (!entry->path().filename().native().starts_with("sharedindex."))
+            continue;
+        auto bytes = read_regular_file(*entry, max_index_bytes);
+        if (bytes && bytes->size() > min_checksum_bytes &&
+            index.rfind(bytes->substr(bytes->size() - min_checksum_bytes)) != index.npos)
+            return std::move(*bytes);
+    }
+    return {};
+}
+
 } // namespace
 
 git_index::git_index(const std::filesystem::path& git_folder) {
-    for (index_entry& entry : parse_index(read_index(git_folder)))
-        paths_.push_back(std::move(entry.path));
+    const std::string index = read_index(git_folder);
+    const std::string shared = read_shared_index(git_folder, index);
+    for (const std::string_view part : {std::string_view(index), std::string_view(shared)})
+        for (index_entry& entry : parse_index(part))
+            if (!entry.path.empty()) // An entry that replaces a shared one has no path.
+                paths_.push_back(std::move(entry.path));
     std::ranges::sort(paths_);
 }
 
