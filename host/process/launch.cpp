@@ -104,8 +104,6 @@ result<sandboxed_launch> sandboxed_launch::prepare(const process_options& option
     words.insert(words.end(), {"--chdir", inner->directory});
     for (const auto& [name, value] : options.env)
         words.insert(words.end(), {"--setenv", name, value});
-    if (!plan->search_path.empty())
-        words.insert(words.end(), {"--setenv", "PATH", plan->search_path});
     std::string packed;
     for (const std::string& word : words)
         packed.append(word).push_back('\0');

@@ -14,9 +14,6 @@ constexpr std::size_t max_folders = 200'000;
 
 struct pending_folder {
     std::string path;
-
-    /// Published packages hold no credentials of the user's, and a file that is hidden there would
-    /// keep a package manager from replacing them.
     bool holds_packages = false;
 };
 
@@ -49,12 +46,13 @@ void add_link_target(const std::string& path, std::vector<std::filesystem::path>
 } // namespace
 
 result<void> scan_folder(const std::filesystem::path& root, const boundaries& limits,
-                         folder_contents& found) {
+                         bool with_packages, folder_contents& found) {
     const support::private_files private_files(limits.workspace, limits.hidden);
     std::deque<pending_folder> pending{{root.native()}};
     std::string path;
-    for (std::size_t scanned = 0; !pending.empty(); pending.pop_front(), ++scanned) {
-        if (scanned + pending.size() > max_folders)
+    for (std::size_t scanned = 0; !pending.empty(); pending.pop_front()) {
+        scanned += pending.front().holds_packages ? 0 : 1;
+        if (scanned > max_folders)
             return fail("{} has over {} folders, too many to search for credential files; choose "
                         "a smaller workspace",
                         root.native(), max_folders);
@@ -63,13 +61,14 @@ result<void> scan_folder(const std::filesystem::path& root, const boundaries& li
             path.assign(folder.path).append(folder.path.ends_with('/') ? "" : "/").append(name);
             const bool in_packages =
                 folder.holds_packages || name == "node_modules" || name == "site-packages";
+            const bool hides_credentials = !in_packages || with_packages;
             const bool is_searched =
-                path != "/proc" && path != "/sys" && (!in_packages || !limits.hidden.empty());
+                path != "/proc" && path != "/sys" && (hides_credentials || !limits.hidden.empty());
             if (name == ".git")
                 found.repositories.emplace_back(folder.path);
             else if (!is_link && private_files.is_hidden(path, is_folder))
                 found.hidden.emplace_back(path);
-            else if (!in_packages && private_files.is_credential(path, is_folder))
+            else if (hides_credentials && private_files.is_credential(path, is_folder))
                 add_link_target(path, found.credentials);
             else if (is_folder && is_searched)
                 pending.push_back({path, in_packages});

@@ -12,8 +12,10 @@ struct folder_contents {
     std::vector<std::filesystem::path> hidden;       ///< What plugins hide.
 };
 
-/// Adds what is at or below `root`, nearest first. Fails past 200,000 folders.
+/// Adds what is at or below `root`, nearest first. Fails past 200,000 folders, not counting
+/// installed packages. Credential files are looked for in those only `with_packages`: one that is
+/// hidden there would keep a package manager from replacing the package.
 result<void> scan_folder(const std::filesystem::path& root, const boundaries& limits,
-                         folder_contents& found);
+                         bool with_packages, folder_contents& found);
 
 } // namespace belay::sandbox

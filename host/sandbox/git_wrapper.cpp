@@ -1,16 +1,23 @@
 #include "sandbox/git_wrapper.hpp"
 
-namespace belay::sandbox {
+#include "support/fs/regular_file.hpp"
 
-std::string_view git_wrapper_script() {
-    return R"script(#!/usr/bin/env bash
-folders=:$PATH:
-folders=${folders//":${0%/*}:"/:}
-folders=${folders#:}
-PATH=${folders%:}
+#include <unistd.h>
+
+#include <array>
+#include <ranges>
+
+namespace belay::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Follows a line that sets `real` to the executable.
+constexpr std::string_view wrapper_body = R"script(
+[[ ${0##*/} == git-* ]] && set -- "${0##*/git-}" "$@"
 options=()
 
-query() { git "${options[@]}" "$@" 2>/dev/null; }
+query() { "$real" "${options[@]}" "$@" 2>/dev/null; }
 commit_of() { query rev-parse --quiet --verify "$1^{commit}"; }
 
 # Whether all of the files can be replaced. Their paths, from the root, are the input.
@@ -34,7 +41,7 @@ can_check_out() {
 spares_protected_files() {
     local word commit commits=()
     case $verb in
-    pull) query -C "$root" ls-files -z | can_write; return ;; # Its commits are not here yet.
+    pull) return 0 ;; # It runs git merge or git rebase.
     reset) [[ " $* " == *' --'@(ha|me|k)* ]] || return 0 ;;
     stash) [[ $1 == @(pop|apply|branch) ]] && set -- "$@" stash || return 0 ;;
     checkout) [[ " $* " == *' -- '?* ]] && return ;;
@@ -75,6 +82,12 @@ is_safe_switch() {
     return 0
 }
 
+# Whether git could take a misspelt verb for another one.
+may_autocorrect() {
+    [[ $(query config help.autocorrect) != @(|0|never|prompt) ]] &&
+        [[ $(query --list-cmds=main,others) != ?(*$'\n')"$verb"?($'\n'*) ]]
+}
+
 is_safe() {
     local alias words
     while [[ $1 == -* ]]; do
@@ -86,6 +99,7 @@ is_safe() {
     done
     verb=$1
     shift
+    [[ $verb == @(|add|commit|config|diff|log|ls-files|rev-parse|show|status) ]] && return
     root=$(query rev-parse --show-toplevel) && [[ -d $root ]] || return 0
     if [[ -w $root && $verb == @(switch|checkout|merge|rebase|pull|cherry-pick|revert|reset|stash) ]]; then
         spares_protected_files "$@"
@@ -99,19 +113,17 @@ is_safe() {
     bisect | sparse-checkout) [[ -w $root || $1 == @(log|list) ]] ;;
     reset) [[ " $* " != *' --'@(ha|me|k)* ]] ;;
     read-tree) [[ -w $root || " $* " != *' -'*([a-z])u* ]] ;;
-    *) alias=$(query config --get "alias.$verb") || return 0
-       read -ra words <<<"$alias"
-       # What a shell alias runs does not come through this script.
-       [[ $alias == '!'* ]] && { [[ -w $root ]]; return; }
+    *) alias=$(query config --get "alias.$verb") || { ! may_autocorrect; return; }
+       [[ $alias == '!'* ]] && return # The git that a shell alias runs is this script again.
+       read -ra words <<<"${alias//[\"\']/}"
        ((${#FUNCNAME[@]} < 10)) && is_safe "${words[@]}" "$@" ;;
     esac
 }
 
-is_safe "$@" && exec git "$@"
+is_safe "$@" && exec "$real" "$@"
 if [[ -w $root ]]; then
     files="protected files, such as git's hooks or a manifest"
     advice="Ask the user to run it."
-    [[ $verb == pull ]] && advice="Run git fetch, and then git merge or git rebase."
 else
     files="files outside the workspace"
     advice="Ask the user to run it, or to open the whole repository ($root) as the workspace."
@@ -120,6 +132,72 @@ echo "belay: git $verb was not run: it could change $files, which are read-only,
     "checkout half updated. $advice" >&2
 exit 1
 )script";
+
+/// Some installations have a hard link to git for each verb. These can move HEAD and update files.
+constexpr std::array linked_verbs{"am",     "cherry-pick", "checkout", "merge",
+                                  "pull",   "read-tree",   "rebase",   "reset",
+                                  "revert", "stash",       "switch"};
+
+/// A script is left alone, since it may depend on its own path. It ends in an executable.
+bool is_elf_file(const fs::path& file) {
+    std::array<char, 4> start{};
+    const auto opened = support::open_regular_file(file);
+    return opened && ::read(opened->get(), start.data(), start.size()) > 0 &&
+           std::string_view(start.data(), start.size()) == "\177ELF";
+}
+
+/// Resolved, in the order of the search path, and then of the system's folders.
+std::vector<fs::path> find_installed(const char* name, std::string_view search_path,
+                                     const mount_layout& mounts) {
+    const std::string folders = fmt::format("{}:/usr/local/bin:/usr/bin:/bin", search_path);
+    std::vector<fs::path> found;
+    for (const auto folder : std::views::split(folders, ':')) {
+        const fs::path given = fs::path(folder.begin(), folder.end()) / name;
+        std::error_code absent;
+        if (const fs::path file = fs::canonical(given, absent);
+            given.is_absolute() && !absent && mounts.is_shown(file) && is_elf_file(file))
+            found.push_back(file);
+    }
+    return found;
+}
+
+/// The executable, and the copies of it that git runs for its own steps, hooks and aliases.
+void add_git_executables(const fs::path& git, std::set<fs::path>& found) {
+    if (git.filename() != "git" || !found.insert(git).second) // Such as snap's launcher.
+        return;
+    for (const char* subfolder : {"lib/git-core", "libexec/git-core"}) {
+        const auto add = [&](const std::string& name) {
+            std::error_code absent;
+            const fs::path file =
+                fs::canonical(git.parent_path().parent_path() / subfolder / name, absent);
+            if (is_elf_file(file))
+                found.insert(file);
+        };
+        add("git");
+        for (const char* verb : linked_verbs)
+            add(fmt::format("git-{}", verb));
+    }
+}
+
+} // namespace
+
+void wrap_git_programs(std::string_view search_path, const fs::path& own_folder,
+                       mount_layout& mounts) {
+    std::set<fs::path> executables;
+    for (const fs::path& git : find_installed("git", search_path, mounts))
+        add_git_executables(git, executables);
+    const std::vector<fs::path> shells = find_installed("bash", search_path, mounts);
+    int count = 0;
+    for (const fs::path& git : executables) {
+        if (!mounts.is_shown(git))
+            continue;
+        const fs::path moved = own_folder / std::to_string(++count) / "git";
+        mounts.add_alias(moved, git);
+        // With -p, bash takes no functions, options or start-up file from the environment.
+        mounts.add_program(git, fmt::format("#!{} -p\nreal={}{}",
+                                            shells.empty() ? "/bin/bash" : shells[0].c_str(),
+                                            moved.native(), wrapper_body));
+    }
 }
 
 } // namespace belay::sandbox

@@ -163,14 +163,17 @@ void mount_layout::write_to(sandbox_plan& plan) && {
         } else if (how == view::locked) {
             add({"--perms", "0000", "--tmpfs", target});
         } else if (how == view::hidden && !is_empty_folder) {
-            add({"--ro-bind", "/dev/null", target}); // The mount is nodev, so open fails.
-        } else if (target != "/") {                  // The root begins as an empty tmpfs.
+            if (!replaced_.contains(target) && !aliases_.contains(target))
+                add({"--ro-bind", "/dev/null", target}); // The mount is nodev, so open fails.
+        } else if (target != "/") {                      // The root begins as an empty tmpfs.
             add({"--tmpfs", target});
         }
     }
     for (const auto& [at, to] : links_)
         if (view_of(at) == view::hidden || view_of(at) == view::scratch)
             add({"--symlink", to, at});
+    for (const auto& [target, source] : aliases_)
+        add({"--ro-bind", source, target});
     for (auto& [target, content] : replaced_) {
         if (programs_.contains(target))
             add({"--perms", "0555"});

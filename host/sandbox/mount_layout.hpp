@@ -43,6 +43,9 @@ public:
     /// The same for an executable file.
     void add_program(const path& target, std::string content);
 
+    /// Shows the machine's file `source` at the path, read-only.
+    void add_alias(const path& target, const path& source) { aliases_[target] = source; }
+
     void write_to(sandbox_plan& plan) &&;
 
 private:
@@ -54,6 +57,7 @@ private:
     std::map<path, path> links_; // Those that lead to shown paths.
     std::map<path, std::string> replaced_;
     std::set<path> programs_; // Among the replaced.
+    std::map<path, path> aliases_;
     std::set<path> pinned_;
     std::vector<tripwire> tripwires_;
 };

@@ -1,8 +1,8 @@
 #include "sandbox/plan.hpp"
 
 #include "sandbox/folder_scan.hpp"
-#include "sandbox/git_config.hpp"
 #include "sandbox/git_controls.hpp"
+#include "sandbox/git_reading.hpp"
 #include "sandbox/git_wrapper.hpp"
 #include "sandbox/mount_layout.hpp"
 #include "sandbox/system_paths.hpp"
@@ -10,7 +10,7 @@
 #include "support/fs/git_checkout.hpp"
 #include "support/fs/git_index.hpp"
 #include "support/fs/paths.hpp"
-#include "support/fs/regular_file.hpp"
+#include "support/secrets/npm_config.hpp"
 #include "support/secrets/private_files.hpp"
 #include "support/text/text.hpp"
 
@@ -27,8 +27,6 @@ using path_list = std::vector<fs::path>;
 /// their number.
 constexpr std::size_t max_private_files = 1000;
 constexpr std::ptrdiff_t max_protected_repositories = 64;
-
-constexpr std::size_t max_git_config_bytes = std::size_t{16} << 20;
 
 /// Leaves out those that do not exist.
 result<path_list> resolve_all(const std::vector<std::string>& paths, const fs::path& base) {
@@ -69,10 +67,11 @@ public:
         show_wanted();
         hide_private_paths();
         hide_found_files();
+        show_users_npm_settings();
         protect_files();
         show_wanted(); // Again, for those inside what has just been hidden.
         if (wanted_.workspace_only)
-            replace_git_files();
+            replace_git_files(found_, limits_.workspace, wanted_.network, mounts_);
         if (!writable_.empty())
             lock_tracked_folders();
         return std::move(*this).finish(search_path);
@@ -83,12 +82,12 @@ private:
         if (const auto checkout = support::find_git_checkout(limits_.workspace);
             checkout && checkout->root != limits_.workspace)
             found_.repositories.push_back(checkout->root);
-        result<void> scanned = scan_folder(limits_.workspace, limits_, found_);
+        result<void> scanned = scan_folder(limits_.workspace, limits_, writable_.empty(), found_);
         const fs::path caches = support::workspace_caches(); // Large, and all downloaded.
         for (const fs::path& path : writable_)
             if (scanned && !support::is_within(path, limits_.workspace) &&
                 path.parent_path() != caches)
-                scanned = scan_folder(path, limits_, found_);
+                scanned = scan_folder(path, limits_, false, found_);
         return scanned;
     }
 
@@ -164,7 +163,26 @@ private:
                 mounts_.set(file, view::hidden);
             else
                 mounts_.hide(file);
+            if (file.filename() == ".npmrc")
+                show_npm_settings(file, file);
         }
+    }
+
+    /// Without its config, npm would silently use the public registry.
+    void show_npm_settings(const fs::path& file, const fs::path& target) {
+        if (auto settings = support::npm_config_without_credentials(file))
+            mounts_.replace(target, std::move(*settings));
+        else if (std::error_code absent; fs::is_regular_file(file, absent))
+            mounts_.add_alias(target, file);
+    }
+
+    void show_users_npm_settings() {
+        const fs::path given = support::home_folder() / ".npmrc";
+        std::error_code absent;
+        const fs::path file = fs::canonical(given, absent);
+        const fs::path home = fs::canonical(given.parent_path(), absent);
+        if (given.is_absolute() && !file.empty() && !mounts_.is_shown(file))
+            show_npm_settings(file, mounts_.is_shown(home) ? file : given);
     }
 
     bool tracks(const support::git_checkout& checkout, const fs::path& path, bool is_folder) {
@@ -218,50 +236,6 @@ private:
                 mounts_.protect(control);
     }
 
-    void replace_git_files() {
-        for (const fs::path& repository : found_.repositories) {
-            for (const fs::path& config : git_configs(repository))
-                disable_programs_in(config);
-            ignore_hidden_files_in(repository);
-        }
-        // The user's own config can hold tokens, but git needs `safe.directory` and the like.
-        const fs::path home = support::home_folder();
-        for (const char* name : {".gitconfig", ".config/git/config"}) {
-            const auto folder = support::resolve_path((home / name).parent_path());
-            const auto text = support::read_regular_file(home / name, max_git_config_bytes);
-            if (home.is_absolute() && folder && text && !mounts_.is_shown(*folder))
-                mounts_.replace(home / name, plain_git_settings(*text).text);
-        }
-    }
-
-    void disable_programs_in(const fs::path& config) {
-        std::error_code absent;
-        const fs::path file = fs::canonical(config, absent);
-        if (absent || !fs::is_regular_file(file, absent) || !mounts_.is_shown(file))
-            return;
-        const auto text = support::read_regular_file(file, max_git_config_bytes);
-        if (std::string safe = text ? disable_git_programs(*text) : ""; !text || safe != *text)
-            mounts_.replace(file, std::move(safe));
-    }
-
-    /// Otherwise git would report the tracked files that it cannot see as changed or deleted.
-    void ignore_hidden_files_in(const fs::path& repository) {
-        if (support::is_within(repository, limits_.workspace) && found_.credentials.empty() &&
-            found_.hidden.empty())
-            return;
-        const auto checkout = support::find_git_checkout(repository);
-        std::error_code absent;
-        const fs::path file = checkout ? fs::canonical(checkout->own_folder / "index", absent) : "";
-        if (file.empty() || !mounts_.is_shown(file))
-            return;
-        std::string index =
-            support::index_assuming_unchanged(checkout->own_folder, [&](std::string_view path) {
-                return !mounts_.is_shown(checkout->root / path);
-            });
-        if (!index.empty())
-            mounts_.replace(file, std::move(index));
-    }
-
     sandbox_plan finish(std::string_view search_path) && {
         // In a user namespace of its own, a command could detach the mounts that protect files.
         sandbox_plan plan{{"--die-with-parent", "--unshare-user", "--disable-userns",
@@ -276,11 +250,10 @@ private:
         if ((!writable_.empty() || !has_own_tmp) && !mounts_.is_shown("/dev/shm"))
             mounts_.set("/dev/shm", view::scratch);
         const fs::path temporary = has_own_tmp ? "/tmp" : "/dev/shm";
-        if (has_read_only_tracked_files()) {
-            const fs::path folder = temporary / ".belay";
-            mounts_.add_program(folder / "git", std::string(git_wrapper_script()));
-            plan.search_path = fmt::format("{}:{}", folder.native(), search_path);
-        }
+        if (has_read_only_tracked_files())
+            wrap_git_programs(search_path, temporary / ".belay", mounts_);
+        if (wanted_.workspace_only)
+            hide_private_diffs(limits_, temporary / ".belay", mounts_, plan);
         std::move(mounts_).write_to(plan);
         plan.options.insert(plan.options.end(), {"--setenv", "TMPDIR", temporary, "--setenv",
                                                  "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"});

@@ -17,7 +17,6 @@ struct sandbox_plan {
     std::vector<std::string> files; ///< The contents of the files that the options replace.
     std::vector<tripwire> tripwires;
     std::vector<std::filesystem::path> exposed_sockets;
-    std::string search_path; ///< Replaces the child's PATH, unless it is empty.
 };
 
 /// Looks at the disk, and may take a while. Relative paths are taken from the workspace.

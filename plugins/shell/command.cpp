@@ -49,7 +49,10 @@ process_options process_for(const admitted_command& command, const settings& con
             process.sandbox->writable.push_back(config.cache);
         process.env.merge(cache_variables(keeps_cache ? config.cache : "/tmp/cache"));
     }
-    process.env.insert(config.inherited.begin(), config.inherited.end());
+    variables inherited = config.inherited;
+    if (is_read)
+        drop_project_search_paths(inherited, config.workspace);
+    process.env.merge(inherited);
     return process;
 }
 

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace belay::shell {
 namespace {
@@ -89,6 +90,26 @@ variables inherited_variables(const std::vector<std::string>& globs) {
             kept.emplace(name, value);
     }
     return kept;
+}
+
+void drop_project_search_paths(variables& env, const fs::path& workspace) {
+    const bool is_project = !support::is_within(support::home_folder(), workspace);
+    for (const std::string name : {"PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH"}) {
+        const auto variable = env.find(name);
+        if (variable == env.end())
+            continue;
+        std::string kept;
+        for (const auto entry : std::views::split(variable->second, ':')) {
+            const fs::path folder = fs::path(entry.begin(), entry.end());
+            if (folder.is_absolute() && (name == "PATH" || !is_project ||
+                                         !support::is_within(folder.lexically_normal(), workspace)))
+                kept.append(kept.empty() ? "" : ":").append(folder);
+        }
+        if (kept.empty()) // An empty PATH means the working folder.
+            env.erase(variable);
+        else
+            variable->second = std::move(kept);
+    }
 }
 
 void make_git_passive(variables& env) {

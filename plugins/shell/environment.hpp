@@ -14,6 +14,11 @@ using variables = std::map<std::string, std::string>;
 /// hold a password, and the ones that match one of the operator's globs.
 variables inherited_variables(const std::vector<std::string>& globs);
 
+/// Removes the entries of PATH, LD_LIBRARY_PATH, PYTHONPATH and their like through which a program
+/// would load a repository's code unasked: the relative and the empty ones, and those in the
+/// workspace. PATH keeps the last kind, so that `which` is right; the guard rates their programs.
+void drop_project_search_paths(variables& env, const std::filesystem::path& workspace);
+
 /// Adds settings that keep git from taking locks and running a repository's hooks or monitor.
 void make_git_passive(variables& env);
 

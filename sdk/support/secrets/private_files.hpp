@@ -19,6 +19,9 @@ std::span<const char* const> credential_path_variables();
 /// `.aws/credentials` do.
 bool is_credential_file(std::string_view path);
 
+/// The same names, as the text of a .gitignore file.
+std::string credential_file_rules();
+
 /// The files that are private because of their names, or because a plugin hides them.
 class private_files {
 public:
@@ -29,7 +32,8 @@ public:
     bool is_hidden(std::string_view path, bool is_folder) const;
 
     /// The files with a credential's name, except those that a `!` line names with no wildcard.
-    /// A folder never counts: `.env` is also a common name for a Python virtualenv.
+    /// A folder never counts: `.env` is also a common name for a Python virtualenv. An
+    /// `.npmrc` counts only if it holds a credential.
     bool is_credential(std::string_view path, bool is_folder) const;
 
     bool covers(std::string_view path, bool is_folder) const {

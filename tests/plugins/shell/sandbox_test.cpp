@@ -14,10 +14,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* new_repository =
-    "git init -q; git config user.name Test; git config user.email test@example.test;"
-    "git commit -q --allow-empty -m first;";
-
 /// A name that begins with @ is abstract.
 support::descriptor listen_on(std::string name) {
     support::descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -42,12 +38,6 @@ std::string serve_on(const std::string& name) {
     return "perl -MSocket -e '($n = shift) =~ s/^@/\\0/; socket(S, AF_UNIX, SOCK_STREAM, 0) && "
            "bind(S, pack_sockaddr_un($n)) && listen(S, 8) or die $!; fork or sleep 1000' " +
            name + " && ";
-}
-
-json::object listing(const char* key, const std::string& path) {
-    json::object config;
-    config[key].emplace_array().emplace_back(path);
-    return config;
 }
 
 } // namespace
@@ -197,49 +187,6 @@ BOOST_AUTO_TEST_CASE(a_folder_that_a_command_has_locked_hides_nothing_from_the_s
     fs::permissions(path("home/.config"), fs::perms::owner_all);
 }
 
-BOOST_AUTO_TEST_CASE(protected_files_cannot_be_written_replaced_or_moved) {
-    BOOST_REQUIRE(outside(fmt::format("{0} rm -r .git/hooks; mkdir -p libs/a; (cd libs/a; {0});"
-                                      "git worktree add -q tree",
-                                      new_repository)) == 0);
-    const std::string config = read("workspace/.git/config");
-    for (const char* command :
-         {"echo x >> .git/config", "git config core.pager x", "rm -f .git/config",
-          "touch new; mv -f new .git/config", "ln .git/config alias", "mv .git old",
-          "mkdir -p .git/hooks; touch .git/hooks/pre-commit", "mv .git/hooks old",
-          "echo x >> libs/a/.git/config", "mv libs old", "mv libs/a old", "echo x > tree/.git",
-          "echo x > .git/worktrees/tree/commondir"})
-        BOOST_TEST(call("bash", input(command)).exit_code == 1, command);
-    BOOST_TEST(read("workspace/.git/config") == config);
-    BOOST_TEST(fs::is_empty(path("workspace/.git/hooks")));
-
-    BOOST_TEST(bash("echo x > a; git add a; git mv a libs/b; git commit -qm second;"
-                    "git log -1 --format=%s --name-only") == "second\n\nlibs/b\n");
-}
-
-BOOST_AUTO_TEST_CASE(what_no_mount_can_guard_is_undone) {
-    BOOST_TEST(contains(bash("mkdir elsewhere; ln -s elsewhere .git"), ".git.refused-1"));
-    BOOST_REQUIRE(outside(fmt::format("{} mv .git/hooks ours; ln -s ../ours .git/hooks",
-                                      new_repository)) == 0);
-    const std::string told =
-        bash("echo ../elsewhere > .git/commondir; ln -sfn ../elsewhere .git/hooks; chmod 500 .git");
-    BOOST_TEST(contains(told, ".git/commondir is protected"));
-    BOOST_TEST(!has("workspace/.git/commondir"));
-    BOOST_TEST(read("workspace/.git/commondir.refused-1") == "../elsewhere\n");
-    BOOST_TEST(fs::read_symlink(path("workspace/.git/hooks")) == "../ours");
-}
-
-BOOST_AUTO_TEST_CASE(reading_a_repository_runs_no_monitor_and_takes_no_lock) {
-    BOOST_REQUIRE(outside(fmt::format("{} touch a; git add a; touch -d 2001-01-01 a;"
-                                      "git config core.fsmonitor 'echo MONITOR >&2; false'",
-                                      new_repository)) == 0);
-    const std::string index = read("workspace/.git/index");
-    configure({{"sandbox", "off"}}, true);
-    BOOST_TEST(bash("git status --short") == "A  a\n");
-    BOOST_TEST((read("workspace/.git/index") == index));
-    configure({});
-    BOOST_TEST(contains(bash("git status --short"), "MONITOR"));
-}
-
 BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) {
     write("home/letter", "private");
     write("home/.gitconfig", "[user]\nname = Test\n[github]\ntoken = private\n");
@@ -260,9 +207,11 @@ BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) 
 }
 
 BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
-    for (const char* name : {".env", "a/.env.local", "a/.pgpass", "plans/one", "b/.envrc",
-                             "prod.env", ".aws/credentials", "a/.kube/config", "a/.gem/credentials",
-                             ".aws/task.json", ".env.example", "c/.env/pyvenv.cfg"})
+    for (const char* name :
+         {".env", "a/.env.local", "a/.pgpass", "plans/one", "b/.envrc", "prod.env", ".env~",
+          "#.env#", "prod.env.bak", "terraform.tfstate.17.backup", ".aws/credentials",
+          "a/.kube/config", "a/.gem/credentials", ".aws/task.json", ".env.example",
+          "c/.env/pyvenv.cfg"})
         write(std::string("workspace/") + name, "made-up");
     write("workspace/d/linked", "behind a link");
     fs::create_symlink("linked", path("workspace/d/.env"));
@@ -284,38 +233,39 @@ BOOST_AUTO_TEST_CASE(a_projects_credentials_and_what_plugins_hide_are_hidden) {
             call("read_file", fmt::format(R"({{"file_path": "{}"}})", name)).content(), "private"));
 }
 
-BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_env_file) {
-    BOOST_REQUIRE(
-        outside(fmt::format(
-            "{} mkdir -p app/plans; echo 1 | tee top app/a app/.env app/plans/b; git add .;"
-            "git commit -qm second; git worktree add -q ../tree",
-            new_repository)) == 0);
-    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/"]}})";
-    for (const char* folder : {"workspace/app", "tree", "tree/app"}) {
-        workspace = folder;
-        configure({});
-        BOOST_TEST(bash("exec 2>/dev/null; echo x >> a; git add -A; git commit -qm third;"
-                        "git ls-tree -r --full-tree HEAD | grep -c 'top\\|env\\|plans'") == "3\n");
-        BOOST_TEST(contains(bash("git config core.pager x"), "config is protected"));
-        configure({}, true);
-        BOOST_TEST(bash("git status -s 2>/dev/null; git diff; git log -1 --format=%s") ==
-                   "third\n");
+BOOST_AUTO_TEST_CASE(an_npmrc_keeps_its_settings_and_loses_its_credentials) {
+    const std::string plain = "registry=https://a.test/\n//a.test/:_authToken=${NPM_TOKEN}\n";
+    write("workspace/.npmrc", plain);
+    write("workspace/app/.npmrc", "@b:registry=https://me:made-up@b.test/\n;_auth = made-up\n");
+    write("home/.npmrc", "//c.test/:_authToken=made-up\nfund=false\n");
+    more_plugins = R"({"use": "files"})";
+    for (const bool as_read : {true, false}) {
+        configure({}, as_read);
+        BOOST_TEST(bash("grep -h . .npmrc app/.npmrc; cd; grep . .npmrc") ==
+                   plain + "@b:registry=https://b.test/\nfund=false\n");
     }
-
-    write("other/.git", "gitdir: ../workspace/.git");
-    workspace = "other";
-    configure({});
-    BOOST_TEST(call("bash", input("touch ../workspace/.git/new")).exit_code == 1);
+    BOOST_TEST(contains(call("read_file", R"({"file_path": ".npmrc"})").content(), "a.test"));
+    BOOST_TEST(contains(call("read_file", R"({"file_path": "app/.npmrc"})").content(), "private"));
+    BOOST_TEST(contains(bash("echo x > app/.npmrc"), "Exit code"));
 }
 
-BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code) {
-    BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
-    BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
-    const std::string told =
-        bash("git init -q; git remote add origin ../x; git config alias.x '!true';"
-             "mkdir -p .git/hooks; :> .git/hooks/update");
-    BOOST_TEST((contains(told, "config.refused-1") && contains(told, "hooks.refused-1")));
-    BOOST_TEST(outside("git remote | grep -x origin && ! git config alias.x") == 0);
+BOOST_AUTO_TEST_CASE(a_read_sees_no_credential_file_among_installed_packages) {
+    write("workspace/node_modules/.prisma/client/.env", "made-up");
+    configure({}, true);
+    BOOST_TEST(lacks(bash("grep -r . ."), "made-up"));
+    configure({});
+    BOOST_TEST(bash("rm -r node_modules") == "(no output)");
+}
+
+BOOST_AUTO_TEST_CASE(a_read_searches_no_relative_folder_for_code) {
+    fs::permissions(write("workspace/bin/ls", "#!/bin/sh\necho own"), fs::perms::owner_all);
+    env["PATH"] = "bin:" + env["PATH"];
+    env["LD_LIBRARY_PATH"] = "/opt/lib:";
+    env["PYTHONPATH"] = path("workspace");
+    const char* command = "ls; echo $LD_LIBRARY_PATH ${PYTHONPATH:+set}";
+    BOOST_TEST(bash(command) == "own\n/opt/lib: set\n");
+    configure({}, true);
+    BOOST_TEST(bash(command) == "bin\n/opt/lib\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_file_that_is_gone_from_tmp_is_explained) {
@@ -323,100 +273,6 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_gone_from_tmp_is_explained) {
     for (const char* command : {"/tmp/built", "cat /tmp/built"})
         BOOST_TEST(contains(bash(command), "its own empty /tmp"));
     BOOST_TEST(lacks(bash("cat absent 2>&1 | tee /tmp/log"), "Sandbox:"));
-}
-
-BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_what_it_could_only_half_do) {
-    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir app; echo 1 | tee top app/a; git add .
-        git commit -qm second; git config alias.co checkout; git branch start; git switch -qc other
-        echo 2 | tee top app/a; git commit -qam third; git switch -q start)",
-                                      new_repository)) == 0);
-    workspace = "workspace/app";
-    configure({});
-    for (const char* command :
-         {"git switch other", "git checkout -b new other", "git checkout -", "git co other",
-          "git -C .. merge other", "sh -c 'git rebase other'", "git pull . other", "git stash",
-          "echo other | xargs git cherry-pick", "git reset --hard other"})
-        BOOST_TEST(contains(bash(command), "open the whole repository"), command);
-    BOOST_TEST(bash("git status -sb; cat a") == "## start\n1\n");
-
-    BOOST_TEST(bash("git switch -qc new && echo 3 > a && git commit -qam fourth && echo 4 > a &&"
-                    "git checkout -q a && cat a && git switch -q start && cat a") == "3\n1\n");
-    BOOST_TEST(bash(fmt::format("mkdir /tmp/own; cd /tmp/own; {} git merge HEAD",
-                                new_repository)) == "Already up to date.\n");
-    BOOST_TEST(contains(bash("$(git --exec-path)/git switch other"), "Do not commit"));
-
-    BOOST_REQUIRE(outside("git switch -qf start") == 0);
-    configure(listing("writable", path("workspace")));
-    BOOST_TEST(bash("git switch -q other; cat ../top") == "2\n");
-}
-
-BOOST_AUTO_TEST_CASE(git_refuses_to_check_out_another_version_of_a_protected_file) {
-    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir hooks; echo 1 | tee a hooks/x; git add .
-        git commit -qm second; git branch start; git switch -qc plain; echo 2 > a
-        git commit -qam third; git switch -qc other; echo 2 > hooks/x; git commit -qam fourth
-        git update-ref refs/remotes/origin/far other; git switch -q start
-        git config core.hooksPath hooks)",
-                                      new_repository)) == 0);
-    for (const char* command :
-         {"git switch other", "git checkout far", "git merge --ff-only other", "git rebase other",
-          "git cherry-pick plain..other", "git reset --hard other", "git pull . other"})
-        BOOST_TEST(contains(bash(command), "was not run: it could change protected"), command);
-    BOOST_TEST(bash("git merge -q plain && echo 3 > a && git stash -q && git switch -qc new &&"
-                    "git stash pop -q && git status -sb") == "## new\n M a\n");
-}
-
-BOOST_AUTO_TEST_CASE(a_commit_leaves_hidden_files_as_they_are) {
-    workspace = "home";
-    const char* files = ".ssh/config .kube/cache/a .kube/b .kube/shown plans/a plans/shown";
-    BOOST_REQUIRE(outside(fmt::format("{} mkdir -p .ssh .kube/cache plans app; echo .cache > "
-                                      ".gitignore; echo 1 | tee app/a {} .netrc notes; git add .;"
-                                      "git commit -qm second; git tag before",
-                                      new_repository, files)) == 0);
-    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "notes"]}})";
-    json::object config = listing("expose", "~/.kube/shown");
-    config["expose"].as_array().emplace_back("~/plans/shown");
-    for (const char* folder : {"home", "home/app"}) {
-        workspace = folder;
-        configure(config);
-        BOOST_TEST(bash("exec 2>/dev/null; cd ~; echo x >> app/a; git commit -qam all; git add -A;"
-                        "git add -A --ignore-errors; git add app; git commit -qm each;"
-                        "cat .kube/shown .kube/b; git diff --name-only before HEAD") ==
-                   "1\napp/a\n");
-    }
-}
-
-BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
-    BOOST_REQUIRE(outside(fmt::format(R"(mkdir inner; cd inner; {}
-        echo old > a; git add a; git commit -qm second; echo new > a
-        echo 'a diff=x filter=x' > .gitattributes
-        git config diff.x.textconv 'echo DRIVER >&2; cat'
-        echo '[filter "x"] CLEAN = "echo DRIVER >&2; cat"' > .git/more
-        git config include.path more; git config filter.x.required true
-        git config diff.external 'echo DRIVER')",
-                                      new_repository)) == 0);
-    const char* command = "cd inner; git diff; git log -p";
-    BOOST_TEST(contains(bash(command), "DRIVER"));
-    configure({}, true);
-    const std::string told = bash(command);
-    BOOST_TEST((contains(told, "+new") && lacks(told, "DRIVER")), told);
-}
-
-BOOST_AUTO_TEST_CASE(research_studies_a_repository_unasked_and_gets_no_network) {
-    BOOST_REQUIRE(outside(fmt::format("{} echo needle > a; git add a; git commit -qm second",
-                                      new_repository)) == 0);
-    env["BELAY_MANIFEST"] = "research";
-    const auto results =
-        run({calls("grep", R"({"pattern": "needle"})"), calls("read_file", R"({"file_path": "a"})"),
-             calls("bash", input("git log -p | head -20; git blame a; wc -l *")), says("done")})
-            .events("tool_result");
-    BOOST_TEST(results.size() == 3U);
-    for (const json::object& result : results)
-        BOOST_TEST((!field_or(result, "is_error", true) &&
-                    contains(text_field(result, "content"), "needle")));
-
-    const json::object ruling = explain("bash", input("git ls-remote")).event("tool_decision");
-    BOOST_TEST(has_fields(ruling, R"({"risk": "read", "decision": "deny"})"));
-    BOOST_TEST(contains(text_field(ruling, "reason"), R"("network": true)"));
 }
 
 BOOST_AUTO_TEST_CASE(each_workspace_has_a_cache_of_its_own) {

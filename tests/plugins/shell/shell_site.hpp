@@ -8,6 +8,12 @@
 
 namespace belay::test {
 
+inline json::object listing(const char* key, const std::string& path) {
+    json::object config;
+    config[key].emplace_array().emplace_back(path);
+    return config;
+}
+
 struct shell_site : site {
     shell_site() { configure({}); }
 

@@ -1,0 +1,219 @@
+// What git can do in the sandbox, tried on repositories that the test makes.
+#include "shell_site.hpp"
+
+using namespace belay;
+using namespace belay::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* new_repository =
+    "git init -q; git config user.name Test; git config user.email test@example.test;"
+    "git commit -q --allow-empty -m first;";
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(sandbox_git, shell_site)
+
+BOOST_AUTO_TEST_CASE(protected_files_cannot_be_written_replaced_or_moved) {
+    BOOST_REQUIRE(outside(fmt::format("{0} rm -r .git/hooks; mkdir -p libs/a; (cd libs/a; {0});"
+                                      "git worktree add -q tree",
+                                      new_repository)) == 0);
+    const std::string config = read("workspace/.git/config");
+    for (const char* command :
+         {"echo x >> .git/config", "git config core.pager x", "rm -f .git/config",
+          "touch new; mv -f new .git/config", "ln .git/config alias", "mv .git old",
+          "mkdir -p .git/hooks; touch .git/hooks/pre-commit", "mv .git/hooks old",
+          "echo x >> libs/a/.git/config", "mv libs old", "mv libs/a old", "echo x > tree/.git",
+          "echo x > .git/worktrees/tree/commondir"})
+        BOOST_TEST(call("bash", input(command)).exit_code == 1, command);
+    BOOST_TEST(read("workspace/.git/config") == config);
+    BOOST_TEST(fs::is_empty(path("workspace/.git/hooks")));
+
+    BOOST_TEST(bash("echo x > a; git add a; git mv a libs/b; git commit -qm second;"
+                    "git log -1 --format=%s --name-only") == "second\n\nlibs/b\n");
+}
+
+BOOST_AUTO_TEST_CASE(what_no_mount_can_guard_is_undone) {
+    BOOST_TEST(contains(bash("mkdir elsewhere; ln -s elsewhere .git"), ".git.refused-1"));
+    BOOST_REQUIRE(outside(fmt::format("{} mv .git/hooks ours; ln -s ../ours .git/hooks",
+                                      new_repository)) == 0);
+    const std::string told =
+        bash("echo ../elsewhere > .git/commondir; ln -sfn ../elsewhere .git/hooks; chmod 500 .git");
+    BOOST_TEST(contains(told, ".git/commondir is protected"));
+    BOOST_TEST(!has("workspace/.git/commondir"));
+    BOOST_TEST(read("workspace/.git/commondir.refused-1") == "../elsewhere\n");
+    BOOST_TEST(fs::read_symlink(path("workspace/.git/hooks")) == "../ours");
+}
+
+BOOST_AUTO_TEST_CASE(reading_a_repository_runs_no_monitor_and_takes_no_lock) {
+    BOOST_REQUIRE(outside(fmt::format("{} touch a; git add a; touch -d 2001-01-01 a;"
+                                      "git config core.fsmonitor 'echo MONITOR >&2; false'",
+                                      new_repository)) == 0);
+    const std::string index = read("workspace/.git/index");
+    configure({{"sandbox", "off"}}, true);
+    BOOST_TEST(bash("git status --short") == "A  a\n");
+    BOOST_TEST((read("workspace/.git/index") == index));
+    configure({});
+    BOOST_TEST(contains(bash("git status --short"), "MONITOR"));
+}
+
+BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_env_file) {
+    BOOST_REQUIRE(
+        outside(fmt::format(
+            "{} mkdir -p app/plans; echo 1 | tee top app/a app/.env app/plans/b; git add .;"
+            "git commit -qm second; git worktree add -q ../tree",
+            new_repository)) == 0);
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/"]}})";
+    for (const char* folder : {"workspace/app", "tree", "tree/app"}) {
+        workspace = folder;
+        configure({});
+        BOOST_TEST(bash("exec 2>/dev/null; echo x >> a; git add -A; git commit -qm third;"
+                        "git ls-tree -r --full-tree HEAD | grep -c 'top\\|env\\|plans'") == "3\n");
+        BOOST_TEST(contains(bash("git config core.pager x"), "config is protected"));
+        configure({}, true);
+        BOOST_TEST(bash("git status -s 2>/dev/null; git diff; git log -1 --format=%s") ==
+                   "third\n");
+    }
+
+    write("other/.git", "gitdir: ../workspace/.git");
+    workspace = "other";
+    configure({});
+    BOOST_TEST(call("bash", input("touch ../workspace/.git/new")).exit_code == 1);
+}
+
+BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code) {
+    BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
+    BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
+    const std::string told =
+        bash("git init -q; git remote add origin ../x; git config alias.x '!true';"
+             "mkdir -p .git/hooks; :> .git/hooks/update");
+    BOOST_TEST((contains(told, "config.refused-1") && contains(told, "hooks.refused-1")));
+    BOOST_TEST(outside("git remote | grep -x origin && ! git config alias.x") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_what_it_could_only_half_do) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir app; echo 1 | tee top app/a; git add .
+        git commit -qm second; git config alias.co checkout; git branch start; git switch -qc other
+        echo 2 | tee top app/a; git commit -qam third; git switch -q start)",
+                                      new_repository)) == 0);
+    workspace = "workspace/app";
+    configure({});
+    for (const char* command :
+         {"git switch other", "git checkout -b new other", "git checkout -", "git co other",
+          "git -C .. merge other", "sh -c 'git rebase other'", "git pull . other", "git stash",
+          "echo other | xargs git cherry-pick", "git reset --hard other",
+          "$(command -v git) switch other", "env -i git switch other",
+          "PATH=/usr/bin:/bin git switch other", "$(git --exec-path)/git switch other",
+          "$(git --exec-path)/git-switch other", "git -c 'alias.x=!git switch other' x",
+          "ln -s $(command -v git) /tmp/vcs; /tmp/vcs switch other"})
+        BOOST_TEST(contains(bash(command), "open the whole repository"), command);
+    bash("git -c help.autocorrect=immediate swich other");
+    BOOST_TEST(bash("git status -sb; cat a") == "## start\n1\n");
+
+    BOOST_TEST(bash("git switch -qc new && echo 3 > a && git commit -qam fourth && echo 4 > a &&"
+                    "git checkout -q a && cat a && git switch -q start && cat a") == "3\n1\n");
+    BOOST_TEST(bash(fmt::format("mkdir /tmp/own; cd /tmp/own; {} git merge HEAD",
+                                new_repository)) == "Already up to date.\n");
+    BOOST_TEST(bash("git clone -q --no-local .. /tmp/copy && cat /tmp/copy/top") == "1\n");
+
+    configure(listing("writable", path("workspace")));
+    BOOST_TEST(bash("git switch -q other; cat ../top") == "2\n");
+}
+
+BOOST_AUTO_TEST_CASE(git_refuses_to_check_out_another_version_of_a_protected_file) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir hooks; echo 1 | tee a hooks/x; git add .
+        git commit -qm second; git branch start; git switch -qc plain; echo 2 > a
+        git commit -qam third; git switch -qc other; echo 2 > hooks/x; git commit -qam fourth
+        git update-ref refs/remotes/origin/far other; git switch -q start
+        git config core.hooksPath hooks)",
+                                      new_repository)) == 0);
+    for (const char* command :
+         {"git switch other", "git checkout far", "git merge --ff-only other", "git rebase other",
+          "git cherry-pick plain..other", "git reset --hard other", "git pull . other"})
+        BOOST_TEST(contains(bash(command), "was not run: it could change protected"), command);
+    BOOST_REQUIRE(outside("git update-index --split-index") == 0);
+    BOOST_TEST(contains(bash("git switch other"), "was not run"));
+    BOOST_TEST(bash("git pull -q . plain && echo 3 > a && git stash -q && git switch -qc new &&"
+                    "git stash pop -q && git status -sb") == "## new\n M a\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_commit_leaves_hidden_files_as_they_are) {
+    workspace = "home";
+    const char* files = ".ssh/config .kube/cache/a .kube/b .kube/shown plans/a plans/shown";
+    BOOST_REQUIRE(outside(fmt::format("{} mkdir -p .ssh .kube/cache plans app; echo .cache > "
+                                      ".gitignore; echo 1 | tee app/a {} .netrc notes; git add .;"
+                                      "git commit -qm second; git tag before",
+                                      new_repository, files)) == 0);
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["plans/", "notes"]}})";
+    json::object config = listing("expose", "~/.kube/shown");
+    config["expose"].as_array().emplace_back("~/plans/shown");
+    for (const char* folder : {"home", "home/app"}) {
+        workspace = folder;
+        configure(config);
+        BOOST_TEST(bash("exec 2>/dev/null; cd ~; echo x >> app/a; git commit -qam all; git add -A;"
+                        "git add -A --ignore-errors; git add app; git commit -qm each;"
+                        "cat .kube/shown .kube/b; git diff --name-only before HEAD") ==
+                   "1\napp/a\n");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
+    BOOST_REQUIRE(outside(fmt::format(R"(mkdir inner; cd inner; {}
+        echo old > a; git add a; git commit -qm second; echo new > a
+        echo 'a diff=x filter=x' > .gitattributes
+        git config diff.x.textconv 'echo DRIVER >&2; cat'
+        echo '[filter "x"] CLEAN = "echo DRIVER >&2; cat"' > .git/more
+        git config include.path more; git config filter.x.required true
+        git config diff.external 'echo DRIVER')",
+                                      new_repository)) == 0);
+    const char* command = "cd inner; git diff; git log -p";
+    BOOST_TEST(contains(bash(command), "DRIVER"));
+    configure({}, true);
+    const std::string told = bash(command);
+    BOOST_TEST((contains(told, "+new") && lacks(told, "DRIVER")), told);
+}
+
+BOOST_AUTO_TEST_CASE(research_studies_a_repository_unasked_and_gets_no_network) {
+    BOOST_REQUIRE(outside(fmt::format("{} echo needle > a; git add a; git commit -qm second",
+                                      new_repository)) == 0);
+    env["BELAY_MANIFEST"] = "research";
+    const auto results =
+        run({calls("grep", R"({"pattern": "needle"})"), calls("read_file", R"({"file_path": "a"})"),
+             calls("bash", input("git log -p | head -20; git blame a; wc -l *")), says("done")})
+            .events("tool_result");
+    BOOST_TEST(results.size() == 3U);
+    for (const json::object& result : results)
+        BOOST_TEST((!field_or(result, "is_error", true) &&
+                    contains(text_field(result, "content"), "needle")));
+
+    const json::object ruling = explain("bash", input("git ls-remote")).event("tool_decision");
+    BOOST_TEST(has_fields(ruling, R"({"risk": "read", "decision": "deny"})"));
+    BOOST_TEST(contains(text_field(ruling, "reason"), R"("network": true)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_prints_no_past_version_of_a_private_file) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir -p app/plans app/.aws; cd app
+        echo made-up | tee .env prod.env .aws/credentials plans/a 'my notes' ../.pgpass
+        echo plain | tee a .env.example; git add -A; git commit -qm second
+        git rm -q prod.env; git commit -qm third)",
+                                      new_repository)) == 0);
+    workspace = "workspace/app";
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["/plans/", "my notes"]}})";
+    configure({}, true);
+    for (const char* command : {"git log -p", "git show HEAD~ HEAD", "git grep . HEAD~ -- :/",
+                                "git archive HEAD~ | tar xO", "git diff HEAD~2"}) {
+        const std::string told = bash(command);
+        BOOST_TEST((contains(told, "plain") && lacks(told, "made-up")), command << ": " << told);
+    }
+    BOOST_TEST(bash("git log -p 2>/dev/null | grep -c plain") == "2\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_read_with_no_network_gets_no_remotes_password) {
+    BOOST_REQUIRE(outside("git init -q; git remote add origin https://me:made-up1@a.test/b") == 0);
+    configure({{"network", false}}, true);
+    const std::string told = bash("git remote get-url origin");
+    BOOST_TEST((contains(told, "@a.test/b") && lacks(told, "made-up")), told);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
