@@ -1,7 +1,11 @@
 // Rates `bash` commands before they run, and labels the commands in a structured answer.
+#include "inspect/private_reads.hpp"
+#include "inspect/project_code.hpp"
 #include "policy/guard.hpp"
 
+#include "support/claude/tools.hpp"
 #include "support/fs/paths.hpp"
+#include "support/fs/variable.hpp"
 #include "support/secrets/private_files.hpp"
 
 #include <belay/plugin.hpp>
@@ -41,8 +45,9 @@ bool may_hold_dashed_name(const std::filesystem::path& folder) {
     return error && error != std::errc::no_such_file_or_directory;
 }
 
-path_kind kind_of(const std::string& path, const std::filesystem::path& workspace) {
-    const std::filesystem::path given = support::absolute_path(path, workspace);
+path_kind kind_of(const std::string& path, const std::filesystem::path& start,
+                  const std::filesystem::path& workspace) {
+    const std::filesystem::path given = support::absolute_path(path, start);
     const auto resolved = support::resolve_path(given);
     const auto folder = support::resolve_path(given.parent_path());
     if (!path.empty() && resolved && *resolved == workspace)
@@ -55,8 +60,13 @@ path_kind kind_of(const std::string& path, const std::filesystem::path& workspac
     return exists(symlink_status(given, absent)) ? path_kind::file : path_kind::absent;
 }
 
-verdict judge_call(const guard& rules, const std::vector<std::filesystem::path>& private_paths,
-                   const pre_tool_use& call) {
+/// What the guard knows of the machine from its start.
+struct machine {
+    std::vector<std::filesystem::path> private_paths;
+    project_code_check project_code;
+};
+
+verdict judge_call(const guard& rules, const machine& here, const pre_tool_use& call) {
     if (call.base_tool() != "bash")
         return {};
     const json::value* command = call.input().if_contains("command");
@@ -65,18 +75,33 @@ verdict judge_call(const guard& rules, const std::vector<std::filesystem::path>&
 
     const std::filesystem::path workspace = call.workspace();
     const support::private_files private_files(workspace, call.hidden());
+    // Belay's own shell has a sandbox that hides private files. Claude Code's has none, and its
+    // process does nothing else, so the search of the disk holds up no other session.
+    const bool is_claudes = call.plugin() == claude::agent_name;
+    const std::filesystem::path start =
+        support::absolute_path(is_claudes ? text_field(call.input(), "cwd") : "", workspace);
     const auto is_private = [&](const std::string& given) {
-        const auto path = support::absolute_path(given, workspace).lexically_normal();
+        const auto path = support::absolute_path(given, start).lexically_normal();
         const auto holds_it = [&](const std::filesystem::path& folder) {
             return path.native().starts_with(folder.native()) && support::is_within(path, folder);
         };
         return private_files.is_hidden(path.native(), false) ||
-               std::ranges::any_of(private_paths, holds_it);
+               std::ranges::any_of(here.private_paths, holds_it);
+    };
+    const auto inspect = [&](std::vector<part>& parts) {
+        const working_folders folders(start, command->get_string(), parts);
+        const bool shows_private_file =
+            is_claudes &&
+            rate_private_reads(parts, folders, {workspace, private_files, here.private_paths});
+        for (part& each : parts)
+            each.rating.raise(here.project_code.rate(each, folders));
+        return shows_private_file;
     };
     verdict answer = rules.judge(
         command->get_string(),
-        {[&](const std::string& folder) { return may_hold_dashed_name(workspace / folder); },
-         [&](const std::string& path) { return kind_of(path, workspace); }, is_private});
+        {[&](const std::string& folder) { return may_hold_dashed_name(start / folder); },
+         [&](const std::string& path) { return kind_of(path, start, workspace); }, is_private,
+         inspect});
     // PowerShell may read a line differently from bash, so a harmless rating cannot be trusted. A
     // destructive one is kept.
     if (text_field(call.input(), "shell") == "powershell" && answer.risk <= risk::unknown &&
@@ -98,9 +123,10 @@ void setup(instance& plugin) {
     if (!made)
         throw std::invalid_argument(made.error().message);
     const auto rules = std::make_shared<const guard>(std::move(*made));
-    plugin.on_pre_tool_use([rules, paths = plugin.private_paths()](
-                               pre_tool_use& call) { return judge_call(*rules, paths, call); },
-                           {.non_blocking = true});
+    const machine here{plugin.private_paths(), {plugin.workspace(), support::variable("PATH")}};
+    plugin.on_pre_tool_use(
+        [rules, here](pre_tool_use& call) { return judge_call(*rules, here, call); },
+        {.non_blocking = true});
     plugin.on_stop([rules](stop& call) { return label_output(*rules, call); },
                    {.non_blocking = true});
 }

@@ -1,8 +1,9 @@
 // Keeps the paths in tools' inputs and results inside the workspace.
 #include "path_policy.hpp"
 
+#include "support/claude/tools.hpp"
 #include "support/fs/paths.hpp"
-#include "support/secrets/private_files.hpp"
+#include "support/secrets/private_search.hpp"
 
 #include <belay/plugin.hpp>
 
@@ -17,6 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_listed_paths = 20000;
+
+/// In the session's state, once Claude Code has sent a search's result to be filtered.
+constexpr std::string_view sees_results_key = "sees_results";
 
 constexpr auto config_schema = R"({"type": "object", "properties": {
   "deny": {"type": "array", "items": {"type": "string", "minLength": 1, "maxLength": 4096},
@@ -49,25 +53,47 @@ bool names_private_files(std::string glob, const fs::path& folder,
            (files.is_hidden(in_folder(shortest), false) && files.is_hidden(in_folder(glob), false));
 }
 
-/// A search's `glob` can name a private file as a path does. Claude Code takes several, with spaces
-/// or commas between them. What a wider glob finds in such a file is dropped from the result.
-std::optional<std::string> objection_to_file_filter(const pre_tool_use& event) {
+/// Claude Code takes several globs, with spaces or commas between them.
+std::vector<std::string> split_globs(std::vector<std::string> texts) {
+    std::vector<std::string> globs;
+    for (std::string& text : texts) {
+        std::ranges::replace(text, ',', ' ');
+        for (const auto part : std::views::split(text, ' '))
+            if (!part.empty())
+                globs.emplace_back(part.begin(), part.end());
+    }
+    return globs;
+}
+
+bool is_claude_grep(const pre_tool_use& event) {
+    return event.plugin() == claude::agent_name && event.base_tool() == "grep";
+}
+
+/// A search's `glob` can name a private file as a path does. What a wider search finds in such a
+/// file is dropped from the result, but Claude Code may not be set up to send results here.
+verdict check_grep(const pre_tool_use& event) {
     const auto expanded = support::expand_braces(text_field(event.input(), "glob"));
     if (!expanded)
-        return "glob: " + expanded.error().message;
+        return deny("glob: " + expanded.error().message);
     const support::private_files private_files(event.workspace(), event.hidden());
     const fs::path folder =
         support::absolute_path(text_field(event.input(), "path"), event.workspace());
-    for (std::string globs : *expanded) {
-        std::ranges::replace(globs, ',', ' ');
-        for (const auto part : std::views::split(globs, ' ')) {
-            const std::string glob(part.begin(), part.end());
-            if (!glob.empty() && !glob.starts_with('!') &&
-                names_private_files(glob, folder, private_files))
-                return fmt::format("the glob {} names private files", glob);
-        }
+    support::search_scope scope{.dot_files = true};
+    for (const std::string& glob : split_globs(*expanded)) {
+        if (!glob.starts_with('!') && names_private_files(glob, folder, private_files))
+            return deny(fmt::format("the glob {} names private files", glob));
+        scope.add_ripgrep_glob(glob);
     }
-    return std::nullopt;
+    if (!is_claude_grep(event) || field_or(event.input(), "files_only", false) ||
+        event.state().contains(sees_results_key))
+        return {};
+    const std::string found = support::find_private_file(folder, scope, private_files);
+    if (found.empty())
+        return {};
+    return {.decision = decision::ask,
+            .reason = fmt::format("the search reaches {}, which is private; narrow its path or "
+                                  "glob, or also run `belay hook` on PostToolUse",
+                                  found)};
 }
 
 verdict check_input(const path_policy& bounds, const pre_tool_use& event) {
@@ -77,9 +103,8 @@ verdict check_input(const path_policy& bounds, const pre_tool_use& event) {
     if (event.base_tool() == "glob")
         if (auto reason = objection_to_glob(bounds, event))
             return deny(std::move(*reason));
-    if (event.base_tool() == "grep" && event.input().contains("glob"))
-        if (auto reason = objection_to_file_filter(event))
-            return deny(std::move(*reason));
+    if (event.base_tool() == "grep" && (event.input().contains("glob") || is_claude_grep(event)))
+        return check_grep(event);
     return {};
 }
 
@@ -87,7 +112,9 @@ result_answer withhold(std::string_view reason) {
     return {.content = fmt::format("The result is withheld: {}.", reason), .is_error = true};
 }
 
-result_answer check_result(const path_policy& bounds, const post_tool_use& event) {
+result_answer check_result(const path_policy& bounds, post_tool_use& event) {
+    if (is_claude_grep(event) && !event.state().contains(sees_results_key))
+        event.update_state(sees_results_key, true);
     const json::value* paths = event.data().if_contains("paths");
     if (!paths || !paths->is_array()) {
         if (is_search(event) && !event.is_error())

@@ -107,6 +107,10 @@ task<int> answer_hook(hook_options options, frontends::hook_supervisor superviso
     supervisor.answer(reached.fields);
 }
 
+task<int> refuse_timeout() {
+    co_return refuse_usage(fail("--timeout must be above 0"));
+}
+
 } // namespace
 
 command hook_command() {
@@ -118,9 +122,10 @@ command hook_command() {
                       {"--timeout", "SECONDS", "Block if there is no decision by then; default 20",
                        &given->timeout_s}}),
         [given] {
+            if (const bool is_positive = given->timeout_s > 0; !is_positive)
+                return refuse_timeout();
             // Not in the coroutine: the fork has to come before the event loop.
-            const double seconds = given->timeout_s > 0 ? given->timeout_s : 0;
-            return answer_hook(*given, frontends::hook_supervisor(duration_of(seconds)));
+            return answer_hook(*given, frontends::hook_supervisor(duration_of(given->timeout_s)));
         }};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/commands/resume.hpp"
 
+#include "frontends/claude_code/hook_request.hpp"
 #include "journal/locations.hpp"
 #include "journal/reader.hpp"
 #include "journal/session_info.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 /// False for the sessions of `call`, `mcp`, `hook` and `serve`.
 bool is_terminal_conversation(const std::filesystem::path& file) {
-    return !file.filename().native().starts_with("claude-") &&
+    return !file.filename().native().starts_with(frontends::claude_session_prefix) &&
            !journal::read_first_start(file).contains("origin") && journal::has_prompt(file);
 }
 

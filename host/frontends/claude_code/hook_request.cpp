@@ -96,11 +96,12 @@ std::string hook_request::project() const {
 
 std::string hook_request::session_id() const {
     const string_view given = text_field(fields_, "session_id");
+    const std::string prefix(claude_session_prefix);
     if (given.empty())
-        return "claude-" + journal::new_session_id();
+        return prefix + journal::new_session_id();
     if (support::is_plain_name(given, max_plain_id_bytes))
-        return fmt::format("claude-{}", given);
-    return fmt::format("claude-{:016x}", std::hash<string_view>()(given));
+        return prefix + std::string(given);
+    return fmt::format("{}{:016x}", prefix, std::hash<string_view>()(given));
 }
 
 model::tool_call hook_request::call() const {
@@ -118,14 +119,19 @@ model::tool_call hook_request::call() const {
             field.is_path() && path && path->is_string())
             *path = support::absolute_path(path->get_string(), working_folder()).native();
     }
+    if (known->belay_name == "bash") // Claude Code's shell keeps its folder between calls.
+        input["cwd"] = working_folder().native();
     return {id, std::string(known->belay_name), std::move(input)};
 }
 
 result<json::object> hook_request::rewritten_input(const json::object& input) const {
     const json::object& original = object_field(fields_, "tool_input");
-    if (const claude::tool* known = claude::find_tool(tool_name()))
-        return known->rewrite_in_claude(original, input);
-    return input;
+    const claude::tool* known = claude::find_tool(tool_name());
+    if (!known)
+        return input;
+    json::object without_folder = input;
+    without_folder.erase("cwd");
+    return known->rewrite_in_claude(original, without_folder);
 }
 
 gate::tool_output hook_request::output(const fs::path& workspace) const {

@@ -7,6 +7,9 @@
 
 namespace belay::frontends {
 
+/// The id of each session that `belay hook` stores begins with this.
+inline constexpr std::string_view claude_session_prefix = "claude-";
+
 class hook_request {
 public:
     /// Fails unless it has all that its event needs.

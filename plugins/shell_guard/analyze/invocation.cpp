@@ -5,6 +5,7 @@
 #include "analyze/languages.hpp"
 #include "analyze/requests.hpp"
 #include "analyze/scan.hpp"
+#include "analyze/searches.hpp"
 #include "analyze/surroundings.hpp"
 
 #include <fmt/format.h>
@@ -88,6 +89,7 @@ public:
             replaced_ = replaced_.value_or(risk::read);
         }
         find_prefix();
+        result_.search = search_of(found_);
         finding rating = own_rating();
         rating.raise(std::move(result_.rating));
         if (found_.unrecognized.level != risk::read && !leaf_.verbs.empty())
@@ -143,7 +145,7 @@ private:
     }
 
     void note_path(const argument& path, meaning as) {
-        result_.paths.push_back({path.is_literal() ? path.text : "", as});
+        result_.paths.push_back(named_path::of(path, as));
     }
 
     finding own_rating() const {

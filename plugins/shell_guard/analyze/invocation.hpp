@@ -23,10 +23,23 @@ struct embedded {
     bool is_input = false; ///< It is standard input, and no argument.
 };
 
-/// A path that a command uses: `input`, `revision` or `folder`. Empty if it is not written out.
+/// A path that a command uses: `input`, `revision` or `folder`.
 struct named_path {
-    std::string text;
+    std::string text; ///< Empty if it is not written out.
     meaning as = meaning::input;
+    std::string pattern{}; ///< Otherwise the word, with its wildcards and holes.
+    std::string source{};  ///< And the word as it was typed.
+
+    static named_path of(const argument& word, meaning as = meaning::input) {
+        return word.is_literal() ? named_path{word.text, as}
+                                 : named_path{"", as, word.text, std::string(word.source)};
+    }
+};
+
+/// What a command reads below the folders that it is given.
+struct folder_search {
+    search_depth depth = search_depth::none;
+    std::vector<std::pair<search_filter, std::string>> filters{};
 };
 
 /// Which of a command's first words say what it does.
@@ -50,6 +63,7 @@ struct invocation {
     bool runs_elsewhere = false;
     bool needs_network = false;
     std::vector<named_path> paths{};
+    folder_search search{};
     prefix_form prefix = prefix_form::none;
     std::size_t verb_count = 0; ///< Of the verbs that directly follow the program.
 };

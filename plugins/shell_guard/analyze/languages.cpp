@@ -226,6 +226,8 @@ finding rate_awk(std::string_view program) {
     finding result = awk_reader(program).run();
     if (result.level == risk::unknown)
         result.raise(rate_foreign_code(program));
+    if (has(program, "ENVIRON"))
+        result.raise(inconclusive("ENVIRON holds every variable; pass a value with -v"));
     return result;
 }
 

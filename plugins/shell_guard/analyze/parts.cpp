@@ -140,10 +140,10 @@ private:
             expand(each.target, earlier, each.kind != flow::text, targets);
             for (const argument& target : targets) {
                 add(each.source, rate_redirection(simple, each, target), where);
-                if (each.kind == flow::reads && target.is_literal())
+                if (each.kind == flow::reads)
                     parts_.push_back({.source = excerpt(each.source),
                                       .host = where.host,
-                                      .paths = {{target.text}}});
+                                      .paths = {named_path::of(target)}});
             }
             if (each.is_input) {
                 input = each.kind == flow::text ? &each.target : nullptr;
@@ -194,6 +194,10 @@ private:
             rating.raise(rate_reading(value));
         add(where.source, std::move(rating), where);
         words_.assign(name, value.as_value());
+        if (value.as_value().textual)
+            parts_.push_back({.host = where.host,
+                              .paths = {named_path::of(value, meaning::text)},
+                              .assigns = std::string(name)});
     }
 
     void export_variable(const argument& word, const setting& where) {
@@ -224,7 +228,7 @@ private:
         parts_.push_back({excerpt(where.source), std::move(found.rating), std::move(words),
                           std::move(found.roles), where.host, is_opaque, where.wrapper,
                           found.needs_network, std::move(found.paths), found.prefix,
-                          found.verb_count});
+                          found.verb_count, std::move(found.search)});
         if (found.runs_elsewhere) {
             where.host = index;
             words_.enter(unknown_argument(anything, {}));

@@ -9,7 +9,8 @@ namespace belay::shell_guard {
 inline constexpr int max_wrappers = 16;
 inline constexpr std::size_t max_arguments = 10'000;
 
-/// A command, a redirection from a file, or any other piece of syntax that is not `read`.
+/// A command, a redirection from a file, an assignment, or any other piece of syntax that is not
+/// `read`.
 struct part {
     std::string source{}; ///< Shortened.
     finding rating{};
@@ -22,6 +23,8 @@ struct part {
     std::vector<named_path> paths{};
     prefix_form prefix = prefix_form::none;
     std::size_t verb_count = 0;
+    folder_search search{};
+    std::string assigns{}; ///< A variable. Its value is the one entry of `paths`.
 };
 
 std::vector<part> rate_parts(std::string_view command_line, const program_table& programs,

@@ -34,6 +34,8 @@ constexpr std::array bundled_files = std::to_array<std::string_view>({
 constexpr std::string_view risks = "read write unknown destructive";
 constexpr std::string_view styles = "clusters words tar";
 constexpr std::string_view printings = "anything names numbers input";
+constexpr std::string_view search_depths = "none tracked visible hidden all linked";
+constexpr std::string_view search_filters = "none include exclude exclude_folder glob";
 constexpr std::string_view meanings =
     "data text input output target folder revision sent sql sed awk code variable assignment "
     "printed "
@@ -116,6 +118,10 @@ effect read_effect(const node& source) {
             result.operands = read_operands(field);
         else if (field.key == "prints")
             result.prints = field.choice<printing>(printings);
+        else if (field.key == "searches")
+            result.searches = field.choice<search_depth>(search_depths);
+        else if (field.key == "filter")
+            result.filter = field.choice<search_filter>(search_filters);
         else if (field.key == "trust_dynamic")
             result.trusts_dynamic = field.flag();
         else if (field.key == "network")
@@ -124,9 +130,8 @@ effect read_effect(const node& source) {
             for (const node& value : field.members())
                 result.values.emplace_back(read_effect(value)).names = word_list(value.key);
         else
-            field.reject_word(
-                field.key,
-                "risk why unless as becomes operands prints trust_dynamic network values");
+            field.reject_word(field.key, "risk why unless as becomes operands prints searches "
+                                         "filter trust_dynamic network values");
     }
     return result;
 }
@@ -213,12 +218,14 @@ void read_field(const node& field, const program_table& table, rule& into) {
         into.input = field.choice<meaning>(meanings);
     else if (field.key == "prints")
         into.prints = field.choice<printing>(printings);
+    else if (field.key == "searches")
+        into.searches = field.choice<search_depth>(search_depths);
     else if (field.key == "network")
         into.needs_network = field.flag();
     else if (field.key != "like")
         field.reject_word(field.key,
                           "risk why options before_verb operands verbs groups style input "
-                          "prints like strict options_first ignore_case elsewhere "
+                          "prints searches like strict options_first ignore_case elsewhere "
                           "opens_no_files network loads_project_code");
 }
 

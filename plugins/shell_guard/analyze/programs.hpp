@@ -51,6 +51,12 @@ constexpr bool takes_the_rest(meaning as) {
 /// What a command's output can hold.
 enum class printing { anything, names, numbers, input };
 
+/// Which files below a folder a command shows. Each includes those before it, except `tracked`.
+enum class search_depth { none, tracked, visible, hidden, all, linked };
+
+/// How an option's value narrows a search.
+enum class search_filter { none, include, exclude, exclude_folder, glob };
+
 /// What an option, an operand or one of their values does.
 struct effect {
     risk level = risk::read;
@@ -60,8 +66,10 @@ struct effect {
     std::optional<risk> becomes{}; ///< Replaces the command's own risk, and its `operands`.
     std::vector<effect> operands{};
     std::optional<printing> prints{};
-    word_list names{};            ///< In `values`: the values that it is for.
-    std::vector<effect> values{}; ///< The first that fits counts.
+    word_list names{};                      ///< In `values`: the values that it is for.
+    std::vector<effect> values{};           ///< The first that fits counts.
+    std::optional<search_depth> searches{}; ///< `none` clears the command's own.
+    search_filter filter = search_filter::none;
     bool needs_network = false;
     bool trusts_dynamic = false; ///< A value that is not known is not held against it.
 };
@@ -89,6 +97,7 @@ struct rule {
     option_style style = option_style::clusters;
     meaning input = meaning::data;
     printing prints = printing::anything;
+    search_depth searches = search_depth::none;
     std::optional<bool> needs_network{}; ///< It holds for its verbs, unless they say otherwise.
     bool is_strict = false;              ///< An unlisted option makes it `unknown`.
     bool options_first = false;

@@ -25,7 +25,7 @@ risk risk_of_parameter(std::string_view parameter) {
     static const word_list action_names("action cmd command op operation method _method do");
     static const word_list query_names("q query sql stmt");
     static const word_list losing("drop?table* drop?database* drop?schema* drop?measurement* "
-                                  "drop?series* drop?user* delete?from* truncate?table*");
+                                  "drop?series* drop?user* delete?from* truncate?*");
     static const word_list changing("insert?into* create?table* create?database* alter?table*");
     const std::size_t equals = parameter.find('=');
     if (equals == npos)
@@ -47,7 +47,7 @@ risk risk_of_parameter(std::string_view parameter) {
 
 finding rate_named_change(const argument& sent) {
     static const word_list endpoints("delete destroy purge flush flushall shutdown restart reboot "
-                                     "reload quit quitquitquit");
+                                     "reload quit quitquitquit undeploy");
     const std::string lowered = support::lower_case(sent.text);
     const std::string_view text = lowered;
     const std::string_view path = text.substr(0, text.find('?'));

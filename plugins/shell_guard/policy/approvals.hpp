@@ -15,6 +15,10 @@ struct workspace_probe {
         return path_kind::absent;
     };
     std::function<bool(const std::string&)> is_private = [](const std::string&) { return false; };
+
+    /// Raises the ratings of the parts that would run the project's code or show a private file,
+    /// going by what is on the disk. True if one would show such a file.
+    std::function<bool(std::vector<part>&)> inspect = [](std::vector<part>&) { return false; };
 };
 
 /// Whether the line's only destructive parts remove or restore workspace files that they name

@@ -124,13 +124,13 @@ const part* worst_of(const std::vector<part>& parts) {
 
 /// Adds what only the workspace can tell of the paths that a part names.
 void rate_paths(part& command, const workspace_probe& workspace) {
-    for (const auto& [path, as] : command.paths) {
-        if (path.empty() || command.host != npos)
+    for (const named_path& path : command.paths) {
+        if (path.text.empty() || command.host != npos)
             continue;
-        if (as == meaning::input && workspace.is_private(path))
-            command.rating.raise(inconclusive(fmt::format("{} is private", path)));
-        if (as == meaning::revision && workspace.kind_of(path) != path_kind::absent)
-            command.rating.raise(discards_changes(path));
+        if (path.as == meaning::input && workspace.is_private(path.text))
+            command.rating.raise(inconclusive(fmt::format("{} is private", path.text)));
+        if (path.as == meaning::revision && workspace.kind_of(path.text) != path_kind::absent)
+            command.rating.raise(discards_changes(path.text));
     }
 }
 
@@ -170,6 +170,7 @@ result<guard> guard::create(const json::object& config) {
 
 verdict guard::judge(std::string_view command_line, const workspace_probe& workspace) const {
     std::vector<part> parts = rate_parts(command_line, *programs_, workspace.may_hold_dashed_name);
+    const bool shows_private_file = workspace.inspect(parts);
     for (part& each : parts)
         rate_paths(each, workspace);
     const part* worst = worst_of(parts);
@@ -193,6 +194,9 @@ verdict guard::judge(std::string_view command_line, const workspace_probe& works
         result.decision = decision::allow;
         result.reason = "An allow pattern covers each part that needs approval. " + why;
     }
+    // Permissions that allow `unknown` commands do not open private files.
+    if (!result.decision && shows_private_file)
+        result.decision = decision::ask;
     return result;
 }
 

@@ -1,6 +1,8 @@
 // Through the built `belay`. Whatever could run here would touch only the scratch folder.
 #include "tests/support/site.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 namespace belay::test {
@@ -38,6 +40,39 @@ BOOST_AUTO_TEST_CASE(a_planted_file_name_makes_a_glob_unknown) {
     BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "read"})"));
     write("workspace/-oout.txt", "");
     BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "unknown"})"));
+}
+
+BOOST_AUTO_TEST_CASE(a_name_that_leads_to_the_projects_code_is_not_a_read) {
+    const auto put_program = [&](std::string_view name, std::string_view text) {
+        std::filesystem::permissions(write(name, text), std::filesystem::perms::owner_all);
+    };
+    const auto risk_of = [&](std::string_view command) {
+        return std::string(text_field(decision_on(command), "risk"));
+    };
+    put_program("home/shims/node", "");
+    put_program("home/bin/npm", "#!/usr/bin/env node\n");
+    put_program("workspace/.venv/bin/pip", "");
+    put_program("workspace/app/tools/ls", "");
+    env["PATH"] = fmt::format("tools:{0}/.venv/bin:{1}/shims:{1}/bin:{2}",
+                              path("workspace").native(), path("home").native(), env["PATH"]);
+    write("workspace/.tool-versions", "# See ../README\nnode 20.1.0 lts/iron\n");
+    write("workspace/mise.toml", "[tools]\nnode = '20'\n");
+    write("workspace/bare/HEAD", "");
+    write("workspace/bare/objects/a", "");
+    for (const char* command : {"node -v", "npm ls", "ls app", "which pip", "git log"})
+        BOOST_TEST(risk_of(command) == "read", command);
+    for (const char* command : {"pip list", "cd app && ls", "cd \"$DIR\" && node -v",
+                                "git -C bare status", "cd bare/objects; git log"})
+        BOOST_TEST(risk_of(command) == "unknown", command);
+
+    for (const auto& [name, text] : {std::pair(".tool-versions", "node path:/proc/self/cwd/x"),
+                                     {".node-version", "../../../src/x"},
+                                     {".config/mise/config.toml", "[env]\n_.source = 'x'"}}) {
+        const auto file = write(std::string("workspace/web/") + name, text);
+        BOOST_TEST(risk_of("cd web && node -v") + risk_of("cd web; npm ls") == "unknownunknown");
+        BOOST_TEST(risk_of("node -v") + risk_of("cd web && cat a") == "readread");
+        std::filesystem::remove(file);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_destructive_command_never_starts_and_the_loop_goes_on) {

@@ -5,6 +5,7 @@
 #include "cli/signals.hpp"
 #include "cli/terminal/console.hpp"
 #include "frontends/claude_code/claude_policy.hpp"
+#include "frontends/claude_code/hook_request.hpp"
 #include "journal/verify.hpp"
 #include "plugin/crash_report.hpp"
 #include "support/json/json_text.hpp"
@@ -140,8 +141,8 @@ private:
             const event_span events = first_run(left);
             left = left.subspan(events.size());
             const std::string workspace(text_field(events.front(), "workspace"));
-            const bool is_claude_session =
-                text_field(events.front(), "session_id").starts_with("claude-");
+            const bool is_claude_session = text_field(events.front(), "session_id")
+                                               .starts_with(frontends::claude_session_prefix);
             const auto deployed = co_await policy_.in(workspace, is_claude_session, stop);
             if (std::error_code ignored; !deployed && options_.selection.workspace.empty() &&
                                          !workspace.empty() &&

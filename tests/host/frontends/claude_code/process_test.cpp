@@ -72,6 +72,9 @@ BOOST_AUTO_TEST_CASE(its_deadline_and_a_signal_block_with_the_loop_stuck) {
     const auto late = before("Bash", harmless);
     BOOST_TEST(late.exit_code == 2);
     BOOST_TEST(contains(late.err, "--timeout"));
+
+    const program_result refused = belay({"hook", "--timeout", "0"});
+    BOOST_TEST((refused.exit_code == 2 && contains(refused.err, "--timeout must be above 0")));
 }
 
 BOOST_AUTO_TEST_CASE(processes_of_one_session_take_turns_and_leave_one_sound_journal) {
