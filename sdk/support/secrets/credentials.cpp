@@ -99,6 +99,16 @@ secret_spans find_issued_credentials(std::string_view text) {
 }
 
 std::string apply_masks(std::string_view text, secret_spans spans, std::string_view mask) {
+    // A mask that split a character would leave the text invalid.
+    const auto splits = [&](std::size_t place) {
+        return place > 0 && place < text.size() && (text[place] & 0xC0) == 0x80;
+    };
+    for (secret_span& span : spans) {
+        for (int moved = 0; moved < 3 && splits(span.begin); ++moved)
+            --span.begin;
+        for (int moved = 0; moved < 3 && splits(span.end); ++moved)
+            ++span.end;
+    }
     // Spans that overlap become one, with the kind of the first.
     std::ranges::sort(spans, {},
                       [](const secret_span& one) { return std::pair(one.begin, one.kind); });

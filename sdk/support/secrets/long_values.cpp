@@ -78,7 +78,11 @@ bool extend_over_words(std::string_view text, assignment& found) {
         return false;
     if (is_yaml && mentions_secret(value))
         return false;
-    found.end = found.begin + value.size();
+    // Only its start was judged, and all of it is masked.
+    std::size_t end = found.begin + value.size();
+    while (end < text.size() && !is_line_end(text[end]) && text.substr(end, 2) != " #")
+        ++end;
+    found.end = text.find_last_not_of(" \t", end - 1) + 1;
     return true;
 }
 

@@ -146,6 +146,17 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_everyday_formats) {
     check_masked("define('NONCE_KEY', '@@');", random_text(64, "#(;<^ "), "key");
 }
 
+BOOST_AUTO_TEST_CASE(a_long_passphrase_is_masked_to_its_end) {
+    std::string words = "walrus maple";
+    while (words.size() < 1000)
+        words += " выдра";
+    check_masked("password: @@ # old\nuser: me", words, "password");
+}
+
+BOOST_AUTO_TEST_CASE(a_mask_splits_no_character) {
+    BOOST_TEST(support::apply_masks("a😀😀b", {{4, 6, "key"}}, "*") == "a*b");
+}
+
 BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
     const std::string digest = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";
     const std::vector<std::string> texts{
