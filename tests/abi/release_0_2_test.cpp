@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(the_plugin_is_told_who_asked_and_who_approved) {
 BOOST_AUTO_TEST_CASE(the_plugin_groups_alerts) {
     serve({says("done")}, {"--set=kubernetes.scan_first=false"});
     token = "token-of-the-pager";
-    const http_answer taken = send({alert("a"), alert("b"), alert("c")});
+    const http_answer taken = send({alert("a"), alert("b", "2031-01-01T00:00:00Z"), alert("c")});
     BOOST_TEST(told(taken) == "503 started started deferred");
     token = "token-of-the-user";
     BOOST_TEST(once(route_of(taken, 0), "idle").at("id") ==

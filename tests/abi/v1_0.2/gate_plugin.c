@@ -71,8 +71,10 @@ static void answer(const belay_host* host, belay_call_id id, const char* start, 
 }
 
 static const char* prompt_answer(const char* call) {
-    return strstr(call, "\"triage\"") ? "{\"group\": \"all\", \"note\":"
-                                      : "{\"reminder\": \"from the hook\", \"note\":";
+    if (!strstr(call, "\"triage\""))
+        return "{\"reminder\": \"from the hook\", \"note\":";
+    return strstr(call, "2031-01-01") ? "{\"group\": \"part\", \"note\":"
+                                      : "{\"group\": \"all\", \"covers\": [\"part\"], \"note\":";
 }
 
 static const char* verdict(const char* call) {
