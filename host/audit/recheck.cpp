@@ -12,7 +12,7 @@ json::value seq_of(const json::object& event) {
 }
 
 /// A decision holds the input as the old hooks rewrote it. The new hooks must see the original.
-model::tool_call as_proposed(const journal::call_record& call) {
+model::tool_call as_proposed(const journal::tracked_call& call) {
     return {call.id, call.tool, call.original_input(),
             std::string(text_field(call.proposal, "defect"))};
 }
@@ -40,7 +40,7 @@ task<void> recheck::replay(runtime::deployment& deployed, const gate::policy& ru
         const event_type type = journal::type_of(event);
         if (stop.stop_requested())
             break;
-        if (const journal::call_record* call = tracker_.read(event)) {
+        if (const journal::tracked_call* call = tracker_.read(event)) {
             co_await replay_call_event(gate, *call, event, stop);
         } else if (type == event_type::session_start) {
             source = seq_of(event) == 0 ? "new" : "resumed";
@@ -62,7 +62,7 @@ task<void> recheck::replay(runtime::deployment& deployed, const gate::policy& ru
     }
 }
 
-task<void> recheck::replay_call_event(gate::tool_gate& gate, const journal::call_record& call,
+task<void> recheck::replay_call_event(gate::tool_gate& gate, const journal::tracked_call& call,
                                       const json::object& event, std::stop_token stop) {
     const event_type type = journal::type_of(event);
     // A decision that follows a request is a person's answer, and not the policy's.
@@ -87,7 +87,7 @@ task<void> recheck::replay_call_event(gate::tool_gate& gate, const journal::call
     }
 }
 
-task<void> recheck::judge(gate::tool_gate& gate, const journal::call_record& call,
+task<void> recheck::judge(gate::tool_gate& gate, const journal::tracked_call& call,
                           const json::object& event, recorded_decision before,
                           std::stop_token stop) {
     ++calls_;

@@ -33,9 +33,9 @@ public:
     const std::vector<changed_decision>& changes() const { return changes_; }
 
 private:
-    task<void> replay_call_event(gate::tool_gate& gate, const journal::call_record& call,
+    task<void> replay_call_event(gate::tool_gate& gate, const journal::tracked_call& call,
                                  const json::object& event, std::stop_token stop);
-    task<void> judge(gate::tool_gate& gate, const journal::call_record& call,
+    task<void> judge(gate::tool_gate& gate, const journal::tracked_call& call,
                      const json::object& event, recorded_decision before, std::stop_token stop);
 
     journal::call_tracker tracker_;

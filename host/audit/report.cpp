@@ -30,7 +30,7 @@ html show_hooks(const json::array& answers) {
                                   support::count_of(answers.size(), "hook answer"), rows);
 }
 
-html show_call(const journal::call_record& call) {
+html show_call(const journal::tracked_call& call) {
     const json::array& answers = array_field(call.decision, "hooks");
     const bool was_rewritten = std::ranges::any_of(answers, [](const json::value& answer) {
         return answer.is_object() && answer.get_object().contains("rewrote");

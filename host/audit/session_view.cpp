@@ -57,7 +57,7 @@ public:
 
     void read(const json::object& event) {
         const event_type type = journal::type_of(event);
-        if (const journal::call_record* call = calls_.read(event)) {
+        if (const journal::tracked_call* call = calls_.read(event)) {
             const auto [place, is_new] = positions_.emplace(call->number, view_.timeline.size());
             if (is_new)
                 view_.timeline.push_back({std::string(text_field(event, "time")), type});
@@ -89,7 +89,7 @@ private:
 
 } // namespace
 
-std::string_view state_of(const journal::call_record& call) {
+std::string_view state_of(const journal::tracked_call& call) {
     if (call.is_denied())
         return "denied";
     const std::optional<call_status> status = call.status();

@@ -10,7 +10,7 @@ namespace belay::audit {
 
 /// `ran`, `failed`, `unknown effect`, `denied` or `not run`; with no result, `pending` or
 /// `started`.
-std::string_view state_of(const journal::call_record& call);
+std::string_view state_of(const journal::tracked_call& call);
 
 /// A call, or any other event that is worth showing.
 struct timeline_item {
@@ -18,7 +18,7 @@ struct timeline_item {
     event_type type = event_type::unknown; ///< For a call, that of its first event.
     std::string title;
     std::string text;
-    std::optional<journal::call_record> call;
+    std::optional<journal::tracked_call> call;
 };
 
 struct session_view {

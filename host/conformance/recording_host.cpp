@@ -10,7 +10,7 @@
 namespace belay::conformance {
 namespace {
 
-struct call_record {
+struct issued_call {
     const recording_host* host;
     std::string label;
     std::optional<plugin::call_completion> completion;
@@ -20,7 +20,7 @@ struct call_record {
 struct call_registry {
     std::mutex mutex;
     std::condition_variable changed;
-    std::deque<call_record> calls; // A call's id is its index plus 1.
+    std::deque<issued_call> calls; // A call's id is its index plus 1.
     std::vector<const recording_host*> hosts;
 };
 
@@ -64,12 +64,12 @@ struct recording_host::functions {
     }
 
     /// The caller holds the registry's lock.
-    call_record* find_call(belay_call_id id) const {
+    issued_call* find_call(belay_call_id id) const {
         if (id == BELAY_NO_CALL || id > registry().calls.size()) {
             misused("with an id that names no call; pass the `id` of the belay_call");
             return nullptr;
         }
-        call_record& call = registry().calls[id - 1];
+        issued_call& call = registry().calls[id - 1];
         if (call.host != &self)
             misused("through another instance's belay_host; each instance must keep the one that "
                     "its `create` got");
@@ -83,7 +83,7 @@ struct recording_host::functions {
             called.misused("with a status that is neither BELAY_ANSWERED nor BELAY_FAILED");
         std::string bytes(called.bytes(answer).substr(0, plugin::max_answer_bytes + 1));
         const std::scoped_lock lock(registry().mutex);
-        call_record* call = called.find_call(id);
+        issued_call* call = called.find_call(id);
         if (call && call->completion)
             called.self.found_->report_violation(
                 rule::completion,
@@ -104,7 +104,7 @@ struct recording_host::functions {
         const functions called(host, "report");
         called.expect_text(message);
         const std::scoped_lock lock(registry().mutex);
-        if (const call_record* call = called.find_call(id); call && call->completion)
+        if (const issued_call* call = called.find_call(id); call && call->completion)
             called.self.found_->report_violation(
                 rule::completion,
                 fail("it reported progress on {} after completing it; the completion must "
@@ -203,7 +203,7 @@ belay_call_id recording_host::open_call(std::string label) {
 std::optional<plugin::call_completion> recording_host::completion_of(belay_call_id call,
                                                                      clock::duration timeout) {
     std::unique_lock lock(registry().mutex);
-    const call_record& record = registry().calls.at(call - 1);
+    const issued_call& record = registry().calls.at(call - 1);
     registry().changed.wait_for(lock, timeout, [&] { return record.completion.has_value(); });
     return record.completion;
 }

@@ -10,7 +10,7 @@ namespace {
 // Journals written by 0.1.0 lack `status` and `policy_decision`. These two functions derive them
 // from that release's fixed messages.
 
-call_status status_in_release_0_1(const call_record& call) {
+call_status status_in_release_0_1(const tracked_call& call) {
     const std::string_view content = text_field(call.result, "content");
     if (call.is_denied())
         return call_status::denied;
@@ -34,47 +34,47 @@ std::string_view policy_decision_in_release_0_1(const json::object& decision) {
 
 } // namespace
 
-const json::object& call_record::input() const {
+const json::object& tracked_call::input() const {
     for (const json::object* event : {&decision, &approval_request})
         if (!event->empty())
             return object_field(*event, "input");
     return object_field(proposal, "input");
 }
 
-const json::object& call_record::original_input() const {
+const json::object& tracked_call::original_input() const {
     return proposal.empty() ? input() : object_field(proposal, "input");
 }
 
-std::string_view call_record::policy_decision() const {
+std::string_view tracked_call::policy_decision() const {
     if (!approval_request.empty())
         return "ask";
     const std::string_view stored = text_field(decision, "policy_decision");
     return stored.empty() ? policy_decision_in_release_0_1(decision) : stored;
 }
 
-bool call_record::awaits_approval() const {
+bool tracked_call::awaits_approval() const {
     return !approval_request.empty() && decision.empty() && !approval_voided;
 }
 
-bool call_record::is_denied() const {
+bool tracked_call::is_denied() const {
     const std::string_view decided = text_field(decision, "decision");
     return decided == "deny" || decided == "refuse";
 }
 
-bool call_record::is_foreign() const {
+bool tracked_call::is_foreign() const {
     return decision.contains("agent") || result.contains("agent");
 }
 
-std::optional<call_status> call_record::status() const {
+std::optional<call_status> tracked_call::status() const {
     if (result.empty())
         return std::nullopt;
     const auto stored = parse_call_status(text_field(result, "status"));
     return stored ? *stored : status_in_release_0_1(*this);
 }
 
-const call_record* call_tracker::read(const json::object& event) {
-    const auto store_as = [&](json::object call_record::* stage) {
-        call_record& call = find_or_open(event);
+const tracked_call* call_tracker::read(const json::object& event) {
+    const auto store_as = [&](json::object tracked_call::* stage) {
+        tracked_call& call = find_or_open(event);
         call.*stage = event;
         return &call;
     };
@@ -84,18 +84,18 @@ const call_record* call_tracker::read(const json::object& event) {
         read_proposals(array_field(event, "tool_calls"));
         return nullptr;
     case event_type::approval_request:
-        return store_as(&call_record::approval_request);
+        return store_as(&tracked_call::approval_request);
     case event_type::approval_voided: {
-        call_record& call = find_or_open(event);
+        tracked_call& call = find_or_open(event);
         call.approval_voided = true;
         return &call;
     }
     case event_type::tool_decision:
-        return store_as(&call_record::decision);
+        return store_as(&tracked_call::decision);
     case event_type::tool_start:
-        return store_as(&call_record::start);
+        return store_as(&tracked_call::start);
     case event_type::tool_result:
-        finished_ = std::move(*store_as(&call_record::result));
+        finished_ = std::move(*store_as(&tracked_call::result));
         open_.erase(finished_.id);
         return &finished_;
     default:
@@ -103,12 +103,12 @@ const call_record* call_tracker::read(const json::object& event) {
     }
 }
 
-std::vector<const call_record*> call_tracker::open_calls() const {
-    std::vector<const call_record*> calls;
+std::vector<const tracked_call*> call_tracker::open_calls() const {
+    std::vector<const tracked_call*> calls;
     calls.reserve(open_.size());
     for (const auto& [id, call] : open_)
         calls.push_back(&call);
-    std::ranges::sort(calls, {}, &call_record::number);
+    std::ranges::sort(calls, {}, &tracked_call::number);
     return calls;
 }
 
@@ -121,7 +121,7 @@ void call_tracker::read_proposals(const json::array& proposals) {
     }
 }
 
-call_record& call_tracker::find_or_open(const json::object& event) {
+tracked_call& call_tracker::find_or_open(const json::object& event) {
     const std::string id(text_field(event, "call_id"));
     const auto [place, is_new] = open_.try_emplace(id);
     if (is_new)

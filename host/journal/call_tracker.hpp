@@ -10,7 +10,7 @@
 namespace belay::journal {
 
 /// The events of one call so far. Those that it has not had are empty.
-struct call_record {
+struct tracked_call {
     std::size_t number = 0; ///< Its position among the tracker's calls. Ids may repeat.
     std::string id;
     std::string tool;
@@ -44,17 +44,17 @@ struct call_record {
 class call_tracker {
 public:
     /// The call that the event is about, or null. It is valid until the next `read`.
-    const call_record* read(const json::object& event);
+    const tracked_call* read(const json::object& event);
 
     /// In the order of their proposals.
-    std::vector<const call_record*> open_calls() const;
+    std::vector<const tracked_call*> open_calls() const;
 
 private:
     void read_proposals(const json::array& proposals);
-    call_record& find_or_open(const json::object& event);
+    tracked_call& find_or_open(const json::object& event);
 
-    std::map<std::string, call_record, std::less<>> open_;
-    call_record finished_;
+    std::map<std::string, tracked_call, std::less<>> open_;
+    tracked_call finished_;
     std::size_t calls_seen_ = 0;
 };
 

@@ -8,7 +8,7 @@ namespace belay::runtime {
 namespace {
 
 /// In a damaged journal, the lost line may be the call's `tool_start`.
-gate::call_end end_of(const journal::call_record& call, bool is_damaged) {
+gate::call_end end_of(const journal::tracked_call& call, bool is_damaged) {
     if (!call.start.empty() || is_damaged)
         return {fmt::format("The host stopped during this call{}", gate::unknown_effect),
                 call_status::unknown_effect};
@@ -30,7 +30,7 @@ recovery_state::recovery_state(const journal::contents& stored) {
         tracker.read(event);
         read(event);
     }
-    for (const journal::call_record* call : tracker.open_calls())
+    for (const journal::tracked_call* call : tracker.open_calls())
         if (!call->is_foreign())
             calls_.push_back({call->id, call->tool, end_of(*call, !stored.damage.empty()),
                               call->awaits_approval()});

@@ -52,7 +52,7 @@ std::string marked_as_prose(std::string_view text, std::string_view before = {})
 
 void event_view::show(const journal::event& event) {
     const json::object& fields = event.fields;
-    const journal::call_record* call = calls_.read(fields);
+    const journal::tracked_call* call = calls_.read(fields);
     if (event.type == event_type::text_delta) {
         show_text(text_field(fields, "text"));
     } else if (event.type == event_type::assistant) {
@@ -118,7 +118,7 @@ void event_view::show_progress(std::string_view tool, std::string_view text) {
             screen_.quote("  │ ", {style::dim, line});
 }
 
-void event_view::show_call(const journal::call_record& call) {
+void event_view::show_call(const journal::tracked_call& call) {
     const json::object& ruling = call.decision;
     const bool denied = call.is_denied();
     const bool failed = call.status() != call_status::ran;

@@ -27,7 +27,7 @@ private:
     void show_text(std::string_view text);
     void show_reply(const json::object& reply);
     void show_progress(std::string_view tool, std::string_view text);
-    void show_call(const journal::call_record& call);
+    void show_call(const journal::tracked_call& call);
     void show_result(const json::object& result);
     void show_note(const json::object& note);
     void show_notice(event_type type, const json::object& fields);

@@ -8,9 +8,9 @@ using namespace belay;
 namespace {
 
 /// The call that the last of these events is about.
-journal::call_record last_call(std::string_view events) {
+journal::tracked_call last_call(std::string_view events) {
     journal::call_tracker tracker;
-    const journal::call_record* call = nullptr;
+    const journal::tracked_call* call = nullptr;
     const json::value parsed = json::parse(events);
     for (const json::value& event : parsed.as_array())
         call = tracker.read(event.as_object());
@@ -57,7 +57,8 @@ BOOST_AUTO_TEST_CASE(a_journal_of_release_0_1_gets_the_fields_that_it_lacks) {
     BOOST_TEST(status("{}", "Not run: the run ended before this call.") == "not_run");
     BOOST_TEST(status(R"({"type": "tool_decision", "decision": "deny"})", "") == "denied");
 
-    const journal::call_record unasked = last_call(R"([{"type": "tool_decision", "decision": "deny",
+    const journal::tracked_call unasked =
+        last_call(R"([{"type": "tool_decision", "decision": "deny",
         "reason": "it needs approval and there is nobody to ask: permissions.write is ask"}])");
     BOOST_TEST(unasked.policy_decision() == "ask");
 }

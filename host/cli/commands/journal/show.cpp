@@ -133,7 +133,7 @@ private:
                              text_field(event, "reason")));
     }
 
-    void print_call(std::string_view time, const journal::call_record& call) {
+    void print_call(std::string_view time, const journal::tracked_call& call) {
         line(fmt::format("{:<8}  {} [{}] {}", time, fitted(call.tool, false), audit::state_of(call),
                          fitted(support::to_json_text(call.input()), false)));
         for (const json::value& answer : array_field(call.decision, "hooks"))
