@@ -19,7 +19,7 @@ std::string properties_url(std::string_view chat_url, std::string_view model) {
     std::string path = url.path();
     for (const std::string_view ending : {"/chat/completions", "/v1"})
         if (path.ends_with(ending))
-            path.resize(path.size() - ending.size());
+            path.erase(path.size() - ending.size());
     url.set_path(path + "/props");
     url.params().append({"model", model});
     return std::string(url.buffer());
