@@ -27,9 +27,7 @@ mkdir -p "$cache"
   npm_environment mcp @modelcontextprotocol/{server-{everything,filesystem}@2026.8.31,sdk@1.32.3} \
     @modelcontextprotocol/{{client,server}@2.6.0,conformance@0.1.16}
   npm_environment hooks cc-safety-net@2.4.5 @anthropic-ai/claude-agent-sdk@0.3.358
-  PATH+=:$cache/rust/bin:$cache/go/bin
-  command -v cargo >/dev/null || conda_environment rust 'rust>=1.85'
-  command -v go >/dev/null || conda_environment go go-nocgo
+  install_rust_and_go
   install python "$(cat "$here"/{requirements,constraints}.txt | sha256sum)" make_venv
 } 9>"$cache/install.lock"
 

@@ -34,6 +34,13 @@ conda_environment() {
   install "$1" "${*:2}" make_conda_environment "$@"
 }
 
+# Puts cargo and go on PATH, unless they are there.
+install_rust_and_go() {
+  PATH+=:$cache/rust/bin:$cache/go/bin
+  command -v cargo >/dev/null || conda_environment rust 'rust>=1.95'
+  command -v go >/dev/null || conda_environment go go-nocgo
+}
+
 make_npm_environment() {
   PATH=$cache/node/bin:$PATH npm install --prefix "$cache/$1" --loglevel=error --ignore-scripts \
     --no-audit --no-fund --no-update-notifier "${@:2}"

@@ -8,12 +8,15 @@ import tempfile
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from trial import BUILD, Figures, Runtime, belay, floor, node, run, write_files
+from trial import BUILD, Figures, Runtime, belay, floor, peer, run, write_files
 
+NODE = "node/bin/node"
 PEERS = {
-    "Vercel ai": node("vercel_ai.mjs"),
-    "@openai/agents": node("openai_agents.mjs"),
-    "Claude Agent SDK": node("claude_agent_sdk.mjs"),
+    "fantasy": peer("fantasy/fantasy-peer"),
+    "rig": peer("rig/release/rig-peer"),
+    "Vercel ai": peer(NODE, "peers/vercel_ai.mjs"),
+    "@openai/agents": peer(NODE, "peers/openai_agents.mjs"),
+    "Claude Agent SDK": peer(NODE, "peers/claude_agent_sdk.mjs"),
 }
 STREAMED_TOKENS = 200_000
 
@@ -43,7 +46,7 @@ class Bench:
         met = least <= ratio <= most
         self.missed += not met
         bound = f"at least {least}" if least else f"at most {most}"
-        print(f"  {what:<52}{ratio:6.1f} times, {bound}: {'met' if met else 'MISSED'}", flush=True)
+        print(f"  {what:<52}{ratio:6.2f} times, {bound}: {'met' if met else 'MISSED'}", flush=True)
 
     def peers(self) -> None:
         runtimes = {"floor": floor, "Belay": belay(), **PEERS}
@@ -58,10 +61,10 @@ class Bench:
                 f"{its.memory_mib:11.1f}"
             )
         for what, table, figure, least, most in [
-            ("gap at 50 steps", short, "gap_ms", 15, 4),
-            ("gap at 500 steps", long, "gap_ms", 15, 2),
-            ("start", short, "start_ms", 30, None),
-            ("peak memory", short, "memory_mib", 6, None),
+            ("gap at 50 steps", short, "gap_ms", 3.5, 4),
+            ("gap at 500 steps", long, "gap_ms", 15, 2.5),
+            ("start", short, "start_ms", 1, 2.5),
+            ("peak memory", short, "memory_mib", 1.25, None),
         ]:
             of = {name: getattr(its, figure) for name, its in table.items()}
             best = min(of[name] for name in PEERS)

@@ -42,9 +42,9 @@ def floor(port: int, _home: Path) -> list[str]:
     return [str(BUILD / "tests/bench/floor_bench"), str(port)]
 
 
-def node(script: str) -> Runtime:
-    cache = Path(os.environ["BELAY_TEST_CACHE"])
-    program = [str(cache / "node/bin/node"), str(cache / "peers" / script)]
+def peer(*cached_files: str) -> Runtime:
+    """A program that field.sh has installed, and its script if it has one."""
+    program = [str(Path(os.environ["BELAY_TEST_CACHE"], file)) for file in cached_files]
     return lambda port, _home: [*program, f"http://127.0.0.1:{port}"]
 
 
