@@ -1,5 +1,6 @@
 #include "plugin/local_instance.hpp"
 
+#include "async/busy_wait.hpp"
 #include "plugin/crash_report.hpp"
 #include "plugin/dispatcher.hpp"
 #include "support/text/text.hpp"
@@ -16,7 +17,7 @@ task<std::optional<call_completion>> await_completion(instance_host::open_call& 
             texts.on_progress(*progress);
         if (auto given = open.take_completion(); given || is_last_check)
             co_return given;
-        co_await open.updated().wait(stop, deadline);
+        co_await async::busy_wait(open.updated(), stop, deadline);
         is_last_check = stop.stop_requested() || clock::now() >= deadline;
     }
 }

@@ -1,5 +1,6 @@
 #include "plugin/worker_connection.hpp"
 
+#include "async/busy_wait.hpp"
 #include "plugin/answer.hpp"
 #include "support/text/text.hpp"
 
@@ -53,7 +54,7 @@ worker_connection::ask(frame sent, const progress_reader& on_progress, std::stop
     waiting_.emplace(sent.id, &call);
     send(sent);
 
-    co_await call.done.wait(stop, deadline);
+    co_await async::busy_wait(call.done, stop, deadline);
     const bool is_late = !call.given;
     if (is_late) {
         send({frame_type::cancel, sent.id});
