@@ -47,8 +47,10 @@ std::string_view plugin_session::describe_to(const plugin::instance& owner) {
                                                               {"workspace", workspace_.native()},
                                                               {"directory", directory.native()},
                                                               {"journal", journal_},
-                                                              {"dry_run", dry_run_},
-                                                              {"state", part.state}});
+                                                              {"dry_run", dry_run_}});
+        // Appended as text, since copying a large state into the object costs more than writing it.
+        part.description.pop_back();
+        part.description.append(R"(,"state":)").append(support::to_json_text(part.state)) += '}';
     }
     return part.description;
 }

@@ -33,13 +33,14 @@ result<json::object> read_answer(std::string_view shape, std::string bytes) {
         answer = support::parse_json_object(support::valid_utf8(std::move(bytes)));
     if (!answer)
         return fail("its answer is {}", answer.error().message);
-    if (const auto violations = validator_for(shape).validate(*answer); !violations.empty())
+    json::value whole = std::move(*answer);
+    if (const auto violations = validator_for(shape).validate(whole); !violations.empty())
         return fail("its answer breaks the plugin contract: {}", schema::describe(violations));
     for (const char* key : {"state", "state_if_run"})
-        if (const json::value* patch = answer->if_contains(key);
+        if (const json::value* patch = whole.get_object().if_contains(key);
             patch && support::to_json_text(*patch).size() > max_state_patch_bytes)
             return fail("its change of state is larger than {} bytes", max_state_patch_bytes);
-    return answer;
+    return std::move(whole.get_object());
 }
 
 } // namespace belay::plugin

@@ -82,7 +82,8 @@ void add_writer(instance& plugin, const scope& where, tool_options options, chan
 }
 
 void setup(instance& plugin) {
-    const scope where{plugin.workspace(), plugin.private_paths()};
+    const scope where{plugin.workspace(),
+                      std::make_shared<scope::path_list>(plugin.private_paths())};
     plugin.add_tool(
         {.name = "read_file",
          .description = "Read a text file. Each line comes as its number, a tab and the text.",

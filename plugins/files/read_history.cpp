@@ -53,7 +53,7 @@ file_version version_on_disk(const std::filesystem::path& file) {
     const auto opened = support::open_regular_file(file);
     if (!opened || std::cmp_greater(status.st_size, max_file_bytes))
         return {};
-    std::string block(hashed_block_bytes, '\0');
+    std::string block(std::min<std::size_t>(hashed_block_bytes, status.st_size), '\0');
     std::size_t hash = 0;
     for (off_t start = 0; start < status.st_size; start += std::ssize(block)) {
         const ssize_t size = ::pread(opened->get(), block.data(), block.size(), start);

@@ -19,7 +19,7 @@ bool scope::is_private(std::string_view path, bool is_folder) const {
         return true;
     if (path.starts_with("/proc/") && (path.ends_with("/environ") || path.ends_with("/mem")))
         return true;
-    return std::ranges::any_of(private_paths, [&](const std::filesystem::path& folder) {
+    return std::ranges::any_of(*private_paths, [&](const std::filesystem::path& folder) {
         return lies_in(path, folder.native());
     });
 }

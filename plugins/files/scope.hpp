@@ -7,13 +7,17 @@
 #include <belay/answer.hpp>
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 namespace belay::files {
 
 struct scope {
+    using path_list = std::vector<std::filesystem::path>;
+
     std::filesystem::path workspace;
-    std::vector<std::filesystem::path> private_paths;
+    /// Shared, since each call copies the scope.
+    std::shared_ptr<const path_list> private_paths = std::make_shared<path_list>();
     support::private_files private_files{workspace, {}};
 
     /// With what the deployment's plugins hide, which is known only once they have all started.

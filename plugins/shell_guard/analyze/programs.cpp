@@ -252,7 +252,7 @@ void read_rule(const node& source, const program_table& table, rule& into) {
 
 } // namespace
 
-program_table::program_table() {
+void program_table::index_bundled() const {
     const json::storage_ptr memory = json::make_shared_resource<json::monotonic_resource>(1 << 18);
     files_.reserve(bundled_files.size());
     by_name_.reserve(2048);
@@ -297,6 +297,7 @@ result<std::unique_ptr<program_table>> program_table::load(const json::object& a
 }
 
 const rule* program_table::find(std::string_view name) const {
+    std::call_once(indexed_, &program_table::index_bundled, this);
     const auto found = by_name_.find(name);
     if (found == by_name_.end())
         return nullptr;
@@ -310,6 +311,7 @@ const rule* program_table::find(std::string_view name) const {
 }
 
 std::vector<std::string_view> program_table::names() const {
+    std::call_once(indexed_, &program_table::index_bundled, this);
     std::vector<std::string_view> result;
     result.reserve(by_name_.size());
     for (const auto& [name, program] : by_name_)

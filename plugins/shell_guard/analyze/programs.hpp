@@ -128,13 +128,17 @@ private:
         rule value{};
     };
 
-    program_table();
+    program_table() = default;
+
+    /// Parses the bundled files. Many runs have no command to rate, so the first lookup calls it.
+    void index_bundled() const;
     void add(std::string_view name, const json::value& source);
 
     json::object added_;
-    std::vector<json::value> files_;
-    std::deque<entry> entries_;
-    std::unordered_map<std::string_view, entry*> by_name_;
+    mutable std::once_flag indexed_;
+    mutable std::vector<json::value> files_;
+    mutable std::deque<entry> entries_;
+    mutable std::unordered_map<std::string_view, entry*> by_name_;
 };
 
 } // namespace belay::shell_guard

@@ -5,15 +5,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 
 namespace belay::support {
 namespace {
 
-bool needs_no_escape(unsigned char byte) {
-    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
+/// Whether each byte is written as it is. Every byte of every event is looked up here.
+constexpr std::array<bool, 256> plain_bytes = [] {
+    std::array<bool, 256> table{};
+    for (std::size_t byte = ' '; byte <= '~'; ++byte)
+        table[byte] = byte != '"' && byte != '\\';
+    return table;
+}();
 
 void append_escape(std::string& out, unsigned char character) {
     constexpr std::string_view with_short_form = "\n\t\r\"\\";
@@ -126,9 +131,10 @@ std::string to_pretty_json(const json::value& value) {
 
 void append_json_string(std::string& out, std::string_view text) {
     const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+    const auto is_plain = [](unsigned char byte) { return plain_bytes[byte]; };
     out += '"';
     while (!text.empty()) {
-        std::size_t taken = std::ranges::find_if_not(text, needs_no_escape) - text.begin();
+        std::size_t taken = std::find_if_not(text.begin(), text.end(), is_plain) - text.begin();
         if (taken > 0) {
             out += text.substr(0, taken);
         } else if (is_ascii(text[0])) {

@@ -43,7 +43,7 @@ std::string git(const scratch_folder& folder, std::vector<std::string> arguments
 }
 
 std::string walked(const scratch_folder& folder, std::string_view root) {
-    const scope where{folder.path(root), {}};
+    const scope where{folder.path(root)};
     tree_walk walk(where, {.root = where.workspace}, {});
     std::string paths;
     while (const auto path = walk.next())
@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(line_numbers_and_context_hold_across_blocks) {
 
 BOOST_AUTO_TEST_CASE(a_stopped_call_gives_no_partial_answer) {
     const scratch_folder folder;
-    const scope where{folder.path(), {}};
+    const scope where{folder.path()};
     const json::object input{{"pattern", "a"}, {"file_path", folder.write("a", "a").native()}};
     std::stop_source source;
     source.request_stop();

@@ -230,7 +230,7 @@ BOOST_AUTO_TEST_CASE(a_write_keeps_what_the_file_was) {
 }
 
 BOOST_AUTO_TEST_CASE(a_write_makes_parents_and_a_preview_makes_nothing) {
-    const files::scope where{path("workspace"), {}};
+    const files::scope where{path("workspace")};
     const auto change =
         files::plan_write(where, {{"file_path", path("workspace/a/b").native()}, {"content", "x"}});
     BOOST_TEST(describe(where, *change) ==
