@@ -12,7 +12,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, libarchive13, libpq5")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "bubblewrap, ca-certificates, libarchive13, libedit2, libpq5, libssl3")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, make, libboost1.81-dev | libboost-dev (>= 1.81)")
 
 include(CPack)

@@ -28,7 +28,7 @@ install_build_packages() {
     install_packages g++ cmake ninja-build ccache pkgconf ca-certificates bubblewrap \
         "libboost$boost-dev" libboost-{filesystem,test,url}"$boost-dev" \
         libcli11-dev libedit-dev libfmt-dev libpcre2-dev libre2-dev libsqlite3-dev libssl-dev \
-        libarchive-dev libjq-dev libpq-dev libseccomp-dev libyaml-cpp-dev
+        libarchive-dev libjq-dev libpq-dev libseccomp-dev libyaml-cpp-dev nettle-dev
 }
 
 install_test_packages() {

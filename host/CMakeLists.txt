@@ -5,8 +5,9 @@ set(layers cli frontends audit runtime store agent gate model plugin journal man
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem url)
 find_package(CLI11 REQUIRED)
-pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
-pkg_check_modules(pq REQUIRED libpq) # Only its header: the library is loaded when it is used.
+# Only the headers of these two and of OpenSSL: each library is loaded when it is first used.
+pkg_check_modules(edit REQUIRED libedit)
+pkg_check_modules(pq REQUIRED libpq)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 
@@ -43,14 +44,16 @@ set_source_files_properties(async/asio.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 
 target_include_directories(belay_async PUBLIC .)
 target_link_libraries(belay_async PUBLIC belay_support belay_asio)
-target_link_libraries(belay_net PRIVATE OpenSSL::SSL Boost::url)
+target_link_libraries(belay_net PRIVATE Boost::url ${CMAKE_DL_LIBS})
+target_include_directories(belay_net SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(belay_sandbox PRIVATE PkgConfig::seccomp)
 target_link_libraries(belay_schema PRIVATE PkgConfig::pcre2)
 target_link_libraries(belay_plugin PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
 target_link_libraries(belay_store PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(belay_store SYSTEM PRIVATE ${pq_INCLUDE_DIRS})
 target_link_libraries(belay_frontends PRIVATE Boost::url)
-target_link_libraries(belay_cli PRIVATE CLI11::CLI11 PkgConfig::edit)
+target_link_libraries(belay_cli PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_include_directories(belay_cli SYSTEM PRIVATE ${edit_INCLUDE_DIRS})
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(belay_runtime PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 belay_embed_text(belay_audit audit/policy_test.schema.json)

@@ -1,11 +1,10 @@
 #include "net/connection.hpp"
 
 #include "async/blocking.hpp"
+#include "net/openssl.hpp"
 
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -152,8 +151,8 @@ task<http_result<std::unique_ptr<connection>>> connection::open(const host_port&
 
 task<http_result<void>> connection::start_tls(tls_session session, const timeouts& limits) {
     tls_ = std::move(session);
-    SSL_set_fd(tls_.get(), socket_.get());
-    const operation shake_hands = [this] { return tls_outcome(SSL_connect(tls_.get())); };
+    openssl().SSL_set_fd(tls_.get(), socket_.get());
+    const operation shake_hands = [this] { return tls_outcome(openssl().SSL_connect(tls_.get())); };
     const auto done = co_await complete(shake_hands, limits);
     if (!done)
         co_return done.error();
@@ -183,7 +182,7 @@ task<http_result<std::size_t>> connection::read(std::string& into, const timeout
 
 bool connection::is_quiet() const {
     pollfd watch{.fd = socket_.get(), .events = POLLIN};
-    return ::poll(&watch, 1, 0) == 0 && !(tls_ && SSL_has_pending(tls_.get()));
+    return ::poll(&watch, 1, 0) == 0 && !(tls_ && openssl().SSL_has_pending(tls_.get()));
 }
 
 task<http_result<std::size_t>> connection::complete(operation step, const timeouts& limits) {
@@ -192,7 +191,7 @@ task<http_result<std::size_t>> connection::complete(operation step, const timeou
         limits.stop.stop_requested() ? async::wait_end::stopped : async::wait_end::raised;
     while (end == async::wait_end::raised) {
         if (tls_)
-            ERR_clear_error();
+            openssl().ERR_clear_error();
         attempt tried = step();
         if (tried.needs == attempt::need::nothing)
             co_return std::move(tried.outcome);
@@ -209,7 +208,7 @@ task<http_result<std::size_t>> connection::complete(operation step, const timeou
 connection::attempt connection::try_read(std::string& into) {
     std::array<char, tls_record_size> block;
     attempt tried =
-        tls_ ? tls_outcome(SSL_read(tls_.get(), block.data(), block.size()))
+        tls_ ? tls_outcome(openssl().SSL_read(tls_.get(), block.data(), block.size()))
              : attempt::of_system_call(::recv(socket_.get(), block.data(), block.size(), 0),
                                        attempt::need::input);
     if (tried.outcome)
@@ -223,8 +222,8 @@ connection::attempt connection::try_write(std::span<const std::string_view> piec
         std::size_t size = 0;
         for (auto piece = pieces.begin(); piece != pieces.end() && size < block.size(); ++piece)
             size += piece->copy(block.data() + size, block.size() - size);
-        SSL_set_mode(tls_.get(), SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
-        return tls_outcome(SSL_write(tls_.get(), block.data(), static_cast<int>(size)));
+        openssl().SSL_set_mode(tls_.get(), SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+        return tls_outcome(openssl().SSL_write(tls_.get(), block.data(), static_cast<int>(size)));
     }
     std::array<iovec, IOV_MAX> parts;
     const std::size_t count = std::min(pieces.size(), parts.size());
@@ -235,7 +234,7 @@ connection::attempt connection::try_write(std::span<const std::string_view> piec
 }
 
 connection::attempt connection::tls_outcome(int returned) const {
-    switch (SSL_get_error(tls_.get(), returned)) {
+    switch (openssl().SSL_get_error(tls_.get(), returned)) {
     case SSL_ERROR_NONE:
         return {.outcome = static_cast<std::size_t>(returned)};
     case SSL_ERROR_ZERO_RETURN:

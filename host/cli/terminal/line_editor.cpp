@@ -1,6 +1,7 @@
 #include "cli/terminal/line_editor.hpp"
 
 #include "async/blocking.hpp"
+#include "support/fs/shared_library.hpp"
 #include "support/fs/variable.hpp"
 
 #include <histedit.h>
@@ -11,15 +12,39 @@
 #include <array>
 #include <clocale>
 #include <cwchar>
+#include <stdexcept>
 
 namespace belay::cli {
 namespace {
 
 constexpr int lines_remembered = 1000;
 
+/// Only `belay chat` needs libedit, which brings three more libraries.
+struct libedit_functions : support::shared_library {
+    libedit_functions() : shared_library({"libedit.so.2", "libedit.so.0"}) {}
+
+    BELAY_IMPORT(el_end);
+    BELAY_IMPORT(el_get);
+    BELAY_IMPORT(el_gets);
+    BELAY_IMPORT(el_init);
+    BELAY_IMPORT(el_set);
+    BELAY_IMPORT(el_winsertstr);
+    BELAY_IMPORT(el_wset);
+    BELAY_IMPORT(history);
+    BELAY_IMPORT(history_end);
+    BELAY_IMPORT(history_init);
+};
+
+const libedit_functions& libedit() {
+    static const libedit_functions loaded;
+    if (!loaded.is_loaded())
+        throw std::runtime_error("line editing needs libedit.so.2; install Debian's libedit2");
+    return loaded;
+}
+
 EditLine* make_editor() {
     std::setlocale(LC_CTYPE, "C.UTF-8"); // Prompts are UTF-8 whatever the user's locale is.
-    return el_init("belay", stdin, stderr, stderr);
+    return libedit().el_init("belay", stdin, stderr, stderr);
 }
 
 bool is_capable_terminal() {
@@ -42,27 +67,28 @@ std::wstring with_plain_line_ends(std::wstring_view pasted) {
 } // namespace
 
 line_editor::line_editor(std::filesystem::path history_file)
-    : history_file_(std::move(history_file)), history_(history_init(), history_end),
-      editor_(make_editor(), el_end), stopped_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+    : history_file_(std::move(history_file)),
+      history_(libedit().history_init(), libedit().history_end),
+      editor_(make_editor(), libedit().el_end), stopped_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       can_mark_pastes_(is_capable_terminal()) {
     HistEvent ignored;
-    ::history(history_.get(), &ignored, H_SETSIZE, lines_remembered);
-    ::history(history_.get(), &ignored, H_SETUNIQUE, 1);
-    ::history(history_.get(), &ignored, H_LOAD, history_file_.c_str());
+    libedit().history(history_.get(), &ignored, H_SETSIZE, lines_remembered);
+    libedit().history(history_.get(), &ignored, H_SETUNIQUE, 1);
+    libedit().history(history_.get(), &ignored, H_LOAD, history_file_.c_str());
 
     EditLine* editor = editor_.get();
-    el_set(editor, EL_CLIENTDATA, this);
-    el_set(editor, EL_EDITOR, "emacs");
-    el_set(editor, EL_HIST, ::history, history_.get());
-    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
-    el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
-    el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
-    el_wset(
+    libedit().el_set(editor, EL_CLIENTDATA, this);
+    libedit().el_set(editor, EL_EDITOR, "emacs");
+    libedit().el_set(editor, EL_HIST, libedit().history, history_.get());
+    libedit().el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
+    libedit().el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
+    libedit().el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
+    libedit().el_wset(
         editor, EL_ADDFN, L"insert-paste", L"Insert a bracketed paste",
         +[](EditLine* asking, wint_t) { return owner_of(asking).insert_paste(); });
-    el_set(editor, EL_BIND, "\\e[200~", "insert-paste", nullptr);
-    el_set(editor, EL_PROMPT, +[](EditLine* asking) { return owner_of(asking).prompt_; });
-    el_wset(
+    libedit().el_set(editor, EL_BIND, "\\e[200~", "insert-paste", nullptr);
+    libedit().el_set(editor, EL_PROMPT, +[](EditLine* asking) { return owner_of(asking).prompt_; });
+    libedit().el_wset(
         editor, EL_GETCFN, +[](EditLine* asking, wchar_t* character) {
             return owner_of(asking).read_character(*character);
         });
@@ -77,7 +103,7 @@ task<std::optional<std::string>> line_editor::read(const char* prompt, std::stop
     std::optional<std::string> line;
     const std::function<void()> edit = [&] {
         int count = 0;
-        if (const char* typed = el_gets(editor_.get(), &count))
+        if (const char* typed = libedit().el_gets(editor_.get(), &count))
             line = typed;
         if (line)
             line->erase(line->find_last_not_of("\r\n") + 1);
@@ -89,13 +115,13 @@ task<std::optional<std::string>> line_editor::read(const char* prompt, std::stop
 
 void line_editor::remember(const std::string& line) {
     HistEvent ignored;
-    ::history(history_.get(), &ignored, H_ENTER, line.c_str());
-    ::history(history_.get(), &ignored, H_SAVE, history_file_.c_str());
+    libedit().history(history_.get(), &ignored, H_ENTER, line.c_str());
+    libedit().history(history_.get(), &ignored, H_SAVE, history_file_.c_str());
 }
 
 line_editor& line_editor::owner_of(EditLine* editor) {
     void* owner = nullptr;
-    el_get(editor, EL_CLIENTDATA, &owner);
+    libedit().el_get(editor, EL_CLIENTDATA, &owner);
     return *static_cast<line_editor*>(owner);
 }
 
@@ -128,7 +154,7 @@ unsigned char line_editor::insert_paste() {
         if (read_character(character) == 0)
             return CC_EOF;
     pasted.resize(pasted.size() - end_mark.size());
-    el_winsertstr(editor_.get(), with_plain_line_ends(pasted).c_str());
+    libedit().el_winsertstr(editor_.get(), with_plain_line_ends(pasted).c_str());
     return CC_REFRESH;
 }
 

@@ -1,39 +1,35 @@
 // libpq, loaded on first use: it brings Kerberos, LDAP and GnuTLS, which would slow every start.
 #pragma once
 
+#include "support/fs/shared_library.hpp"
 #include "support/result.hpp"
 
-#include <dlfcn.h>
 #include <libpq-fe.h>
 
 namespace belay::store::postgres {
 
-struct libpq_functions {
-    void* library = ::dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL);
+struct libpq_functions : support::shared_library {
+    libpq_functions() : shared_library({"libpq.so.5"}) {}
 
-#define BELAY_IMPORT(name)                                                                         \
-    decltype(&::PQ##name) name = /* NOLINT(bugprone-macro-parentheses) */                          \
-        library ? reinterpret_cast<decltype(&::PQ##name)>(::dlsym(library, "PQ" #name)) : nullptr
-    BELAY_IMPORT(clear);
-    BELAY_IMPORT(connectdbParams);
-    BELAY_IMPORT(conninfoFree);
-    BELAY_IMPORT(conninfoParse);
-    BELAY_IMPORT(consumeInput);
-    BELAY_IMPORT(errorMessage);
-    BELAY_IMPORT(exec);
-    BELAY_IMPORT(execParams);
-    BELAY_IMPORT(finish);
-    BELAY_IMPORT(freemem);
-    BELAY_IMPORT(getvalue);
-    BELAY_IMPORT(nfields);
-    BELAY_IMPORT(notifies);
-    BELAY_IMPORT(ntuples);
-    BELAY_IMPORT(parameterStatus);
-    BELAY_IMPORT(resultStatus);
-    BELAY_IMPORT(setNoticeProcessor);
-    BELAY_IMPORT(socket);
-    BELAY_IMPORT(status);
-#undef BELAY_IMPORT
+    BELAY_IMPORT_AS(clear, PQclear);
+    BELAY_IMPORT_AS(connectdbParams, PQconnectdbParams);
+    BELAY_IMPORT_AS(conninfoFree, PQconninfoFree);
+    BELAY_IMPORT_AS(conninfoParse, PQconninfoParse);
+    BELAY_IMPORT_AS(consumeInput, PQconsumeInput);
+    BELAY_IMPORT_AS(errorMessage, PQerrorMessage);
+    BELAY_IMPORT_AS(exec, PQexec);
+    BELAY_IMPORT_AS(execParams, PQexecParams);
+    BELAY_IMPORT_AS(finish, PQfinish);
+    BELAY_IMPORT_AS(freemem, PQfreemem);
+    BELAY_IMPORT_AS(getvalue, PQgetvalue);
+    BELAY_IMPORT_AS(nfields, PQnfields);
+    BELAY_IMPORT_AS(notifies, PQnotifies);
+    BELAY_IMPORT_AS(ntuples, PQntuples);
+    BELAY_IMPORT_AS(parameterStatus, PQparameterStatus);
+    BELAY_IMPORT_AS(resultStatus, PQresultStatus);
+    BELAY_IMPORT_AS(setNoticeProcessor, PQsetNoticeProcessor);
+    BELAY_IMPORT_AS(socket, PQsocket);
+    BELAY_IMPORT_AS(status, PQstatus);
 };
 
 /// Only after `load_libpq` has succeeded.
@@ -43,7 +39,7 @@ inline const libpq_functions& libpq() {
 }
 
 inline result<void> load_libpq() {
-    if (!libpq().library)
+    if (!libpq().is_loaded())
         return fail("a PostgreSQL store needs libpq.so.5; install Debian's libpq5");
     return {};
 }

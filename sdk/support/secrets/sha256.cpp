@@ -1,22 +1,18 @@
 #include "support/secrets/sha256.hpp"
 
-// The calls that OpenSSL 3 prefers load its providers first, which adds a millisecond to each
-// start.
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/sha.h>
-
 #include <boost/algorithm/hex.hpp>
+#include <nettle/sha2.h> // Loading OpenSSL for this would add a millisecond to every start.
 
 #include <array>
 
 namespace belay::support {
 
 std::string sha256_hex(std::string_view bytes) {
-    SHA256_CTX context;
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest;
-    ::SHA256_Init(&context);
-    ::SHA256_Update(&context, bytes.data(), bytes.size());
-    ::SHA256_Final(digest.data(), &context);
+    sha256_ctx context;
+    std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest;
+    ::sha256_init(&context);
+    ::sha256_update(&context, bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
+    ::sha256_digest(&context, digest.size(), digest.data());
 
     std::string hex(2 * digest.size(), '0');
     boost::algorithm::hex_lower(digest, hex.begin());

@@ -1,10 +1,10 @@
 #include "cluster/snapshot/archive.hpp"
 
 #include "support/fs/regular_file.hpp"
+#include "support/fs/shared_library.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -20,32 +20,26 @@ constexpr std::uintmax_t max_unpacked_bytes = std::uintmax_t{2} << 30;
 constexpr std::uintmax_t max_compression_ratio = 200;
 
 /// libarchive is loaded on first use: it brings libxml2 and ICU, which would slow every start.
-struct libarchive {
-    void* library = ::dlopen("libarchive.so.13", RTLD_NOW | RTLD_LOCAL);
+struct libarchive : support::shared_library {
+    libarchive() : shared_library({"libarchive.so.13"}) {}
 
-#define BELAY_IMPORT(name)                                                                         \
-    decltype(&::archive_##name) name = /* NOLINT(bugprone-macro-parentheses) */                    \
-        library                                                                                    \
-            ? reinterpret_cast<decltype(&::archive_##name)>(::dlsym(library, "archive_" #name))    \
-            : nullptr
-    BELAY_IMPORT(read_new);
-    BELAY_IMPORT(read_free);
-    BELAY_IMPORT(read_support_filter_gzip);
-    BELAY_IMPORT(read_support_filter_bzip2);
-    BELAY_IMPORT(read_support_filter_xz);
-    BELAY_IMPORT(read_support_filter_zstd);
-    BELAY_IMPORT(read_support_format_tar);
-    BELAY_IMPORT(read_support_format_zip);
-    BELAY_IMPORT(read_support_format_raw);
-    BELAY_IMPORT(read_open_fd);
-    BELAY_IMPORT(read_next_header);
-    BELAY_IMPORT(read_data);
-    BELAY_IMPORT(format);
-    BELAY_IMPORT(error_string);
-    BELAY_IMPORT(entry_pathname);
-    BELAY_IMPORT(entry_filetype);
-    BELAY_IMPORT(entry_hardlink);
-#undef BELAY_IMPORT
+    BELAY_IMPORT_AS(read_new, archive_read_new);
+    BELAY_IMPORT_AS(read_free, archive_read_free);
+    BELAY_IMPORT_AS(read_support_filter_gzip, archive_read_support_filter_gzip);
+    BELAY_IMPORT_AS(read_support_filter_bzip2, archive_read_support_filter_bzip2);
+    BELAY_IMPORT_AS(read_support_filter_xz, archive_read_support_filter_xz);
+    BELAY_IMPORT_AS(read_support_filter_zstd, archive_read_support_filter_zstd);
+    BELAY_IMPORT_AS(read_support_format_tar, archive_read_support_format_tar);
+    BELAY_IMPORT_AS(read_support_format_zip, archive_read_support_format_zip);
+    BELAY_IMPORT_AS(read_support_format_raw, archive_read_support_format_raw);
+    BELAY_IMPORT_AS(read_open_fd, archive_read_open_fd);
+    BELAY_IMPORT_AS(read_next_header, archive_read_next_header);
+    BELAY_IMPORT_AS(read_data, archive_read_data);
+    BELAY_IMPORT_AS(format, archive_format);
+    BELAY_IMPORT_AS(error_string, archive_error_string);
+    BELAY_IMPORT_AS(entry_pathname, archive_entry_pathname);
+    BELAY_IMPORT_AS(entry_filetype, archive_entry_filetype);
+    BELAY_IMPORT_AS(entry_hardlink, archive_entry_hardlink);
 };
 
 /// libarchive converts names to the thread's locale, and in "C" drops those that are not ASCII.
@@ -150,7 +144,7 @@ bool is_archive(std::string_view start) {
 result<void> read_archive(const std::filesystem::path& file, const member_visitor& visit,
                           const std::stop_token& stop) {
     static const libarchive api;
-    if (!api.library)
+    if (!api.is_loaded())
         return fail("reading an archive needs libarchive.so.13; install it, or unpack the file");
     const auto opened = support::open_regular_file(file);
     if (!opened)
