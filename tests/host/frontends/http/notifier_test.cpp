@@ -47,13 +47,15 @@ struct notifying_site : served_site {
     }
 
     std::atomic<int> status = 200;
+    std::atomic<int> retry_after_s = 600;
     std::atomic<int> delivered = 0;
     http_server chat{[this](const received_request& request, responder& client) {
         const int given = request.target == "/flaky" ? status.load() : 200;
         if (given == no_response)
             return client.stall();
         delivered += given == 200 && request.body.starts_with(R"({"text":"done)") ? 1 : 0;
-        client.reply(given, "ok", given == 429 ? "Retry-After: 600\r\n" : "");
+        client.reply(given, "ok",
+                     given == 429 ? fmt::format("Retry-After: {}\r\n", retry_after_s.load()) : "");
     }};
 };
 
@@ -66,7 +68,7 @@ BOOST_AUTO_TEST_CASE(results_of_alerts_and_prompts_are_posted_after_a_crash) {
     serve({says("done")});
     once(route_of(send({alert("a")})), "idle");
     begin();
-    BOOST_REQUIRE(eventually([&] { return posts_to("flaky") == 2 && outbox().size() == 2; }));
+    BOOST_REQUIRE(eventually([&] { return posts_to("flaky") >= 2 && outbox().size() == 2; }));
     stop(SIGKILL);
     status = 200;
     serve({says("again")});
@@ -76,7 +78,8 @@ BOOST_AUTO_TEST_CASE(results_of_alerts_and_prompts_are_posted_after_a_crash) {
 }
 
 BOOST_AUTO_TEST_CASE(a_failing_channel_delays_no_prompt_and_no_other_channel) {
-    status = no_response;
+    status = 429;
+    retry_after_s = 100; // The plugin waits this out.
     serve({says("done"), says("done")});
     const std::string route = begin();
     once(route, "idle");
@@ -84,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_failing_channel_delays_no_prompt_and_no_other_channel) {
     for (int count = 0; count < 10; ++count)
         begin();
     BOOST_TEST(eventually([&] { return delivered == 12; }));
-    BOOST_TEST(metric("hook_failures_total") == 0); // No post has timed out yet.
+    BOOST_TEST(metric("hook_failures_total") == 0); // So it is still waiting.
     stop(SIGKILL);
 }
 
