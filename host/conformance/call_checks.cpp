@@ -24,7 +24,7 @@ void time_entries(fixture& env, test_instance& instance) {
         const auto record = [&](const std::string& label, clock::duration taken) {
             least[label] = round == 0 ? taken : std::min(least[label], taken);
         };
-        session fresh(env);
+        test_session fresh(env);
         for (const sample& next : instance.samples()) {
             fresh.prepare(next);
             const running_call call = instance.start(next, fresh);
@@ -79,7 +79,7 @@ void try_boundary_values(fixture& env) {
         {"é 登山 \U0001F9D7 \u2028 \uFFFD", "text in other scripts"},
         {std::string(std::size_t{1} << 20, 'a'), "1 MiB of text"}};
     test_instance instance(env);
-    session fresh(env);
+    test_session fresh(env);
     for (const auto& [text, name] : texts)
         for (const auto& entry : instance.play(instance.maker().synthetic(text, name), fresh))
             if (const json::object& answer = entry.value().get_object();

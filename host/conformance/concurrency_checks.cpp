@@ -38,7 +38,7 @@ void cancel_until_complete(fixture& env, test_instance& instance, const running_
 transcript play_after_cancelling(fixture& env) {
     test_instance instance(env);
     for (const clock::duration delay : {clock::duration(), midway}) {
-        session cut_short(env, "cancelled");
+        test_session cut_short(env, "cancelled");
         for (const sample& next : instance.samples()) {
             cut_short.prepare(next);
             const running_call call = instance.start(next, cut_short);
@@ -58,7 +58,7 @@ transcript play_after_cancelling(fixture& env) {
 
 using started_calls = std::vector<std::pair<running_call, sample>>;
 
-started_calls start_together(test_instance& instance, const session& within, bool only_reads) {
+started_calls start_together(test_instance& instance, const test_session& within, bool only_reads) {
     started_calls calls;
     const std::vector<sample> samples = instance.samples();
     for (std::size_t copy = 0; copy < copies_at_once; ++copy)
@@ -71,7 +71,7 @@ started_calls start_together(test_instance& instance, const session& within, boo
 /// Plays the samples once, then repeats the read-only ones sequentially and returns their answers.
 transcript read_sequentially(fixture& env) {
     test_instance instance(env);
-    session settled(env);
+    test_session settled(env);
     instance.play(instance.samples(), settled);
     transcript answers;
     for (const sample& next : instance.samples())
@@ -84,7 +84,7 @@ transcript read_sequentially(fixture& env) {
 /// The same in parallel. Returns only the answers that differ from `usual`.
 transcript read_in_parallel(fixture& env, const transcript& usual) {
     test_instance instance(env);
-    session settled(env);
+    test_session settled(env);
     instance.play(instance.samples(), settled);
     transcript answers;
     for (const bool only_reads : {true, false})
@@ -108,8 +108,8 @@ json::object state_changes_in(const json::object& answer) {
 /// `usual` the calls run sequentially. With it they overlap, and only the differences are returned.
 transcript change_two_states(fixture& env, const transcript* usual) {
     test_instance instance(env);
-    const session fresh(env, "fresh");
-    session used(env, "used");
+    const test_session fresh(env, "fresh");
+    test_session used(env, "used");
     instance.play(instance.samples(), used);
     transcript changes;
     for (const sample& next : instance.samples()) {
@@ -136,7 +136,7 @@ transcript change_two_states(fixture& env, const transcript* usual) {
 
 void close_with_work_pending(fixture& env) {
     test_instance instance(env);
-    const session closing(env, "closing");
+    const test_session closing(env, "closing");
     std::vector<running_call> calls;
     for (const sample& next : instance.samples()) {
         closing.prepare(next);

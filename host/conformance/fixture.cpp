@@ -97,14 +97,14 @@ void fixture::clear() const {
             fs::remove_all(entry);
 }
 
-session::session(fixture& env, std::string id)
+test_session::test_session(fixture& env, std::string id)
     : workspace_(env.workspace), directory_(env.state_folder / id), id_(std::move(id)),
       entry_(env.library().description.name) {
     env.clear();
     fs::create_directory(directory_);
 }
 
-void session::prepare(const sample& next) const {
+void test_session::prepare(const sample& next) const {
     if (!next.written)
         return;
     for (const auto& [path, text] : next.written->files) {
@@ -116,7 +116,7 @@ void session::prepare(const sample& next) const {
     }
 }
 
-json::object session::describe(const sample& next) const {
+json::object test_session::describe(const sample& next) const {
     return {{"session_id", id_},
             {"entry", entry_},
             {"workspace", workspace_.native()},
@@ -126,7 +126,7 @@ json::object session::describe(const sample& next) const {
             {"state", state}};
 }
 
-void session::apply_state(const json::object& answer) {
+void test_session::apply_state(const json::object& answer) {
     support::merge_patch(state, object_field(answer, "state"));
     if (parse_decision(text_field(answer, "decision")) <= decision::ask)
         support::merge_patch(state, object_field(answer, "state_if_run"));

@@ -54,9 +54,9 @@ private:
 };
 
 /// What the host keeps for a plugin between calls. Creating one empties the fixture's folders.
-class session {
+class test_session {
 public:
-    explicit session(fixture& env, std::string id = "conformance");
+    explicit test_session(fixture& env, std::string id = "conformance");
 
     json::object state;
 

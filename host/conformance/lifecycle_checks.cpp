@@ -44,7 +44,7 @@ transcript play_after_others(fixture& env, bool in_another_instance) {
     env.found->suppressing([&] { play_once(env); });
     test_instance first(env);
     test_instance second(env);
-    session earlier(env, "earlier");
+    test_session earlier(env, "earlier");
     first.play(first.samples(), earlier);
     if (in_another_instance)
         first.destroy();
@@ -58,7 +58,7 @@ transcript play_after_others(fixture& env, bool in_another_instance) {
 /// The answers to a second round of the samples, with a new instance for it or not.
 transcript play_twice(fixture& env, bool restarts, json::object& saved) {
     std::optional<test_instance> instance(std::in_place, env);
-    session kept(env);
+    test_session kept(env);
     instance->play(instance->samples(), kept);
     saved = kept.state;
     if (restarts) {
@@ -79,7 +79,7 @@ void try_junk_state(fixture& env, const json::object& saved) {
     }
     test_instance instance(env);
     for (const json::object& state : states) {
-        session damaged(env);
+        test_session damaged(env);
         for (sample next : instance.samples()) {
             next.label += state.empty() ? " with empty state" : " with junk in its state";
             damaged.state = state;

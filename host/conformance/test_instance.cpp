@@ -138,7 +138,7 @@ std::string test_instance::text_of(const json::object& fields) const {
                                                               : fields);
 }
 
-running_call test_instance::start(const sample& next, const session& within) {
+running_call test_instance::start(const sample& next, const test_session& within) {
     return enter({next.label, next.entry.kind, next.entry.name, text_of(within.describe(next)),
                   text_of(next.payload)},
                  next.entry);
@@ -235,7 +235,7 @@ json::object test_instance::finish(const running_call& call, const sample& asked
     return answer;
 }
 
-transcript test_instance::play(const std::vector<sample>& calls, session& within) {
+transcript test_instance::play(const std::vector<sample>& calls, test_session& within) {
     transcript answers;
     for (const sample& next : calls) {
         within.prepare(next);
@@ -247,7 +247,7 @@ transcript test_instance::play(const std::vector<sample>& calls, session& within
 }
 
 transcript test_instance::play() {
-    session fresh(env_);
+    test_session fresh(env_);
     return play(samples(), fresh);
 }
 

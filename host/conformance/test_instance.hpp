@@ -44,7 +44,7 @@ public:
     sample_maker maker() const;
     std::vector<sample> samples() const { return maker().all(env_.options.cases); }
 
-    running_call start(const sample& next, const session& within);
+    running_call start(const sample& next, const test_session& within);
 
     /// Gives the time that `cancel` took.
     clock::duration cancel(belay_call_id call);
@@ -54,7 +54,7 @@ public:
     json::object finish(const running_call& call, const sample& asked);
 
     /// Each sample in turn, with its files and the state that the earlier ones left.
-    transcript play(const std::vector<sample>& calls, session& within);
+    transcript play(const std::vector<sample>& calls, test_session& within);
 
     /// All samples, in a new session.
     transcript play();

@@ -23,7 +23,7 @@ task<result<transcript>> play_through(fixture& env, plugin::instance& instance) 
 
     const sample_maker maker{instance.description().name, *offered, env.workspace};
     const std::vector<sample> samples = maker.all(env.options.cases);
-    session fresh(env);
+    test_session fresh(env);
     transcript answers;
     for (const sample& next : samples) {
         env.found->step("answering " + next.label);

@@ -19,17 +19,17 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds background_grace = 1500ms;
 
 /// A call, as scripts see it.
-struct seen_call {
-    explicit seen_call(const pre_tool_use& event)
+struct claude_call {
+    explicit claude_call(const pre_tool_use& event)
         : known(claude::find_belay_tool(event.base_tool())),
           name(known ? known->name : event.tool()), id(event.call_id()),
-          input(seen(event.input())) {}
+          input(translate(event.input())) {}
 
-    json::object seen(const json::object& belay_input) const {
+    json::object translate(const json::object& belay_input) const {
         return known ? known->to_claude(belay_input) : belay_input;
     }
 
-    script_event at(std::string event, clock::time_point deadline) const {
+    script_event event_for(std::string event, clock::time_point deadline) const {
         return {std::move(event),
                 name,
                 {{"tool_name", name}, {"tool_input", input}, {"tool_use_id", id}},
@@ -55,7 +55,7 @@ std::string note_of(const reply& given) {
 }
 
 /// Logs the reply to an event that scripts cannot block, such as SessionEnd.
-void tell_user(const call& event, const reply& given) {
+void log_reply(const call& event, const reply& given) {
     std::string text = given.decision == decision::deny ? given.reason : "";
     append_line(text, note_of(given));
     if (!text.empty())
@@ -76,11 +76,11 @@ bool only_found_nothing(const post_tool_use& event) {
                [&](auto start) { return (commands.back() + ' ').starts_with(start); });
 }
 
-script_event result_event(const post_tool_use& event, const seen_call& call,
+script_event result_event(const post_tool_use& event, const claude_call& call,
                           clock::time_point deadline) {
     const bool is_bash = call.name == "Bash";
     if (!event.is_error() || (is_bash && only_found_nothing(event))) {
-        script_event success = call.at("PostToolUse", deadline);
+        script_event success = call.event_for("PostToolUse", deadline);
         // Another plugin's tool of the same name has other data.
         const bool is_bundled =
             std::ranges::count(std::array{"files", "shell", "plan"}, event.plugin()) > 0;
@@ -92,7 +92,7 @@ script_event result_event(const post_tool_use& event, const seen_call& call,
     if (const json::value* code = event.data().if_contains("exit_code"); code && code->is_int64())
         error = fmt::format("Exit code {}", code->get_int64());
     append_line(error, event.content());
-    script_event failure = call.at("PostToolUseFailure", deadline);
+    script_event failure = call.event_for("PostToolUseFailure", deadline);
     failure.fields["error"] = error;
     failure.fields["is_interrupt"] = false;
     return failure;
@@ -119,13 +119,12 @@ bridge::timeout_for(std::initializer_list<std::string_view> events) const {
 prompt_answer bridge::on_prompt(user_prompt_submit& event) {
     if (event.dry_run())
         return {};
-    const clock::time_point latest = deadline();
+    const clock::time_point due = deadline();
     reply start_reply;
     if (event.source() != "continued")
-        start_reply = start_session(event, event.source() == "resumed", latest);
+        start_reply = start_session(event, event.source() == "resumed", due);
 
-    reply given =
-        scripts_.run(event, {"UserPromptSubmit", "", {{"prompt", event.prompt()}}, latest});
+    reply given = scripts_.run(event, {"UserPromptSubmit", "", {{"prompt", event.prompt()}}, due});
     if (start_reply.decision == decision::refuse)
         return {.refuse = reason_of(start_reply)};
     if (blocks(given))
@@ -135,12 +134,12 @@ prompt_answer bridge::on_prompt(user_prompt_submit& event) {
 }
 
 verdict bridge::before_tool(pre_tool_use& event) {
-    const clock::time_point latest = deadline();
+    const clock::time_point due = deadline();
     // With no prompt, as under `belay call`, this is the first hook of the session.
     if (!event.state().contains("started"))
-        start_session(event, false, latest);
+        start_session(event, false, due);
 
-    const seen_call call(event);
+    const claude_call call(event);
     const auto session = session_of(event);
     if (const std::scoped_lock lock(mutex_); event.asked_before() && session->last_verdict) {
         const cached_verdict& last = *session->last_verdict;
@@ -148,8 +147,9 @@ verdict bridge::before_tool(pre_tool_use& event) {
             return last.answer;
     }
 
-    verdict answer = run_pre_tool_scripts(event, latest);
-    cached_verdict cached{call.id, answer.input ? call.seen(*answer.input) : call.input, answer};
+    verdict answer = run_pre_tool_scripts(event, due);
+    cached_verdict cached{call.id, answer.input ? call.translate(*answer.input) : call.input,
+                          answer};
     cached.answer.input.reset();
     cached.answer.note.clear();
     const std::scoped_lock lock(mutex_);
@@ -158,16 +158,16 @@ verdict bridge::before_tool(pre_tool_use& event) {
 }
 
 verdict bridge::run_pre_tool_scripts(const pre_tool_use& event, clock::time_point deadline) {
-    const seen_call call(event);
-    script_event what = call.at("PreToolUse", deadline);
-    outcome given = scripts_.run(event, what);
+    const claude_call call(event);
+    script_event what = call.event_for("PreToolUse", deadline);
+    merged_reply given = scripts_.run(event, what);
 
     std::optional<json::object> input;
     if (given.input && *given.input != call.input && given.decision < decision::deny) {
         input =
             call.known ? call.known->rewrite_in_belay(event.input(), *given.input) : given.input;
         // Run the other scripts again on the rewritten input, so that what runs has been checked.
-        what.fields["tool_input"] = call.seen(*input);
+        what.fields["tool_input"] = call.translate(*input);
         what.except = given.rewriter;
         reply second = scripts_.run(event, what);
         given.merge({.decision = second.decision > decision::allow ? second.decision : std::nullopt,
@@ -186,7 +186,7 @@ verdict bridge::run_pre_tool_scripts(const pre_tool_use& event, clock::time_poin
 result_answer bridge::after_tool(post_tool_use& event) {
     if (event.dry_run())
         return {};
-    const seen_call call(event);
+    const claude_call call(event);
     const reply given = scripts_.run(event, result_event(event, call, deadline()));
     result_answer answer{.note = note_of(given)};
     if (given.decision == decision::refuse)
@@ -231,10 +231,10 @@ void bridge::observe(on_event& event) {
     }
     if (event.dry_run())
         return;
-    const clock::time_point latest = deadline();
-    const reply given = scripts_.run(event, {"SessionEnd", "other", {{"reason", "other"}}, latest});
-    tell_user(event, given);
-    scripts_.await_background(std::min(latest, clock::now() + background_grace));
+    const clock::time_point due = deadline();
+    const reply given = scripts_.run(event, {"SessionEnd", "other", {{"reason", "other"}}, due});
+    log_reply(event, given);
+    scripts_.await_background(std::min(due, clock::now() + background_grace));
 }
 
 std::shared_ptr<bridge::open_session> bridge::session_of(const call& event) {
@@ -260,7 +260,7 @@ reply bridge::start_session(call& event, bool is_resumed, clock::time_point dead
             std::filesystem::remove(event.directory() / env_file_name, absent))
             append_line(given.note, "What a hook script wrote to CLAUDE_ENV_FILE has no effect; "
                                     "set it in the shell plugin's `env`.");
-        tell_user(event, given);
+        log_reply(event, given);
     });
     return session->start_reply;
 }

@@ -139,7 +139,7 @@ result<condition> condition::parse(string_view rule) {
     rule = support::trim(rule);
     const std::size_t open = rule.find('(');
     if (rule.empty() || open == 0 || (open != string_view::npos && !rule.ends_with(')')))
-        return fail("\"{}\" is no permission rule, such as Bash(git push *)", rule);
+        return fail("\"{}\" is not a permission rule, such as Bash(git push *)", rule);
     condition made;
     made.tool_ = rule.substr(0, open);
     if (open != string_view::npos && rule.substr(open) != "(*)")

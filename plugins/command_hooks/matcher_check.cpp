@@ -44,7 +44,8 @@ bool names_only_claude_tools(std::string_view source) {
     return true;
 }
 
-/// Empty unless this is a bundled tool's name, be it Belay's or in any case.
+/// The name by which scripts know a bundled tool, given Belay's name or one in the wrong case.
+/// Empty for any other name.
 std::string script_name_for(const std::string& name, const name_list& bundled) {
     if (const claude::tool* ours = claude::find_belay_tool(name))
         return std::string(ours->name);

@@ -164,12 +164,12 @@ reply read_reply(string_view event, string_view name, const process_result& ende
     const std::string printed = support::valid_utf8(ended.output);
     const string_view text = support::trim(support::without_bom(printed));
     bool is_json = text.starts_with('{');
-    const std::string mended = support::without_lone_surrogates(std::string(text));
-    const auto fields = support::parse_json_object(mended);
+    const std::string repaired = support::without_lone_surrogates(std::string(text));
+    const auto fields = support::parse_json_object(repaired);
     result<reply> read = reply{};
     if (fields) {
         read = read_object(event, *fields);
-    } else if (auto objection = find_objection(event, mended); objection && *objection) {
+    } else if (auto objection = find_objection(event, repaired); objection && *objection) {
         read = std::move(**objection);
         is_json = true;
     } else if (is_json || !objection) {

@@ -58,7 +58,7 @@ std::optional<milliseconds> runner::longest_timeout(std::string_view event) cons
     return longest;
 }
 
-outcome runner::run(const call& from, const script_event& what) {
+merged_reply runner::run(const call& from, const script_event& what) {
     const std::vector<const script*> chosen = choose(what);
     if (chosen.empty())
         return {};
@@ -77,7 +77,7 @@ outcome runner::run(const call& from, const script_event& what) {
                                               limits));
     }
 
-    outcome all;
+    merged_reply all;
     for (auto& [ran, ending] : running) {
         reply given = read_reply(what.event, support::shorten(ran->command, 200), ending.get());
         given.must_block = ran->must_succeed && !given.failure.empty();

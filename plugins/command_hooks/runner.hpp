@@ -1,4 +1,4 @@
-// Starts the scripts of one event, side by side.
+// Runs the scripts of one event in parallel.
 #pragma once
 
 #include "reply.hpp"
@@ -21,12 +21,12 @@ struct script_event {
     std::string event;
     std::string subject;                                   ///< What a `matcher` is tested on.
     json::object fields;                                   ///< Added to the common fields.
-    clock::time_point deadline = clock::time_point::max(); ///< For every script, at the latest.
-    const script* except = nullptr;
+    clock::time_point deadline = clock::time_point::max(); ///< No script runs past it.
+    const script* except = nullptr;                        ///< A script to skip.
 };
 
 /// The merged replies of an event's scripts.
-struct outcome : reply {
+struct merged_reply : reply {
     const script* rewriter = nullptr; ///< The script that rewrote `input`.
 };
 
@@ -38,7 +38,7 @@ public:
     std::optional<std::chrono::milliseconds> longest_timeout(std::string_view event) const;
 
     /// Blocks until all but the background scripts have ended. Any thread.
-    outcome run(const call& from, const script_event& what);
+    merged_reply run(const call& from, const script_event& what);
 
     /// Waits for the background scripts until the deadline. Any that remain end with the instance.
     void await_background(clock::time_point deadline);

@@ -27,7 +27,7 @@ struct script {
     /// Whether the two would do the same, so that only one need run.
     bool repeats(const script& other) const;
 
-    /// Where the command's own code may be: its program, and words that are named like a script.
+    /// The files that may hold the command's code: its program, and arguments such as `check.py`.
     std::vector<std::filesystem::path> named_files(const std::filesystem::path& project) const;
 };
 

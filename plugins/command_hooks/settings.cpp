@@ -41,24 +41,25 @@ public:
     reader(const std::filesystem::path& file, settings& into) : file_(file), into_(into) {}
 
     void read(const json::object& root) {
-        if (const json::object* hooks = part(root, "", "hooks", &json::value::if_object))
+        if (const json::object* hooks = typed_field(root, "", "hooks", &json::value::if_object))
             for (const auto& event : *hooks)
                 read_event(*hooks, event.key());
-        if (const json::object* rules = part(root, "", "permissions", &json::value::if_object))
+        if (const json::object* rules =
+                typed_field(root, "", "permissions", &json::value::if_object))
             report_permissions(*rules);
-        if (const json::object* env = part(root, "", "env", &json::value::if_object))
+        if (const json::object* env = typed_field(root, "", "env", &json::value::if_object))
             for (const auto& item : *env)
                 into_.env[item.key()] = support::as_text(item.value());
         if (!object_field(root, "env").empty())
             warn("env", "only hook scripts get these; for commands, set the shell plugin's `env`");
-        if (const bool* off = part(root, "", "disableAllHooks", &json::value::if_bool))
+        if (const bool* off = typed_field(root, "", "disableAllHooks", &json::value::if_bool))
             into_.disabled = *off;
 
         if (root.contains("modules"))
             warn("modules", "TypeScript hooks are not run");
         for (const std::string& event : events)
             if (root.contains(event))
-                warn(event, "this is not run, as it stands outside \"hooks\"");
+                warn(event, "this is not run, as it is outside \"hooks\"");
         if (!root.contains("hooks") && !root.contains("disableAllHooks") && !root.contains("env") &&
             !root.contains("permissions") && !root.empty())
             warn("hooks", "the file has no such key, so nothing in it has an effect");
@@ -75,8 +76,8 @@ private:
 
     /// Null if the field is absent, or is of another type, which is a mistake.
     template <class T>
-    const T* part(const json::object& parent, string_view place, string_view key,
-                  const T* (json::value::*as_type)() const noexcept) {
+    const T* typed_field(const json::object& parent, string_view place, string_view key,
+                         const T* (json::value::*as_type)() const noexcept) {
         const json::value* value = parent.if_contains(key);
         if (!value || value->is_null())
             return nullptr;
@@ -89,19 +90,19 @@ private:
     }
 
     std::string text(const json::object& parent, string_view place, string_view key) {
-        const json::string* value = part(parent, place, key, &json::value::if_string);
+        const json::string* value = typed_field(parent, place, key, &json::value::if_string);
         return value ? std::string(*value) : "";
     }
 
     bool flag(const json::object& parent, string_view place, string_view key) {
-        const bool* value = part(parent, place, key, &json::value::if_bool);
+        const bool* value = typed_field(parent, place, key, &json::value::if_bool);
         return value && *value;
     }
 
     /// Visits each object of a list, with its place.
     void for_each(const json::object& parent, const std::string& place, string_view key,
                   const std::function<void(const json::object&, const std::string&)>& visit) {
-        const json::array* items = part(parent, place, key, &json::value::if_array);
+        const json::array* items = typed_field(parent, place, key, &json::value::if_array);
         for (std::size_t index = 0; items && index < items->size(); ++index) {
             const std::string own_place = fmt::format("{}.{}[{}]", place, key, index);
             if (const json::object* item = (*items)[index].if_object())
@@ -182,7 +183,8 @@ private:
 
     /// False if the script cannot run.
     bool read_launch(script& made, const json::object& handler, const std::string& place) {
-        if (const json::array* arguments = part(handler, place, "args", &json::value::if_array)) {
+        if (const json::array* arguments =
+                typed_field(handler, place, "args", &json::value::if_array)) {
             if (std::ranges::all_of(*arguments, &json::value::is_string))
                 made.arguments = field_or<words>(handler, "args");
             else
@@ -211,7 +213,7 @@ private:
             return false;
         }
         if (!parsed->is_understood())
-            warn(place + ".if", fmt::format("of {} only the tool's name is honoured", rule));
+            warn(place + ".if", fmt::format("only the tool's name in {} is checked", rule));
         for (const std::string& mistake : condition_mistakes(rule, made.matcher))
             warn(place + ".if", mistake);
         made.condition = *parsed;

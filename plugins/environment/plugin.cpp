@@ -46,7 +46,7 @@ std::string git_branch(const std::filesystem::path& workspace) {
     return head ? describe_head(support::trim(*head)) : "";
 }
 
-std::string describe_surroundings(const std::filesystem::path& workspace) {
+std::string describe_environment(const std::filesystem::path& workspace) {
     std::string facts = fmt::format("Working directory: {}\nDate: {}",
                                     support::printable_line(workspace.native()), today());
     if (const std::string branch = git_branch(workspace); !branch.empty())
@@ -55,7 +55,7 @@ std::string describe_surroundings(const std::filesystem::path& workspace) {
 }
 
 /// Stores the text under this key in the session's state, and returns whether it changed.
-bool has_changed(user_prompt_submit& event, std::string_view key, const std::string& text) {
+bool store_if_changed(user_prompt_submit& event, std::string_view key, const std::string& text) {
     if (text == text_field(event.state(), key))
         return false;
     event.update_state(key, json::value(text));
@@ -68,16 +68,16 @@ std::string digest_of(const std::string& text) {
 
 prompt_answer context_changes(user_prompt_submit& event, const instruction_options& options) {
     const instructions project = read_instructions(event.workspace(), options);
-    const std::string facts = describe_surroundings(event.workspace());
+    const std::string facts = describe_environment(event.workspace());
     prompt_answer answer;
-    if (has_changed(event, "problems", project.problems))
+    if (store_if_changed(event, "problems", project.problems))
         answer.note = support::trim(project.problems);
-    if (has_changed(event, "told", facts)) {
+    if (store_if_changed(event, "told", facts)) {
         answer.context = facts;
         answer.reminder = project.text + facts;
     }
     const bool had_instructions = !text_field(event.state(), "instructions").empty();
-    if (has_changed(event, "instructions", digest_of(project.text))) {
+    if (store_if_changed(event, "instructions", digest_of(project.text))) {
         answer.reminder = project.text + facts;
         answer.context = *answer.reminder;
         if (had_instructions)

@@ -41,9 +41,9 @@ std::string excerpt(std::string_view line, std::size_t match) {
     return (begin > 0 ? "…" : "") + support::shorten(line.substr(begin), end - begin);
 }
 
-class collector {
+class match_collector {
 public:
-    explicit collector(const search_request& request) : request_(request) {}
+    explicit match_collector(const search_request& request) : request_(request) {}
 
     bool is_full() const { return matches_ == request_.max_matches; }
 
@@ -62,14 +62,14 @@ public:
     }
 
     std::vector<found_line> finish() && {
-        lines_.resize(settled_);
+        lines_.resize(kept_);
         return std::move(lines_);
     }
 
 private:
     void keep_match(std::string_view line, std::size_t match) {
         lines_.push_back({number_, excerpt(line, match), true});
-        settled_ = lines_.size();
+        kept_ = lines_.size();
         lines_after_ = request_.context;
         ++matches_;
     }
@@ -78,15 +78,15 @@ private:
         lines_.push_back({number_, excerpt(line, 0), false});
         if (lines_after_ > 0) {
             --lines_after_;
-            ++settled_;
-        } else if (lines_.size() - settled_ > request_.context) {
-            lines_.erase(lines_.begin() + static_cast<std::ptrdiff_t>(settled_));
+            ++kept_;
+        } else if (lines_.size() - kept_ > request_.context) {
+            lines_.erase(lines_.begin() + static_cast<std::ptrdiff_t>(kept_));
         }
     }
 
     const search_request& request_;
     std::vector<found_line> lines_;
-    std::size_t settled_ = 0; // The lines after these are kept only if a match follows.
+    std::size_t kept_ = 0; // The lines after these are kept only if a match follows.
     std::size_t lines_after_ = 0;
     std::size_t number_ = 0;
     std::size_t matches_ = 0;
@@ -95,7 +95,7 @@ private:
 } // namespace
 
 result<file_matches> search_file(line_reader& reader, const search_request& request) {
-    collector found(request);
+    match_collector found(request);
     std::string_view caveat;
     while (!reader.at_end() && !found.is_full()) {
         const auto block = reader.next_block();

@@ -20,10 +20,10 @@ constexpr std::size_t max_atoms = 256;
 /// only lets a few more lines through to the expression.
 constexpr unsigned char case_bit = 0x20;
 
-using lanes = unsigned char __attribute__((vector_size(16)));
+using byte_vector = unsigned char __attribute__((vector_size(16)));
 
-lanes folded_lanes(const char* text) {
-    lanes bytes;
+byte_vector load_case_folded(const char* text) {
+    byte_vector bytes;
     std::memcpy(&bytes, text, sizeof bytes);
     return bytes | case_bit;
 }
@@ -35,9 +35,9 @@ unsigned char folded(char byte) {
 /// Whether the word's first, middle and last bytes fit at any of the 16 places from `text` on.
 bool may_begin_within(const char* text, std::string_view word) {
     const std::size_t middle = word.size() / 2;
-    const auto fits = (folded_lanes(text) == folded(word.front())) &
-                      (folded_lanes(text + middle) == folded(word[middle])) &
-                      (folded_lanes(text + word.size() - 1) == folded(word.back()));
+    const auto fits = (load_case_folded(text) == folded(word.front())) &
+                      (load_case_folded(text + middle) == folded(word[middle])) &
+                      (load_case_folded(text + word.size() - 1) == folded(word.back()));
     std::array<std::uint64_t, 2> halves;
     std::memcpy(halves.data(), &fits, sizeof fits);
     return (halves[0] | halves[1]) != 0;
@@ -45,10 +45,10 @@ bool may_begin_within(const char* text, std::string_view word) {
 
 std::size_t find_keyword(std::string_view text, std::string_view word) {
     for (std::size_t at = 0; at + word.size() <= text.size();) {
-        while (at + word.size() + sizeof(lanes) <= text.size() &&
+        while (at + word.size() + sizeof(byte_vector) <= text.size() &&
                !may_begin_within(text.data() + at, word))
-            at += sizeof(lanes);
-        const std::size_t end = std::min(at + sizeof(lanes), text.size() - word.size() + 1);
+            at += sizeof(byte_vector);
+        const std::size_t end = std::min(at + sizeof(byte_vector), text.size() - word.size() + 1);
         for (; at < end; ++at)
             if (std::equal(word.begin(), word.end(), text.begin() + at,
                            [](char one, char other) { return folded(one) == folded(other); }))
@@ -67,10 +67,10 @@ std::vector<std::string> find_keywords(const std::string& expression, const RE2:
         return {};
     std::vector<std::string> atoms;
     filter.Compile(&atoms);
-    std::vector<int> granted;
+    std::vector<int> assumed_present;
     const auto is_enough = [&] {
         std::vector<int> possible;
-        filter.AllPotentials(granted, &possible);
+        filter.AllPotentials(assumed_present, &possible);
         return !possible.empty();
     };
     if (atoms.size() > max_atoms || is_enough())
@@ -81,9 +81,9 @@ std::vector<std::string> find_keywords(const std::string& expression, const RE2:
     std::ranges::sort(order, {}, [&](int atom) { return atoms[atom].size(); });
     std::vector<std::string> keywords;
     for (const int atom : order) {
-        granted.push_back(atom);
+        assumed_present.push_back(atom);
         if (is_enough()) {
-            granted.pop_back();
+            assumed_present.pop_back();
             keywords.push_back(atoms[atom]);
         }
     }

@@ -31,7 +31,7 @@ bool starts_as_binary(std::string_view start) {
 
 void line_reader::open(support::descriptor file) {
     file_ = std::move(file);
-    filled_ = given_ = 0;
+    filled_ = consumed_ = 0;
     at_start_ = true;
     exhausted_ = is_binary_ = has_cut_a_line_ = false;
 }
@@ -71,13 +71,13 @@ result<std::size_t> line_reader::fill_to_line_end() {
 }
 
 result<std::string_view> line_reader::next_block() {
-    filled_ -= given_;
-    std::memmove(buffer_.data(), buffer_.data() + given_, filled_);
+    filled_ -= consumed_;
+    std::memmove(buffer_.data(), buffer_.data() + consumed_, filled_);
     const auto whole = fill_to_line_end();
     if (!whole)
         return whole.error();
-    given_ = *whole;
-    const std::string_view block(buffer_.data(), drop_carriage_returns(buffer_.data(), given_));
+    consumed_ = *whole;
+    const std::string_view block(buffer_.data(), drop_carriage_returns(buffer_.data(), consumed_));
     return std::exchange(at_start_, false) ? support::without_bom(block) : block;
 }
 

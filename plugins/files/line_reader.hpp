@@ -26,7 +26,7 @@ public:
     result<std::string_view> next_block();
 
     /// True if no block follows the last one given.
-    bool at_end() const { return exhausted_ && given_ == filled_; }
+    bool at_end() const { return exhausted_ && consumed_ == filled_; }
 
     /// True if the file was refused as binary.
     bool is_binary() const { return is_binary_; }
@@ -41,7 +41,7 @@ private:
     support::descriptor file_;
     std::string buffer_ = std::string(65536, '\0');
     std::size_t filled_ = 0;
-    std::size_t given_ = 0;
+    std::size_t consumed_ = 0;
     bool at_start_ = true;
     bool exhausted_ = false;
     bool is_binary_ = false;

@@ -56,7 +56,7 @@ constexpr auto edit_schema = R"({"type": "object", "additionalProperties": false
 
 /// The version is taken first: a change during the read then fails the next write, and is not lost.
 tool_result read_and_record(const scope& where, tool_call& call) {
-    const auto file = where.admit(text_field(call.input(), "file_path"));
+    const auto file = where.resolve(text_field(call.input(), "file_path"));
     const file_version version = file ? version_on_disk(*file) : file_version();
     tool_result page = read_file(where, call.input(), call.stop_token());
     if (file && (!page.is_error || version == no_file))
@@ -67,17 +67,17 @@ tool_result read_and_record(const scope& where, tool_call& call) {
 void add_search(instance& plugin, const scope& where, tool_options options, decltype(grep)* tool) {
     options.risk = risk::read;
     plugin.add_tool(std::move(options), [where, tool](tool_call& call) {
-        return tool(where.hiding(call.hidden()), call.input(), call.stop_token());
+        return tool(where.with_hidden(call.hidden()), call.input(), call.stop_token());
     });
 }
 
 void add_writer(instance& plugin, const scope& where, tool_options options, change_planner* plan) {
     options.risk = risk::write;
     options.preview = [where, plan](tool_call& call) {
-        return preview_change(where.hiding(call.hidden()), *plan, call);
+        return preview_change(where.with_hidden(call.hidden()), *plan, call);
     };
     plugin.add_tool(std::move(options), [where, plan](tool_call& call) {
-        return apply_change(where.hiding(call.hidden()), *plan, call);
+        return apply_change(where.with_hidden(call.hidden()), *plan, call);
     });
 }
 
@@ -89,7 +89,9 @@ void setup(instance& plugin) {
          .description = "Read a text file. Each line comes as its number, a tab and the text.",
          .risk = risk::read,
          .input_schema = read_schema},
-        [where](tool_call& call) { return read_and_record(where.hiding(call.hidden()), call); });
+        [where](tool_call& call) {
+            return read_and_record(where.with_hidden(call.hidden()), call);
+        });
     add_search(plugin, where,
                {.name = "glob",
                 .description = "Find files by name. Gives their paths.",

@@ -33,7 +33,7 @@ struct page {
     std::size_t seen = 0;
     bool full = false; ///< A line has been left for the next page.
 
-    void offer(std::string_view line) {
+    void feed(std::string_view line) {
         ++seen;
         if (full)
             return;
@@ -50,7 +50,7 @@ struct page {
     void add(std::string_view line) {
         if (seen < first)
             return;
-        mention_output_up_to(seen - 1);
+        note_omitted_output(seen - 1);
         full = shown == limit || (shown > 0 && text.size() + line.size() > max_page_bytes);
         if (full)
             return;
@@ -65,7 +65,7 @@ struct page {
     }
 
     /// Accounts for the lines that the notebook filter has left out.
-    void mention_output_up_to(std::size_t end) {
+    void note_omitted_output(std::size_t end) {
         if (shown == 0 || last == end)
             return;
         text += fmt::format("\n[Lines {0}-{1} are more output. To see them, read at offset {0}.]",
@@ -84,10 +84,10 @@ result<std::optional<std::size_t>> fill_page(page& wanted, line_reader& reader) 
             return block.error();
         bytes += block->size();
         while (!block->empty())
-            wanted.offer(take_line(*block));
+            wanted.feed(take_line(*block));
     }
     if (!wanted.full)
-        wanted.mention_output_up_to(wanted.seen);
+        wanted.note_omitted_output(wanted.seen);
     return std::optional(wanted.seen);
 }
 
@@ -97,7 +97,7 @@ std::vector<std::string> names_in(const scope& where, const fs::path& folder) {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end;
          entry != end && names.size() < max_names_read; entry.increment(error)) {
-        if (std::error_code ignored; where.admit(entry->path()))
+        if (std::error_code ignored; where.resolve(entry->path()))
             names.push_back(entry->path().filename().native() +
                             (entry->is_directory(ignored) ? "/" : ""));
     }
@@ -114,12 +114,12 @@ tool_result as_error(listing lines) {
 tool_result explain_folder(const scope& where, const fs::path& folder) {
     listing lines;
     lines.remark(fmt::format("{} is a directory. Read one of its files, or search it with glob.",
-                             where.show(folder.native())));
+                             where.display(folder.native())));
     std::vector<std::string> names = names_in(where, folder);
     const bool capped = names.size() > max_names_shown;
     names.resize(std::min(names.size(), max_names_shown));
     for (const std::string& name : names) {
-        const std::string path = where.show((folder / name).native());
+        const std::string path = where.display((folder / name).native());
         lines.add(path, path);
     }
     if (capped)
@@ -131,7 +131,7 @@ tool_result explain_missing(const scope& where, const fs::path& path) {
     listing lines;
     lines.remark(fmt::format(
         "{} does not exist. Do not guess names: grep for a word that the file holds, or use glob.",
-        where.show(path.native())));
+        where.display(path.native())));
     fs::path missing = path;
     for (std::error_code ignored; !fs::exists(missing.parent_path(), ignored);)
         missing = missing.parent_path();
@@ -142,7 +142,7 @@ tool_result explain_missing(const scope& where, const fs::path& path) {
         const bool looks_the_same = differs_in_composition(bare, wanted);
         if (!looks_the_same && (!is_near_miss(name, wanted) || --room < 0))
             continue;
-        const std::string similar = where.show((missing.parent_path() / name).native());
+        const std::string similar = where.display((missing.parent_path() / name).native());
         const std::string spelling =
             looks_the_same ? " Its letters are composed differently: " + spell_out(name) : "";
         lines.add(similar, fmt::format("{}: did you mean this?{}", similar, spelling));
@@ -154,9 +154,9 @@ tool_result explain_missing(const scope& where, const fs::path& path) {
 
 tool_result read_file(const scope& where, const json::object& input, const std::stop_token& stop) {
     const std::string_view given = text_field(input, "file_path");
-    const auto path = where.admit(given);
+    const auto path = where.resolve(given);
     if (!path)
-        return cannot("read", where.show(given), path.error());
+        return cannot("read", where.display(given), path.error());
     auto file = support::open_regular_file(*path);
     if (!file) {
         std::error_code ignored;
@@ -165,7 +165,7 @@ tool_result read_file(const scope& where, const json::object& input, const std::
             return explain_folder(where, *path);
         if (type == fs::file_type::not_found)
             return explain_missing(where, *path);
-        return cannot("read", where.show(given), file.error());
+        return cannot("read", where.display(given), file.error());
     }
 
     line_reader reader(stop);
@@ -176,12 +176,12 @@ tool_result read_file(const scope& where, const json::object& input, const std::
         wanted.notebook.emplace();
     const auto total = fill_page(wanted, reader);
     if (!total)
-        return cannot("read", where.show(given), total.error());
+        return cannot("read", where.display(given), total.error());
 
     if (wanted.seen == 0)
         wanted.text = "[The file is empty.]";
     else if (wanted.shown == 0)
-        return cannot("read", where.show(given),
+        return cannot("read", where.display(given),
                       fail("offset {} is past its end; it has {}", wanted.first,
                            support::count_of(wanted.seen, "line")));
     if (support::valid_utf8(wanted.text) != wanted.text)

@@ -67,7 +67,7 @@ file_version version_on_disk(const std::filesystem::path& file) {
 // The state is {"seen": {PATH: {VERSION: true}}}. Unlike a string, a flag can be set by two
 // parallel reads of one file without a conflict.
 const json::object& read_history::versions_of(const std::filesystem::path& file) const {
-    return object_field(object_field(call_.state(), "seen"), where_.show(file.native()));
+    return object_field(object_field(call_.state(), "seen"), where_.display(file.native()));
 }
 
 void read_history::record(const std::filesystem::path& file, const file_version& version) {
@@ -79,7 +79,7 @@ void read_history::record(const std::filesystem::path& file, const file_version&
         patch[earlier.key()] = nullptr;
     patch[version] = true;
     json::object by_path;
-    by_path[where_.show(file.native())] = std::move(patch);
+    by_path[where_.display(file.native())] = std::move(patch);
     call_.update_state("seen", std::move(by_path));
 }
 

@@ -24,7 +24,7 @@ bool scope::is_private(std::string_view path, bool is_folder) const {
     });
 }
 
-result<std::filesystem::path> scope::admit(const std::filesystem::path& path) const {
+result<std::filesystem::path> scope::resolve(const std::filesystem::path& path) const {
     auto resolved = support::resolve_path(path);
     if (std::error_code absent;
         resolved && is_private(resolved->native(), is_directory(*resolved, absent)))
@@ -32,7 +32,7 @@ result<std::filesystem::path> scope::admit(const std::filesystem::path& path) co
     return resolved;
 }
 
-std::string scope::show(std::string_view path) const {
+std::string scope::display(std::string_view path) const {
     if (path == workspace.native())
         return ".";
     if (lies_in(path, workspace.native()))

@@ -21,7 +21,7 @@ struct scope {
     support::private_files private_files{workspace, {}};
 
     /// With what the deployment's plugins hide, which is known only once they have all started.
-    scope hiding(const std::vector<std::string>& hidden) const {
+    scope with_hidden(const std::vector<std::string>& hidden) const {
         return {workspace, private_paths, {workspace, hidden}};
     }
 
@@ -29,10 +29,10 @@ struct scope {
     bool is_private(std::string_view path, bool is_folder) const;
 
     /// Resolves the path. Fails if it is private; the message does not name it.
-    result<std::filesystem::path> admit(const std::filesystem::path& path) const;
+    result<std::filesystem::path> resolve(const std::filesystem::path& path) const;
 
     /// The path on one line, and relative to the workspace if it lies there.
-    std::string show(std::string_view path) const;
+    std::string display(std::string_view path) const;
 };
 
 /// A result that names files, in the form that lets workspace_guard take some of them out.

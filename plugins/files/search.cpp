@@ -34,7 +34,7 @@ std::string given_root(const scope& where, const json::object& input) {
 
 /// Frameworks name folders `[id]`, and a model writes them unquoted. So brackets also match
 /// themselves: in the folders alone, for `[id]/*.[jt]s`, or everywhere.
-void add_literal_readings(std::vector<std::string>& patterns) {
+void add_literal_bracket_patterns(std::vector<std::string>& patterns) {
     for (const std::string& pattern : std::vector(patterns)) {
         if (pattern.find('[') == std::string::npos || pattern.find('\\') != std::string::npos)
             continue;
@@ -63,13 +63,13 @@ result<std::vector<std::string>> patterns_below(const fs::path& root, std::strin
         if (pattern.ends_with('/'))
             pattern += "**";
     }
-    add_literal_readings(*patterns);
+    add_literal_bracket_patterns(*patterns);
     return patterns;
 }
 
 result<walk_options> plan_walk(const scope& where, const json::object& input,
                                std::string_view glob) {
-    const auto root = where.admit(given_root(where, input));
+    const auto root = where.resolve(given_root(where, input));
     if (!root)
         return root.error();
     if (::access(root->c_str(), R_OK) != 0)
@@ -195,8 +195,8 @@ struct search_summary {
     skipped_paths skipped{};
 };
 
-tool_result conclude(const scope& where, listing lines, const search_summary& summary,
-                     const std::string& if_empty) {
+tool_result finish_listing(const scope& where, listing lines, const search_summary& summary,
+                           const std::string& if_empty) {
     if (summary.capped)
         lines.remark(
             fmt::format("[Capped at {}: there are more. Narrow the search, or raise `limit`.]",
@@ -212,7 +212,7 @@ tool_result conclude(const scope& where, listing lines, const search_summary& su
 } // namespace
 
 tool_result glob(const scope& where, const json::object& input, const std::stop_token& stop) {
-    const std::string place = where.show(given_root(where, input));
+    const std::string place = where.display(given_root(where, input));
     const std::string_view pattern = text_field(input, "pattern");
     auto options = plan_walk(where, input, pattern);
     if (!options)
@@ -232,7 +232,7 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
         summary.capped = summary.count == limit;
         if (summary.capped)
             break;
-        const std::string shown = where.show(*path);
+        const std::string shown = where.display(*path);
         lines.add(shown, shown);
         ++summary.count;
     }
@@ -240,7 +240,7 @@ tool_result glob(const scope& where, const json::object& input, const std::stop_
         return cannot("search", place, fail("the call was stopped"));
     summary.skipped.unreadable = walk.skipped().unreadable;
     const bool is_flat = pattern.find('/') == std::string_view::npos && pattern != "**";
-    return conclude(
+    return finish_listing(
         where, std::move(lines), summary,
         fmt::format("No files match. To search the text inside files, use grep.{}{}",
                     is_flat ? " Begin the pattern with **/ to look in subfolders." : "",
@@ -258,7 +258,7 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
                                       "backslash before ( [ {{ . * + ? to match them as they are. "
                                       "RE2 has no lookaround and no backreferences.",
                                       pattern.error().message));
-    const std::string place = where.show(given_root(where, input));
+    const std::string place = where.display(given_root(where, input));
     std::string names(text_field(input, "glob"));
     if (!names.empty() && names.find('/') == std::string::npos)
         names.insert(names.starts_with('!') ? 1 : 0, "**/");
@@ -287,15 +287,16 @@ tool_result grep(const scope& where, const json::object& input, const std::stop_
     listing lines;
     std::size_t room = limit;
     for (auto file = found->files.begin(); file != found->files.end() && room > 0; ++file) {
-        const std::string shown = where.show(file->first);
+        const std::string shown = where.display(file->first);
         const std::string text = format_lines(shown, file->second, request.context, room);
         lines.add(shown, files_only ? shown : text);
     }
     const bool is_phrase = text_field(input, "pattern").find(' ') != std::string_view::npos;
-    return conclude(where, std::move(lines), {limit - room, found->matches > limit, found->skipped},
-                    fmt::format("No matches.{}{}{}", found->skipped.describe_routine(),
-                                is_phrase ? " Try grep with a single word of this pattern." : "",
-                                names.empty() ? "" : " Leave `glob` out to search every file."));
+    return finish_listing(
+        where, std::move(lines), {limit - room, found->matches > limit, found->skipped},
+        fmt::format("No matches.{}{}{}", found->skipped.describe_usual_skips(),
+                    is_phrase ? " Try grep with a single word of this pattern." : "",
+                    names.empty() ? "" : " Leave `glob` out to search every file."));
 }
 
 } // namespace belay::files

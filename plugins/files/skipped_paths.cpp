@@ -11,7 +11,7 @@ void skipped_paths::report_unexpected(const scope& where, listing& lines,
     constexpr std::size_t max_files_named = 10;
     if (found_nothing && (!text_files.empty() || unreadable > 0))
         lines.remark(fmt::format("[Nothing was found, but the search is incomplete.{}]",
-                                 describe_routine()));
+                                 describe_usual_skips()));
     std::size_t named = 0;
     for (const auto& [path, why] : text_files) {
         if (named++ == max_files_named) {
@@ -19,14 +19,14 @@ void skipped_paths::report_unexpected(const scope& where, listing& lines,
                                      text_files.size() - max_files_named));
             break;
         }
-        const std::string shown = where.show(path);
+        const std::string shown = where.display(path);
         lines.add(shown, fmt::format("{}: [{}]", shown, why));
     }
     if (unreadable > 0)
         lines.remark(fmt::format("[{} could not be read.]", support::count_of(unreadable, "path")));
 }
 
-std::string skipped_paths::describe_routine() const {
+std::string skipped_paths::describe_usual_skips() const {
     std::vector<std::string> parts;
     if (ignored > 0)
         parts.push_back(support::count_of(ignored, "git-ignored path") + " (set `all` for these)");

@@ -20,7 +20,7 @@ struct skipped_paths {
     void report_unexpected(const scope& where, listing& lines, bool found_nothing) const;
 
     /// A sentence, with a leading space, on what every search skips. Empty if nothing was skipped.
-    std::string describe_routine() const;
+    std::string describe_usual_skips() const;
 };
 
 } // namespace belay::files

@@ -134,7 +134,7 @@ bool tree_walk::is_wanted(std::string_view path, bool is_folder) const {
 }
 
 bool tree_walk::leads_to_file(const std::string& link) const {
-    const auto target = where_.admit(link);
+    const auto target = where_.resolve(link);
     std::error_code ignored;
     return target && fs::is_regular_file(*target, ignored) && !is_excluded(target->native(), false);
 }

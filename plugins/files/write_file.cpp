@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_diff_in_data = std::size_t{64} << 10;
 
 result<file_change> load(const scope& where, const json::object& input) {
-    const auto target = where.admit(text_field(input, "file_path"));
+    const auto target = where.resolve(text_field(input, "file_path"));
     if (!target)
         return target.error();
     if (::access(target->c_str(), W_OK) != 0) {
@@ -58,7 +58,7 @@ result<void> check_encoding(const file_change& change, std::string_view new_text
 /// The change that the call would make now, unless the model's view of the file is out of date.
 result<file_change> plan_checked(const scope& where, change_planner& plan, tool_call& call) {
     const read_history history(where, call);
-    const auto target = where.admit(text_field(call.input(), "file_path"));
+    const auto target = where.resolve(text_field(call.input(), "file_path"));
     if (!target)
         return target.error();
     auto change = plan(where, call.input());
@@ -73,7 +73,7 @@ result<file_change> plan_checked(const scope& where, change_planner& plan, tool_
 }
 
 result<file_change> save_change(const scope& where, change_planner& plan, tool_call& call) {
-    const auto target = where.admit(text_field(call.input(), "file_path"));
+    const auto target = where.resolve(text_field(call.input(), "file_path"));
     if (!target)
         return target.error();
     const auto lock = lock_file(*target, call.stop_token());
@@ -99,7 +99,7 @@ result<file_change> save_change(const scope& where, change_planner& plan, tool_c
 }
 
 tool_result cannot_change(const scope& where, const tool_call& call, const failure& cause) {
-    return cannot("change", where.show(text_field(call.input(), "file_path")), cause);
+    return cannot("change", where.display(text_field(call.input(), "file_path")), cause);
 }
 
 } // namespace
@@ -137,7 +137,7 @@ result<file_change> plan_edit(const scope& where, const json::object& input) {
 }
 
 std::string describe(const scope& where, const file_change& change) {
-    const std::string path = where.show(change.target.native());
+    const std::string path = where.display(change.target.native());
     const bool inside = !path.starts_with('/');
     return fmt::format("--- {}\n+++ {}\n{}",
                        change.before ? (inside ? "a/" : "") + path : "/dev/null",
@@ -156,7 +156,7 @@ tool_result apply_change(const scope& where, change_planner& plan, tool_call& ca
         return cannot_change(where, call, saved.error());
 
     const file_change& change = *saved;
-    const std::string path = where.show(change.target.native());
+    const std::string path = where.display(change.target.native());
     tool_result answer{.data = {{"file_path", change.target.native()},
                                 {"created", !change.before},
                                 {"bytes", change.after.size()}}};

@@ -52,7 +52,7 @@ class call_lines {
 public:
     std::optional<std::string> take(const on_event& event) {
         const json::object& fields = event.payload();
-        // Another agent's result comes to another process, or never.
+        // Under `belay hook` a different process gets the call's result, so do not wait for it.
         if (fields.contains("agent")) {
             if (event.type() != "tool_decision")
                 return std::nullopt;
@@ -78,13 +78,13 @@ public:
     }
 
 private:
-    struct judgement {
+    struct pending_decision {
         std::string text;
         bool allowed = false;
     };
 
     std::mutex mutex_;
-    std::map<std::string, judgement> waiting_;
+    std::map<std::string, pending_decision> waiting_;
 };
 
 void setup(instance& plugin) {

@@ -19,9 +19,11 @@ std::string full_name(std::string_view server, std::string_view tool) {
     return fmt::format("mcp__{}__{}", server, tool);
 }
 
-std::string plain(std::string name) {
-    const auto is_odd = [](unsigned char letter) { return !std::isalnum(letter) && letter != '-'; };
-    std::ranges::replace_if(name, is_odd, '_');
+std::string sanitized(std::string name) {
+    const auto is_invalid = [](unsigned char letter) {
+        return !std::isalnum(letter) && letter != '-';
+    };
+    std::ranges::replace_if(name, is_invalid, '_');
     return name;
 }
 
@@ -30,7 +32,7 @@ std::string with_checksum(const std::string& server, const std::string& tool) {
     boost::crc_32_type crc;
     crc.process_bytes(whole.data(), whole.size());
     const std::string suffix = fmt::format("_{:08x}", crc.checksum());
-    return plain(full_name(server.substr(0, max_server_part), tool))
+    return sanitized(full_name(server.substr(0, max_server_part), tool))
                .substr(0, max_name_size - suffix.size()) +
            suffix;
 }
@@ -39,10 +41,10 @@ std::string with_checksum(const std::string& server, const std::string& tool) {
 void assign_names(std::vector<remote_tool>& tools, const std::string& server) {
     std::multiset<std::string> wanted;
     for (const remote_tool& tool : tools)
-        wanted.insert(plain(tool.own_name));
+        wanted.insert(sanitized(tool.own_name));
     for (remote_tool& tool : tools) {
-        const std::string own_part = plain(tool.own_name);
-        tool.full_name = full_name(plain(server), own_part);
+        const std::string own_part = sanitized(tool.own_name);
+        tool.full_name = full_name(sanitized(server), own_part);
         if (tool.full_name.size() > max_name_size ||
             (own_part != tool.own_name && wanted.count(own_part) > 1))
             tool.full_name = with_checksum(server, tool.own_name);

@@ -32,8 +32,8 @@ rpc_result initialize(connection& link, std::string_view offered, const request_
         return answer;
     link.revision = text_field(*answer, "protocolVersion");
     if (!is_legacy_revision(link.revision))
-        return fault{
-            fault::kind::rejected,
+        return rpc_failure{
+            rpc_failure::kind::rejected,
             fmt::format("it speaks the protocol revision \"{}\", and Belay speaks {} to {}",
                         link.revision, legacy_revisions.back(), modern_revision)};
     link.notify(notification("notifications/initialized"), options);
@@ -46,18 +46,18 @@ rpc_result negotiate(connection& link, clock::duration probe_time, const request
     rpc_result discovery = discover(link, probe);
     const auto chosen = choose_revision(discovery);
     if (!chosen)
-        return fault{fault::kind::rejected, chosen.error().message};
+        return rpc_failure{rpc_failure::kind::rejected, chosen.error().message};
     if (*chosen == modern_revision)
         return discovery;
 
-    rpc_result greeted = initialize(link, *chosen, options);
-    const bool was_slow = !discovery && discovery.error().how == fault::kind::abandoned;
-    if (was_slow && !greeted && greeted.error().how == fault::kind::rejected) {
+    rpc_result handshake = initialize(link, *chosen, options);
+    const bool was_slow = !discovery && discovery.error().how == rpc_failure::kind::abandoned;
+    if (was_slow && !handshake && handshake.error().how == rpc_failure::kind::rejected) {
         discovery = discover(link, options);
         if (const auto late = choose_revision(discovery); late && *late == modern_revision)
             return discovery;
     }
-    return greeted;
+    return handshake;
 }
 
 result<json::array> list_tools(connection& link, const request_options& options) {
@@ -94,20 +94,22 @@ rpc_result call_until_complete(connection& link, json::object params,
         if (type.empty() || type == "complete")
             return answer;
         if (type != "input_required")
-            return fault{fault::kind::lost,
-                         fmt::format("its result has the unknown type {}", type)};
+            return rpc_failure{rpc_failure::kind::lost,
+                               fmt::format("its result has the unknown type {}", type)};
         if (!object_field(*answer, "inputRequests").empty() || !answer->contains("requestState"))
-            return fault{fault::kind::rejected,
-                         "it asks for input from a person or a model, which Belay does not give"};
+            return rpc_failure{
+                rpc_failure::kind::rejected,
+                "it asks for input from a person or a model, which Belay does not give"};
         params["requestState"] = answer->at("requestState");
     }
-    return fault{fault::kind::lost, fmt::format("it has no result after {} rounds", max_rounds)};
+    return rpc_failure{rpc_failure::kind::lost,
+                       fmt::format("it has no result after {} rounds", max_rounds)};
 }
 
-std::string_view consequence(fault::kind how, risk admitted) {
-    if (how == fault::kind::not_run)
+std::string_view consequence(rpc_failure::kind how, risk admitted) {
+    if (how == rpc_failure::kind::not_run)
         return "\nThe call did not run.";
-    if (how == fault::kind::rejected || admitted == risk::read)
+    if (how == rpc_failure::kind::rejected || admitted == risk::read)
         return "";
     return "\nThe call is of unknown effect: check what it did before you repeat it.";
 }
@@ -127,17 +129,17 @@ result<json::array> client::start() {
 }
 
 tool_result client::call(const remote_tool& tool, const tool_call& call) {
-    const auto failed = [&](const fault& cause) {
+    const auto failed = [&](const rpc_failure& cause) {
         return tool_result{.content = fmt::format("{} failed: {}{}", tool.full_name,
                                                   server_.quoted(cause.message),
                                                   consequence(cause.how, call.risk())),
                            .is_error = true,
-                           .unknown_effect = cause.how != fault::kind::not_run &&
-                                             cause.how != fault::kind::rejected};
+                           .unknown_effect = cause.how != rpc_failure::kind::not_run &&
+                                             cause.how != rpc_failure::kind::rejected};
     };
     const connection_result used = healthy_connection(call.stop_token());
     if (!used)
-        return failed({fault::kind::not_run, used.error().message});
+        return failed({rpc_failure::kind::not_run, used.error().message});
 
     std::unique_lock lock(mutex_);
     const int abandoned_before = abandoned_in_a_row_; // Calls that overlap count as one.
@@ -147,7 +149,7 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
         {.stop = call.stop_token(),
          .on_progress = [&call](std::string_view text) { call.host().progress(text); },
          .headers = mirror_arguments(tool.header_params, call.input())});
-    const bool was_abandoned = !answer && answer.error().how == fault::kind::abandoned;
+    const bool was_abandoned = !answer && answer.error().how == rpc_failure::kind::abandoned;
     lock.lock();
     if (connection_ && *connection_ == *used)
         abandoned_in_a_row_ = was_abandoned ? abandoned_before + 1 : 0;
@@ -155,9 +157,9 @@ tool_result client::call(const remote_tool& tool, const tool_call& call) {
 
     if (!answer)
         return failed(answer.error());
-    tool_result told = read_tool_result(*answer);
-    told.content = server_.masked(std::move(told.content), !told.is_error);
-    return told;
+    tool_result converted = read_tool_result(*answer);
+    converted.content = server_.masked(std::move(converted.content), !converted.is_error);
+    return converted;
 }
 
 client::connection_result client::connect(const request_options& options) {
@@ -173,7 +175,7 @@ client::connection_result client::connect(const request_options& options) {
         made = open(host_, server_);
         agreed = initialize(*made, legacy_revisions.front(), options);
     }
-    if (!agreed && agreed.error().how == fault::kind::abandoned)
+    if (!agreed && agreed.error().how == rpc_failure::kind::abandoned)
         return fail("`startup_timeout_s` has passed: {}", server_.quoted(agreed.error().message));
     if (!agreed)
         return failure{server_.quoted(agreed.error().message)};

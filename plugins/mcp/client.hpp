@@ -44,7 +44,8 @@ private:
     unsigned reconnections_ = 0;
     int abandoned_in_a_row_ = 0;
 
-    /// On a thread of its own, a start can outlast the call that needed it, and serve the next.
+    /// Reconnecting has its own thread, so that it continues if the call that caused it is
+    /// cancelled.
     std::jthread reconnector_;
 };
 

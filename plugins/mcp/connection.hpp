@@ -34,7 +34,7 @@ public:
 
     virtual void notify(const json::object& message, const request_options& options) = 0;
 
-    /// Whether it is fit for another call. Where that is in doubt, this blocks to find out.
+    /// Whether it can take another call. This may block while it pings the server.
     virtual bool is_healthy(const std::stop_token& stop) = 0;
 
     /// Empty until one is tried or agreed. It changes only before there are calls.

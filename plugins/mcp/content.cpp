@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t max_label_bytes = 300; // A data: URI holds a whole file.
 constexpr int max_values_compared = 200;
 
-/// Those of the fields that it has, each after a comma.
+/// The values of whichever of these keys are present, each after a comma.
 std::string details(const json::object& holder, std::initializer_list<std::string_view> keys) {
     std::string text;
     for (const std::string_view key : keys)
@@ -95,17 +95,17 @@ tool_result read_tool_result(const json::object& given) {
     for (const json::value& block : blocks)
         parts.push_back(block.is_object() ? describe(block.get_object())
                                           : support::to_json_text(block));
-    tool_result told{.content = fmt::to_string(fmt::join(parts, "\n")),
-                     .is_error = any_field(given, "isError") == true};
+    tool_result converted{.content = fmt::to_string(fmt::join(parts, "\n")),
+                          .is_error = any_field(given, "isError") == true};
 
     const json::value& structured = any_field(given, "structuredContent");
     if (structured.is_null())
-        return told;
-    told.data["structuredContent"] = structured;
-    if (!is_repeated(structured, blocks, told.content))
-        told.content += (told.content.empty() ? "" : "\n") +
-                        without_binaries(support::to_json_text(structured), blocks);
-    return told;
+        return converted;
+    converted.data["structuredContent"] = structured;
+    if (!is_repeated(structured, blocks, converted.content))
+        converted.content += (converted.content.empty() ? "" : "\n") +
+                             without_binaries(support::to_json_text(structured), blocks);
+    return converted;
 }
 
 } // namespace belay::mcp

@@ -12,7 +12,7 @@
 namespace belay::mcp {
 namespace {
 
-constexpr std::string_view mark = "x-mcp-header";
+constexpr std::string_view header_keyword = "x-mcp-header";
 
 bool is_token(std::string_view name) {
     return !name.empty() && std::ranges::all_of(name, [](char letter) {
@@ -39,21 +39,23 @@ bool has_header_annotation(std::string_view keyword, const json::value& part) {
         return std::ranges::any_of(*members, [](const auto& member) {
             return has_header_annotation(member.key(), member.value());
         });
-    return keyword == mark;
+    return keyword == header_keyword;
 }
 
 result<void> collect(const json::object& schema, const std::vector<std::string>& path,
                      std::vector<header_param>& found) {
     for (const auto& member : schema)
-        if (member.key() != mark && member.key() != "properties" &&
+        if (member.key() != header_keyword && member.key() != "properties" &&
             has_header_annotation(member.key(), member.value()))
-            return fail("{} cannot stand under {}", mark, std::string_view(member.key()));
-    if (schema.contains(mark)) {
-        if (!is_token(text_field(schema, mark)))
-            return fail("an {} is not a header name", mark);
+            return fail("{} is not allowed under {}", header_keyword,
+                        std::string_view(member.key()));
+    if (schema.contains(header_keyword)) {
+        if (!is_token(text_field(schema, header_keyword)))
+            return fail("an {} is not a header name", header_keyword);
         if (!is_mirrorable(any_field(schema, "type")))
-            return fail("{} marks a value that is not a string, integer or boolean", mark);
-        found.push_back({std::string(text_field(schema, mark)), path});
+            return fail("{} marks a value that is not a string, integer or boolean",
+                        header_keyword);
+        found.push_back({std::string(text_field(schema, header_keyword)), path});
     }
     const json::object& properties = object_field(schema, "properties");
     for (const auto& property : properties) {
@@ -74,7 +76,7 @@ result<std::vector<header_param>> find_header_params(const json::object& schema)
     std::set<std::string> names;
     for (const header_param& param : found)
         if (!names.insert(support::lower_case(param.name)).second)
-            return fail("{} names {} twice", mark, param.name);
+            return fail("{} names {} twice", header_keyword, param.name);
     return found;
 }
 

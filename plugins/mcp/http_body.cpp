@@ -62,12 +62,13 @@ bool http_body::is_response_to(const json::value& id, const json::object& messag
     return given == id && is_success();
 }
 
-fault http_body::unanswered() const {
+rpc_failure http_body::unanswered() const {
     const std::string_view text = support::trim(text_);
     const std::string said = text.empty() ? "" : fmt::format(": {}", text);
     if (is_success())
-        return {fault::kind::lost, "the server's reply ended with no JSON-RPC response" + said};
-    return {status() < 500 ? fault::kind::not_run : fault::kind::lost,
+        return {rpc_failure::kind::lost,
+                "the server's reply ended with no JSON-RPC response" + said};
+    return {status() < 500 ? rpc_failure::kind::not_run : rpc_failure::kind::lost,
             fmt::format("the server answered HTTP {}{}{}", status(), advice_on(status()), said)};
 }
 

@@ -26,7 +26,7 @@ public:
     bool is_response_to(const json::value& id, const json::object& message) const;
 
     /// The error for a reply that ended without a JSON-RPC response.
-    fault unanswered() const;
+    rpc_failure unanswered() const;
 
 private:
     json::object head_;

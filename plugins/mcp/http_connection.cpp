@@ -16,7 +16,7 @@ using std::chrono::milliseconds;
 constexpr milliseconds best_effort_timeout{700};
 constexpr milliseconds time_to_answer_ping{5000};
 constexpr milliseconds skip_ping_window{1000};
-constexpr milliseconds least_retry_delay{50};
+constexpr milliseconds min_retry_delay{50};
 constexpr unsigned default_retry_ms = 1000;
 
 /// False if the request's time ran out first.
@@ -25,8 +25,8 @@ bool pause(milliseconds delay, const request_options& options) {
     return support::sleep_for(time, options.stop) && clock::now() < options.deadline;
 }
 
-fault abandoned() {
-    return {fault::kind::abandoned, "the server did not answer in time"};
+rpc_failure abandoned() {
+    return {rpc_failure::kind::abandoned, "the server did not answer in time"};
 }
 
 class http_connection : public connection {
@@ -47,7 +47,7 @@ public:
         if (!session_.empty() && !has_expired_ && clock::now() > skip_ping_until_.load()) {
             const rpc_result pong =
                 request("ping", {}, {.stop = stop, .deadline = clock::now() + time_to_answer_ping});
-            if (!pong && pong.error().how != fault::kind::rejected && !stop.stop_requested())
+            if (!pong && pong.error().how != rpc_failure::kind::rejected && !stop.stop_requested())
                 has_expired_ = true;
         }
         return !has_expired_;
@@ -66,13 +66,14 @@ private:
             session_ = body.header("mcp-session-id");
         else if (!session_.empty() && is_session_refused(body, outcome))
             return expire(outcome.error());
-        if (revision != modern_revision && !outcome && outcome.error().how == fault::kind::lost)
+        if (revision != modern_revision && !outcome &&
+            outcome.error().how == rpc_failure::kind::lost)
             outcome = resume(std::move(outcome), id, std::move(body), options);
 
         skip_ping_until_ = outcome ? clock::now() + skip_ping_window : clock::time_point();
         // Under the modern revision, closing the stream cancels the call.
-        if (!outcome && outcome.error().how == fault::kind::abandoned && method == "tools/call" &&
-            revision != modern_revision)
+        if (!outcome && outcome.error().how == rpc_failure::kind::abandoned &&
+            method == "tools/call" && revision != modern_revision)
             notify(cancellation(id), {.deadline = clock::now() + best_effort_timeout});
         return outcome;
     }
@@ -84,10 +85,10 @@ private:
                 support::lower_case(outcome.error().message).find("session") != std::string::npos);
     }
 
-    fault expire(const fault& cause) {
+    rpc_failure expire(const rpc_failure& cause) {
         has_expired_ = true;
-        return {fault::kind::not_run,
-                cause.how == fault::kind::rejected
+        return {rpc_failure::kind::not_run,
+                cause.how == rpc_failure::kind::rejected
                     ? fmt::format("the server has ended the session ({})", cause.message)
                     : "the server has ended the session"};
     }
@@ -97,22 +98,24 @@ private:
                       const request_options& options) {
         std::string last_id;
         unsigned retry_ms = default_retry_ms;
-        while (!outcome && outcome.error().how == fault::kind::lost && body.is_success()) {
+        while (!outcome && outcome.error().how == rpc_failure::kind::lost && body.is_success()) {
             if (!body.events().last_id().empty())
                 last_id = body.events().last_id();
             if (last_id.empty() || !body.can_be_resumed())
                 break;
             retry_ms = body.events().retry_ms().value_or(retry_ms);
-            if (!pause(std::max(milliseconds(retry_ms), least_retry_delay), options))
+            if (!pause(std::max(milliseconds(retry_ms), min_retry_delay), options))
                 return abandoned();
             http_request rest = prepare("GET");
             rest.headers["Last-Event-ID"] = last_id;
             body = http_body();
             outcome = await_response(rest, id, body, options);
-            if (!outcome && outcome.error().how != fault::kind::abandoned && !body.is_success())
-                return fault{fault::kind::lost, "the server's reply broke off, and could not be "
-                                                "resumed: " +
-                                                    outcome.error().message};
+            if (!outcome && outcome.error().how != rpc_failure::kind::abandoned &&
+                !body.is_success())
+                return rpc_failure{rpc_failure::kind::lost,
+                                   "the server's reply broke off, and could not be "
+                                   "resumed: " +
+                                       outcome.error().message};
         }
         return outcome;
     }
@@ -126,14 +129,14 @@ private:
             if (options.stop.stop_requested() || clock::now() >= options.deadline)
                 return abandoned();
             if (kind == stream::part::failed)
-                return fault{fault::kind::lost, bytes};
+                return rpc_failure{rpc_failure::kind::lost, bytes};
             if (kind == stream::part::head) {
                 body.begin(bytes);
                 continue;
             }
             auto messages = kind == stream::part::end ? body.finish() : body.feed(bytes);
             if (!messages)
-                return fault{fault::kind::lost, messages.error().message};
+                return rpc_failure{rpc_failure::kind::lost, messages.error().message};
             for (json::object& message : *messages) {
                 if (message.contains("method"))
                     react(react_to(message), id, options);

@@ -35,7 +35,7 @@ constexpr auto config_schema = R"({"type": "object", "properties": {
                         "description": "How long the server may take to start."}}})";
 
 template <class T>
-T or_refuse(result<T> made) {
+T value_or_throw(result<T> made) {
     if (!made)
         throw std::runtime_error(made.error().message);
     return std::move(*made);
@@ -51,11 +51,11 @@ void protect_files(instance& plugin, const process_options& process) {
 }
 
 void setup(instance& plugin) {
-    const settings wanted = or_refuse(read_settings(plugin.config(), plugin.timeout()));
+    const settings wanted = value_or_throw(read_settings(plugin.config(), plugin.timeout()));
     protect_files(plugin, wanted.process);
     const auto server = std::make_shared<client>(plugin.host(), wanted);
-    const json::array listed = or_refuse(server->start());
-    const catalog offered = or_refuse(make_catalog(
+    const json::array listed = value_or_throw(server->start());
+    const catalog offered = value_or_throw(make_catalog(
         listed, {.server = plugin.name(),
                  .risks = field_or<std::map<std::string, std::string>>(plugin.config(), "risk"),
                  .trust_annotations = field_or(plugin.config(), "trust_annotations", false),

@@ -68,13 +68,14 @@ std::vector<json::object> messages_in(std::string_view text) {
 
 rpc_result read_response(json::object response) {
     if (const json::object* error = response["error"].if_object())
-        return fault{fault::kind::rejected,
-                     fmt::format("error {}: {}", support::as_text(any_field(*error, "code")),
-                                 text_field(*error, "message")),
-                     *error};
+        return rpc_failure{rpc_failure::kind::rejected,
+                           fmt::format("error {}: {}", support::as_text(any_field(*error, "code")),
+                                       text_field(*error, "message")),
+                           *error};
     if (json::object* given = response["result"].if_object())
         return std::move(*given);
-    return fault{fault::kind::lost, "its response has neither a result object nor an error"};
+    return rpc_failure{rpc_failure::kind::lost,
+                       "its response has neither a result object nor an error"};
 }
 
 reaction react_to(const json::object& message) {

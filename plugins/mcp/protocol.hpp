@@ -11,7 +11,7 @@ namespace belay::mcp {
 inline constexpr std::size_t max_message_bytes = std::size_t{32} << 20;
 
 /// Why a request has no result.
-struct fault {
+struct rpc_failure {
     enum class kind {
         not_run,   ///< It did not reach the server, or was refused before it ran.
         rejected,  ///< The server answered with a JSON-RPC error.
@@ -26,7 +26,7 @@ struct fault {
     bool has_code(int code) const { return any_field(error, "code") == code; }
 };
 
-using rpc_result = result<json::object, fault>;
+using rpc_result = result<json::object, rpc_failure>;
 
 /// Under the modern revision this adds the `_meta` fields that stand in for a handshake.
 json::object make_request(std::int64_t id, std::string_view method, json::object params,
@@ -51,7 +51,7 @@ struct reaction {
 
 reaction react_to(const json::object& message);
 
-/// The revision to speak, from the outcome of `server/discover`. A server that makes no sense of
+/// The revision to speak, from the outcome of `server/discover`. A server that does not understand
 /// that request is offered the newest legacy one. Fails if there is none in common.
 result<std::string> choose_revision(const rpc_result& discovery);
 

@@ -68,7 +68,7 @@ private:
         const std::string line = support::to_json_text(request) + '\n';
         std::unique_lock lock(mutex_);
         if (ended_)
-            return fault{fault::kind::not_run, with_last_lines(*ended_)};
+            return rpc_failure{rpc_failure::kind::not_run, with_last_lines(*ended_)};
         const auto mine = waiting_.insert(waiting_.end(), {request.at("id"), options});
         child_.write(line);
         changed_.wait_until(lock, options.stop, options.deadline,
@@ -79,15 +79,16 @@ private:
         if (done.outcome)
             return std::move(*done.outcome);
         if (ended_)
-            return fault{fault::kind::lost, with_last_lines(*ended_)};
+            return rpc_failure{rpc_failure::kind::lost, with_last_lines(*ended_)};
         if (text_field(request, "method") == "tools/call")
-            give_up(done);
-        return fault{fault::kind::abandoned, with_last_lines("the server did not answer in time")};
+            cancel_and_ping(done);
+        return rpc_failure{rpc_failure::kind::abandoned,
+                           with_last_lines("the server did not answer in time")};
     }
 
     /// Cancels the call and pings the server. If it answers, it keeps running with its state. The
     /// caller must hold the lock.
-    void give_up(const waiting_request& call) {
+    void cancel_and_ping(const waiting_request& call) {
         send(cancellation(call.id));
         send(next_request(revision == modern_revision ? "server/discover" : "ping", {}));
         ping_sent_at_ = ping_sent_at_.value_or(clock::now());

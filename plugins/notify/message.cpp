@@ -74,16 +74,17 @@ std::string without_address(string_view text, string_view url) {
     while (!text.empty()) {
         const string_view word = text.substr(0, text.find(' '));
         text.remove_prefix(std::min(word.size() + 1, text.size()));
-        const bool tells = word.find_first_of("/@") != word.npos || word.find(host) != word.npos ||
-                           (word.size() > 3 && url.find(word) != url.npos);
-        kept.append(kept.empty() ? "" : " ").append(tells ? "…" : word);
+        const bool may_reveal_url = word.find_first_of("/@") != word.npos ||
+                                    word.find(host) != word.npos ||
+                                    (word.size() > 3 && url.find(word) != url.npos);
+        kept.append(kept.empty() ? "" : " ").append(may_reveal_url ? "…" : word);
     }
     return kept;
 }
 
 } // namespace
 
-chat_text make_harmless(string_view text) {
+chat_text escape_for_chat(string_view text) {
     std::string lines;
     for (const string_view line :
          support::split_lines(support::utf8_prefix(text, 2 * max_message_bytes)))

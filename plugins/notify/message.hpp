@@ -1,4 +1,4 @@
-// The text that goes to a chat channel, and what may be told of a failure to post it.
+// The text that goes to a chat channel, and the error when a post fails.
 #pragma once
 
 #include <belay/http.hpp>
@@ -16,9 +16,9 @@ struct chat_text {
     bool was_cut = false;
 };
 
-/// Text that Slack and Mattermost show as it reads: it mentions nobody, and no link in it hides
+/// Escapes the text for Slack and Mattermost, so that it mentions nobody and no link in it hides
 /// its address.
-chat_text make_harmless(std::string_view text);
+chat_text escape_for_chat(std::string_view text);
 
 /// What to post for a `result` event. Only an answer has passed the Stop hooks, so no other outcome
 /// includes the model's text.

@@ -6,7 +6,7 @@
 
 namespace belay::notify {
 
-/// Code is kept as it is. Links are not converted, so the result still needs `make_harmless`.
+/// Code is kept as it is. Links are not converted, so the result still needs `escape_for_chat`.
 std::string to_mrkdwn(std::string_view markdown);
 
 } // namespace belay::notify

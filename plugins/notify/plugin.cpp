@@ -47,7 +47,7 @@ struct poster {
             return std::string("Nothing was posted: this is a dry run.");
         const std::string masked =
             support::shorten(support::mask_credentials(text), 2 * max_message_bytes);
-        const chat_text message = make_harmless(keeps_markdown ? masked : to_mrkdwn(masked));
+        const chat_text message = escape_for_chat(keeps_markdown ? masked : to_mrkdwn(masked));
         // Unfurling fetches a link, which would leak data in its query string without a click.
         const json::object body{
             {"text", message.text}, {"unfurl_links", false}, {"unfurl_media", false}};

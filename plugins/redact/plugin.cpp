@@ -11,7 +11,7 @@ namespace {
 
 /// A page may hold too little of a private key to be recognized, such as only its last line. So a
 /// small result is also compared with the keys in the file that it came from, if that is small.
-std::vector<std::string> key_lines_behind(const post_tool_use& event) {
+std::vector<std::string> key_lines_in_source_file(const post_tool_use& event) {
     constexpr std::size_t small_result = 1024;
     constexpr std::size_t small_file = std::size_t{64} * 1024;
     if (event.risk() != risk::read || event.is_error() || event.content().size() > small_result)
@@ -65,8 +65,8 @@ void setup(instance& plugin) {
     plugin.on_pre_tool_use(keep_masks_out, {.non_blocking = true});
     plugin.on_post_tool_use(
         [masker = *made](post_tool_use& event) {
-            return result_answer{.content =
-                                     masker.masked(event.content(), key_lines_behind(event))};
+            return result_answer{
+                .content = masker.masked(event.content(), key_lines_in_source_file(event))};
         },
         {.non_blocking = true});
 }

@@ -51,6 +51,7 @@ std::string_view find_mask_in_text(std::string_view text) {
              begin = text.find(opener, begin + 1)) {
             const std::size_t name = begin + opener.size();
             const std::size_t end = skip(chars::word, text, name);
+            // In code, `data[secret:end]` is a slice and not a mask.
             const bool is_slice = opener == "[secret:" &&
                                   is(chars::identifier, at(text, begin - 1)) &&
                                   count(chars::upper, text.substr(name, end - name)) == 0;

@@ -25,7 +25,7 @@ BELAY_DESCRIBE(search_input,
                 .required = true, .max_size = 2000),
                (limit, .description = "Most sections.", .minimum = 1, .maximum = 20))
 
-tool_result present(const search_result& found) {
+tool_result format_results(const search_result& found) {
     std::string content;
     json::array sections;
     for (const auto& [file, text] : found.sections) {
@@ -59,7 +59,7 @@ void setup(instance& plugin) {
         [runbooks = std::make_shared<library>(folder, plugin.private_paths())](
             const search_input& input, tool_call& call) {
             const auto found = runbooks->search(input.query, input.limit, call.stop_token());
-            return found ? present(*found)
+            return found ? format_results(*found)
                          : tool_error("Cannot search the runbooks: " + found.error().message);
         });
 }

@@ -80,14 +80,14 @@ std::size_t front_matter_size(const std::vector<string_view>& lines) {
 class section_list {
 public:
     void begin(const heading& next, std::size_t line) {
-        // A heading with no text stays findable: alone, or in the trail of those below it.
+        // A heading with no text stays findable: alone, or as a parent of those below it.
         if (sections_.back().body.empty() &&
-            (trail_.empty() || trail_.rbegin()->first < next.level))
+            (parent_headings_.empty() || parent_headings_.rbegin()->first < next.level))
             sections_.pop_back();
-        trail_.erase(trail_.lower_bound(next.level), trail_.end());
-        trail_[next.level] = support::shorten(next.text, max_heading_bytes);
+        parent_headings_.erase(parent_headings_.lower_bound(next.level), parent_headings_.end());
+        parent_headings_[next.level] = support::shorten(next.text, max_heading_bytes);
         std::string names;
-        for (const auto& [level, name] : trail_)
+        for (const auto& [level, name] : parent_headings_)
             names += (names.empty() ? "" : " > ") + name;
         sections_.push_back({std::move(names), "", line});
     }
@@ -120,7 +120,7 @@ public:
 
 private:
     std::vector<section> sections_{section{}};
-    std::map<std::size_t, std::string> trail_;
+    std::map<std::size_t, std::string> parent_headings_;
 };
 
 } // namespace

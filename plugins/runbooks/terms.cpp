@@ -59,8 +59,8 @@ std::vector<word> words_of(std::string_view text) {
     return words;
 }
 
-/// Strips endings until none is left. One pass would part the forms of a word whose stem looks like
-/// an ending itself: "система" and "систем", "лимита" and "лимит".
+/// Strips endings until none is left. One pass would separate the forms of a word whose stem looks
+/// like an ending itself: "система" and "систем", "лимита" and "лимит".
 std::wstring russian_stem(std::wstring stem) {
     constexpr std::size_t min_letters = 3;
     static constexpr auto endings = std::to_array<std::wstring_view>(
@@ -93,12 +93,12 @@ std::string terms_of(const word& item) {
     return boost::nowide::narrow(spaced);
 }
 
-/// Stop words. In a small folder they are rare enough to dominate the ranking.
-bool is_filler(const word& item) {
-    constexpr std::wstring_view fillers =
+/// In a small folder, words such as "the" are rare enough to dominate the ranking.
+bool is_stop_word(const word& item) {
+    constexpr std::wstring_view stop_words =
         L" a an and are can do does for how i in is it my of on or the to what when why with "
         L"в и как на по почему с что ";
-    return fillers.find(L' ' + item.letters + L' ') != std::wstring_view::npos;
+    return stop_words.find(L' ' + item.letters + L' ') != std::wstring_view::npos;
 }
 
 } // namespace
@@ -114,7 +114,7 @@ std::string match_expression(std::string_view query) {
     const std::vector<word> words = words_of(query);
     if (words.empty())
         return {};
-    // The whole query is a phrase too, which lifts the sections that hold it as it stands.
+    // The whole query is a phrase too, so that sections with those exact words rank higher.
     std::set<std::string> phrases{index_terms(query)};
     for (const word& item : words) {
         if (item.kind == script::unspaced && item.letters.size() > 2) {
@@ -122,7 +122,7 @@ std::string match_expression(std::string_view query) {
             // each pair.
             for (std::size_t at = 0; at + 1 < item.letters.size(); ++at)
                 phrases.insert(terms_of({item.kind, item.letters.substr(at, 2)}));
-        } else if (!is_filler(item)) {
+        } else if (!is_stop_word(item)) {
             phrases.insert(terms_of(item));
         }
     }

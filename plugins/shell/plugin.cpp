@@ -119,7 +119,7 @@ tool_result run_in_foreground(const tool_call& call, const settings& config) {
             live.append(chunk.bytes);
 
         if (command.unreported_bytes() > max_output_bytes) {
-            command.end(ending::flooded);
+            command.end(ending::overflowed);
         } else if (clock::now() >= deadline) {
             command.end(ending::timed_out);
         } else if (clock::now() >= next_progress) {

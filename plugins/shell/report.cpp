@@ -27,7 +27,7 @@ std::string ending_of(const command_state& run) {
         return fmt::format("The command timed out after {:g} s and was killed; timeout_s gives it "
                            "longer, and a server needs run_in_background.{}",
                            run.timeout_s, effect);
-    case ending::flooded:
+    case ending::overflowed:
         return fmt::format("The command was killed after {} MiB of output; narrow it, or pipe it "
                            "through head.{}",
                            max_output_bytes >> 20, effect);
@@ -51,16 +51,18 @@ tool_result report(const command_state& run, const settings& config) {
     const bool exited = run.how == ending::exited;
     const bool interrupted = !exited && run.how != ending::running && run.how != ending::stopped;
     const std::string output = support::valid_utf8(run.output);
-    tool_result told{
+    tool_result reported{
         .content = output.empty() ? "(no output)" : output,
         .is_error = interrupted || run.number != 0,
         .data = {{"stdout", output}, {"exit_code", nullptr}, {"interrupted", interrupted}},
         .unknown_effect = interrupted};
     if (exited)
-        told.data["exit_code"] = run.number;
+        reported.data["exit_code"] = run.number;
 
     const auto add_line = [&](std::string_view label, std::string_view line) {
-        told.content.append(told.content.ends_with('\n') ? "" : "\n").append(label).append(line);
+        reported.content.append(reported.content.ends_with('\n') ? "" : "\n")
+            .append(label)
+            .append(line);
     };
     if (const std::string line = ending_of(run); !line.empty())
         add_line("", line);
@@ -68,9 +70,9 @@ tool_result report(const command_state& run, const settings& config) {
         add_line("", "What it started with & was killed when it ended. To keep a program running, "
                      "call bash with run_in_background and without the &.");
     if (config.sandboxed)
-        for (const std::string& hint : sandbox_hints(run, told.is_error, config))
+        for (const std::string& hint : sandbox_hints(run, reported.is_error, config))
             add_line("Sandbox: ", hint);
-    return told;
+    return reported;
 }
 
 } // namespace belay::shell

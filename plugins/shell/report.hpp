@@ -10,7 +10,7 @@ namespace belay::shell {
 /// A command that prints more is killed, unless it runs in the background.
 inline constexpr std::size_t max_output_bytes = std::size_t{64} << 20;
 
-enum class ending { exited, signalled, timed_out, flooded, cut_off, stopped, failed, running };
+enum class ending { exited, signalled, timed_out, overflowed, cut_off, stopped, failed, running };
 
 struct command_state {
     admitted_command command;

@@ -6,7 +6,7 @@
 
 namespace belay::shell {
 
-/// Only `next_chunk` may run beside another method.
+/// Only `next_chunk` may run concurrently with another method.
 class running_command {
 public:
     /// The process ends, at the latest, with the call or the instance that `owner` stands for.

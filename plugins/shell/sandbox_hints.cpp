@@ -36,7 +36,7 @@ public:
                           ? support::lower_case(run.output)
                           : "") {}
 
-    std::string processes() const {
+    std::string process_hint() const {
         if (!runs({"ps", "top", "pgrep", "pkill", "pidof", "pstree", "lsof", "fuser"}) ||
             exposes({"/proc"}))
             return {};
@@ -44,33 +44,37 @@ public:
                "`expose` in the shell plugin's config.";
     }
 
-    std::string credentials() const {
-        if (has_trouble() && runs({"docker", "podman", "nerdctl", "crictl"}) && !exposes({".sock"}))
+    std::string credential_hint() const {
+        if (seems_to_have_failed() && runs({"docker", "podman", "nerdctl", "crictl"}) &&
+            !exposes({".sock"}))
             return "The machine's Unix sockets are closed. The operator can add the engine's, such "
                    "as \"/var/run/docker.sock\", to `expose` in the shell plugin's config.";
-        if (has_trouble() && runs({"kubectl", "helm", "minikube", "oc"}) && !exposes({"kube"}))
+        if (seems_to_have_failed() && runs({"kubectl", "helm", "minikube", "oc"}) &&
+            !exposes({"kube"}))
             return "The kubeconfig is hidden. The operator can add \"~/.kube\" (and "
                    "\"~/.minikube\") to `expose` in the shell plugin's config.";
-        if (says({"permission denied", "unsupported file type", "can only add regular"}))
+        if (error_has({"permission denied", "unsupported file type", "can only add regular"}))
             for (const std::string_view word : words_of(error_text_))
                 if (const std::string_view name = shortest_credential_path(word); !name.empty())
                     return fmt::format("{} may hold credentials, so it is hidden. The operator can "
                                        "add \"!{}\" to `deny` in workspace_guard's config.",
                                        name, name);
-        if (failed_ && says({"not permitted", "to bus", "publickey", "credentials", "auth login",
-                             "could not read username", "gpg failed", "unbound variable"}))
+        if (failed_ &&
+            error_has({"not permitted", "to bus", "publickey", "credentials", "auth login",
+                       "could not read username", "gpg failed", "unbound variable"}))
             return "Credential folders, the machine's Unix sockets and most environment variables "
                    "are withheld. If the command needs one, the operator can add it to `expose` "
                    "or `inherit` in the shell plugin's config.";
         return {};
     }
 
-    std::string network() const {
+    std::string network_hint() const {
         const bool was_refused =
-            (has_trouble() && runs({"curl", "wget", "ssh", "nc", "ping", "dig"})) ||
-            (failed_ && says({"network is unreachable", "not resolve", "name resolution",
-                              "connection refused", "eai_again", "econnrefused", "dial tcp"})) ||
-            says({"connect: network is unreachable", "connect: connection refused"});
+            (seems_to_have_failed() && runs({"curl", "wget", "ssh", "nc", "ping", "dig"})) ||
+            (failed_ &&
+             error_has({"network is unreachable", "not resolve", "name resolution",
+                        "connection refused", "eai_again", "econnrefused", "dial tcp"})) ||
+            error_has({"connect: network is unreachable", "connect: connection refused"});
         if (command_.network || !was_refused)
             return {};
         return fmt::format("The network is off{}. The operator can set `network` to true in the "
@@ -78,19 +82,19 @@ public:
                            config_.network ? "" : " for a command that nobody approved");
     }
 
-    std::string writing() const {
+    std::string write_hint() const {
         if (command_.risk != risk::read &&
-            says({"could not write config file", "could not lock config file"}))
+            error_has({"could not write config file", "could not lock config file"}))
             return "Git's config is protected, so that setting was not saved. Name the remote and "
                    "the branch in each command, or ask the user to change the config.";
         // `git switch` goes on after such an error, and exits with 0.
-        if (command_.risk != risk::read && says({"read-only file system"}) && runs({"git"}) &&
-            says({"unable to unlink", "unable to create file"}))
+        if (command_.risk != risk::read && error_has({"read-only file system"}) && runs({"git"}) &&
+            error_has({"unable to unlink", "unable to create file"}))
             return "Git could not update the files above, which are protected or outside the "
                    "workspace, so the checkout is only partly updated. Do not commit: that could "
                    "undo other work in those files. Ask the user to finish this step.";
-        if (!says({"read-only file system", "erofs"}) &&
-            !(failed_ && says({"device or resource busy"})))
+        if (!error_has({"read-only file system", "erofs"}) &&
+            !(failed_ && error_has({"device or resource busy"})))
             return {};
         if (command_.risk == risk::read)
             return "This command was admitted as `read`, so it can write only in its own /tmp; "
@@ -100,13 +104,13 @@ public:
                "`writable` in the shell plugin's config.";
     }
 
-    std::string temporary_files() const {
+    std::string tmp_hint() const {
         const std::string workspace = support::lower_case(config_.workspace);
         const auto is_gone = [&](std::string_view line) {
             return contains_any(line, {" /tmp/", "'/tmp/", "\"/tmp/"}) &&
                    contains_any(line, {"no such file"}) && !contains_any(line, {workspace});
         };
-        if (!says({"no such file"}) ||
+        if (!error_has({"no such file"}) ||
             std::ranges::none_of(support::split_lines(error_text_), is_gone))
             return {};
         return "Each command has its own empty /tmp. Keep a file that a later command needs in "
@@ -114,7 +118,7 @@ public:
     }
 
     /// Also after a success: a search of a hidden folder finds nothing, and does not complain.
-    std::string reading() const {
+    std::string read_hint() const {
         if (command_.risk != risk::read)
             return {};
         std::vector<std::string_view> words = words_of(command_.text);
@@ -140,11 +144,11 @@ private:
     }
 
     bool runs(word_list programs) const { return runs_any(command_.text, programs); }
-    bool says(word_list phrases) const { return contains_any(error_text_, phrases); }
+    bool error_has(word_list phrases) const { return contains_any(error_text_, phrases); }
 
-    bool has_trouble() const {
-        return failed_ || says({"refused", "not permitted", "denied", "failed to connect",
-                                "cannot connect", "not set"});
+    bool seems_to_have_failed() const {
+        return failed_ || error_has({"refused", "not permitted", "denied", "failed to connect",
+                                     "cannot connect", "not set"});
     }
 
     /// Whether the operator has already exposed a path that contains one of these parts.
@@ -182,10 +186,10 @@ private:
 std::vector<std::string> sandbox_hints(const command_state& run, bool failed,
                                        const settings& config) {
     const hint_finder finder(run, failed, config);
-    std::vector<std::string> hints{finder.temporary_files()};
+    std::vector<std::string> hints{finder.tmp_hint()};
     if (run.number != command_not_found)
-        hints.insert(hints.end(), {finder.processes(), finder.credentials(), finder.network(),
-                                   finder.writing(), finder.reading()});
+        hints.insert(hints.end(), {finder.process_hint(), finder.credential_hint(),
+                                   finder.network_hint(), finder.write_hint(), finder.read_hint()});
     std::erase(hints, "");
     return hints;
 }

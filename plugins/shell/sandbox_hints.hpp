@@ -1,4 +1,4 @@
-// Tells when the sandbox is the likely cause of a command's failure, and how to mend that.
+// Tells when the sandbox is the likely cause of a command's failure, and what to change.
 #pragma once
 
 #include "report.hpp"

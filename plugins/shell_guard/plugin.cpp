@@ -112,8 +112,8 @@ verdict judge_call(const guard& rules, const machine& here, const pre_tool_use& 
 
 stop_answer label_output(const guard& rules, const stop& call) {
     json::value output = call.output();
-    const json::value* schema = call.payload().if_contains("output_schema");
-    if (call.outcome() != "answer" || !rules.label(output, schema ? *schema : json::value()))
+
+    if (call.outcome() != "answer" || !rules.label(output, call.output_schema()))
         return {};
     return {.output = std::move(output)};
 }

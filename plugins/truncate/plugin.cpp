@@ -77,7 +77,7 @@ bool is_id(std::string_view id) {
     return id.size() == id_digits && id.find_first_not_of("0123456789abcdef") == id.npos;
 }
 
-result<void> keep(const fs::path& file, std::string_view text) {
+result<void> store_full_text(const fs::path& file, std::string_view text) {
     const support::descriptor kept(
         ::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
     if (!kept)
@@ -117,8 +117,8 @@ result_answer cut_middle(post_tool_use& event, std::string_view text, std::size_
     const std::size_t length = length_of(text);
     const std::string id = id_for(text);
     const bool can_page = event.plugin() != claude::agent_name; // That agent has no read_output.
-    const auto kept =
-        event.dry_run() || !can_page ? result<void>() : keep(event.directory() / id, text);
+    const auto kept = event.dry_run() || !can_page ? result<void>()
+                                                   : store_full_text(event.directory() / id, text);
     const auto notice = [&](std::size_t offset, std::size_t cut) {
         if (!can_page)
             return fmt::format("\n[{} characters truncated; ask for a smaller part]\n", cut);
@@ -143,7 +143,7 @@ bool fits(std::string_view text, std::size_t max_chars) {
     return text.size() <= max_chars || length_of(text) <= max_chars;
 }
 
-result_answer cap(post_tool_use& event, std::size_t max_chars) {
+result_answer truncate_result(post_tool_use& event, std::size_t max_chars) {
     const json::object& data = event.data();
     if (fits(event.content(), max_chars) ||
         (event.base_tool() == "read_output" && data.contains("output_id")))
@@ -184,8 +184,9 @@ tool_result read_page(std::size_t max_chars, const page_input& input, const tool
 
 void setup(instance& plugin) {
     const std::size_t max_chars = parse<settings>(plugin.config()).max_chars;
-    plugin.on_post_tool_use([max_chars](post_tool_use& event) { return cap(event, max_chars); },
-                            {.non_blocking = true});
+    plugin.on_post_tool_use(
+        [max_chars](post_tool_use& event) { return truncate_result(event, max_chars); },
+        {.non_blocking = true});
     add_tool<page_input>(plugin,
                          {.name = "read_output",
                           .description = "Read more of a tool result that was truncated.",

@@ -72,8 +72,8 @@ path_policy::path_policy(fs::path workspace, std::vector<fs::path> allowed,
     allowed_.push_back(workspace_);
 }
 
-std::optional<std::string> path_policy::objection(const fs::path& given,
-                                                  const fs::path& resolved) const {
+std::optional<std::string> path_policy::denial_reason(const fs::path& given,
+                                                      const fs::path& resolved) const {
     const auto holds_it = [&](const fs::path& folder) {
         return support::is_within(resolved, folder);
     };
@@ -99,10 +99,11 @@ std::optional<std::string> path_policy::objection(const fs::path& given,
     return std::nullopt;
 }
 
-std::optional<std::string> path_policy::objection_to(string_view path, const fs::path& base) const {
+std::optional<std::string> path_policy::denial_reason_from(string_view path,
+                                                           const fs::path& base) const {
     const fs::path given = support::absolute_path(path, base);
     const auto resolved = support::resolve_path(given);
-    return resolved ? objection(given, *resolved) : resolved.error().message;
+    return resolved ? denial_reason(given, *resolved) : resolved.error().message;
 }
 
 std::optional<std::string> filter_listing(string_view content, const json::object& data,

@@ -16,13 +16,13 @@ public:
     path_policy(std::filesystem::path workspace, std::vector<std::filesystem::path> allowed,
                 const std::vector<std::string>& denied);
 
-    /// Why the path is out of bounds, if it is. Both forms are absolute.
-    std::optional<std::string> objection(const std::filesystem::path& given,
-                                         const std::filesystem::path& resolved) const;
+    /// Why the path is off limits, if it is. Both forms are absolute.
+    std::optional<std::string> denial_reason(const std::filesystem::path& given,
+                                             const std::filesystem::path& resolved) const;
 
     /// The same for a path that is written from `base`.
-    std::optional<std::string> objection_to(std::string_view path,
-                                            const std::filesystem::path& base) const;
+    std::optional<std::string> denial_reason_from(std::string_view path,
+                                                  const std::filesystem::path& base) const;
 
     /// The denied globs, as the text of a .gitignore file in the workspace.
     const std::string& denied_text() const { return denied_text_; }

@@ -33,11 +33,12 @@ bool is_search(const pre_tool_use& event) {
 }
 
 /// A glob is not marked as a path in the schema, but can escape its folder in the same way.
-std::optional<std::string> objection_to_glob(const path_policy& bounds, const pre_tool_use& event) {
+std::optional<std::string> check_glob(const path_policy& policy, const pre_tool_use& event) {
     const std::string_view pattern = text_field(event.input(), "pattern");
     if (!pattern.starts_with('/') && pattern.find("..") == std::string_view::npos)
         return std::nullopt;
-    return bounds.objection_to(pattern, event.workspace() / text_field(event.input(), "path"));
+    return policy.denial_reason_from(pattern,
+                                     event.workspace() / text_field(event.input(), "path"));
 }
 
 /// Whether the glob spells out a credential file, as `**/.env*` does, or hidden files.
@@ -96,12 +97,12 @@ verdict check_grep(const pre_tool_use& event) {
                                   found)};
 }
 
-verdict check_input(const path_policy& bounds, const pre_tool_use& event) {
+verdict check_input(const path_policy& policy, const pre_tool_use& event) {
     for (const input_path& path : event.paths())
-        if (auto reason = bounds.objection(path.path, path.resolved))
+        if (auto reason = policy.denial_reason(path.path, path.resolved))
             return deny(std::move(*reason));
     if (event.base_tool() == "glob")
-        if (auto reason = objection_to_glob(bounds, event))
+        if (auto reason = check_glob(policy, event))
             return deny(std::move(*reason));
     if (event.base_tool() == "grep" && (event.input().contains("glob") || is_claude_grep(event)))
         return check_grep(event);
@@ -112,7 +113,7 @@ result_answer withhold(std::string_view reason) {
     return {.content = fmt::format("The result is withheld: {}.", reason), .is_error = true};
 }
 
-result_answer check_result(const path_policy& bounds, post_tool_use& event) {
+result_answer check_result(const path_policy& policy, post_tool_use& event) {
     if (is_claude_grep(event) && !event.state().contains(sees_results_key))
         event.update_state(sees_results_key, true);
     const json::value* paths = event.data().if_contains("paths");
@@ -126,7 +127,7 @@ result_answer check_result(const path_policy& bounds, post_tool_use& event) {
     const fs::path workspace = event.workspace();
     const support::private_files private_files(workspace, event.hidden());
     const auto is_hidden = [&](std::string_view path) {
-        return bounds.objection_to(path, workspace) ||
+        return policy.denial_reason_from(path, workspace) ||
                private_files.covers(support::absolute_path(path, workspace).native(), false);
     };
     return {.content = filter_listing(event.content(), event.data(), is_hidden)};
@@ -140,14 +141,14 @@ void setup(instance& plugin) {
             throw std::invalid_argument("allow: " + resolved.error().message);
         allowed.push_back(*resolved);
     }
-    const auto bounds = std::make_shared<const path_policy>(
+    const auto policy = std::make_shared<const path_policy>(
         plugin.workspace(), std::move(allowed),
         field_or<std::vector<std::string>>(plugin.config(), "deny"));
-    if (!bounds->denied_text().empty())
-        plugin.hide(bounds->denied_text());
-    plugin.on_pre_tool_use([bounds](pre_tool_use& event) { return check_input(*bounds, event); },
+    if (!policy->denied_text().empty())
+        plugin.hide(policy->denied_text());
+    plugin.on_pre_tool_use([policy](pre_tool_use& event) { return check_input(*policy, event); },
                            {.non_blocking = true});
-    plugin.on_post_tool_use([bounds](post_tool_use& event) { return check_result(*bounds, event); },
+    plugin.on_post_tool_use([policy](post_tool_use& event) { return check_result(*policy, event); },
                             {.non_blocking = true});
 }
 

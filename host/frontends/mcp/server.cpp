@@ -24,7 +24,7 @@ struct pending_line {
     json::array responses;
 };
 
-struct open_call {
+struct pending_request {
     mcp_call request;
     std::shared_ptr<pending_line> line;
     std::string journal_id;
@@ -95,7 +95,7 @@ private:
         if (auto* response = std::get_if<json::object>(&step)) {
             line->responses.emplace_back(std::move(*response));
         } else if (const auto* cancellation = std::get_if<mcp_cancellation>(&step)) {
-            if (open_call* call = find_request(cancellation->id))
+            if (pending_request* call = find_request(cancellation->id))
                 call->cancelled.request_stop();
         } else if (auto* request = std::get_if<mcp_call>(&step)) {
             if (find_request(request->id))
@@ -106,8 +106,8 @@ private:
         }
     }
 
-    open_call* find_request(const json::value& id) {
-        const auto found = std::ranges::find_if(calls_, [&](const open_call& call) {
+    pending_request* find_request(const json::value& id) {
+        const auto found = std::ranges::find_if(calls_, [&](const pending_request& call) {
             return call.request.id == id && !call.cancelled.stop_requested();
         });
         return found == calls_.end() ? nullptr : &*found;
@@ -123,7 +123,7 @@ private:
     }
 
     /// The session's scheduler orders the calls as they arrive here.
-    task<void> answer(std::list<open_call>::iterator call) {
+    task<void> answer(std::list<pending_request>::iterator call) {
         const async::either_stop stop(stop_.token(), call->cancelled.get_token());
         const model::tool_call proposed{call->journal_id, call->request.tool,
                                         std::move(call->request.arguments)};
@@ -138,8 +138,8 @@ private:
     void watch(const journal::event& event) {
         if (event.type != event_type::tool_progress)
             return;
-        const auto call =
-            std::ranges::find(calls_, text_field(event.fields, "call_id"), &open_call::journal_id);
+        const auto call = std::ranges::find(calls_, text_field(event.fields, "call_id"),
+                                            &pending_request::journal_id);
         if (call != calls_.end() && !call->request.progress_token.is_null() &&
             !call->cancelled.stop_requested())
             send(mcp::notification("notifications/progress",
@@ -167,7 +167,7 @@ private:
     mcp_channel client_;
     std::stop_source client_gone_;
     async::either_stop stop_;
-    std::list<open_call> calls_; ///< In the order of their arrival.
+    std::list<pending_request> calls_; ///< In the order of their arrival.
     std::uint64_t calls_opened_ = 0;
     async::flag call_ended_;
     async::task_group running_;

@@ -1,4 +1,5 @@
 // Replays stored replies in order.
+#include "journal/events.hpp"
 #include "journal/reader.hpp"
 #include "model/fields.hpp"
 #include "model/provider.hpp"
@@ -38,7 +39,8 @@ public:
           source_(fingerprint(entry.model)) {
         std::string digest;
         for (const json::object& event : events) {
-            if (text_field(event, "type") != "assistant" || flag_field(event, "discarded"))
+            if (journal::type_of(event) != journal::event_type::assistant ||
+                flag_field(event, "discarded"))
                 continue;
             digest = fingerprint(digest.append(support::to_json_text(event)));
             replies_.push_back({draft_of(event), digest});

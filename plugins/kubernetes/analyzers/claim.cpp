@@ -12,31 +12,31 @@ namespace {
 /// The reasons why this volume cannot be bound to this claim, as subcauses.
 std::vector<std::string_view> objections_to(const json::value& volume, const json::value& claim) {
     std::vector<std::string_view> objections;
-    const auto object_if = [&](bool holds, std::string_view subcause) {
+    const auto add_if = [&](bool holds, std::string_view subcause) {
         if (holds)
             objections.push_back(subcause);
     };
     const json::value& holder = value_at(volume, "spec.claimRef");
-    object_if(holder.is_object() && (text_at(holder, "namespace") != namespace_of(claim) ||
-                                     text_at(holder, "name") != name_of(claim) ||
-                                     text_at(volume, "status.phase") == "Released"),
-              "volume_taken");
-    object_if(text_at(volume, "spec.storageClassName") != text_at(claim, "spec.storageClassName"),
-              "storage_class_unmatched");
-    object_if(parse_quantity(value_at(volume, "spec.capacity.storage")) <
-                  parse_quantity(value_at(claim, "spec.resources.requests.storage")),
-              "volume_too_small");
+    add_if(holder.is_object() && (text_at(holder, "namespace") != namespace_of(claim) ||
+                                  text_at(holder, "name") != name_of(claim) ||
+                                  text_at(volume, "status.phase") == "Released"),
+           "volume_taken");
+    add_if(text_at(volume, "spec.storageClassName") != text_at(claim, "spec.storageClassName"),
+           "storage_class_unmatched");
+    add_if(parse_quantity(value_at(volume, "spec.capacity.storage")) <
+               parse_quantity(value_at(claim, "spec.resources.requests.storage")),
+           "volume_too_small");
     const json::array& modes = list_at(volume, "spec.accessModes");
-    object_if(std::ranges::any_of(list_at(claim, "spec.accessModes"),
-                                  [&](const json::value& mode) {
-                                      return std::ranges::find(modes, mode) == modes.end();
-                                  }),
-              "access_mode_unmatched");
-    object_if((text_at(volume, "spec.volumeMode") == "Block") !=
-                  (text_at(claim, "spec.volumeMode") == "Block"),
-              "volume_mode_unmatched");
-    object_if(!selects(value_at(claim, "spec.selector"), map_at(volume, "metadata.labels")),
-              "volume_selector_unmatched");
+    add_if(std::ranges::any_of(list_at(claim, "spec.accessModes"),
+                               [&](const json::value& mode) {
+                                   return std::ranges::find(modes, mode) == modes.end();
+                               }),
+           "access_mode_unmatched");
+    add_if((text_at(volume, "spec.volumeMode") == "Block") !=
+               (text_at(claim, "spec.volumeMode") == "Block"),
+           "volume_mode_unmatched");
+    add_if(!selects(value_at(claim, "spec.selector"), map_at(volume, "metadata.labels")),
+           "volume_selector_unmatched");
     return objections;
 }
 
@@ -111,10 +111,10 @@ diagnosis diagnose_provisioning(const json::value& claim, const json::value* sto
 diagnosis diagnose_pending(const json::value& claim, object_cache& cache) {
     const auto events = cache.events_of(claim);
     const event* failed = last_event(events, "ProvisioningFailed");
-    const event* told = failed ? failed : last_event(events, "FailedBinding");
+    const event* warning = failed ? failed : last_event(events, "FailedBinding");
     evidence seen;
-    if (told)
-        seen.push_back(observe(*told));
+    if (warning)
+        seen.push_back(observe(*warning));
 
     const std::string_view name = text_at(claim, "spec.storageClassName");
     const json::value* storage_class =

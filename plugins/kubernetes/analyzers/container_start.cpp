@@ -57,7 +57,7 @@ std::string_view pull_failure_in(std::string_view message) {
 
 /// Docker Hub does not tell a missing repository from a private one. But its official images are
 /// all public, and the kubelet reports a pull secret that it cannot find.
-std::string_view hub_refusal_of(container& one, evidence& seen) {
+std::string_view docker_hub_refusal(container& one, evidence& seen) {
     const std::string_view image = text_at(one.spec, "image");
     if (!mentions(image, {"/"}) || image.starts_with("docker.io/library/"))
         return "image_not_found";
@@ -117,7 +117,7 @@ diagnosis diagnose_image(container& one, evidence seen) {
         messages.append(part.value).append("\n");
     const std::string_view subcause =
         mentions(messages, {"repository does not exist or may require"})
-            ? hub_refusal_of(one, seen)
+            ? docker_hub_refusal(one, seen)
             : pull_failure_in(messages);
     if (subcause == "pull_unauthorized")
         seen.push_back(observe(one.pod, "spec.imagePullSecrets"));

@@ -83,7 +83,7 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
                  {"PersistentVolumeClaims", "persistentvolumeclaim \"", "non-existent pv",
                   "persistent volumes to bind", "binding volumes", "enough free storage"});
     diagnosis claims = !objection || about_volumes ? diagnose_claims(pod, cache) : diagnosis();
-    // With no word from the scheduler or a provisioner, the claim may be waiting for this pod.
+    // With no event from the scheduler or a provisioner, the claim may be waiting for this pod.
     if (!objection)
         std::erase_if(claims.findings, [](const finding& one) {
             return one.subcause.empty() &&

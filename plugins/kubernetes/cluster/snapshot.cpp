@@ -71,7 +71,7 @@ public:
         : query_(query), selector_(std::move(selector)) {}
 
     /// False once the page is full. The first page continues, to count the remaining items.
-    bool offer(std::string_view ns, std::string_view name, const json::value& object) {
+    bool try_add(std::string_view ns, std::string_view name, const json::value& object) {
         if (!query_.labels.empty() && !selects(selector_, map_at(object, "metadata.labels")))
             return true;
         if (found.items.size() < query_.limit) {
@@ -84,17 +84,17 @@ public:
         return query_.continue_token.empty();
     }
 
-    /// Offers a bucket's objects, from the name `first` on.
-    bool offer_all(std::string_view ns, const auto& bucket, const std::string& first) {
+    /// The same for a bucket's objects, from the name `first` on.
+    bool try_add_all(std::string_view ns, const auto& bucket, const std::string& first) {
         if (query_.involved_name.empty())
             return std::all_of(
                 bucket.objects.lower_bound(first), bucket.objects.end(),
-                [&](const auto& held) { return offer(ns, held.first, held.second); });
+                [&](const auto& held) { return try_add(ns, held.first, held.second); });
         const auto names = bucket.events_by_involved_name.find(query_.involved_name);
         return names == bucket.events_by_involved_name.end() ||
                std::all_of(
                    names->second.lower_bound(first), names->second.end(),
-                   [&](const auto& name) { return offer(ns, name, bucket.objects.at(name)); });
+                   [&](const auto& name) { return try_add(ns, name, bucket.objects.at(name)); });
     }
 
     page found;
@@ -184,15 +184,15 @@ void snapshot::add_object(json::value object, coverage covered) {
 
 /// Containers' start times do not move the clock, or the last to start would always look new.
 void snapshot::advance_clock(const json::value& object) {
-    const auto saw = [&](std::optional<instant> time) {
+    const auto advance_to = [&](std::optional<instant> time) {
         latest_ = std::max(latest_, time.value_or(instant()));
     };
-    saw(time_at(object, "metadata.creationTimestamp"));
-    saw(time_at(object, "spec.renewTime"));
-    saw(time_at(condition_of(object, "Ready"), "lastHeartbeatTime"));
+    advance_to(time_at(object, "metadata.creationTimestamp"));
+    advance_to(time_at(object, "spec.renewTime"));
+    advance_to(time_at(condition_of(object, "Ready"), "lastHeartbeatTime"));
     if (const auto deadline = time_at(object, "metadata.deletionTimestamp"))
-        saw(*deadline -
-            std::chrono::seconds(number_at(object, "metadata.deletionGracePeriodSeconds", 30)));
+        advance_to(*deadline - std::chrono::seconds(
+                                   number_at(object, "metadata.deletionGracePeriodSeconds", 30)));
 }
 
 std::string snapshot::default_namespace() const {
@@ -279,8 +279,8 @@ reading<page> snapshot::list(const list_query& query) {
     const auto& buckets = store->second.by_namespace;
     for (auto place = buckets.lower_bound(std::max(ns, first_ns));
          place != buckets.end() && (ns.empty() || place->first == ns); ++place)
-        if (!builder.offer_all(place->first, place->second,
-                               place->first == first_ns ? first_name : ""))
+        if (!builder.try_add_all(place->first, place->second,
+                                 place->first == first_ns ? first_name : ""))
             break;
     builder.found.partial = is_partial(store->second, ns);
     return std::move(builder.found);

@@ -14,7 +14,7 @@ constexpr std::size_t max_unexplained = 6;
 constexpr std::size_t max_listed_affects = 30;
 
 /// A wrapped error has its reason at the end, so a long text loses its middle.
-std::string without_middle(std::string text) {
+std::string elide_middle(std::string text) {
     if (text.size() <= max_value_bytes)
         return text;
     const std::size_t tail = support::utf8_prefix(text, text.size() - max_value_bytes / 2).size();
@@ -53,7 +53,7 @@ target target_of(const json::value& object) {
 
 observation::observation(std::string object, std::string field, std::string_view value)
     : object(std::move(object)), field(std::move(field)),
-      value(without_middle(scrub_text(support::trim(value)))) {}
+      value(elide_middle(scrub_text(support::trim(value)))) {}
 
 observation observe(const json::value& object, std::string_view path) {
     return {title_of(object), std::string(path), plain_text(scrubbed(value_at(object, path)))};

@@ -76,7 +76,7 @@ evidence signs_of_health(const json::value& object, object_cache& cache) {
 
 /// What `healthy` needs of every kind: no failed read, and no fresh warning.
 void check_before_healthy(const json::value& object, diagnosis& found, object_cache& cache) {
-    // These tell for themselves which of their warnings are outdated.
+    // The analyzers of these kinds check warnings themselves.
     if (!is_one_of(kind_of(object), {"Pod", "Job", "CronJob"})) {
         const auto events = cache.events_of(object);
         if (const event* warning = last_event(events, [&](const event& one) {

@@ -20,7 +20,7 @@ constexpr std::string_view built_in_signatures =
 #include "log_signatures.txt.inc"
     ;
 
-re2::StringPiece piece_of(std::string_view text) {
+re2::StringPiece re2_view(std::string_view text) {
     return {text.data(), text.size()};
 }
 
@@ -38,12 +38,12 @@ bool is_stack_frame(std::string_view line) {
         R"(\s*$|\s+(?:at |\.\.\. \d+ |File "|/\S+\.go:\d+|--- End of)|goroutine \d+ \[|)"
         R"(created by \S+|[\w./*()-]+\((?:\{?0x[^)]*|\.\.\.)?\)$)",
         RE2::Latin1);
-    return frame.Match(piece_of(line), 0, line.size(), RE2::ANCHOR_START, nullptr, 0);
+    return frame.Match(re2_view(line), 0, line.size(), RE2::ANCHOR_START, nullptr, 0);
 }
 
 bool reports_error(std::string_view line) {
     static const RE2 word(R"((?i)\b(?:error|fatal|panic)\b|(?:Error|Exception):)", RE2::Latin1);
-    return RE2::PartialMatch(piece_of(line), word);
+    return RE2::PartialMatch(re2_view(line), word);
 }
 
 } // namespace
@@ -59,7 +59,7 @@ struct log_signatures::compiled {
             if (group == pattern.NamedCapturingGroups().end())
                 return {};
             std::vector<re2::StringPiece> groups(group->second + 1);
-            pattern.Match(piece_of(line), 0, line.size(), RE2::UNANCHORED, groups.data(),
+            pattern.Match(re2_view(line), 0, line.size(), RE2::UNANCHORED, groups.data(),
                           group->second + 1);
             return {groups.back().begin(), groups.back().end()};
         }
@@ -77,7 +77,7 @@ struct log_signatures::compiled {
             if (line.empty() || line.starts_with('#'))
                 continue;
             std::string name, port, pattern, error;
-            if (!RE2::FullMatch(piece_of(line), form, &name, &port, &pattern))
+            if (!RE2::FullMatch(re2_view(line), form, &name, &port, &pattern))
                 return fail("line {} is not a name in snake_case, a space and a pattern", number);
             if (all.Add(pattern, &error) < 0)
                 return fail("line {} has a pattern that is not valid: {}", number, error);
@@ -124,7 +124,7 @@ log_digest log_signatures::digest(std::string_view log) const {
     std::vector<int> matched;
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const std::string_view line = lines[index];
-        if (!compiled_->all.Match(piece_of(line), &matched))
+        if (!compiled_->all.Match(re2_view(line), &matched))
             continue;
         const auto rank = static_cast<std::size_t>(std::ranges::min(matched));
         const compiled::signature& first = compiled_->signatures[rank];

@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t max_annotation_bytes = 256;
 
-/// Drops the bulky parts that no rule reads.
-void slim(json::value& object) {
+/// No rule reads them.
+void drop_bulky_fields(json::value& object) {
     for (const auto& [parent, key] : {std::pair("metadata", "managedFields"), {"status", "images"}})
         if (value_at(object, parent).is_object())
             object.at(parent).get_object().erase(key);
@@ -58,7 +58,7 @@ const json::value& object_cache::keep(const json::value& object) {
     const json::value*& kept =
         bucket_of(kind, namespace_of(object)).by_name[std::string(name_of(object))];
     if (!kept) {
-        slim(objects_.emplace_back(object));
+        drop_bulky_fields(objects_.emplace_back(object));
         kept = &objects_.back();
     }
     return *kept;

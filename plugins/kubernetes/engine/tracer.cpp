@@ -80,14 +80,14 @@ tracer::roots tracer::roots_behind(const std::vector<target>& dependencies,
 }
 
 /// Records an affected object's evidence on its root causes, up to a few for each.
-void tracer::quote_victim(const roots& behind, const evidence& suffered) {
-    if (suffered.empty())
+void tracer::quote_victim(const roots& behind, const evidence& symptoms) {
+    if (symptoms.empty())
         return;
     const auto line = std::ranges::find_if(
-        suffered, [](const observation& one) { return mentions(one.field, {"log["}); });
+        symptoms, [](const observation& one) { return mentions(one.field, {"log["}); });
     for (const std::size_t index : behind)
         if (victim_quotes_[index].size() < max_victim_quotes)
-            victim_quotes_[index].push_back(line == suffered.end() ? suffered.front() : *line);
+            victim_quotes_[index].push_back(line == symptoms.end() ? symptoms.front() : *line);
 }
 
 const tracer::roots& tracer::roots_of(const json::value& object) {

@@ -152,8 +152,8 @@ std::vector<std::string> add_model_steps(json::object& runbook, const json::valu
     return objections;
 }
 
-/// The field of an observation that the model was shown, if the citation quotes one. Code words
-/// some of these itself, so their text is not in the object.
+/// The field of an observation that the model was shown, if the citation quotes one. The rules
+/// write some of these themselves, so their text is not in the object.
 std::string observed_field(const json::value& report, const json::value& citation) {
     const std::string_view quote = support::trim(text_at(citation, "quote"));
     for (const json::value& one : list_at(report, "observations"))

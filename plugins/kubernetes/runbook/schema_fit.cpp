@@ -9,8 +9,7 @@ namespace {
 
 const json::value& member_of(const json::value& schema, std::string_view key) {
     static const json::value absent;
-    const json::value* found = schema.is_object() ? schema.get_object().if_contains(key) : nullptr;
-    return found ? *found : absent;
+    return schema.is_object() ? any_field(schema.get_object(), key) : absent;
 }
 
 /// Follows `$ref`, and the `allOf` of one that Pydantic puts around it. The host refuses loops.

@@ -65,7 +65,7 @@ std::string describe_container(std::string_view role, const json::value& spec,
 }
 
 /// The status of the first container that is waiting for a reason of its own or has failed.
-const json::value* troubled_container(const json::value& pod) {
+const json::value* failing_container(const json::value& pod) {
     for (const char* list : {"status.initContainerStatuses", "status.containerStatuses"})
         for (const json::value& status : list_at(pod, list))
             if (!is_one_of(text_at(status, "state.waiting.reason"), {"", "PodInitializing"}) ||
@@ -120,7 +120,7 @@ std::string describe_event(const event& happened) {
 }
 
 std::string container_of_interest(const json::value& pod) {
-    if (const json::value* status = troubled_container(pod))
+    if (const json::value* status = failing_container(pod))
         return std::string(text_at(*status, "name"));
     // An init container that still runs holds up the rest, and so does a sidecar that is not ready.
     for (const json::value& status : list_at(pod, "status.initContainerStatuses"))

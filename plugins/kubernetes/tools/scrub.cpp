@@ -53,7 +53,7 @@ bool precedes_credential(std::string_view word, std::string_view client) {
 /// `args` are one command line.
 void scrub_arguments(json::object& fields) {
     std::string client;
-    bool is_due = false;
+    bool follows_credential_option = false;
     for (const char* key : {"command", "args"}) {
         json::value* arguments = fields.if_contains(key);
         if (!arguments || !arguments->is_array())
@@ -61,12 +61,12 @@ void scrub_arguments(json::object& fields) {
         for (json::value& argument : arguments->get_array()) {
             const std::string text = plain_text(argument);
             const std::string program = text.substr(text.rfind('/') + 1);
-            if ((is_due && !text.starts_with('-') && !is_harmless(text)) ||
+            if ((follows_credential_option && !text.starts_with('-') && !is_harmless(text)) ||
                 (is_mysql_client(client) && text.starts_with("-p")))
                 argument = mask;
             if (is_mysql_client(program) || is_one_of(program, {"redis-cli", "curl"}))
                 client = program;
-            is_due = precedes_credential(text, client);
+            follows_credential_option = precedes_credential(text, client);
         }
     }
 }

@@ -65,10 +65,12 @@ shape argument::as_value() const {
     const bool has_blanks = has_any(text, " \t\n");
     const bool has_wildcards = has_any(text, "*?[");
     const bool is_dashed = may_be_option || text.starts_with('-');
-    return holds | shape{.textual = !is_numeric,
-                         .spaced = has_blanks || has_wildcards,
-                         .dashed = is_dashed,
-                         .wild = has_wildcards || (has_blanks && (has(text, "-") || holds.dashed))};
+    return holds |
+           shape{.may_be_text = !is_numeric,
+                 .may_have_spaces = has_blanks || has_wildcards,
+                 .may_start_with_dash = is_dashed,
+                 .may_hold_options = has_wildcards ||
+                                     (has_blanks && (has(text, "-") || holds.may_start_with_dash))};
 }
 
 argument unknown_argument(shape holds, std::string_view source) {
@@ -76,9 +78,9 @@ argument unknown_argument(shape holds, std::string_view source) {
             .source = source,
             .known = 0,
             .holds = holds,
-            .may_be_option = holds.dashed,
+            .may_be_option = holds.may_start_with_dash,
             .may_split = true,
-            .may_add_options = holds.dashed};
+            .may_add_options = holds.may_start_with_dash};
 }
 
 void fill_in(argument& target, std::string_view placeholder, shape holds) {
@@ -87,7 +89,7 @@ void fill_in(argument& target, std::string_view placeholder, shape holds) {
         return;
     target.known = std::min(target.known, at);
     target.holds = target.holds | holds;
-    target.may_be_option |= at == 0 && holds.dashed;
+    target.may_be_option |= at == 0 && holds.may_start_with_dash;
     boost::replace_all(target.text, placeholder, std::string{mark::hole});
 }
 

@@ -1,29 +1,32 @@
-// What a program is handed, as far as that can be told without running anything.
+// A program's argument, as far as it is known without running anything. A "hole" is a part that is
+// not known, such as the value of a variable.
 #pragma once
 
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 #include "parse/syntax.hpp"
 
 namespace belay::shell_guard {
 
 /// What an unknown value could hold. With no flag set, it is a number.
 struct shape {
-    bool textual = false;
-    bool spaced = false; ///< Unquoted, it could become several words.
-    bool dashed = false; ///< It could begin with a dash.
-    bool wild = false;   ///< Unquoted, any of its words could.
+    bool may_be_text = false;
+    bool may_have_spaces = false; ///< Unquoted, it could become several words.
+    bool may_start_with_dash = false;
+    bool may_hold_options = false; ///< Unquoted, any of its words could start with a dash.
 
     shape operator|(const shape& other) const {
-        return {textual || other.textual, spaced || other.spaced, dashed || other.dashed,
-                wild || other.wild};
+        return {may_be_text || other.may_be_text, may_have_spaces || other.may_have_spaces,
+                may_start_with_dash || other.may_start_with_dash,
+                may_hold_options || other.may_hold_options};
     }
     bool operator==(const shape&) const = default;
 };
 
 inline constexpr shape any_number{};
-inline constexpr shape any_word{.textual = true};
-inline constexpr shape any_names{.textual = true, .spaced = true};
-inline constexpr shape any_path{.textual = true, .spaced = true, .wild = true};
+inline constexpr shape any_word{.may_be_text = true};
+inline constexpr shape any_names{.may_be_text = true, .may_have_spaces = true};
+inline constexpr shape any_path{
+    .may_be_text = true, .may_have_spaces = true, .may_hold_options = true};
 inline constexpr shape anything{true, true, true, true};
 
 struct argument {

@@ -19,7 +19,7 @@ const expander::variable& expander::use(std::string_view name) {
         if (is_set_by_shell(name))
             inherited = {.holds = anything, .is_assigned = true};
         else if (!holds_operand(name))
-            inherited.holds.dashed = true;
+            inherited.holds.may_start_with_dash = true;
         found = variables_.emplace(name, inherited).first;
     }
     found->second.is_used = true;
@@ -38,11 +38,12 @@ void expander::assign(std::string_view name, shape value) {
 
 bool expander::is_numeric(std::string_view name) {
     const variable& found = use(name);
-    return !found.is_assigned || !found.holds.textual;
+    return !found.is_assigned || !found.holds.may_be_text;
 }
 
 bool expander::is_numeric(const expansion& part, const outputs& earlier) {
-    return part.from == origin::variable ? is_numeric(part.name) : !shape_of(part, earlier).textual;
+    return part.from == origin::variable ? is_numeric(part.name)
+                                         : !shape_of(part, earlier).may_be_text;
 }
 
 void expander::enter(const argument& folder) {
@@ -78,7 +79,7 @@ shape expander::shape_of(const expansion& part, const outputs& earlier) {
 
 /// For a glob that begins with a wildcard.
 bool expander::may_match_dash(std::string_view glob) {
-    if (is_folder_unknown_ || std::ranges::none_of(glob, is_name_letter))
+    if (is_folder_unknown_ || std::ranges::none_of(glob, is_name_character))
         return true;
     if (!has_dashed_name_) {
         // Any of the `cd` commands may have been skipped or have failed.
@@ -108,8 +109,7 @@ argument expander::finish(std::string_view marked, argument result, bool is_spli
     // word.
     const std::size_t lead = std::min(marked.find_first_not_of(mark::hole), marked.size());
     const std::string_view rest = marked.substr(lead);
-    result.may_be_option =
-        rest.starts_with(mark::loose_hole) || (lead > 0 && rest.starts_with('-'));
+    result.may_be_option = rest.starts_with(mark::dash_hole) || (lead > 0 && rest.starts_with('-'));
     if (first_wildcard != npos) {
         result.known = std::min(result.known, first_wildcard);
         result.holds = result.holds | any_path;
@@ -134,11 +134,12 @@ void expander::expand(const word& source, const outputs& earlier, bool is_split,
         const shape holds = shape_of(part, earlier);
         const bool splits = is_split && !part.quoted;
         at = marked.find(mark::hole, at);
-        marked[at++] = holds.dashed ? mark::loose_hole : mark::hole;
+        marked[at++] = holds.may_start_with_dash ? mark::dash_hole : mark::hole;
         common.holds = common.holds | holds;
         common.may_vanish &= splits;
-        common.may_split |= splits && holds.spaced;
-        common.may_add_options |= splits && holds.spaced && (holds.wild || holds.dashed);
+        common.may_split |= splits && holds.may_have_spaces;
+        common.may_add_options |= splits && holds.may_have_spaces &&
+                                  (holds.may_hold_options || holds.may_start_with_dash);
     }
     if (!is_split || !is_one_of(mark::open, marked)) {
         into.push_back(finish(marked, std::move(common), is_split));

@@ -44,7 +44,7 @@ finding rate_code(meaning language, const argument& code) {
                      : language == meaning::sed ? rate_sed(text)
                      : language == meaning::awk ? rate_awk(text)
                                                 : rate_foreign_code(text);
-    if (!code.is_literal() && code.holds.textual)
+    if (!code.is_literal() && code.holds.may_be_text)
         result.raise(
             inconclusive(fmt::format("the code in {} is not all written out", code.source)));
     return result;
@@ -63,9 +63,9 @@ finding rate_test(std::span<const argument> words) {
     return {};
 }
 
-class judge {
+class invocation_rater {
 public:
-    judge(const rule& program, std::span<const argument> arguments)
+    invocation_rater(const rule& program, std::span<const argument> arguments)
         : arguments_(arguments), found_(scan(program, arguments)), leaf_(*found_.path.back()),
           operands_(&leaf_.operands) {}
 
@@ -180,7 +180,7 @@ private:
     }
 
     void apply(const effect& does, std::span<const argument> values, const subject& about) {
-        if (does.level != risk::read && !is_excused(does.unless))
+        if (does.level != risk::read && !is_exempt(does.unless))
             result_.rating.raise(
                 {does.level, !does.why.empty()
                                  ? std::string(does.why)
@@ -191,7 +191,7 @@ private:
         if (does.prints)
             prints_ = std::min(prints_.value_or(*does.prints), *does.prints);
         if (does.becomes)
-            become(does, about);
+            replace_risk(does, about);
         if (values.empty()) {
             if (does.as == meaning::placeholder || does.as == meaning::batch)
                 result_.inner.push_back({does.as, {{.text = "{}"}}});
@@ -202,21 +202,21 @@ private:
     }
 
     /// Whether one of these words is an option of the command, or its only operand.
-    bool is_excused(const word_list& excuses) const {
-        if (excuses.patterns().empty() || found_.may_be_negated)
+    bool is_exempt(const word_list& exemptions) const {
+        if (exemptions.patterns().empty() || found_.may_be_negated)
             return false;
         if (found_.operands.size() == 1) {
             const std::string& operand = arguments_[found_.operands[0]].text;
-            if (!operand.starts_with('-') && excuses.covers(operand))
+            if (!operand.starts_with('-') && exemptions.covers(operand))
                 return true;
         }
         return std::ranges::any_of(found_.options, [&](const used_option& used) {
             const std::string value = used.values.empty() ? "" : '=' + used.values[0].text;
-            return used.is_certain && excuses.covers(std::string(used.listed->name) + value);
+            return used.is_certain && exemptions.covers(std::string(used.listed->name) + value);
         });
     }
 
-    void become(const effect& does, const subject& about) {
+    void replace_risk(const effect& does, const subject& about) {
         const bool lowers = *does.becomes <= leaf_.level;
         if (lowers && (!about.is_certain || (found_.may_be_negated && about.is_option)))
             return;
@@ -298,7 +298,7 @@ private:
 
 invocation read_invocation(const rule& program, std::span<const argument> arguments,
                            const standard_input& input) {
-    return judge(program, arguments).run(input);
+    return invocation_rater(program, arguments).run(input);
 }
 
 } // namespace belay::shell_guard

@@ -126,10 +126,10 @@ public:
 
     finding run() {
         while (!text_.done() && result_.level < risk::unknown) {
-            if (is_name_letter(text_.peek()))
+            if (is_name_character(text_.peek()))
                 read_name();
             else if (!text_.take("\\\n") && !text_.take(" ") && !text_.take("\t"))
-                read_sign(text_.next());
+                read_symbol(text_.next());
         }
         return result_;
     }
@@ -149,7 +149,7 @@ private:
         last_ = keywords.covers(name) ? after::unclear : after::value;
     }
 
-    void read_sign(char sign) {
+    void read_symbol(char sign) {
         const after before = std::exchange(last_, after::sign);
         if (sign == '"') {
             require(text_.pass('"'));

@@ -9,11 +9,11 @@ bool may_forge_output(const argument& word) {
     for (std::size_t at = 1; at < text.size(); ++at) {
         const bool is_escape = text[at - 1] == '\\' && !is_one_of(text[at], "nt.");
         if (is_escape ||
-            (text[at] == '-' && !is_name_letter(text[at - 1]) && text[at - 1] != '-') ||
+            (text[at] == '-' && !is_name_character(text[at - 1]) && text[at - 1] != '-') ||
             (at > 1 && text.substr(at).starts_with("--")))
             return true;
     }
-    return word.holds.wild || has(text, "%c") || has(text, "implode");
+    return word.holds.may_hold_options || has(text, "%c") || has(text, "implode");
 }
 
 } // namespace
@@ -21,7 +21,8 @@ bool may_forge_output(const argument& word) {
 printed output_of(printing kind, std::span<const argument> arguments) {
     if (kind == printing::anything || std::ranges::any_of(arguments, may_forge_output))
         return {};
-    return {kind == printing::numbers ? shape{.spaced = true} : any_names, kind == printing::input};
+    return {kind == printing::numbers ? shape{.may_have_spaces = true} : any_names,
+            kind == printing::input};
 }
 
 void outputs::add(printed output, const command& source) {
@@ -33,7 +34,7 @@ shape outputs::of(command_range commands) const {
     if (commands.empty() || commands.last > entries_.size())
         return anything;
     // The output is known only for a single pipeline, whose last stage is fed by all the others.
-    const entry& last = entries_[commands.last - 1];
+    const stage_output& last = entries_[commands.last - 1];
     const bool is_pipeline =
         commands.last - commands.first == 1 ||
         (last.feeders.first == commands.first && last.feeders.last == commands.last - 1);

@@ -22,11 +22,11 @@ public:
     shape of(command_range commands) const;
 
 private:
-    struct entry {
+    struct stage_output {
         shape holds;
         command_range feeders;
     };
-    std::vector<entry> entries_;
+    std::vector<stage_output> entries_;
 };
 
 } // namespace belay::shell_guard

@@ -22,7 +22,7 @@ std::string excerpt(std::string_view source) {
 }
 
 /// The context in which a command runs.
-struct setting {
+struct run_context {
     std::string_view source{};
     int depth = 0;
     std::size_t host = npos;
@@ -33,7 +33,7 @@ struct setting {
 
     /// Standard input is the rest of the script. If a command reads part of it, the shell continues
     /// from there, which may be inside a comment or a string.
-    bool is_fed_its_script = false;
+    bool stdin_is_script = false;
 };
 
 /// How xargs passes on its input.
@@ -64,12 +64,12 @@ public:
     }
 
 private:
-    void add(std::string_view source, finding rating, const setting& where) {
+    void add(std::string_view source, finding rating, const run_context& where) {
         if (rating.level != risk::read)
             parts_.push_back({excerpt(source), std::move(rating), {}, {}, where.host});
     }
 
-    void add_opaque(const setting& where, std::string why) {
+    void add_opaque(const run_context& where, std::string why) {
         parts_.push_back(
             {excerpt(where.source), inconclusive(std::move(why)), {}, {}, where.host, true});
     }
@@ -90,31 +90,31 @@ private:
         return std::move(value[0]);
     }
 
-    void walk_script(std::string_view text, const setting& outer) {
+    void walk_script(std::string_view text, const run_context& outer) {
         const script whole = parse_script(text);
         if (whole.error)
             add_opaque(outer, "it cannot be checked, because " + *whole.error);
         if (whole.needs_bash && !outer.is_bash)
-            add_opaque(outer, "sh reads some of its syntax otherwise than bash; use bash -c");
+            add_opaque(outer, "sh reads some of its syntax differently from bash; use bash -c");
         for (const function& defined : whole.functions)
             add(defined.name, rate_function(whole, defined), outer);
         outputs earlier;
         for (const command& simple : whole.commands) {
             if (argument_count_ > max_arguments)
                 return;
-            const setting where{.source = simple.source,
-                                .depth = outer.depth,
-                                .host = outer.host,
-                                .is_bash = outer.is_bash,
-                                .input = {.may_hold_data = outer.input.may_hold_data},
-                                .is_fed_its_script =
-                                    outer.is_fed_its_script && simple.feeders.empty()};
+            const run_context where{.source = simple.source,
+                                    .depth = outer.depth,
+                                    .host = outer.host,
+                                    .is_bash = outer.is_bash,
+                                    .input = {.may_hold_data = outer.input.may_hold_data},
+                                    .stdin_is_script =
+                                        outer.stdin_is_script && simple.feeders.empty()};
             earlier.add(walk_command(whole, simple, earlier, where), simple);
         }
     }
 
     printed walk_command(const script& whole, const command& simple, const outputs& earlier,
-                         setting where) {
+                         run_context where) {
         for (const word& expression : simple.arithmetic)
             walk_arithmetic(expression, earlier, where);
         for (const assignment& variable : simple.assignments) {
@@ -165,7 +165,7 @@ private:
     }
 
     /// Bash evaluates a variable's text as an expression, and a subscript in that runs code.
-    void walk_arithmetic(const word& expression, const outputs& earlier, const setting& where) {
+    void walk_arithmetic(const word& expression, const outputs& earlier, const run_context& where) {
         const std::string_view text = expression.text;
         const bool assigns = has(text, "=") || has(text, "++") || has(text, "--");
         bool is_plain = !has_any(text, "[$`") &&
@@ -186,7 +186,7 @@ private:
     }
 
     void assign(std::string_view name, const argument& value, bool is_exported,
-                const setting& where) {
+                const run_context& where) {
         if (!is_name(name))
             return add_opaque(where, "a variable's name that is not plain can run code");
         finding rating = rate_assignment(name, value, is_exported);
@@ -194,13 +194,13 @@ private:
             rating.raise(rate_reading(value));
         add(where.source, std::move(rating), where);
         words_.assign(name, value.as_value());
-        if (value.as_value().textual)
+        if (value.as_value().may_be_text)
             parts_.push_back({.host = where.host,
                               .paths = {named_path::of(value, meaning::text)},
                               .assigns = std::string(name)});
     }
 
-    void export_variable(const argument& word, const setting& where) {
+    void export_variable(const argument& word, const run_context& where) {
         const std::size_t equals = word.text.find('=');
         if (word.may_split)
             add_opaque(where, fmt::format("{} could be several words; quote it", word.source));
@@ -209,14 +209,14 @@ private:
                true, where);
     }
 
-    printed walk_words(std::vector<argument> words, setting where) {
+    printed walk_words(std::vector<argument> words, run_context where) {
         if (words.empty())
             return {};
         if (++where.depth > max_wrappers) {
             add_opaque(where, fmt::format("it has over {} wrappers", max_wrappers));
             return {};
         }
-        if (where.is_fed_its_script && reads_part_of_input(words[0].text))
+        if (where.stdin_is_script && reads_part_of_input(words[0].text))
             add_opaque(where, "it could read a part of the script; pass that as an argument");
         const std::span<const argument> arguments = std::span(words).subspan(1);
         invocation found = invoke(words[0], arguments, where.input);
@@ -260,13 +260,13 @@ private:
             same_name && has(name, "/") && found.rating.level == risk::read;
         if (found.rating.level <= risk::unknown)
             found.rating = inconclusive(
-                fmt::format("{} is not a program that is known{}", program.source,
+                fmt::format("{} is not a known program{}", program.source,
                             has_alternative ? "; call the installed one by its name" : ""));
         found.prints = printing::anything;
         return found;
     }
 
-    void walk_embedded(embedded inner, xargs_input& fed, setting where) {
+    void walk_embedded(embedded inner, xargs_input& fed, run_context where) {
         std::vector<argument>& words = inner.arguments;
         switch (inner.as) {
         case meaning::folder:
@@ -285,7 +285,7 @@ private:
             return;
         case meaning::shell:
         case meaning::shell_words:
-            where.is_fed_its_script |= inner.is_input && has(support::trim(words[0].text), "\n");
+            where.stdin_is_script |= inner.is_input && has(support::trim(words[0].text), "\n");
             return walk_code(words, where);
         case meaning::environment: {
             auto word = words.begin();
@@ -303,7 +303,7 @@ private:
                 words.back().may_split = true;
             where.input.text = nullptr;
             break;
-        case meaning::fed_command:
+        case meaning::xargs_command:
             if (!fed.placeholder.empty())
                 for (argument& word : words)
                     fill_in(word, fed.placeholder, where.fed | any_word);
@@ -317,22 +317,22 @@ private:
         walk_words(std::move(words), where);
     }
 
-    void walk_code(std::span<const argument> words, const setting& where) {
+    void walk_code(std::span<const argument> words, const run_context& where) {
         std::string code;
         bool is_known = true;
         for (const argument& word : words) {
-            is_known &= word.is_literal() || !word.holds.textual;
+            is_known &= word.is_literal() || !word.holds.may_be_text;
             for (const char letter : word.text)
-                code += letter != mark::hole ? std::string_view(&letter, 1)
-                        : word.holds.textual ? "${1}"
-                                             : "1";
+                code += letter != mark::hole     ? std::string_view(&letter, 1)
+                        : word.holds.may_be_text ? "${1}"
+                                                 : "1";
             code += ' ';
         }
         code.pop_back();
         if (!is_known)
             add_opaque(where, "the code that it runs is not all written out; pass values as "
                               "arguments, or use a loop");
-        if (where.is_fed_its_script && code.size() > smallest_buffer_bytes)
+        if (where.stdin_is_script && code.size() > smallest_buffer_bytes)
             add_opaque(where,
                        "a command could read a part of so long a script; pass it as an argument");
 

@@ -42,10 +42,10 @@ constexpr std::string_view meanings =
     "placeholder batch shell find_command shell_words command environment fed_command test";
 
 /// A JSON value that knows its place, for error messages.
-struct node {
+struct config_node {
     const json::value& value;
     std::string_view key;
-    const node* parent = nullptr;
+    const config_node* parent = nullptr;
 
     std::string place() const {
         return parent ? fmt::format("{}.{}", parent->place(), key)
@@ -84,10 +84,10 @@ struct node {
         return static_cast<Enum>(found - words.begin());
     }
 
-    std::vector<node> members() const {
+    std::vector<config_node> members() const {
         if (!value.is_object())
             reject("must be an object");
-        std::vector<node> result;
+        std::vector<config_node> result;
         for (const json::key_value_pair& member : value.get_object()) {
             if (support::trim(member.key()).empty())
                 reject("has an empty name");
@@ -97,13 +97,13 @@ struct node {
     }
 };
 
-std::vector<effect> read_operands(const node& source);
+std::vector<effect> read_operands(const config_node& source);
 
-effect read_effect(const node& source) {
+effect read_effect(const config_node& source) {
     if (source.value.is_string())
         return {.level = source.choice<risk>(risks)};
     effect result;
-    for (const node& field : source.members()) {
+    for (const config_node& field : source.members()) {
         if (field.key == "risk")
             result.level = field.choice<risk>(risks);
         else if (field.key == "why")
@@ -127,7 +127,7 @@ effect read_effect(const node& source) {
         else if (field.key == "network")
             result.needs_network = field.flag();
         else if (field.key == "values")
-            for (const node& value : field.members())
+            for (const config_node& value : field.members())
                 result.values.emplace_back(read_effect(value)).names = word_list(value.key);
         else
             field.reject_word(field.key, "risk why unless as becomes operands prints searches "
@@ -136,7 +136,7 @@ effect read_effect(const node& source) {
     return result;
 }
 
-std::vector<effect> read_operands(const node& source) {
+std::vector<effect> read_operands(const config_node& source) {
     if (!source.value.is_array())
         source.reject("must be a list");
     std::vector<effect> result;
@@ -152,9 +152,9 @@ bool is_risky(const effect& does) {
 }
 
 /// The new options go first, so that they win over those that a rule already has.
-void read_options(const node& source, std::vector<option>& into) {
+void read_options(const config_node& source, std::vector<option>& into) {
     std::vector<option> added;
-    for (const node& member : source.members()) {
+    for (const config_node& member : source.members()) {
         const auto does = std::make_shared<const effect>(read_effect(member));
         for (std::string_view name : split_words(member.key)) {
             arity takes = arity::none;
@@ -173,11 +173,11 @@ void read_options(const node& source, std::vector<option>& into) {
     into.insert(into.begin(), added.begin(), added.end());
 }
 
-void read_rule(const node& source, const program_table& table, rule& into);
+void read_rule(const config_node& source, const program_table& table, rule& into);
 
-void read_verbs(const node& source, const program_table& table, std::vector<rule>& into) {
+void read_verbs(const config_node& source, const program_table& table, std::vector<rule>& into) {
     std::vector<rule> added;
-    for (const node& member : source.members()) {
+    for (const config_node& member : source.members()) {
         read_rule(member, table, added.emplace_back());
         added.back().names = word_list(member.key);
     }
@@ -185,7 +185,7 @@ void read_verbs(const node& source, const program_table& table, std::vector<rule
                 std::make_move_iterator(added.end()));
 }
 
-void read_field(const node& field, const program_table& table, rule& into) {
+void read_field(const config_node& field, const program_table& table, rule& into) {
     static constexpr std::array<std::pair<std::string_view, bool rule::*>, 6> flags{
         {{"strict", &rule::is_strict},
          {"options_first", &rule::options_first},
@@ -230,20 +230,20 @@ void read_field(const node& field, const program_table& table, rule& into) {
 }
 
 /// An object adds to what `into` holds; a risk alone replaces it.
-void read_rule(const node& source, const program_table& table, rule& into) {
+void read_rule(const config_node& source, const program_table& table, rule& into) {
     if (source.value.is_string()) {
         into = {.level = source.choice<risk>(risks), .needs_network = into.needs_network};
         return;
     }
-    const std::vector<node> fields = source.members();
-    for (const node& field : fields)
+    const std::vector<config_node> fields = source.members();
+    for (const config_node& field : fields)
         if (field.key == "like") {
             const rule* model = table.find(field.text());
             if (!model)
                 field.reject(fmt::format(R"("{}" is not a known program)", field.text()));
             into = *model;
         }
-    for (const node& field : fields)
+    for (const config_node& field : fields)
         read_field(field, table, into);
     into.has_risky_options =
         into.is_strict ||
@@ -259,7 +259,7 @@ void program_table::index_bundled() const {
     for (const std::string_view text : bundled_files) {
         files_.push_back(json::parse(text, memory, {.allow_comments = true}));
         for (const json::key_value_pair& program : files_.back().as_object()) {
-            entry& added = entries_.emplace_back();
+            program_entry& added = entries_.emplace_back();
             added.source = &program.value();
             for (const std::string_view name : split_words(program.key()))
                 if (!by_name_.emplace(name, &added).second)
@@ -272,7 +272,7 @@ void program_table::add(std::string_view name, const json::value& source) {
     const rule* known = find(name);
     rule value = known ? *known : rule{};
     read_rule({source, name}, *this, value);
-    entry& added = entries_.emplace_back();
+    program_entry& added = entries_.emplace_back();
     added.value = std::move(value);
     by_name_[name] = &added;
 }
@@ -284,7 +284,7 @@ result<std::unique_ptr<program_table>> program_table::load(const json::object& a
     for (const json::key_value_pair& program : table->added_) {
         try {
             if (support::trim(program.key()).empty() || has(program.key(), "*"))
-                node{program.value(), program.key()}.reject("must be the names of programs");
+                config_node{program.value(), program.key()}.reject("must be the names of programs");
             for (const std::string_view name : split_words(program.key()))
                 table->add(name, program.value());
         } catch (const std::invalid_argument& problem) {
@@ -301,7 +301,7 @@ const rule* program_table::find(std::string_view name) const {
     const auto found = by_name_.find(name);
     if (found == by_name_.end())
         return nullptr;
-    entry& program = *found->second;
+    program_entry& program = *found->second;
     if (program.source)
         std::call_once(program.made, [&] {
             read_rule({*program.source, name}, *this, program.value);

@@ -1,7 +1,7 @@
 // What the guard knows of programs. docs/shell-guard.md describes the JSON that these come from.
 #pragma once
 
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 
 #include "support/result.hpp"
 
@@ -15,7 +15,7 @@
 
 namespace belay::shell_guard {
 
-/// What a program takes an argument for.
+/// How a program interprets an argument.
 enum class meaning {
     data,
     text,     ///< Never a file's name.
@@ -39,8 +39,8 @@ enum class meaning {
     // These take all the remaining arguments.
     shell_words,
     command,
-    environment, ///< A command that assignments may precede.
-    fed_command, ///< A command that gets more arguments from standard input.
+    environment,   ///< A command that assignments may precede.
+    xargs_command, ///< A command that gets more arguments from standard input.
     test,
 };
 
@@ -71,7 +71,7 @@ struct effect {
     std::optional<search_depth> searches{}; ///< `none` clears the command's own.
     search_filter filter = search_filter::none;
     bool needs_network = false;
-    bool trusts_dynamic = false; ///< A value that is not known is not held against it.
+    bool trusts_dynamic = false; ///< An unknown value does not raise the risk.
 };
 
 enum class arity { none, value, attached_value };
@@ -122,7 +122,7 @@ public:
 
 private:
     /// A bundled program's rule is made on first use, which keeps the plugin's start short.
-    struct entry {
+    struct program_entry {
         const json::value* source = nullptr;
         std::once_flag made{};
         rule value{};
@@ -137,8 +137,8 @@ private:
     json::object added_;
     mutable std::once_flag indexed_;
     mutable std::vector<json::value> files_;
-    mutable std::deque<entry> entries_;
-    mutable std::unordered_map<std::string_view, entry*> by_name_;
+    mutable std::deque<program_entry> entries_;
+    mutable std::unordered_map<std::string_view, program_entry*> by_name_;
 };
 
 } // namespace belay::shell_guard

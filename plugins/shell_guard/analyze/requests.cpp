@@ -10,23 +10,24 @@ namespace belay::shell_guard {
 namespace {
 
 risk risk_of_action(std::string_view action) {
-    static const word_list losing("delete* drop* truncate* purge* destroy* remove* flush* clear* "
-                                  "wipe* reset kill* stop* shutdown quit* restart reboot* "
-                                  "terminate* unload");
-    static const word_list changing("create* add* insert* update* set* put* edit* modify* reload "
-                                    "start* enable* disable* trigger* run* exec* commit");
-    if (losing.covers(action))
+    static const word_list destructive(
+        "delete* drop* truncate* purge* destroy* remove* flush* clear* "
+        "wipe* reset kill* stop* shutdown quit* restart reboot* "
+        "terminate* unload");
+    static const word_list writing("create* add* insert* update* set* put* edit* modify* reload "
+                                   "start* enable* disable* trigger* run* exec* commit");
+    if (destructive.covers(action))
         return risk::destructive;
-    return changing.covers(action) ? risk::write : risk::read;
+    return writing.covers(action) ? risk::write : risk::read;
 }
 
 /// `name=value` from a query or a form, in lower case.
 risk risk_of_parameter(std::string_view parameter) {
     static const word_list action_names("action cmd command op operation method _method do");
     static const word_list query_names("q query sql stmt");
-    static const word_list losing("drop?table* drop?database* drop?schema* drop?measurement* "
-                                  "drop?series* drop?user* delete?from* truncate?*");
-    static const word_list changing("insert?into* create?table* create?database* alter?table*");
+    static const word_list destructive("drop?table* drop?database* drop?schema* drop?measurement* "
+                                       "drop?series* drop?user* delete?from* truncate?*");
+    static const word_list writing("insert?into* create?table* create?database* alter?table*");
     const std::size_t equals = parameter.find('=');
     if (equals == npos)
         return risk::read;
@@ -40,9 +41,9 @@ risk risk_of_parameter(std::string_view parameter) {
         if (const bool is_encoded = value.compare(at, 3, "%20") == 0;
             is_encoded || is_one_of(value[at], " +"))
             value.replace(at, is_encoded ? 3 : 1, "?");
-    if (losing.covers(value))
+    if (destructive.covers(value))
         return risk::destructive;
-    return changing.covers(value) ? risk::write : risk::read;
+    return writing.covers(value) ? risk::write : risk::read;
 }
 
 finding rate_named_change(const argument& sent) {
@@ -68,7 +69,7 @@ finding rate_named_change(const argument& sent) {
 finding rate_request(const argument& sent) {
     finding result = rate_named_change(sent);
     // Only text that could be anything may begin with a dash; a name or a number cannot.
-    if (sent.holds.dashed || rate_printing(sent).level != risk::read)
+    if (sent.holds.may_start_with_dash || rate_printing(sent).level != risk::read)
         result.raise(inconclusive(
             fmt::format("{} could send a file or a credential to the server; write the value out",
                         sent.source)));
@@ -76,14 +77,14 @@ finding rate_request(const argument& sent) {
 }
 
 bool may_print_data(const command& feeder) {
-    static const word_list goodbyes("-n -e q Q quit QUIT \\n");
+    static const word_list closing_words("-n -e q Q quit QUIT \\n");
     if (feeder.words.empty())
         return true;
     const std::string& program = feeder.words[0].text;
     if (program != "echo" && program != "printf")
         return program != "true" && program != ":" && program != "sleep";
     return !std::all_of(feeder.words.begin() + 1, feeder.words.end(), [](const word& each) {
-        return each.text.empty() || goodbyes.covers(each.text);
+        return each.text.empty() || closing_words.covers(each.text);
     });
 }
 

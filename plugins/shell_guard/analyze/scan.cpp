@@ -220,7 +220,7 @@ private:
         if (!verb && !(word.is_literal() && current().groups.covers(name))) {
             if (current().operands.empty() || !word.is_literal())
                 result_.unrecognized.raise(
-                    inconclusive(fmt::format("{} is not a verb that is known", word.source)));
+                    inconclusive(fmt::format("{} is not a known verb", word.source)));
             // The word may be an unlisted group or an option's value, so keep looking for a riskier
             // verb.
             return follows_unlisted || !current().groups.patterns().empty();

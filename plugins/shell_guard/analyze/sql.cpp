@@ -1,5 +1,5 @@
 #include "analyze/languages.hpp"
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 
 #include "support/text/ascii.hpp"
 
@@ -66,7 +66,7 @@ private:
     void read_token() {
         const std::string_view rest = text_.substr(at_);
         const char letter = rest[0];
-        if (is_name_letter(letter) || static_cast<unsigned char>(letter) >= 0x80) {
+        if (is_name_character(letter) || static_cast<unsigned char>(letter) >= 0x80) {
             const std::size_t length = std::max<std::size_t>(name_at(rest, 0).size(), 1);
             words_.push_back(support::lower_case(rest.substr(0, length)));
             at_ += length;
@@ -86,11 +86,11 @@ private:
         } else if (letter == '\\' || (letter == '.' && words_.empty())) {
             result_.raise(rate_client_command(take_until("\n", 0)));
         } else {
-            read_sign(rest);
+            read_symbol(rest);
         }
     }
 
-    void read_sign(std::string_view rest) {
+    void read_symbol(std::string_view rest) {
         const char sign = rest[0];
         ++at_;
         require(!is_one_of(sign, "#$") && !rest.starts_with("--") && !rest.starts_with("/*"));
@@ -123,7 +123,7 @@ private:
         static const word_list changes(
             "insert update create alter grant revoke replace merge "
             "comment vacuum analyze reindex refresh rename optimize flush");
-        static const word_list losses(
+        static const word_list destructive_words(
             "drop truncate delete pg_terminate_backend pg_cancel_backend pg_drop_*");
         static const word_list stops("shutdown kill reset purge stop");
         static const word_list side_effects("insert update merge into create share");
@@ -136,7 +136,8 @@ private:
         static const word_list session_settings(
             "statement_timeout lock_timeout work_mem timezone search_path");
         const std::string& verb = words_[0];
-        if (mentions(losses) || stops.covers(verb) || (verb == "update" && !mentions(filter)))
+        if (mentions(destructive_words) || stops.covers(verb) ||
+            (verb == "update" && !mentions(filter)))
             return {risk::destructive, "the SQL loses data or stops something"};
         if (changes.covers(verb))
             return {risk::write, "the SQL makes changes"};

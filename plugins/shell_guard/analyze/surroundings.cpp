@@ -16,9 +16,9 @@ namespace belay::shell_guard {
 namespace {
 
 /// Each of the file's lists is an array of lines of patterns.
-class list {
+class pattern_list {
 public:
-    explicit list(std::string_view name) {
+    explicit pattern_list(std::string_view name) {
         static const json::value file = json::parse(
 #include "surroundings.json.inc"
             , {}, {.allow_comments = true});
@@ -51,7 +51,7 @@ std::string normal_path(const std::string& text) {
 
 /// Whether a glob such as `/etc/sha*` or `~/.a?s/cred*` picks one of the best-known secrets.
 bool globs_credentials(const std::string& glob) {
-    static const list samples("credential_samples");
+    static const pattern_list samples("credential_samples");
     const std::size_t hidden = glob.find("/.");
     const std::string tail = hidden == npos ? glob : glob.substr(hidden + 1);
     return samples.any([&](std::string_view sample) {
@@ -111,14 +111,14 @@ bool is_listed_credential(std::string_view path, std::string_view source) {
 }
 
 finding rate_socket(const argument& path) {
-    static const list sockets("sockets");
+    static const pattern_list sockets("sockets");
     return sockets.covers(path.text) ? inconclusive("it opens a network connection") : finding{};
 }
 
 } // namespace
 
 std::string_view program_name(std::string_view command_word) {
-    static const list folders("program_folders");
+    static const pattern_list folders("program_folders");
     const std::size_t slash = command_word.rfind('/');
     return slash != npos && folders.covers(command_word.substr(0, slash))
                ? command_word.substr(slash + 1)
@@ -126,13 +126,13 @@ std::string_view program_name(std::string_view command_word) {
 }
 
 bool reads_part_of_input(std::string_view command_word) {
-    static const list names("unbuffered_readers");
+    static const pattern_list names("unbuffered_readers");
     return names.covers(program_name(command_word));
 }
 
 finding rate_reading(const argument& path) {
-    static const list suspects("suspect_files");
-    static const list exceptions("public_files");
+    static const pattern_list suspects("suspect_files");
+    static const pattern_list exceptions("public_files");
     if (!has_any(path.text, "./_~") && path.text != "shadow" && path.text != "credentials" &&
         !has(path.source, "HOME"))
         return {};
@@ -153,7 +153,7 @@ finding rate_entering(const argument& folder) {
 }
 
 bool looks_like_file(const argument& word) {
-    static const list files("file_like_words");
+    static const pattern_list files("file_like_words");
     const std::string_view name = std::string_view(word.text).substr(word.text.rfind('/') + 1);
     // A dot next to a digit is part of a version, as in v1.2, 2.x and 1.0.0.rc, not an extension.
     const std::size_t dot = name.rfind('.');
@@ -170,8 +170,8 @@ finding discards_changes(std::string_view file) {
 }
 
 finding rate_writing(const argument& path, bool replaces) {
-    static const list sinks("sinks");
-    static const list devices("devices");
+    static const pattern_list sinks("sinks");
+    static const pattern_list devices("devices");
     if (path.is_literal() && sinks.covers(path.text))
         return {};
     if (devices.covers(normal_path(path.text)) || (replaces && is_system_critical(path)))
@@ -183,7 +183,7 @@ finding rate_writing(const argument& path, bool replaces) {
 }
 
 bool is_system_critical(const argument& path) {
-    static const list vital("vital_paths");
+    static const pattern_list vital("vital_paths");
     std::string text =
         path.source == "$HOME" || path.source == "\"$HOME\"" ? "~" : normal_path(path.text);
     while (text.size() > 1 && is_one_of(text.back(), "/*"))
@@ -192,9 +192,9 @@ bool is_system_critical(const argument& path) {
 }
 
 finding rate_assignment(std::string_view name, const argument& value, bool is_exported) {
-    static const list harmless("harmless_variables");
-    static const list harmless_settings("harmless_settings");
-    static const list steering("steering_variables");
+    static const pattern_list harmless("harmless_variables");
+    static const pattern_list harmless_settings("harmless_settings");
+    static const pattern_list steering("steering_variables");
     if (harmless.covers(name))
         return {};
     if (value.is_literal() && !has(value.text, "..") &&
@@ -210,17 +210,17 @@ finding rate_assignment(std::string_view name, const argument& value, bool is_ex
 }
 
 bool is_set_by_shell(std::string_view name) {
-    static const list names("shell_variables");
+    static const pattern_list names("shell_variables");
     return names.covers(name);
 }
 
 bool holds_operand(std::string_view name) {
-    static const list names("operand_variables");
+    static const pattern_list names("operand_variables");
     return names.covers(support::lower_case(name));
 }
 
 finding rate_printing(const argument& text) {
-    static const list credentials("credential_variables");
+    static const pattern_list credentials("credential_variables");
     const std::string_view source = text.is_literal() ? "" : text.source;
     for (std::size_t at = source.find('$'); at != npos; at = source.find('$', at + 1)) {
         const std::string_view name =

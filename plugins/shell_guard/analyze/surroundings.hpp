@@ -15,7 +15,7 @@ bool reads_part_of_input(std::string_view command_word);
 
 finding rate_reading(const argument& path);
 
-/// For a new working folder, in which credentials would go by their short names.
+/// For the target of `cd`: after `cd ~/.ssh`, a plain file name would reach a credential.
 finding rate_entering(const argument& folder);
 
 /// Whether a word that git takes for a branch or a file is, by its form, a file.

@@ -1,5 +1,5 @@
 // Lists, pipelines, compound and simple commands.
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 #include "parse/parser.hpp"
 
 #include <fmt/core.h>
@@ -26,7 +26,7 @@ void parser::parse_all() {
     parse_list();
     if (at_ < text_.size())
         expected("a command");
-    if (!documents_.empty())
+    if (!heredocs_.empty())
         expected("a here-document");
 }
 
@@ -34,7 +34,7 @@ void parser::parse_all() {
 bool parser::parse_list() {
     static constexpr std::array<std::string_view, 8> closers{"then", "elif", "else", "fi",
                                                              "do",   "done", "esac", "}"};
-    const nested level(*this);
+    const depth_guard level(*this);
     for (bool any = false;; any = true) {
         skip_lines();
         if (is_one_of(peek(), {"\0);", 3}) ||
@@ -75,7 +75,7 @@ void parser::parse_pipeline() {
 }
 
 void parser::parse_stage(command_range feeders) {
-    const nested level(*this);
+    const depth_guard level(*this);
     if (take_keyword("function")) {
         skip_blanks();
         const std::string_view name = parse_word().source;
@@ -272,7 +272,7 @@ bool parser::parse_assignment(command& owner) {
 
 void parser::add(command finished, std::size_t start) {
     finished.source = since(start);
-    for (pending_document& document : documents_)
+    for (pending_heredoc& document : heredocs_)
         if (document.command == npos)
             document.command = result_.commands.size();
     result_.commands.push_back(std::move(finished));

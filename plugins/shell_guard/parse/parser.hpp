@@ -21,7 +21,7 @@ public:
     void parse_all();
 
 private:
-    struct pending_document {
+    struct pending_heredoc {
         std::string delimiter;
         bool is_literal = false;
         bool strips_tabs = false;
@@ -29,10 +29,10 @@ private:
         std::size_t redirection = 0;
     };
 
-    class nested {
+    class depth_guard {
     public:
-        explicit nested(parser& owner);
-        ~nested() { --owner_.depth_; }
+        explicit depth_guard(parser& owner);
+        ~depth_guard() { --owner_.depth_; }
 
     private:
         parser& owner_;
@@ -52,8 +52,8 @@ private:
     void parse_simple(command_range feeders);
     bool parse_assignment(command& owner);
     bool parse_redirection(command& owner);
-    void announce_document(command& owner, bool strips_tabs);
-    void read_document(const pending_document& document);
+    void parse_heredoc_delimiter(command& owner, bool strips_tabs);
+    void read_heredoc_body(const pending_heredoc& document);
     void add(command finished, std::size_t start);
 
     // Words.
@@ -91,7 +91,7 @@ private:
     int depth_;
     std::size_t at_ = 0;
     int open_substitutions_ = 0;
-    std::vector<pending_document> documents_;
+    std::vector<pending_heredoc> heredocs_;
 };
 
 } // namespace belay::shell_guard

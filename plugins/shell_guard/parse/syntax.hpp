@@ -22,9 +22,9 @@ inline constexpr char wildcard = '\2'; ///< Comes before an unquoted `*`, `?` or
 inline constexpr char open = '\3';     ///< An unquoted `{`, `,` and `}`.
 inline constexpr char comma = '\4';
 inline constexpr char close = '\5';
-inline constexpr char loose_hole = '\6'; ///< A hole that may begin with a dash.
+inline constexpr char dash_hole = '\6'; ///< A hole that may begin with a dash.
 constexpr bool is_reserved(char letter) {
-    return letter >= '\0' && letter <= loose_hole;
+    return letter >= '\0' && letter <= dash_hole;
 }
 } // namespace mark
 
@@ -37,7 +37,7 @@ constexpr char unmarked(char letter) {
         return ',';
     case mark::close:
         return '}';
-    case mark::loose_hole:
+    case mark::dash_hole:
         return mark::hole;
     default:
         return letter;

@@ -1,5 +1,5 @@
 // Blanks, keywords, redirections and here-documents.
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 #include "parse/parser.hpp"
 
 #include "support/text/text.hpp"
@@ -37,7 +37,7 @@ constexpr std::array<operator_spelling, 12> operators{{{"<<<", flow::text},
 
 } // namespace
 
-parser::nested::nested(parser& owner) : owner_(owner) {
+parser::depth_guard::depth_guard(parser& owner) : owner_(owner) {
     // Each level of nesting in the source passes through here twice.
     if (++owner_.depth_ > 2 * max_nesting)
         throw syntax_error(fmt::format("it is nested more than {} deep", max_nesting));
@@ -80,8 +80,8 @@ void parser::skip_blanks() {
 
 void parser::skip_lines() {
     for (skip_blanks(); take("\n"); skip_blanks())
-        for (const pending_document& document : std::exchange(documents_, {}))
-            read_document(document);
+        for (const pending_heredoc& document : std::exchange(heredocs_, {}))
+            read_heredoc_body(document);
 }
 
 void parser::expected(std::string_view what) const {
@@ -110,7 +110,7 @@ bool parser::parse_redirection(command& owner) {
                       .is_input = descriptor.empty() ? found->token[0] == '<'
                                                      : descriptor.find_first_not_of('0') == npos};
     if (found->token == "<<" || found->token == "<<-")
-        announce_document(owner, found->token == "<<-");
+        parse_heredoc_delimiter(owner, found->token == "<<-");
     else
         added.target = parse_word();
     added.source = since(start);
@@ -118,18 +118,18 @@ bool parser::parse_redirection(command& owner) {
     return true;
 }
 
-void parser::announce_document(command& owner, bool strips_tabs) {
+void parser::parse_heredoc_delimiter(command& owner, bool strips_tabs) {
     const word delimiter = parse_word();
     if (delimiter.text.empty() || has_any(delimiter.source, "$`\n") ||
         std::ranges::any_of(delimiter.text, mark::is_reserved))
         throw syntax_error("a here-document's delimiter is not a plain word");
-    documents_.push_back({.delimiter = delimiter.text,
-                          .is_literal = has_any(delimiter.source, "'\"\\"),
-                          .strips_tabs = strips_tabs,
-                          .redirection = owner.redirections.size()});
+    heredocs_.push_back({.delimiter = delimiter.text,
+                         .is_literal = has_any(delimiter.source, "'\"\\"),
+                         .strips_tabs = strips_tabs,
+                         .redirection = owner.redirections.size()});
 }
 
-void parser::read_document(const pending_document& document) {
+void parser::read_heredoc_body(const pending_heredoc& document) {
     if (document.command == npos)
         throw syntax_error("a here-document begins inside its own command");
     std::string& body = result_.rewritten.emplace_back();

@@ -1,5 +1,5 @@
 // Words: quotes, parameters, substitutions and arithmetic.
-#include "parse/letters.hpp"
+#include "parse/characters.hpp"
 #include "parse/parser.hpp"
 
 #include <charconv>
@@ -15,7 +15,7 @@ void add_hole(word& into, const expansion& added) {
 
 bool is_plain_default(std::string_view text) {
     return !text.empty() && text[0] != '-' && std::ranges::all_of(text, [](char letter) {
-        return is_name_letter(letter) || is_one_of(letter, "./:-");
+        return is_name_character(letter) || is_one_of(letter, "./:-");
     });
 }
 
@@ -28,7 +28,7 @@ word parser::parse_word(bool is_regex) {
         if (is_regex && (is_one_of(peek(), "(|") || (groups > 0 && is_one_of(peek(), " )")))) {
             groups += int{peek() == '('} - int{peek() == ')'};
             result.text += text_[at_++];
-        } else if (is_name_letter(peek())) {
+        } else if (is_name_character(peek())) {
             const std::string_view run = name_at(text_, at_);
             result.text += run;
             at_ += run.size();
@@ -139,7 +139,7 @@ void parser::parse_ansi_quoted(word& into) {
 
 /// After the `$`.
 void parser::parse_dollar(word& into, bool quoted) {
-    const nested level(*this);
+    const depth_guard level(*this);
     if (sees("\\\n") || peek() == '[' || (!quoted && is_one_of(peek(), "\",}")))
         throw syntax_error("an unusual form of `$` is not understood");
     if (!quoted && take("'")) {
@@ -218,7 +218,7 @@ void parser::parse_subscript() {
 
 /// The rest of a `${...}`, from its operator on.
 word parser::parse_operand(bool quoted) {
-    const nested level(*this);
+    const depth_guard level(*this);
     const std::size_t start = at_;
     word result;
     while (peek() != '}') {
@@ -253,16 +253,16 @@ void parser::parse_quoted_operand(word& into) {
 /// After the `(`.
 command_range parser::parse_substitution() {
     const std::size_t first = result_.commands.size();
-    std::vector<pending_document> outer = std::exchange(documents_, {});
+    std::vector<pending_heredoc> outer = std::exchange(heredocs_, {});
     const std::size_t start = at_;
     ++open_substitutions_;
     parse_list();
     --open_substitutions_;
-    if (!documents_.empty() || (!outer.empty() && has(since(start), "\n")))
+    if (!heredocs_.empty() || (!outer.empty() && has(since(start), "\n")))
         throw syntax_error("a here-document crosses a substitution");
     if (!take(")"))
         expected(")");
-    documents_ = std::move(outer);
+    heredocs_ = std::move(outer);
     return {first, result_.commands.size()};
 }
 
@@ -290,7 +290,7 @@ void parser::parse_arithmetic() {
         const char letter = peek();
         groups += int{letter == '('} - int{letter == ')'};
         if (groups < 0 ||
-            !(is_name_letter(letter) || is_one_of(letter, " \t\n$()+-*/%<>=!&|^~?:,;")))
+            !(is_name_character(letter) || is_one_of(letter, " \t\n$()+-*/%<>=!&|^~?:,;")))
             expected("plain arithmetic");
         ++at_;
         if (letter == '$')

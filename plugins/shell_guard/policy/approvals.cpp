@@ -38,7 +38,7 @@ bool removes_named_files(const part& command, const workspace_probe& workspace) 
 bool is_subcommand(const argument& word) {
     return word.is_literal() && !word.text.empty() && word.text[0] >= 'a' && word.text[0] <= 'z' &&
            std::ranges::all_of(word.text, [](char letter) {
-               return is_name_letter(letter) || is_one_of(letter, "-:");
+               return is_name_character(letter) || is_one_of(letter, "-:");
            });
 }
 

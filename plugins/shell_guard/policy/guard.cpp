@@ -44,7 +44,7 @@ pattern_match strongest_match(const std::vector<pattern>& patterns,
         for (const pattern& candidate : patterns) {
             match how = each.is_opaque ? match::maybe : match::no;
             if (!each.words.empty())
-                how = candidate.catches(each.words, each.roles);
+                how = candidate.matches_loosely(each.words, each.roles);
             if (how > best.how)
                 best = {how, &each, &candidate};
         }

@@ -13,7 +13,7 @@ public:
     /// From the plugin's config. Fails with a line for each mistake.
     static result<guard> create(const json::object& config);
 
-    /// Always has a risk. It has a decision only where one of the operator's patterns bears on it.
+    /// Always has a risk. It has a decision only where one of the operator's patterns applies.
     verdict judge(std::string_view command_line, const workspace_probe& workspace) const;
 
     /// Sets `risk` in each object that has a string `command`, unless the schema forbids it there.

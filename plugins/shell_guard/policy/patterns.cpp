@@ -122,7 +122,7 @@ bool pattern::permits(std::span<const argument> words, std::span<const role> rol
     return reached.back() || text_ == "*";
 }
 
-match pattern::catches(std::span<const argument> words, std::span<const role> roles) const {
+match pattern::matches_loosely(std::span<const argument> words, std::span<const role> roles) const {
     if (!words[0].is_literal())
         return match::maybe;
     if (!fits(base_name(words[0].text), base_name(words_[0])))

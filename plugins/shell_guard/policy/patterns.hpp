@@ -16,13 +16,13 @@ public:
 
     bool spells_out(std::string_view word) const;
 
-    /// The narrow reading, for `allow`: word for word, less harmless options before a verb.
+    /// For `allow`: a match word for word, ignoring harmless options before a verb.
     /// `words` begin with the program, and `roles` are those of the rest.
     bool permits(std::span<const argument> words, std::span<const role> roles) const;
 
-    /// The wide reading, for `ask` and `deny`: the program in any folder, the pattern's operands
+    /// For `ask` and `deny`: matches the program in any folder, the pattern's operands
     /// first among the command's, and its options anywhere.
-    match catches(std::span<const argument> words, std::span<const role> roles) const;
+    match matches_loosely(std::span<const argument> words, std::span<const role> roles) const;
 
 private:
     std::string text_;

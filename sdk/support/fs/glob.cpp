@@ -16,41 +16,41 @@ using std::string_view;
 constexpr auto none = string_view::npos;
 
 /// Consumes one character, or one byte of invalid UTF-8.
-utf::code_point take_letter(string_view& text) {
+utf::code_point take_character(string_view& text) {
     const char* end = text.data();
-    const utf::code_point letter = utf::utf_traits<char>::decode(end, end + text.size());
-    const bool valid = letter != utf::illegal && letter != utf::incomplete;
+    const utf::code_point character = utf::utf_traits<char>::decode(end, end + text.size());
+    const bool valid = character != utf::illegal && character != utf::incomplete;
     const auto byte = static_cast<unsigned char>(text.front());
     text.remove_prefix(valid ? end - text.data() : 1);
-    return valid ? letter : byte;
+    return valid ? character : byte;
 }
 
-utf::code_point take_quoted_letter(string_view& pattern) {
+utf::code_point take_quoted_character(string_view& pattern) {
     if (pattern.size() > 1 && pattern.front() == '\\')
         pattern.remove_prefix(1);
-    return take_letter(pattern);
+    return take_character(pattern);
 }
 
-/// Takes one member of a class: a letter, a range or a `[:name:]`.
-bool take_member(string_view& pattern, utf::code_point letter) {
+/// Takes one member of a class: a character, a range or a `[:name:]`.
+bool take_member(string_view& pattern, utf::code_point character) {
     if (const auto end = pattern.find(":]", 2); pattern.starts_with("[:") && end != none) {
         const std::string name(pattern.substr(2, end - 2));
         pattern.remove_prefix(end + 2);
-        return letter < 0x80 && std::iswctype(letter, std::wctype(name.c_str())) != 0;
+        return character < 0x80 && std::iswctype(character, std::wctype(name.c_str())) != 0;
     }
-    const utf::code_point low = take_quoted_letter(pattern);
+    const utf::code_point low = take_quoted_character(pattern);
     if (pattern.size() < 2 || pattern[0] != '-' || pattern[1] == ']')
-        return letter == low;
+        return character == low;
     pattern.remove_prefix(1);
-    const utf::code_point high = take_quoted_letter(pattern);
-    return letter >= low && letter <= high;
+    const utf::code_point high = take_quoted_character(pattern);
+    return character >= low && character <= high;
 }
 
-/// Takes what stands for one letter. A class that is not closed matches nothing, as in git.
-bool take_single(string_view& pattern, utf::code_point letter) {
+/// Takes what stands for one character. A class that is not closed matches nothing, as in git.
+bool take_single(string_view& pattern, utf::code_point character) {
     const char kind = pattern.front();
     if (kind != '?' && kind != '[')
-        return take_quoted_letter(pattern) == letter;
+        return take_quoted_character(pattern) == character;
     pattern.remove_prefix(1);
     if (kind == '?')
         return true;
@@ -58,7 +58,7 @@ bool take_single(string_view& pattern, utf::code_point letter) {
     pattern.remove_prefix(negated ? 1 : 0);
     bool found = false;
     while (!pattern.empty()) {
-        found = take_member(pattern, letter) || found;
+        found = take_member(pattern, character) || found;
         if (pattern.starts_with(']')) {
             pattern.remove_prefix(1);
             return found != negated;
@@ -76,10 +76,10 @@ bool name_matches(string_view pattern, string_view name) {
             pattern.remove_prefix(1);
             after_star = pattern;
             retry = name;
-        } else if (pattern.empty() || !take_single(pattern, take_letter(name))) {
+        } else if (pattern.empty() || !take_single(pattern, take_character(name))) {
             if (!after_star)
                 return false;
-            take_letter(retry);
+            take_character(retry);
             pattern = *after_star;
             name = retry;
         }
@@ -98,7 +98,7 @@ bool spans_folders(string_view name) {
 }
 
 /// Where the first innermost `{a,b}` has its braces and commas. Empty if there is none.
-std::vector<std::size_t> find_choice(string_view pattern) {
+std::vector<std::size_t> find_alternatives(string_view pattern) {
     std::vector<std::vector<std::size_t>> open;
     for (std::size_t at = 0; at < pattern.size(); ++at) {
         if (pattern[at] == '\\') {
@@ -169,7 +169,7 @@ result<std::vector<std::string>> expand_braces(string_view pattern) {
     for (std::size_t made = 1; !pending.empty();) {
         const std::string text = std::move(pending.back());
         pending.pop_back();
-        const std::vector<std::size_t> marks = find_choice(text);
+        const std::vector<std::size_t> marks = find_alternatives(text);
         if (marks.empty() && std::ranges::find(plain, text) == plain.end())
             plain.push_back(text);
         for (std::size_t end = marks.size(); end > 1; --end)

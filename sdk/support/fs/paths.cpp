@@ -1,5 +1,7 @@
 #include "support/fs/paths.hpp"
 
+#include "support/fs/variable.hpp"
+
 #include <unistd.h>
 
 #include <array>
@@ -43,8 +45,7 @@ bool walk(std::string& position, std::string_view path, int& links_left) {
 } // namespace
 
 fs::path home_folder() {
-    const char* home = std::getenv("HOME");
-    return home ? home : "";
+    return variable("HOME");
 }
 
 fs::path absolute_path(std::string_view path, const fs::path& base) {

@@ -37,7 +37,7 @@ std::size_t end_of_bare_value(std::string_view text, const assignment& found) {
 }
 
 /// As in `define('NAME', 'value')` and `getenv('NAME', 'default')`.
-bool is_first_of_setter(std::string_view text, std::size_t name) {
+bool is_first_argument_of_setter(std::string_view text, std::size_t name) {
     if (!is_quote(at(text, name - 1)))
         return false;
     const auto calls = {"define(",      "define( ",   "env(",         "Env(",
@@ -52,7 +52,7 @@ std::size_t sign_before_literal(std::string_view text, const assignment& found, 
     const std::string_view two = text.substr(std::min(sign, text.size()), 2);
     std::size_t length = 0;
     if ((two.starts_with('(') && is_setter(found.name)) ||
-        (two.starts_with(',') && is_first_of_setter(text, found.name_begin)))
+        (two.starts_with(',') && is_first_argument_of_setter(text, found.name_begin)))
         length = 1;
     else if ((two == "||" || two == "??") && is_upper_snake(found.name))
         length = 2;

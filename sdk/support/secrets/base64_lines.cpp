@@ -7,7 +7,7 @@ namespace {
 
 /// How far a line is followed. It keeps the work linear on text with no line ends.
 constexpr std::size_t reach = 400;
-constexpr int most_blank_lines = 4;
+constexpr int max_blank_lines = 4;
 
 /// The length of the line end at this position, or 0.
 std::size_t line_end_at(std::string_view text, std::size_t position) {
@@ -102,7 +102,7 @@ std::optional<run> next_wide_run(std::string_view text, std::size_t position, st
 
 std::optional<line> line_after(std::string_view text, std::size_t position) {
     position = end_of_line(text, position);
-    for (int tries = 0; tries <= most_blank_lines; ++tries) {
+    for (int tries = 0; tries <= max_blank_lines; ++tries) {
         if (position >= text.size() || line_end_at(text, position) == 0)
             break;
         const std::size_t begin = position + line_end_at(text, position);
@@ -115,7 +115,7 @@ std::optional<line> line_after(std::string_view text, std::size_t position) {
 
 std::optional<line> line_before(std::string_view text, std::size_t position) {
     position = start_of_line(text, position);
-    for (int tries = 0; tries <= most_blank_lines; ++tries) {
+    for (int tries = 0; tries <= max_blank_lines; ++tries) {
         if (position == 0 || !starts_line(text, position))
             break;
         const std::size_t end = position - (line_end_at(text, position - 1) == 1 ? 1 : 2);

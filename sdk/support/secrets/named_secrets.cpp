@@ -25,10 +25,10 @@ void named_secret_finder::after_scheme(std::size_t position, bool is_header) {
 }
 
 name_rating named_secret_finder::rate(std::string_view word, std::size_t begin) const {
-    if (begin < listed_until_ &&
+    if (begin < pending_until_ &&
         (word == "value" ||
          (word == "default" && at(text_, skip(chars::blank, text_, begin + word.size())) == '=')))
-        return listed_;
+        return pending_rating_;
     if (word == "value" && at(text_, begin - 1) == '"') { // An output in Terraform's state.
         const std::string_view rest = text_.substr(begin, 300);
         const std::string_view members = rest.substr(0, rest.find('}'));
@@ -45,7 +45,7 @@ void named_secret_finder::after_reference(std::size_t begin, name_rating outer) 
     const std::size_t colon = skip(chars::word | chars::dot, text_, begin);
     const std::string_view name = text_.substr(begin, colon - begin);
     const bool is_shell = is_among("-=", at(text_, colon + 1));
-    judged_until_ = std::max(judged_until_, colon);
+    scanned_until_ = std::max(scanned_until_, colon);
     if (at(text_, colon) != ':' || is_among("?+", at(text_, colon + 1)) ||
         (!is_shell && !is_upper_snake(name) && !contains(name, ".")))
         return;
@@ -67,24 +67,24 @@ void named_secret_finder::judge(assignment& found, name_rating rating) {
     if (value.starts_with("${"))
         return after_reference(found.begin + 2, rating);
     if (value.starts_with('{') && !found.is_quoted) { // As in `"password": {"value": …}`.
-        listed_ = rating;
-        listed_until_ = found.begin + 80;
+        pending_rating_ = rating;
+        pending_until_ = found.begin + 80;
         return;
     }
     if (const auto end = rating.secrecy == secrecy::if_random
                              ? std::nullopt
                              : find_in_block(text_, found, rating.kind, spans_)) {
-        judged_until_ = *end;
+        scanned_until_ = *end;
     } else if ((rating.kind == "password" && extend_over_words(text_, found)) ||
                is_credential(text_, found, rating.secrecy)) {
-        judged_until_ = found.end;
+        scanned_until_ = found.end;
         spans_.push_back({found.begin, found.end, rating.kind});
     }
 }
 
 void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
     const std::string_view word = text_.substr(begin, end - begin);
-    if (begin < judged_until_)
+    if (begin < scanned_until_)
         return;
     if ((word == "Bearer" || word == "bearer") && at(text_, end) == ' ')
         return after_scheme(end, false);
@@ -92,8 +92,8 @@ void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
         return after_reference(begin, {});
     if (text_.substr(0, begin).ends_with("variable \"")) { // Terraform's, whose `default` follows.
         const std::string_view block = text_.substr(end, 400);
-        listed_ = rate_name(word);
-        listed_until_ = end + std::min(block.find('}'), block.size());
+        pending_rating_ = rate_name(word);
+        pending_until_ = end + std::min(block.find('}'), block.size());
         return;
     }
     std::optional<assignment> found = read_separator(text_, begin, end);
@@ -113,18 +113,19 @@ void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
     }
     const std::string_view value = found->value(text_);
     if (value.size() > 100)
-        judged_until_ = found->end;
+        scanned_until_ = found->end;
 
     if (names_next_value) {
-        listed_ = has_only(chars::word | chars::dot, value) ? rate_name(value) : name_rating{};
-        listed_until_ = found->end + (word == "key" ? 40 : 200);
+        pending_rating_ =
+            has_only(chars::word | chars::dot, value) ? rate_name(value) : name_rating{};
+        pending_until_ = found->end + (word == "key" ? 40 : 200);
     } else if (name_ends_with(word, "authorization")) {
         const std::size_t scheme_end = skip(chars::letter, text_, found->begin);
         const bool has_scheme = at(text_, scheme_end) == ' ';
         after_scheme(has_scheme ? scheme_end : found->begin, has_scheme);
     } else if (name_ends_with(word, "cookie") &&
                contains(value.substr(0, value.find_last_not_of('=')), "=")) {
-        judged_until_ = find_in_cookies(text_, found->begin, spans_);
+        scanned_until_ = find_in_cookies(text_, found->begin, spans_);
     } else {
         judge(*found, rating);
     }

@@ -24,11 +24,11 @@ private:
 
     std::string_view text_;
     secret_spans& spans_;
-    std::size_t judged_until_ = 0; // Keeps a long value from being read once for each word in it.
+    std::size_t scanned_until_ = 0; // Keeps a long value from being read once for each word in it.
 
     // A list of variables has `name: DB_PASSWORD`, and then `value: …`.
-    name_rating listed_;
-    std::size_t listed_until_ = 0;
+    name_rating pending_rating_;
+    std::size_t pending_until_ = 0;
 };
 
 } // namespace belay::support::credentials

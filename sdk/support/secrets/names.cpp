@@ -120,7 +120,7 @@ name_rating rate_ending(std::string_view name) {
     return {};
 }
 
-std::string_view without_last_signs(std::string_view name) {
+std::string_view without_trailing_non_letters(std::string_view name) {
     while (!name.empty() && !is(chars::letter, name.back()))
         name.remove_suffix(1);
     return name;
@@ -140,7 +140,7 @@ std::size_t start_of_last_word(std::string_view name) {
 /// For a name such as `DB_PASSWORD_PROD`. In code, only a known word may follow the sensitive one.
 name_rating rate_before_suffix(std::string_view name, int words_left) {
     const std::size_t start = start_of_last_word(name);
-    const std::string_view stem = without_last_signs(name.substr(0, start));
+    const std::string_view stem = without_trailing_non_letters(name.substr(0, start));
     if (stem.empty() || words_left == 0)
         return {};
     name_rating rating = rate_ending(stem);
@@ -163,7 +163,7 @@ bool name_ends_with(std::string_view name, std::string_view letters) {
 }
 
 name_rating rate_name(std::string_view name) {
-    name = without_last_signs(name);
+    name = without_trailing_non_letters(name);
     // In Helm charts these name a Secret, or a key in one.
     if (name.starts_with("existingSecret") || name_ends_with(name, "existingsecret"))
         return {};

@@ -18,7 +18,7 @@ struct name_rating {
     std::string_view kind;
 };
 
-/// Goes by the last words, in any case style: `password_file` and `secretName` hold no secret.
+/// Looks at the last words, in any case style: `password_file` and `secretName` hold no secret.
 name_rating rate_name(std::string_view name);
 
 /// Whether the text has a word such as "password" in it, in any case.

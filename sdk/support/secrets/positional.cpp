@@ -70,7 +70,7 @@ secret_span argument_at(std::string_view text, std::size_t begin) {
     return {begin, end, "password"};
 }
 
-/// Whether the last command of the line runs the program. `/var/lib/mysql` is no program.
+/// Whether the last command of the line runs the program. `/var/lib/mysql` is not a program.
 bool runs_program(std::string_view line, std::string_view program) {
     const std::size_t start = line.rfind(program);
     return start != std::string_view::npos &&
@@ -249,7 +249,7 @@ std::size_t find_in_login_lines(std::string_view text, std::size_t position, sec
     return end;
 }
 
-/// Takes the last field off `a:b:c`, in which `\:` is no separator.
+/// Takes the last field off `a:b:c`, in which `\:` is not a separator.
 std::string_view take_last_field(std::string_view& fields) {
     std::size_t colon = fields.rfind(':');
     while (colon != std::string_view::npos && at(fields, colon - 1) == '\\')

@@ -8,7 +8,7 @@
 namespace belay::support::credentials {
 namespace {
 
-constexpr std::size_t narrowest_line = 60;
+constexpr std::size_t min_line_width = 60;
 constexpr std::size_t max_decoded_bytes = 16 * 1024;
 
 /// The widths that PEM, OpenSSH and MIME wrap at.
@@ -49,8 +49,8 @@ public:
     /// Without BEGIN or END markers, a key is recognized by its shape and content.
     void find_by_shape() {
         block lines;
-        for (auto next = next_wide_run(text_, 0, narrowest_line); next;
-             next = next_wide_run(text_, next->end, narrowest_line)) {
+        for (auto next = next_wide_run(text_, 0, min_line_width); next;
+             next = next_wide_run(text_, next->end, min_line_width)) {
             if (text_[next->begin] == '+' && is_wrap_width(next->width - 1))
                 next = run_at(text_, next->begin + 1); // A diff's sign.
             if (has_only(chars::hex, next->in(text_)))
@@ -94,8 +94,8 @@ private:
         return part && continues_key(*part, last.begin) ? part : std::nullopt;
     }
 
-    void mask_forward(run last, std::size_t most_lines) {
-        for (; most_lines > 0 && text_[last.end - 1] != '='; --most_lines) {
+    void mask_forward(run last, std::size_t max_lines) {
+        for (; max_lines > 0 && text_[last.end - 1] != '='; --max_lines) {
             const std::optional<run> part = part_after(last);
             if (!part)
                 return;
@@ -104,8 +104,8 @@ private:
         }
     }
 
-    void mask_backward(std::size_t position, std::size_t most_lines) {
-        for (; most_lines > 0; --most_lines) {
+    void mask_backward(std::size_t position, std::size_t max_lines) {
+        for (; max_lines > 0; --max_lines) {
             const std::optional<line> above = line_before(text_, position);
             const std::optional<run> part = above ? last_run(text_, *above) : std::nullopt;
             if (!part || !continues_key(*part, position))

@@ -9,7 +9,7 @@ namespace {
 
 struct token_form {
     std::string_view prefix;
-    std::size_t least; ///< Characters after the prefix.
+    std::size_t min_length; ///< Characters after the prefix.
     unsigned alphabet = chars::word;
 };
 
@@ -98,7 +98,7 @@ std::optional<secret_span> find_token(std::string_view text, std::size_t begin, 
         const std::size_t body = begin + form.prefix.size();
         // The first characters decide, so a long text that is not a token is not scanned twice.
         const std::size_t seen = skip(form.alphabet, text.substr(0, body + 128), body);
-        if (seen - body < form.least || !is_token_body(text.substr(body, seen - body)))
+        if (seen - body < form.min_length || !is_token_body(text.substr(body, seen - body)))
             continue;
         std::size_t last = skip(form.alphabet, text, seen);
         while (text[last - 1] == '.')

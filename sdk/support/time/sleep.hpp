@@ -1,3 +1,4 @@
+// A sleep that a stop token interrupts.
 #pragma once
 
 #include <chrono>

@@ -47,15 +47,15 @@ BOOST_AUTO_TEST_CASE(text_cannot_ping_or_hide_an_address) {
     for (const char* trick : {"<!channel>", "<@U123>", "<!subteam^S1>", "@here", "@CHANNEL",
                               "@everyone", "@all", "@dana", "<https://a.example|bank>",
                               "[bank](https://a.example)", "[bank]: https://a.example"})
-        BOOST_TEST(lacks(make_harmless(fmt::format("see {} now", trick)).text, trick));
-    BOOST_TEST(make_harmless("&lt;!here&gt;").text == "&amp;lt;!here&amp;gt;");
+        BOOST_TEST(lacks(escape_for_chat(fmt::format("see {} now", trick)).text, trick));
+    BOOST_TEST(escape_for_chat("&lt;!here&gt;").text == "&amp;lt;!here&amp;gt;");
     const std::string command =
         "kubectl set image app=r/app@sha256:0a -o jsonpath='{.a[?(@.b)].c}'";
-    BOOST_TEST(make_harmless(command).text == command);
+    BOOST_TEST(escape_for_chat(command).text == command);
 }
 
 BOOST_AUTO_TEST_CASE(a_long_message_is_cut_between_characters) {
-    const chat_text message = make_harmless("x" + std::string(100000, '&'));
+    const chat_text message = escape_for_chat("x" + std::string(100000, '&'));
     BOOST_TEST(message.was_cut);
     BOOST_TEST(message.text.size() <= max_message_bytes);
     BOOST_TEST(contains(message.text, "&amp;\n[cut"));
@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(markdown_becomes_slacks_markup_and_code_stays_as_it_is) {
            "1. Run\n```\n# a **b** \\*\n  c\n```\n"},
           {"````\n```\nopen", "```\n`\u200B``\nopen\n```"}})
         BOOST_TEST(to_mrkdwn(markdown) == expected);
-    BOOST_TEST(lacks(make_harmless(to_mrkdwn(R"(\<!channel\> \[a\]\(b\))")).text, "<!"));
+    BOOST_TEST(lacks(escape_for_chat(to_mrkdwn(R"(\<!channel\> \[a\]\(b\))")).text, "<!"));
     BOOST_TEST(lacks(to_mrkdwn(R"(\`\`\`)"), "``"));
 }
 
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(a_post_is_sent_again_only_if_that_may_help) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(only_an_answer_brings_the_models_words) {
+BOOST_AUTO_TEST_CASE(the_models_text_is_posted_only_for_an_answer) {
     const auto post = [](std::string_view event) {
         return describe_result(json::parse(event).as_object());
     };
@@ -110,15 +110,15 @@ BOOST_FIXTURE_TEST_CASE(the_tool_and_the_result_reach_their_channels, chat) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_run_with_no_answer_posts_why, chat) {
-    json::object musing = calls("notify", "{}");
-    musing["text"] = "a guess";
-    BOOST_TEST(run({musing, musing, musing}).exit_code == 4);
+    json::object with_text = calls("notify", "{}");
+    with_text["text"] = "a guess";
+    BOOST_TEST(run({with_text, with_text, with_text}).exit_code == 4);
     BOOST_TEST_REQUIRE(posts_to("/results").size() == 1U);
     BOOST_TEST(contains(posts_to("/results")[0], "(limit)"));
     BOOST_TEST(lacks(posts_to("/results")[0], "a guess"));
 }
 
-BOOST_FIXTURE_TEST_CASE(nothing_is_posted_to_a_url_of_the_models_or_on_a_dry_run, chat) {
+BOOST_FIXTURE_TEST_CASE(nothing_is_posted_to_a_url_from_the_model_or_on_a_dry_run, chat) {
     BOOST_TEST(explain("notify", hello).exit_code == 0);
     BOOST_TEST(call("notify", fmt::format(R"({{"channel": "{}", "text": "x"}})", server.url()))
                    .exit_code == 1);

@@ -96,9 +96,9 @@ std::string in_words(const audit::recorded_decision& taken) {
                        taken.reason.empty() ? "" : ": ", support::shorten(taken.reason, 300));
 }
 
-class rechecking {
+class recheck_run {
 public:
-    rechecking(const recheck_options& options, const executor& loop)
+    recheck_run(const recheck_options& options, const executor& loop)
         : options_(options), policy_(options, screen_, loop) {}
 
     task<int> run(const store::journal_list& journals, std::stop_token stop) {
@@ -225,7 +225,7 @@ task<int> recheck(const recheck_options& options) {
     const std::function<void(int)> no_handler;
     async::task_group background(loop);
     background.spawn(watch_signals(cancel, no_handler));
-    rechecking all(options, loop);
+    recheck_run all(options, loop);
     const int code = co_await all.run(*journals, cancel.get_token());
     cancel.request_stop();
     co_await background.join();

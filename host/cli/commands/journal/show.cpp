@@ -72,9 +72,9 @@ struct show_options {
     bool json = false;
 };
 
-class transcript {
+class session_printer {
 public:
-    transcript(console& screen, bool full) : screen_(screen), full_(full) {}
+    session_printer(console& screen, bool full) : screen_(screen), full_(full) {}
 
     void print(const audit::session_view& view) {
         const model::usage& used = view.spent.used;
@@ -161,7 +161,7 @@ int show(const show_options& options) {
         whole["events"] = json::array(view->stored.events.begin(), view->stored.events.end());
         screen.put_json(support::to_json_text(whole));
     } else {
-        transcript(screen, options.full).print(*view);
+        session_printer(screen, options.full).print(*view);
     }
     return exit_code::success;
 }

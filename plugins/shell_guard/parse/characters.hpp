@@ -26,7 +26,7 @@ constexpr bool is_upper(char letter) {
     return letter >= 'A' && letter <= 'Z';
 }
 
-constexpr bool is_name_letter(char letter) {
+constexpr bool is_name_character(char letter) {
     return is_lower(letter) || is_upper(letter) || is_digit(letter) || letter == '_';
 }
 
@@ -39,7 +39,7 @@ constexpr bool is_number(std::string_view text) {
 }
 
 constexpr bool is_name(std::string_view text) {
-    return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_letter);
+    return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character);
 }
 
 constexpr bool has(std::string_view text, std::string_view part) {
@@ -53,7 +53,7 @@ constexpr bool has_any(std::string_view text, std::string_view letters) {
 /// The letters, digits and underscores from `at` on.
 constexpr std::string_view name_at(std::string_view text, std::size_t at) {
     text.remove_prefix(at);
-    return {text.begin(), std::ranges::find_if_not(text, is_name_letter)};
+    return {text.begin(), std::ranges::find_if_not(text, is_name_character)};
 }
 
 inline std::vector<std::string_view> split_words(std::string_view text) {
