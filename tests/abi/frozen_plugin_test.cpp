@@ -8,7 +8,7 @@ namespace {
 
 struct frozen_site : site {
     /// Runs the check with the plugin in the host, and then in a worker.
-    void in_both_places(const std::function<void()>& check) {
+    void in_process_and_isolated(const std::function<void()>& check) {
         for (const char* isolation : {"", R"(, "isolation": "process")"}) {
             use_manifest(fmt::format(R"({{"version": 1, "plugins": [{{"use": {}{}}}]}})",
                                      json::serialize(fixture_plugin("v1")), isolation));
@@ -39,7 +39,7 @@ void check_keys(const json::object& object, std::initializer_list<const char*> k
 BOOST_FIXTURE_TEST_SUITE(version_1, frozen_site)
 
 BOOST_AUTO_TEST_CASE(is_created_with_its_config) {
-    in_both_places([&] {
+    in_process_and_isolated([&] {
         const json::object shown = json::parse(call("creation", "{}").content()).as_object();
         BOOST_TEST(has_fields(shown, R"({"kind": 1, "name": "v1",
             "payload": {"config": {"colour": "red"}, "on_failure": "block"}})"));
@@ -47,8 +47,8 @@ BOOST_AUTO_TEST_CASE(is_created_with_its_config) {
     });
 }
 
-BOOST_AUTO_TEST_CASE(takes_part_in_a_whole_run) {
-    in_both_places([&] {
+BOOST_AUTO_TEST_CASE(its_tools_and_hooks_get_the_fields_of_version_1) {
+    in_process_and_isolated([&] {
         const program_result ran =
             run({calls("echo", "{}"), calls("echo", R"({"file": "a"})"), says("done")});
         BOOST_TEST(ran.exit_code == 0);
@@ -80,8 +80,8 @@ BOOST_AUTO_TEST_CASE(takes_part_in_a_whole_run) {
     });
 }
 
-BOOST_AUTO_TEST_CASE(has_its_services) {
-    in_both_places([&] {
+BOOST_AUTO_TEST_CASE(can_use_the_host_services) {
+    in_process_and_isolated([&] {
         const program_result ran = call("spawn", "{}");
         BOOST_TEST(ran.content() == R"(SHOUT{"exit_code":0})");
         BOOST_TEST(has_fields(ran.event("tool_progress"), R"({"text": "under way"})"));
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(has_its_services) {
 }
 
 BOOST_AUTO_TEST_CASE(is_cut_off_at_its_own_deadline) {
-    in_both_places([&] { BOOST_TEST(contains(call("wait", "{}").content(), "0.2 s")); });
+    in_process_and_isolated([&] { BOOST_TEST(contains(call("wait", "{}").content(), "0.2 s")); });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(the_model_reads_the_result_after_the_prompt) {
     BOOST_TEST(!ran.event("result").contains("no_model"));
 }
 
-BOOST_AUTO_TEST_CASE(none_follows_a_dead_model_only_if_a_hook_can_answer) {
+BOOST_AUTO_TEST_CASE(provider_none_is_a_fallback_only_if_a_hook_can_answer) {
     const std::string models = fmt::format(R"("models": [{{"provider": "ollama", "model": "m",
         "base_url": "{}", "max_retries": 0}}, {{"provider": "none"}}],)",
                                            refusing_url());
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(none_follows_a_dead_model_only_if_a_hook_can_answer) {
     BOOST_TEST(contains(refused.err, "cannot answer without a model"));
 }
 
-BOOST_AUTO_TEST_CASE(none_must_be_last) {
+BOOST_AUTO_TEST_CASE(provider_none_must_be_last) {
     deploy({}, {}, R"("models": [{"provider": "none"}, {"provider": "ollama", "model": "m"}],)");
     BOOST_TEST(contains(belay({"check"}).err, "put it last"));
 }

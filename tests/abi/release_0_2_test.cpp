@@ -84,8 +84,9 @@ BOOST_AUTO_TEST_CASE(the_plugins_answers_count) {
 BOOST_AUTO_TEST_CASE(the_plugin_is_told_who_asked_and_who_approved) {
     serve({calls("change", "{}"), says("done")});
     token = "token-of-the-user";
-    const std::string route = begin("why is db down?");
-    const json::object request = once(route, "awaiting_approval").at("approvals").at(0).as_object();
+    const std::string route = start_session("why is db down?");
+    const json::object request =
+        await_state(route, "awaiting_approval").at("approvals").at(0).as_object();
     BOOST_TEST(has_fields(request, R"({"scopes": ["changes"]})"));
     const std::string approval =
         fmt::format("{}/approvals/{}", route, text_field(request, "call_id"));
@@ -93,7 +94,7 @@ BOOST_AUTO_TEST_CASE(the_plugin_is_told_who_asked_and_who_approved) {
     token = "token-of-the-lead";
     BOOST_TEST(post(approval, R"({"decision": "allow"})").status == 200);
     token = "token-of-the-user";
-    once(route, "idle");
+    await_state(route, "idle");
 
     const program_result stored{.out = journal_of(route)};
     BOOST_TEST(has_fields(parsed(stored.content()), R"({"session": {"entry": "guest"},
@@ -108,11 +109,11 @@ BOOST_AUTO_TEST_CASE(the_plugin_is_told_who_asked_and_who_approved) {
 BOOST_AUTO_TEST_CASE(the_plugin_groups_alerts) {
     serve({says("done")}, {"--set=kubernetes.scan_first=false"});
     token = "token-of-the-pager";
-    const http_answer taken = send({alert("a"), alert("b", "2031-01-01T00:00:00Z"), alert("c")});
-    BOOST_TEST(told(taken) == "503 started started deferred");
+    const api_response taken = send({alert("a"), alert("b", "2031-01-01T00:00:00Z"), alert("c")});
+    BOOST_TEST(describe_receipts(taken) == "503 started started deferred");
     token = "token-of-the-user";
-    BOOST_TEST(once(route_of(taken, 0), "idle").at("id") ==
-               once(route_of(taken, 1), "idle").at("id"));
+    BOOST_TEST(await_state(route_of(taken, 0), "idle").at("id") ==
+               await_state(route_of(taken, 1), "idle").at("id"));
 }
 
 BOOST_AUTO_TEST_CASE(the_manifest_decides_as_it_did) {

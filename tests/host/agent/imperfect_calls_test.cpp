@@ -44,10 +44,10 @@ BOOST_AUTO_TEST_CASE(only_malformed_replies_in_a_row_add_up_to_the_limit) {
                      server.entry("openai", "m", R"(,"tool_calling": "native")") + "]}");
         return belay({"run", "--json", "go"}).event("result").at("outcome");
     };
-    const json::object slip = says("<function=glob></function>");
+    const json::object malformed = says("<function=glob></function>");
     const json::object call = calls("glob", R"({"pattern": "*"})");
-    BOOST_TEST(outcome_of({slip, call, slip, call, slip, says("done")}) == "answer");
-    BOOST_TEST(outcome_of({call, slip, slip, says("done")}) == "limit");
+    BOOST_TEST(outcome_of({malformed, call, malformed, call, malformed, says("done")}) == "answer");
+    BOOST_TEST(outcome_of({call, malformed, malformed, says("done")}) == "limit");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

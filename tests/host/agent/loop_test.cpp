@@ -1,3 +1,4 @@
+#include "tests/support/is_running.hpp"
 #include "tests/support/probe_site.hpp"
 
 #include <fmt/core.h>
@@ -43,7 +44,7 @@ BOOST_AUTO_TEST_CASE(other_calls_run_alone_and_the_next_is_judged_only_after_the
     BOOST_TEST(seq("tool_decision", 3) > seq("tool_result", 2));
 }
 
-BOOST_AUTO_TEST_CASE(the_loop_outlives_a_denial_an_unknown_tool_and_a_bad_input) {
+BOOST_AUTO_TEST_CASE(the_loop_continues_after_a_denial_an_unknown_tool_and_a_bad_input) {
     const auto ran = run({together({probe("wreck", "a"), probe("nothing", "b"),
                                     calls("look", R"({"txet": 1})"), probe("look", "c", "data")}),
                           says("done")});
@@ -124,8 +125,8 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_the_run_with_a_result_for_every_call_and_no_c
             has_fields(ran.events().back(), R"({"type": "result", "outcome": "cancelled"})"));
         BOOST_TEST(contains(contents(ran), "unknown effect"));
         BOOST_TEST(contains(contents(ran), "|Not run"));
-        const auto program_link = fmt::format("/proc/{}/exe", std::stoi(read_text(pid_file)));
-        BOOST_TEST(eventually([&] { return !std::filesystem::exists(program_link); }));
+        const int child = std::stoi(read_text(pid_file));
+        BOOST_TEST(eventually([&] { return !is_running(child); }));
     }
 }
 

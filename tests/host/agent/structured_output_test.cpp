@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(final_answer_or_valid_json_text_is_the_output) {
     BOOST_TEST(shown.out == "{\n  \"count\": 2\n}\n");
 }
 
-BOOST_AUTO_TEST_CASE(anything_else_is_sent_back_with_its_errors) {
+BOOST_AUTO_TEST_CASE(an_invalid_answer_is_sent_back_with_its_errors) {
     const auto ran = run({calls("final_answer", R"({"count": "two"})"), says("It is two."),
                           calls("final_answer", R"({"count": 2})")});
     BOOST_TEST(contains(text_field(ran.events("tool_result").at(0), "content"), "integer"));
@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(only_hooks_fill_in_read_only_properties_and_the_whole_is_va
     BOOST_TEST(has_fields(run({claim}).event("result"), R"({"outcome": "error", "output": null})"));
 }
 
-BOOST_AUTO_TEST_CASE(x_model_shortens_the_offer_and_what_is_given_is_still_checked) {
+BOOST_AUTO_TEST_CASE(x_model_hides_fields_from_the_model_but_they_are_still_validated) {
     const model_server server(
         {calls("final_answer", R"({"b": "x"})"), calls("final_answer", "{}")});
     deploy({hook("filler", "Stop", R"({"answer": {"output": {"a": 1, "b": 2}}})")},
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(x_model_shortens_the_offer_and_what_is_given_is_still_check
             R"({"type": "object", "required": [], "properties": {"a": {"type": "integer"}}})"));
 }
 
-BOOST_AUTO_TEST_CASE(a_constrained_model_that_loops_or_runs_out_of_steps_is_held_to_its_answer) {
+BOOST_AUTO_TEST_CASE(a_constrained_model_that_loops_or_runs_out_of_steps_must_answer) {
     for (const auto& [max_steps, expected_steps] : {std::pair(9, 4), {2, 2}}) {
         const model_server server([](const json::object& request) {
             const bool has_choice = request.at("format").at("anyOf").as_array().size() > 1;
@@ -117,7 +117,7 @@ BOOST_AUTO_TEST_CASE(a_constrained_model_that_loops_or_runs_out_of_steps_is_held
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_mistake_in_what_the_model_is_offered_stops_the_start) {
+BOOST_AUTO_TEST_CASE(a_mistake_in_x_model_or_offer_fails_at_start_up) {
     deploy({}, R"("output_schema": {"properties": {"a": {"x-model": "hiden"}}})");
     BOOST_TEST(contains(belay({"check"}).err, R"(expected "optional" or "hidden")"));
     deploy({}, {}, R"("offer": {"lok": [], "look": ["txt"]})");
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(calls_before_the_answer_run_and_calls_after_it_do_not) {
     BOOST_TEST(trace() == "+a -a ");
 }
 
-BOOST_AUTO_TEST_CASE(an_output_that_is_not_an_object_travels_as_value) {
+BOOST_AUTO_TEST_CASE(an_output_that_is_not_an_object_is_wrapped_in_a_value_field) {
     deploy({}, R"("output_schema": {"type": "array", "items": {"type": "integer"}})");
     BOOST_TEST(has_fields(run({calls("final_answer", R"({"value": [1, 2]})")}).event("result"),
                           R"({"output": [1, 2]})"));

@@ -1,6 +1,6 @@
 // list, show, report, recheck and prune.
 #include "journal/writer.hpp"
-#include "tests/host/journal/journal_site.hpp"
+#include "tests/support/journal_site.hpp"
 
 using namespace belay;
 using namespace belay::test;
@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(list_and_show_say_what_was_done_and_who_allowed_it) {
         BOOST_TEST(belay({"journal", command, "nobody"}).exit_code == 2);
 }
 
-BOOST_AUTO_TEST_CASE(list_goes_by_the_start_and_not_by_the_name) {
+BOOST_AUTO_TEST_CASE(list_sorts_by_start_time_and_not_by_name) {
     for (const auto& [name, time] : {std::pair("a", "900"), std::pair("b", "100")})
         write(fmt::format("state/belay/sessions/{}.jsonl", name),
               fmt::format(R"({{"type":"session_start","session_id":"{}","seq":0,"format":1,)"
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(list_goes_by_the_start_and_not_by_the_name) {
     BOOST_TEST(contains(belay({"journal", "list"}).out, "TASK\nb "));
 }
 
-BOOST_AUTO_TEST_CASE(whatever_a_journal_holds_stays_text) {
+BOOST_AUTO_TEST_CASE(hostile_text_in_a_journal_is_escaped) {
     deploy({guard("sentry", R"({"reason": "x", "note": "x", "context": "x"})")},
            R"("output_schema": {"type": "object"})");
     const program_result ran = run(
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(the_status_of_a_call_does_not_depend_on_its_text) {
     BOOST_TEST(contains(belay({"journal", "show", journal_of(ran)}).out, "look [failed]"));
 }
 
-BOOST_AUTO_TEST_CASE(recheck_gives_hooks_the_models_own_input_and_state_as_it_builds_up) {
+BOOST_AUTO_TEST_CASE(recheck_gives_hooks_the_original_input_and_rebuilds_their_state) {
     deploy({guard("old", R"({"input": {"text": "rewritten"}, "state": {"stale": true}})")});
     run({calls("look", R"({"text": "one"})"), calls("look", R"({"text": "two"})"), says("x")});
     deploy({hook("old", "PreToolUse", R"({"when": "one", "answer": {"state": {"seen": 1}}},

@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(each_call_is_compared_with_the_proxys_row) {
     BOOST_TEST(belay({"journal", "cost", "two", "--spend-logs", proxy.url()}).exit_code == 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_proxy_that_cannot_answer_is_quoted_without_the_key) {
+BOOST_AUTO_TEST_CASE(a_proxys_error_is_shown_without_the_key) {
     const model_server proxy({recording("litellm-spend-logs").step(), fails(401, "bad sk-master")});
     env["KEY"] = "sk-master";
     for (const char* cause : {"Database not connected", "bad [secret:KEY]"}) {

@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(a_bad_message_is_reported_and_approves_nothing) {
     BOOST_TEST(!exists(path("workspace/a")));
 }
 
-BOOST_AUTO_TEST_CASE(a_plain_line_is_a_typed_one) {
+BOOST_AUTO_TEST_CASE(a_line_that_is_not_json_is_treated_as_typed_input) {
     const program_result ran = chat("one\\\ntwo\r\n/exit\nthree\n", {says("done")});
     BOOST_TEST(ran.events("prompt").size() == 1U);
     BOOST_TEST(has_fields(ran.event("prompt"), R"({"text": "one\ntwo"})"));

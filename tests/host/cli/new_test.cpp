@@ -24,7 +24,7 @@ BOOST_AUTO_TEST_CASE(prints_commands_that_can_be_pasted) {
     BOOST_TEST(contains(belay({"new", "it's here"}).out, R"(/workspace/it'\''s here')"));
 }
 
-BOOST_AUTO_TEST_CASE(fills_a_fresh_clone) {
+BOOST_AUTO_TEST_CASE(accepts_a_folder_that_holds_only_dot_git) {
     write("workspace/.git/HEAD", "ref");
     BOOST_TEST(belay({"new", ".", "--lang", "c"}).exit_code == 0);
     BOOST_TEST(contains(read("workspace/plugin.c"), R"("name": "workspace")"));
@@ -39,7 +39,7 @@ BOOST_AUTO_TEST_CASE(touches_nothing_that_exists) {
     BOOST_TEST(!exists(path("workspace/taken/plugin.cpp")));
 }
 
-BOOST_AUTO_TEST_CASE(gives_a_crate_a_name_that_cargo_keeps) {
+BOOST_AUTO_TEST_CASE(gives_a_crate_a_name_that_cargo_accepts) {
     BOOST_TEST(belay({"new", "2nd-desk", "--lang", "rust"}).exit_code == 0);
     BOOST_TEST(contains(read("workspace/2nd-desk/Cargo.toml"), R"(name = "plugin_2nd_desk")"));
     BOOST_TEST(contains(read("workspace/2nd-desk/manifest.json"), "libplugin_2nd_desk.so"));

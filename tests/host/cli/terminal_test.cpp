@@ -1,4 +1,4 @@
-// What a person sees, on a pseudo-terminal and off one.
+// What a person sees, with and without a pseudo-terminal.
 #include "support/fs/file.hpp"
 #include "tests/support/probe_site.hpp"
 
@@ -46,7 +46,7 @@ private:
 
 BOOST_FIXTURE_TEST_SUITE(terminal, terminal_site)
 
-BOOST_AUTO_TEST_CASE(off_a_terminal_the_answer_alone_is_on_standard_output) {
+BOOST_AUTO_TEST_CASE(without_a_terminal_only_the_answer_is_on_standard_output) {
     const auto ran =
         belay({"run", "go",
                replay_option({together({calls("look", R"({"text": "a"})"), calls("wreck", "{}")}),
@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(control_characters_never_arrive_raw) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_long_wait_has_a_sign_of_life_and_ctrl_c_ends_it) {
+BOOST_AUTO_TEST_CASE(a_long_call_shows_progress_and_ctrl_c_ends_it) {
     program running = start({"call", "look", R"({"act": "wait_for_stop"})"});
     BOOST_TEST_REQUIRE(shows("running look"));
     type("\x03");
@@ -150,7 +150,7 @@ BOOST_AUTO_TEST_CASE(an_approval_shows_the_exact_command_or_the_diff) {
     BOOST_TEST(read("workspace/notes") == "keep\nnew\n");
 }
 
-BOOST_AUTO_TEST_CASE(a_chat_remembers_an_exact_call_and_outlives_ctrl_c) {
+BOOST_AUTO_TEST_CASE(a_chat_remembers_an_approved_call_and_survives_ctrl_c) {
     const auto change = [](const char* text) {
         return calls("change", json::serialize(json::object{{"text", text}}));
     };
@@ -192,7 +192,7 @@ BOOST_AUTO_TEST_CASE(a_paste_is_one_prompt) {
     BOOST_TEST(contains(screen(), "\x1b[?2004l"));
 }
 
-BOOST_AUTO_TEST_CASE(the_words_after_a_no_reach_the_model) {
+BOOST_AUTO_TEST_CASE(the_reason_typed_after_no_reaches_the_model) {
     program running =
         start({"run", "--json", "go", replay_option({calls("change", "{}"), says("")})});
     BOOST_TEST_REQUIRE(shows("[y/N]"));

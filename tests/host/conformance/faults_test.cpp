@@ -1,5 +1,6 @@
 // Each check catches a plugin that has its particular fault.
 #include "tests/host/conformance/conformance_site.hpp"
+#include "tests/support/occurrences.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +14,7 @@ struct fault {
     const char* outcome;
     const char* check;
     const char* message;
-    bool trips_no_other = true;
+    bool fails_only_this_check = true;
 };
 
 constexpr fault faults[]{
@@ -60,13 +61,6 @@ constexpr fault faults[]{
     {"reads_the_environment", "failed", "calls/20_worker", "in a worker"},
 };
 
-std::size_t count(std::string_view text, std::string_view part) {
-    std::size_t found = 0;
-    for (auto at = text.find(part); at != text.npos; at = text.find(part, at + 1))
-        ++found;
-    return found;
-}
-
 } // namespace
 
 BOOST_FIXTURE_TEST_SUITE(faults_are_caught, conformance_site)
@@ -75,7 +69,8 @@ BOOST_AUTO_TEST_CASE(a_correct_plugin_passes_every_check) {
     for (const char* name : {"sound", "tells_the_time", "answers_later"}) {
         const program_result run = check_fixture(name);
         BOOST_TEST(run.exit_code == 0, run.out);
-        BOOST_TEST(count(run.out, "passed  ") + count(run.out, "warning  ") == 20U, run.out);
+        BOOST_TEST(occurrences(run.out, "passed  ") + occurrences(run.out, "warning  ") == 20U,
+                   run.out);
     }
 }
 
@@ -83,8 +78,8 @@ BOOST_AUTO_TEST_CASE(each_fault_fails_its_own_check) {
     env["FIXTURE_TOKEN"] = "set";
     std::list<program> runs;
     for (const fault& broken : faults)
-        runs.emplace_back(
-            fixture_options(broken.fixture, {"-t", broken.trips_no_other ? "*" : broken.check}));
+        runs.emplace_back(fixture_options(
+            broken.fixture, {"-t", broken.fails_only_this_check ? "*" : broken.check}));
     for (const fault& broken : faults) {
         BOOST_TEST_INFO_SCOPE(broken.fixture);
         const program_result run = runs.front().wait();
@@ -92,7 +87,8 @@ BOOST_AUTO_TEST_CASE(each_fault_fails_its_own_check) {
         BOOST_TEST(run.exit_code == 1);
         BOOST_TEST(contains(run.out, fmt::format("{:8} {}\n", broken.outcome, broken.check)));
         BOOST_TEST(contains(run.out, broken.message));
-        BOOST_TEST(count(run.out, "failed   ") + count(run.out, "crashed  ") == 1U, run.out);
+        BOOST_TEST(occurrences(run.out, "failed   ") + occurrences(run.out, "crashed  ") == 1U,
+                   run.out);
     }
 }
 
@@ -107,10 +103,10 @@ BOOST_AUTO_TEST_CASE(a_lost_call_and_a_hang_end_at_the_deadline) {
     BOOST_TEST(contains(hung.out, "hung for more than 2 s while asking for its description"));
 }
 
-BOOST_AUTO_TEST_CASE(an_exit_with_success_is_a_crash_and_prints_stay_out_of_the_report) {
+BOOST_AUTO_TEST_CASE(exit_0_counts_as_a_crash_and_plugin_output_stays_out_of_the_report) {
     const program_result run = check_fixture("exits_in_a_call", {"--run_test=*/09*,14*"});
     BOOST_TEST(run.exit_code == 1);
-    BOOST_TEST(count(run.out, "exit code 0 while answering case 1 (echo)") == 2U, run.out);
+    BOOST_TEST(occurrences(run.out, "exit code 0 while answering case 1 (echo)") == 2U, run.out);
     BOOST_TEST(lacks(run.out, "a stray line"));
     BOOST_TEST(contains(run.err, "a stray line"));
 }

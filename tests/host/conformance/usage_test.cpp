@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_CASE(filters_work_with_and_without_a_separator) {
     BOOST_TEST(contains(listed.err, "20_worker"));
 }
 
-BOOST_AUTO_TEST_CASE(the_version_is_belays) {
+BOOST_AUTO_TEST_CASE(the_version_equals_that_of_belay) {
     const std::string of_belay = belay({"--version"}).out;
     BOOST_TEST(conformance({"--version"}).out ==
                "belay-conformance" + of_belay.substr(of_belay.find(' ')));
@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(junit_has_failures_and_skips) {
 
 BOOST_AUTO_TEST_CASE(in_process_a_crash_reaches_the_debugger) {
     BOOST_TEST(check_fixture("sound", {"--in-process"}).exit_code == 0);
-    env["TMPDIR"] = path(); // Nothing is left to remove its scratch folder.
+    env["TMPDIR"] = path(); // The crashed process cannot remove its scratch folder.
     BOOST_TEST(check_fixture("assumes_a_log", {"--in-process", "-t", "*/10*"}).exit_code ==
                -SIGSEGV);
 }
@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_the_cases_is_named) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(cases_may_be_saved_as_editors_do) {
+BOOST_AUTO_TEST_CASE(a_cases_file_may_have_a_bom_crlf_and_comments) {
     const program_result run =
         try_cases("\xEF\xBB\xBF[ // One.\r\n{\"tool\": \"echo\", \"expect\": {\"is_error\": false, "
                   "\"data\": null}},\r\n/** Two. **/] // End.");

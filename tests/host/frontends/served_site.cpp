@@ -12,7 +12,7 @@
 
 namespace belay::test {
 
-std::vector<json::object> http_answer::events(std::string_view type) const {
+std::vector<json::object> api_response::events(std::string_view type) const {
     const auto framed = support::sse_parser(SIZE_MAX).feed(body);
     std::vector<json::object> found;
     for (const support::sse_event& event : *framed)
@@ -23,8 +23,8 @@ std::vector<json::object> http_answer::events(std::string_view type) const {
 
 client::client(int port, std::string_view token)
     : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)), token_(token) {
-    const timeval patience{.tv_sec = 60};
-    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval timeout{.tv_sec = 60};
+    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     const sockaddr_in place{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     BOOST_REQUIRE(
         ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place) == 0);
@@ -40,7 +40,7 @@ void client::request(std::string_view method, std::string_view target, std::stri
                      method, target, token_, body.size(), headers, body));
 }
 
-http_answer client::read(std::string_view part) {
+api_response client::read(std::string_view part) {
     if (!parser_ || parser_->is_done()) {
         parser_.emplace(false);
         body_.clear();
@@ -69,7 +69,7 @@ std::string webhook(const std::vector<std::string>& alerts) {
     return fmt::format(R"({{"version": "4", "alerts": [{}]}})", fmt::join(alerts, ","));
 }
 
-std::string told(const http_answer& answer) {
+std::string describe_receipts(const api_response& answer) {
     std::string words = std::to_string(answer.status);
     const json::object fields = answer.fields();
     for (const json::value& item : array_field(fields, "alerts"))
@@ -77,7 +77,7 @@ std::string told(const http_answer& answer) {
     return words;
 }
 
-std::string route_of(const http_answer& answer, std::size_t index) {
+std::string route_of(const api_response& answer, std::size_t index) {
     return fmt::format("/v1/sessions/{}",
                        text_field(answer.fields().at("alerts").at(index).as_object(), "id"));
 }
@@ -105,19 +105,19 @@ program_result served_site::stop(int signal_number) {
     return server->wait();
 }
 
-http_answer served_site::get(std::string_view target, std::string_view headers) const {
+api_response served_site::get(std::string_view target, std::string_view headers) const {
     client caller(port, token);
     caller.request("GET", target, {}, headers);
     return caller.read();
 }
 
-http_answer served_site::post(std::string_view target, std::string_view body) const {
+api_response served_site::post(std::string_view target, std::string_view body) const {
     client caller(port, token);
     caller.request("POST", target, body);
     return caller.read();
 }
 
-http_answer served_site::send(const std::vector<std::string>& alerts) const {
+api_response served_site::send(const std::vector<std::string>& alerts) const {
     return post("/v1/alerts", webhook(alerts));
 }
 
@@ -128,15 +128,15 @@ double served_site::metric(std::string_view name) const {
     return std::stod(text.substr(text.find(start) + start.size()));
 }
 
-std::string served_site::begin(std::string_view prompt) const {
-    const http_answer made =
+std::string served_site::start_session(std::string_view prompt) const {
+    const api_response made =
         post("/v1/sessions", json::serialize(json::object{{"prompt", prompt}}));
     BOOST_REQUIRE_MESSAGE(made.status == 201, made.body);
     BOOST_TEST(made.headers.at("location") == "/v1/sessions/" + made.id());
     return made.headers.at("location");
 }
 
-json::object served_site::once(std::string_view route, std::string_view state) const {
+json::object served_site::await_state(std::string_view route, std::string_view state) const {
     json::object session;
     const bool reached = eventually([&] {
         session = get(route).fields();

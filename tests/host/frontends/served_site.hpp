@@ -9,7 +9,7 @@ namespace belay::test {
 
 inline constexpr std::string_view api_token = "token-of-the-tests";
 
-struct http_answer {
+struct api_response {
     int status = 0; ///< 0 if the connection closed first.
     std::map<std::string, std::string> headers;
     std::string body;
@@ -33,7 +33,7 @@ public:
                  std::string_view headers = {}) const;
 
     /// Reads to the end of a response, or until its body has `part`. The next call goes on there.
-    http_answer read(std::string_view part = {});
+    api_response read(std::string_view part = {});
 
 private:
     support::descriptor socket_;
@@ -49,10 +49,10 @@ std::string alert(std::string_view fingerprint, std::string_view start = "2030-0
 std::string webhook(const std::vector<std::string>& alerts);
 
 /// The answer to a webhook, as "200 started repeat".
-std::string told(const http_answer& answer);
+std::string describe_receipts(const api_response& answer);
 
 /// The route of an alert's session.
-std::string route_of(const http_answer& answer, std::size_t index = 0);
+std::string route_of(const api_response& answer, std::size_t index = 0);
 
 class served_site : public probe_site {
 public:
@@ -64,19 +64,19 @@ public:
     void signal(int number) const;
     program_result stop(int signal_number);
 
-    http_answer get(std::string_view target, std::string_view headers = {}) const;
-    http_answer post(std::string_view target, std::string_view body = {}) const;
+    api_response get(std::string_view target, std::string_view headers = {}) const;
+    api_response post(std::string_view target, std::string_view body = {}) const;
 
-    http_answer send(const std::vector<std::string>& alerts) const;
+    api_response send(const std::vector<std::string>& alerts) const;
 
     /// The value of belay_NAME.
     double metric(std::string_view name) const;
 
     /// Starts a session, and gives its route.
-    std::string begin(std::string_view prompt = "go") const;
+    std::string start_session(std::string_view prompt = "go") const;
 
     /// The session, once it is in this state.
-    json::object once(std::string_view route, std::string_view state) const;
+    json::object await_state(std::string_view route, std::string_view state) const;
 
     std::string journal_of(std::string_view route) const;
 

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(a_call_is_covered_once_all_of_its_scopes_are_allowed) {
     BOOST_TEST(asked_about("aa", R"({"approve": false, "for_session": true})") == "aa");
 }
 
-BOOST_AUTO_TEST_CASE(no_scope_covers_a_destructive_call_the_network_or_a_hooks_own_question) {
+BOOST_AUTO_TEST_CASE(no_scope_covers_a_destructive_call_the_network_or_a_hooks_ask) {
     BOOST_TEST(asked_about("addhhnnxx", for_session) == "addhhnnxx");
     BOOST_TEST(asked_about("dhna", for_session) == "dhna");
 }

@@ -1,4 +1,4 @@
-// What each hook event may answer, and what its failure costs.
+// What each hook event may answer, and what happens when it fails.
 #include "tests/support/probe_site.hpp"
 
 #include <fmt/core.h>
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(a_prompt_hook_rewrites_the_prompt_and_adds_context) {
                           R"({"payload": {"prompt": "edited", "source": "new"}})"));
 }
 
-BOOST_AUTO_TEST_CASE(each_of_the_first_four_hooks_may_refuse) {
+BOOST_AUTO_TEST_CASE(every_hook_but_on_event_may_refuse) {
     for (const char* event : {"UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"}) {
         BOOST_TEST_CONTEXT(event) {
             deploy(
@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_failed_observer_is_a_warning) {
     });
 }
 
-BOOST_AUTO_TEST_CASE(ignore_lifts_the_cost_of_a_failure) {
+BOOST_AUTO_TEST_CASE(on_failure_ignore_lets_the_run_continue) {
     for (const char* event : {"UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"}) {
         deploy({hook("broken", event, R"({"act": "fail"})", R"("on_failure": "ignore")")});
         const auto ran = run_one_call();

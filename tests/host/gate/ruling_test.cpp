@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(only_an_unknown_tool_is_rated_lower_and_the_highest_rating_
     BOOST_TEST(rule(unknown, {rates("a", reads), rates("b", unknown)}) == "unknown ask by b");
 }
 
-BOOST_AUTO_TEST_CASE(only_objections_outlast_a_rewrite) {
+BOOST_AUTO_TEST_CASE(only_stricter_answers_still_count_after_a_rewrite) {
     BOOST_TEST(rule(unknown, {outdated(rates("a", reads))}) == "unknown ask by permissions");
     BOOST_TEST(rule(writes, {outdated(decides("a", allow))}) == "write ask by permissions");
     BOOST_TEST(rule(reads, {outdated(decides("a", deny))}) == "read deny by a");
@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_call_that_needs_the_network_keeps_its_risk_and_needs_cons
     BOOST_TEST(has_network({rates("a", reads)}));
 }
 
-BOOST_AUTO_TEST_CASE(an_approvable_loss_goes_to_a_person_if_every_rater_agrees) {
+BOOST_AUTO_TEST_CASE(a_destructive_call_is_asked_about_if_every_rating_says_approvable) {
     const hook_result removes{.plugin = "a", .risk = destructive, .approvable = true};
     BOOST_TEST(rule(unknown, {removes, decides("b", allow)}) == "destructive ask by a");
     BOOST_TEST(rule(unknown, {removes, rates("b", destructive)}) == "destructive deny by a");

@@ -1,4 +1,4 @@
-// Tools that misbehave cost one result, and the loop goes on.
+// A tool that misbehaves fails only its own call.
 #include "tests/support/probe_site.hpp"
 
 using namespace belay;
@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(invalid_utf8_is_replaced_and_a_flood_is_cut) {
     BOOST_TEST(text_field(flood, "content").ends_with("[Cut at 8 MiB of 20971520 bytes.]"));
 }
 
-BOOST_AUTO_TEST_CASE(a_stray_print_does_not_get_among_the_events) {
+BOOST_AUTO_TEST_CASE(a_stray_print_does_not_corrupt_the_json_output) {
     const auto ran = call("look", R"({"act": "print"})");
     BOOST_TEST(lacks(ran.out, "stray"));
     BOOST_TEST(contains(ran.err, "stray"));

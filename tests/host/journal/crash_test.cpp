@@ -1,6 +1,7 @@
 // Kills and failing disks.
 #include "journal/verify.hpp"
-#include "tests/host/journal/journal_site.hpp"
+#include "tests/support/journal_site.hpp"
+#include "tests/support/occurrences.hpp"
 
 #include <csignal>
 #include <random>
@@ -13,13 +14,6 @@ namespace fs = std::filesystem;
 namespace {
 
 using faults = std::map<std::string, std::string>;
-
-std::size_t occurrences(std::string_view text, std::string_view part) {
-    std::size_t count = 0;
-    for (auto at = text.find(part); at != text.npos; at = text.find(part, at + 1))
-        ++count;
-    return count;
-}
 
 /// The call's id is also its text in the trace, and its key in the probe's state.
 json::object remembers(std::string_view tool, std::string_view id) {
@@ -50,7 +44,7 @@ public:
         model_ = replay_option(replies);
     }
 
-    void start_afresh() {
+    void reset() {
         fs::remove_all(path("state/belay"));
         fs::remove(path("workspace/trace"));
         shown_.clear();
@@ -156,7 +150,7 @@ BOOST_AUTO_TEST_CASE(after_200_kills_no_event_is_lost_and_no_effect_repeated) {
     int kills_in_recovery = 0;
     for (int round = 0; round < 400 && kills < 200; ++round) {
         BOOST_TEST_CONTEXT("round " << round) {
-            start_afresh();
+            reset();
             if (!was_killed(run_with(kill_within(past_the_last_write))))
                 continue;
             ++kills;
@@ -169,13 +163,13 @@ BOOST_AUTO_TEST_CASE(after_200_kills_no_event_is_lost_and_no_effect_repeated) {
     BOOST_TEST_MESSAGE(kills << " kills, and " << kills_in_recovery << " more while resuming");
 }
 
-BOOST_AUTO_TEST_CASE(the_same_holds_for_kills_from_outside_by_the_clock) {
+BOOST_AUTO_TEST_CASE(after_kills_at_timed_intervals_no_event_is_lost_and_no_effect_repeated) {
     using namespace std::chrono;
     const auto start = steady_clock::now();
     BOOST_TEST_REQUIRE(run_with({}).exit_code == 0);
     const auto whole_run = steady_clock::now() - start;
     for (int step = 1; step <= 20; ++step) {
-        start_afresh();
+        reset();
         program running(next_run({}));
         std::this_thread::sleep_for(whole_run * step / 20);
         ::kill(running.pid(), SIGKILL);
@@ -186,7 +180,7 @@ BOOST_AUTO_TEST_CASE(the_same_holds_for_kills_from_outside_by_the_clock) {
 
 BOOST_AUTO_TEST_CASE(a_kill_in_the_very_first_line_leaves_a_session_that_resumes) {
     for (const char* percent : {"0", "2", "50", "100"}) {
-        start_afresh();
+        reset();
         BOOST_TEST(was_killed(run_with({{"KILL_AT_WRITE", "1"}, {"PERCENT_WRITTEN", percent}})));
         BOOST_TEST(contains(belay({"journal", "list"}).out, "interrupted"));
         finish_and_check();
@@ -194,7 +188,7 @@ BOOST_AUTO_TEST_CASE(a_kill_in_the_very_first_line_leaves_a_session_that_resumes
     }
 }
 
-BOOST_AUTO_TEST_CASE(an_effect_waits_for_the_disk_and_a_read_does_not) {
+BOOST_AUTO_TEST_CASE(the_journal_is_synced_before_a_write_call_but_not_before_a_read) {
     run_with({{"SYNC_TRACE", path("workspace/trace")}});
     // The file's entry is in sessions/, whose own is in belay/, whose own is in state/.
     BOOST_TEST(trace().starts_with("data folder folder folder +e1 -e1 +r"), trace());
@@ -213,7 +207,7 @@ BOOST_AUTO_TEST_CASE(a_failed_sync_stops_the_run_before_the_effect) {
 
 BOOST_AUTO_TEST_CASE(a_full_disk_stops_the_run_before_its_next_effect) {
     for (int line = 1; line <= 30; ++line) {
-        start_afresh();
+        reset();
         const program_result ran = run_with({{"FULL_AT_LINE", std::to_string(line)}});
         BOOST_TEST(ran.exit_code == 1);
         BOOST_TEST(contains(ran.err, "No space left on device"));

@@ -1,6 +1,6 @@
-// What a resume says and keeps, and the writer beneath it.
+// Resuming a session, and the journal's writer.
 #include "journal/writer.hpp"
-#include "tests/host/journal/journal_site.hpp"
+#include "tests/support/journal_site.hpp"
 
 using namespace belay;
 using namespace belay::test;
@@ -24,14 +24,14 @@ task<void> sync_and_count(journal::writer& file, int& synced) {
 
 BOOST_FIXTURE_TEST_SUITE(resuming, journal_site)
 
-// version_1.jsonl was written by the first release. It is never to be made anew.
+// version_1.jsonl was written by the first release. Never regenerate it.
 BOOST_AUTO_TEST_CASE(a_version_1_journal_verifies_shows_rechecks_and_resumes) {
     const fs::path file =
         write("old.jsonl", read_text(source_path("tests/host/journal/version_1.jsonl")));
     BOOST_TEST(belay({"journal", "verify", file}).exit_code == 0);
     BOOST_TEST(contains(belay({"journal", "show", file}).out, "allow by user"));
     BOOST_TEST(contains(belay({"journal", "report", file}).out, "approved when asked"));
-    // A person approved one call, and another is waiting: neither is a matter of policy.
+    // One call was approved by a person and another is waiting. Neither is a change of policy.
     BOOST_TEST(has_fields(printed(belay({"journal", "recheck", "--json", file, "--workspace=."})),
                           R"({"calls": 4, "changes": []})"));
 
@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(what_was_spent_counts_against_the_limit) {
     BOOST_TEST(resume(file).exit_code == 4);
 }
 
-BOOST_AUTO_TEST_CASE(a_denial_stays_one_and_a_refused_prompts_context_stays_out) {
+BOOST_AUTO_TEST_CASE(a_resume_keeps_a_denial_and_drops_a_refused_prompts_context) {
     const fs::path denied = journal_of(run({calls("wreck", "{}"), says("one")}));
     cut_after(denied, "tool_decision");
     BOOST_TEST(resume(denied).content().starts_with("Denied by permissions:"));
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(a_denial_stays_one_and_a_refused_prompts_context_stays_out)
     BOOST_TEST(resume(journal_of(run({}, "bad"))).events("context").empty());
 }
 
-BOOST_AUTO_TEST_CASE(damage_is_said_and_a_file_that_is_no_journal_is_left_alone) {
+BOOST_AUTO_TEST_CASE(damage_is_reported_and_a_file_that_is_not_a_journal_is_unchanged) {
     const fs::path file = journal_of(run({says("one")}, "the task"));
     std::string text = read_text(file);
     const fs::path edited = write("edited.jsonl", text.replace(text.find("the task"), 3, "our"));
@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(a_journal_opens_at_its_end_past_a_torn_line) {
     BOOST_TEST(!journal::writer::lock(file).has_value());
 }
 
-BOOST_AUTO_TEST_CASE(more_syncs_than_run_at_once_all_end) {
+BOOST_AUTO_TEST_CASE(all_syncs_finish_when_there_are_more_than_the_concurrency_limit) {
     std::vector<journal::writer> files;
     for (int index = 0; index < 50; ++index) {
         files.push_back(std::move(*journal::writer::create(path(std::to_string(index)))));

@@ -2,7 +2,7 @@
 #include "journal/event_stream.hpp"
 #include "journal/verify.hpp"
 #include "support/secrets/sha256.hpp"
-#include "tests/host/journal/journal_site.hpp"
+#include "tests/support/journal_site.hpp"
 
 #include <fmt/format.h>
 
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(a_change_of_any_byte_names_its_line_alone) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(so_does_a_line_that_was_dropped_rehashed_inserted_or_moved) {
+BOOST_AUTO_TEST_CASE(a_line_that_was_dropped_rehashed_inserted_or_moved_is_named) {
     const lines all = chained();
     for (int index = 0; index + 1 < length; ++index) {
         const auto only = [&](std::string_view kind) {
@@ -85,9 +85,9 @@ BOOST_AUTO_TEST_CASE(so_does_a_line_that_was_dropped_rehashed_inserted_or_moved)
         BOOST_TEST(findings(without(all, index)) == only("dropped"));
         BOOST_TEST(findings(with(without(all, index), index, forged(all[index]))) ==
                    only("edited"));
-        for (const std::string& stranger :
+        for (const std::string& foreign_line :
              {std::string("junk"), std::string("{}"), chained("two")[index], forged(all[index])})
-            BOOST_TEST(findings(with(all, index, stranger)) == only("inserted"));
+            BOOST_TEST(findings(with(all, index, foreign_line)) == only("inserted"));
         BOOST_TEST(findings(with(all, index + 1, all[index])) ==
                    fmt::format("inserted {};", index + 2));
         for (int to = index + 2; to < length; ++to) {
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(so_does_a_line_that_was_dropped_rehashed_inserted_or_moved)
     }
 }
 
-BOOST_FIXTURE_TEST_CASE(only_a_kept_head_shows_a_cut_tail, journal_site) {
+BOOST_FIXTURE_TEST_CASE(truncation_is_detected_only_with_a_saved_head_hash, journal_site) {
     const program_result ran = run({calls("look", "{}"), says("one")});
     const std::string id = journal_of(ran).stem();
     const std::string head(text_field(ran.event("result"), "hash"));

@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(an_empty_manifest_has_the_defaults) {
     BOOST_TEST(made.limits.max_continuations == 3);
 }
 
-BOOST_AUTO_TEST_CASE(a_file_loads_as_people_save_it) {
+BOOST_AUTO_TEST_CASE(a_manifest_may_have_a_bom_crlf_and_comments) {
     const auto made =
         load("\xEF\xBB\xBF// \"a\": {\r\n{/* ] **/ \"$schema\": \"s\", \"version\": 1,"
              "\r\n\"system_prompt\": \"a // \\\" b\",\r\n"
@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_file_loads_as_people_save_it) {
     BOOST_TEST(contains(made.origin_of("/limits/max_steps").place, "m.json:4: limits.max_steps"));
 }
 
-BOOST_AUTO_TEST_CASE(the_files_that_it_names_load_as_people_save_them) {
+BOOST_AUTO_TEST_CASE(referenced_files_may_have_a_bom_crlf_and_any_name) {
     write("site/мои файлы/base 1.json",
           "\uFEFF{\"system_prompt_file\": \"提示.md\",\r\n\"output_schema_file\": \"my schema\"}");
     write("site/мои файлы/提示.md", "\uFEFFОтвечай\r\n简短");
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(either_form_of_a_prompt_or_schema_replaces_both) {
     BOOST_TEST(!load(R"({"extends": "coding", "output_schema": null})").output_schema);
 }
 
-BOOST_AUTO_TEST_CASE(plugins_keep_their_place_unless_told) {
+BOOST_AUTO_TEST_CASE(plugins_keep_their_order_unless_before_or_after_is_set) {
     const auto order_with = [&](std::string_view entries) {
         return order(load(with_plugins(entries)));
     };
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(set_takes_json_or_else_text) {
         "deep": {"y": 2}, "new": {"url": "a=b"}, "n": 5, "empty": ""})"));
 }
 
-BOOST_AUTO_TEST_CASE(the_model_option_keeps_what_the_manifest_knows) {
+BOOST_AUTO_TEST_CASE(the_model_option_inherits_the_manifests_settings) {
     set_variable("PROXY_KEY", "k");
     constexpr std::string_view text = R"({"models": [
         {"provider": "openai", "model": "a", "base_url": "http://proxy/v1/", "max_retries": 0,

@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(all_are_listed_at_once_and_the_rest_is_kept) {
     BOOST_TEST(!loaded->has_all_plugins);
 }
 
-BOOST_AUTO_TEST_CASE(one_in_a_parent_counts_even_if_it_is_overridden) {
+BOOST_AUTO_TEST_CASE(a_mistake_in_a_parent_counts_even_if_it_is_overridden) {
     write("site/b.json", R"({"limits": {"max_step": 1}})");
     BOOST_TEST(contains(problems(R"({"extends": "b.json", "limits": null})"), "b.json:1: limits."));
 }
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(in_the_file_as_a_whole) {
         BOOST_TEST(contains(problems(text), part));
 }
 
-BOOST_AUTO_TEST_CASE(a_chain_has_a_limit) {
+BOOST_AUTO_TEST_CASE(the_length_of_an_extends_chain_is_limited) {
     for (int level = 0; level < 20; ++level)
         write(fmt::format("site/{}.json", level),
               fmt::format(R"({{"extends": "{}.json"}})", level + 1));

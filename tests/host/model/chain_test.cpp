@@ -191,7 +191,7 @@ BOOST_AUTO_TEST_CASE(when_all_fail_the_error_gives_each_cause_and_fix) {
     BOOST_TEST(events("model_fallback").size() == 3U);
 }
 
-BOOST_AUTO_TEST_CASE(a_private_authority_is_trusted_only_when_named) {
+BOOST_AUTO_TEST_CASE(a_private_ca_is_trusted_only_with_ca_file) {
     const certificate_authority authority;
     const identity own = authority.issue();
     const http_server secure(
@@ -261,7 +261,7 @@ BOOST_AUTO_TEST_CASE(spend_is_totalled_by_model) {
         "by_model":{"paid":{"replies":1,"cost_usd":0.0045},"unpriced":{"cost_usd":null}}})"));
 }
 
-BOOST_AUTO_TEST_CASE(a_replay_goes_on_in_its_own_file_and_starts_a_fresh_one) {
+BOOST_AUTO_TEST_CASE(a_replay_continues_in_the_same_file_and_restarts_in_a_new_one) {
     const scratch_folder folder;
     const auto use = [&](const std::vector<json::object>& replies) {
         std::string lines = "\xEF\xBB\xBF{\"type\":\"prompt\"}\r\n";

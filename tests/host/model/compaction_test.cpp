@@ -31,7 +31,7 @@ bool is_paired(const json::object& request) {
 }
 
 /// A model with a real limit, at four bytes a token, that refuses a broken history.
-struct small_model {
+struct limited_context_model {
     int steps;
     json::object call = calls("look", "{}");
     json::object summary = says("NOTES");
@@ -69,8 +69,8 @@ struct small_context : rig {
 
 BOOST_FIXTURE_TEST_SUITE(compaction, small_context)
 
-BOOST_AUTO_TEST_CASE(old_results_go_first_and_before_the_server_objects) {
-    const model_server server(small_model{10});
+BOOST_AUTO_TEST_CASE(old_results_are_removed_first_and_before_the_context_overflows) {
+    const model_server server(limited_context_model{10});
     use(server);
     tool_output = std::string(3000, 'x') + "END";
     BOOST_TEST(error_of(ask()) == "(no error)");
@@ -80,8 +80,8 @@ BOOST_AUTO_TEST_CASE(old_results_go_first_and_before_the_server_objects) {
     BOOST_TEST(contains(server.requests().back().body, tool_output));
 }
 
-BOOST_AUTO_TEST_CASE(a_long_task_is_summarized_and_pays_for_it) {
-    const model_server server(small_model{150});
+BOOST_AUTO_TEST_CASE(a_long_task_is_summarized_and_the_summarys_cost_is_counted) {
+    const model_server server(limited_context_model{150});
     use(server);
     tool_output = std::string(500, 'x');
     BOOST_TEST(ask(200)->text == "Done.");
@@ -97,12 +97,12 @@ BOOST_AUTO_TEST_CASE(a_long_task_is_summarized_and_pays_for_it) {
     BOOST_TEST(server.requests().back().body.starts_with(live.substr(0, live.size() - 2)));
 }
 
-BOOST_AUTO_TEST_CASE(what_hooks_added_to_the_prompt_outlasts_a_summary) {
+BOOST_AUTO_TEST_CASE(context_from_prompt_hooks_survives_a_summary) {
     emit(event_type::assistant, says("Which ones?"));
     for (const char* added : {"FOLDER", "BRANCH"})
         emit(event_type::context, {{"text", added}});
     prompt("All of them.");
-    const model_server server(small_model{150});
+    const model_server server(limited_context_model{150});
     use(server);
     BOOST_TEST(ask(200)->text == "Done.");
     BOOST_TEST(compactions("summary") > 1U);
@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(ollamas_length_is_a_full_context_unless_the_output_limit_wa
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_reply_that_fills_the_context_is_paid_for_and_makes_room) {
+BOOST_AUTO_TEST_CASE(a_reply_that_fills_the_context_is_charged_and_causes_compaction) {
     const model_server server({calls("look", "{}"), fails(200, R"({"type": "message",
         "content": [{"type": "text", "text": "Half a"}],
         "stop_reason": "model_context_window_exceeded", "usage": {"input_tokens": 3000}})")});
@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(a_reply_that_fills_the_context_is_paid_for_and_makes_room) 
 }
 
 BOOST_AUTO_TEST_CASE(an_unknown_limit_is_learnt_from_the_server) {
-    const model_server server(small_model{100});
+    const model_server server(limited_context_model{100});
     use(server, false);
     tool_output = std::string(1500, 'x');
     BOOST_TEST(ask(200)->text == "Done.");
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_limit_is_learnt_from_the_server) {
 
 BOOST_AUTO_TEST_CASE(one_huge_result_keeps_its_start_and_end) {
     for (const bool knows_limit : {true, false}) {
-        const model_server server(small_model{1});
+        const model_server server(limited_context_model{1});
         small_context session;
         session.use(server, knows_limit);
         session.tool_output = "START";
@@ -160,15 +160,16 @@ BOOST_AUTO_TEST_CASE(one_huge_result_keeps_its_start_and_end) {
 }
 
 BOOST_AUTO_TEST_CASE(one_huge_call_is_summarized_with_its_result) {
-    const model_server server(
-        small_model{2, calls("look", fmt::format(R"({{"a":"{}"}})", std::string(50'000, 'x')))});
+    const model_server server(limited_context_model{
+        2, calls("look", fmt::format(R"({{"a":"{}"}})", std::string(50'000, 'x')))});
     use(server);
     BOOST_TEST(error_of(ask()) == "(no error)");
     BOOST_TEST(compactions("summary") == 2U);
 }
 
 BOOST_AUTO_TEST_CASE(an_outline_stands_in_for_a_summary_that_fails) {
-    const model_server server(small_model{.steps = 100, .summary = fails(500, "no summary today")});
+    const model_server server(
+        limited_context_model{.steps = 100, .summary = fails(500, "no summary today")});
     use(server);
     BOOST_TEST(ask(200)->text == "Done.");
     const json::object event = events("compaction").at(0);
@@ -178,7 +179,7 @@ BOOST_AUTO_TEST_CASE(an_outline_stands_in_for_a_summary_that_fails) {
 }
 
 BOOST_AUTO_TEST_CASE(no_request_follows_a_summary_that_used_up_the_budget) {
-    const model_server server(small_model{100});
+    const model_server server(limited_context_model{100});
     use(server);
     over_budget = [] { return true; };
     BOOST_TEST(!ask(200));
@@ -187,7 +188,7 @@ BOOST_AUTO_TEST_CASE(no_request_follows_a_summary_that_used_up_the_budget) {
 }
 
 BOOST_AUTO_TEST_CASE(a_prompt_that_cannot_fit_goes_whole_to_a_larger_model) {
-    const model_server small(small_model{0});
+    const model_server small(limited_context_model{0});
     const model_server large({calls("look", "{}"), says("Done.")});
     const std::string long_prompt(window * 5, 'p');
     prompt(long_prompt);
@@ -199,7 +200,7 @@ BOOST_AUTO_TEST_CASE(a_prompt_that_cannot_fit_goes_whole_to_a_larger_model) {
     BOOST_TEST(small.requests().size() == 2U);
 }
 
-BOOST_AUTO_TEST_CASE(signatures_do_not_outlive_the_history_that_they_sign) {
+BOOST_AUTO_TEST_CASE(compaction_drops_reasoning_signatures) {
     emit(event_type::assistant, json::parse(R"({"provider":"anthropic","model":"scripted",
         "tool_calls":[{"id":"a","name":"look"}],
         "opaque":{"blocks":[{"type":"thinking","thinking":"","signature":"SIGNED"}]}})")
@@ -212,7 +213,7 @@ BOOST_AUTO_TEST_CASE(signatures_do_not_outlive_the_history_that_they_sign) {
     BOOST_TEST(lacks(server.requests()[1].body, "SIGNED"));
 }
 
-BOOST_AUTO_TEST_CASE(any_history_is_brought_within_its_room) {
+BOOST_AUTO_TEST_CASE(any_history_is_compacted_to_fit_its_budget) {
     std::mt19937 random(5);
     const auto text = [&] {
         return std::string(random() % (std::size_t{4} << random() % 14), 't');
@@ -253,7 +254,7 @@ BOOST_AUTO_TEST_CASE(any_history_is_brought_within_its_room) {
 BOOST_AUTO_TEST_CASE(a_reminder_that_is_larger_than_the_context_is_cut) {
     json::object wordy = calls("look", "{}");
     wordy["text"] = std::string(2500, 'w');
-    const model_server server(small_model{12, wordy});
+    const model_server server(limited_context_model{12, wordy});
     use(server);
     emit(event_type::reminder,
          {{"by", "big"}, {"text", "START" + std::string(40000, 'r') + "END"}});

@@ -45,7 +45,7 @@ std::string properties_with_tool_calls(bool supported) {
 
 BOOST_FIXTURE_TEST_SUITE(constrained, rig)
 
-BOOST_AUTO_TEST_CASE(the_first_native_failure_switches_and_a_resume_keeps_that) {
+BOOST_AUTO_TEST_CASE(a_failed_native_call_switches_to_constrained_also_after_a_resume) {
     for (const char* provider : {"ollama", "openai"}) {
         for (const json::object& failure :
              {call_as_text, announced_call, recording("ollama-no-tools-support").step(),
@@ -162,7 +162,7 @@ BOOST_AUTO_TEST_CASE(a_server_that_refuses_the_schema_goes_back_to_native_for_go
     BOOST_TEST(server.requests().size() == 3U);
 }
 
-BOOST_AUTO_TEST_CASE(a_server_that_ignores_the_schema_gets_nothing_malformed_run) {
+BOOST_AUTO_TEST_CASE(no_malformed_call_runs_if_the_server_ignores_the_schema) {
     for (const auto& [text, is_corrected] : std::vector<std::pair<std::string, bool>>{
              {"Plain prose.", false},
              {R"({"tool": "look", "input": {"path": "a")", true},
@@ -223,7 +223,7 @@ BOOST_FIXTURE_TEST_CASE(prose_in_place_of_an_output_switches_and_calls_pass_the_
     BOOST_TEST(!admits(reply_schema(server.body(1)), text_field(done, "text")));
 }
 
-BOOST_FIXTURE_TEST_CASE(the_last_step_is_held_to_an_answer_in_prose, site) {
+BOOST_FIXTURE_TEST_CASE(the_last_step_allows_only_an_answer, site) {
     const std::string_view search = R"({"thought": "", "tool": "glob", "input": {"pattern": "*"}})";
     const model_server server(
         {says("<tool_call>glob</tool_call>"), says(std::string(search)), done});

@@ -46,13 +46,6 @@ json::object parse(const protocol& format, std::string_view body) {
     return whole;
 }
 
-std::string events(const std::vector<std::string>& objects) {
-    std::string body;
-    for (const std::string& object : objects)
-        body += "data: " + object + "\n\n";
-    return body;
-}
-
 std::string delta(const std::string& fields) {
     return R"({"choices":[{"index":0,"delta":{)" + fields + "}}]}";
 }
@@ -73,7 +66,7 @@ json::object parse_calls(const std::vector<std::string>& fragments) {
     for (const std::string& fragment : fragments)
         chunks.push_back(delta(R"("tool_calls":[)" + fragment + "]"));
     chunks.push_back(finish("stop"));
-    return parse(openai_protocol(), events(chunks));
+    return parse(openai_protocol(), sse_body({chunks.begin(), chunks.end()}));
 }
 
 /// "ID NAME INPUT; ...", with "!" after a call that must not run.
@@ -128,7 +121,7 @@ BOOST_AUTO_TEST_CASE(read_real_servers) {
                           R"({"text":"The pod is crashing.","tool_calls":[]})"));
 }
 
-BOOST_AUTO_TEST_CASE(tell_calls_apart_whatever_names_them) {
+BOOST_AUTO_TEST_CASE(tell_calls_apart_by_index_or_id) {
     const std::string two = R"(a f {"n":1}; b f {"n":2})";
     const auto both = [](const std::string& first, const std::string& second) {
         return calls_in(
@@ -179,22 +172,22 @@ BOOST_AUTO_TEST_CASE(run_nothing_from_a_reply_that_was_cut) {
     const std::string call = delta(R"("tool_calls":[)" + whole + "]");
     const std::string at_limit = R"({"usage":{"prompt_tokens":9,"completion_tokens":50}})";
     for (const json::object& reply :
-         {parse(openai_protocol(), events({call, finish("length")})),
-          parse(openai_protocol(), events({call, finish("tool_calls"), at_limit})),
+         {parse(openai_protocol(), sse_body({call, finish("length")})),
+          parse(openai_protocol(), sse_body({call, finish("tool_calls"), at_limit})),
           parse(openai_protocol(), recording("llama-server-cut-toolcall").body),
           parse(ollama_protocol(), recording("ollama-cut-toolcall").body)}) {
         BOOST_TEST(calls_in(reply).empty());
         BOOST_TEST(contains(text_field(reply, "correction"), "cut short"));
     }
     const json::object filtered =
-        parse(openai_protocol(), events({call, finish("content_filter")}));
+        parse(openai_protocol(), sse_body({call, finish("content_filter")}));
     BOOST_TEST((calls_in(filtered).empty() && filtered.contains("refusal")));
 }
 
 BOOST_AUTO_TEST_CASE(send_back_an_empty_reply_and_a_call_in_prose) {
-    BOOST_TEST(
-        contains(text_field(parse(openai_protocol(), events({finish("tool_calls")})), "correction"),
-                 "empty"));
+    BOOST_TEST(contains(
+        text_field(parse(openai_protocol(), sse_body({finish("tool_calls")})), "correction"),
+        "empty"));
     for (const char* text : {"<function=f><parameter=p>1</parameter></function>",
                              R"({"name": "f", "arguments": {"p": 1}})",
                              "I will look.\n```json\n{\"name\":\"f\",\"parameters\":{}}\n```"})
@@ -214,7 +207,7 @@ BOOST_AUTO_TEST_CASE(run_no_call_of_a_reply_that_anthropic_says_to_discard) {
 BOOST_AUTO_TEST_CASE(count_thinking_that_is_only_in_the_total_as_output) {
     const std::string usage =
         R"({"usage":{"prompt_tokens":9,"completion_tokens":3,"total_tokens":40}})";
-    BOOST_TEST(has_fields(parse(openai_protocol(), events({finish("stop"), usage})),
+    BOOST_TEST(has_fields(parse(openai_protocol(), sse_body({finish("stop"), usage})),
                           R"({"usage":{"input_tokens":9,"output_tokens":31}})"));
 }
 
@@ -232,9 +225,9 @@ BOOST_AUTO_TEST_CASE(take_any_framing_of_events) {
 }
 
 BOOST_AUTO_TEST_CASE(fail_on_an_error_inside_a_reply) {
-    const std::string call = events({delta(R"("tool_calls":[)" + piece("", "f", "{}") + "]")});
+    const std::string call = sse_body({delta(R"("tool_calls":[)" + piece("", "f", "{}") + "]")});
     const auto after_call = [&](const std::string& chunk) {
-        return parse(openai_protocol(), call + events({chunk, finish("stop"), "[DONE]"}));
+        return parse(openai_protocol(), call + sse_body({chunk, finish("stop"), "[DONE]"}));
     };
     for (const std::string& chunk :
          {std::string(R"({"error":{"code":"server_error"}})"), std::string("{not json"),

@@ -7,13 +7,6 @@ namespace {
 
 using support::to_json_text;
 
-json::object streams(const std::vector<std::string>& objects) {
-    std::string body;
-    for (const std::string& object : objects)
-        body += "data: " + object + "\n\n";
-    return fails(200, body);
-}
-
 json::object claude_thinks_and_calls() {
     const auto start = [](int index, std::string_view block) {
         return fmt::format(R"({{"type":"content_block_start","index":{},"content_block":{}}})",
@@ -26,16 +19,16 @@ json::object claude_thinks_and_calls() {
     const std::string opening =
         R"({"type":"message_start","message":{"usage":{"input_tokens":5,)"
         R"("output_tokens":1,"cache_read_input_tokens":100,"cache_creation_input_tokens":20}}})";
-    return streams({opening, start(0, R"({"type":"thinking","thinking":""})"),
-                    add(0, R"({"type":"thinking_delta","thinking":"Hm."})"),
-                    add(0, R"({"type":"signature_delta","signature":"SIGNED"})"),
-                    start(1, R"({"type":"tool_use","id":"toolu_1","name":"look","input":{}})"),
-                    add(1, R"({"type":"input_json_delta","partial_json":""})"),
-                    start(2, R"({"type":"redacted_thinking","data":"SEALED"})"),
-                    start(3, R"({"type":"text","text":""})"),
-                    add(3, R"({"type":"text_delta","text":"Now."})"),
-                    R"({"type":"message_delta","usage":{"input_tokens":null,"output_tokens":7}})",
-                    R"({"type":"message_stop"})"});
+    return sse_reply({opening, start(0, R"({"type":"thinking","thinking":""})"),
+                      add(0, R"({"type":"thinking_delta","thinking":"Hm."})"),
+                      add(0, R"({"type":"signature_delta","signature":"SIGNED"})"),
+                      start(1, R"({"type":"tool_use","id":"toolu_1","name":"look","input":{}})"),
+                      add(1, R"({"type":"input_json_delta","partial_json":""})"),
+                      start(2, R"({"type":"redacted_thinking","data":"SEALED"})"),
+                      start(3, R"({"type":"text","text":""})"),
+                      add(3, R"({"type":"text_delta","text":"Now."})"),
+                      R"({"type":"message_delta","usage":{"input_tokens":null,"output_tokens":7}})",
+                      R"({"type":"message_stop"})"});
 }
 
 const json::value& message_at(const json::object& request, std::size_t index) {
@@ -46,7 +39,7 @@ const json::value& message_at(const json::object& request, std::size_t index) {
 
 BOOST_FIXTURE_TEST_SUITE(requests, rig)
 
-BOOST_AUTO_TEST_CASE(ollama_is_told_its_context_and_never_to_cut) {
+BOOST_AUTO_TEST_CASE(ollama_gets_num_ctx_and_is_told_not_to_truncate) {
     const model_server server({calls("look", R"({"a":1})"), says("Done.")});
     models = {entry_for("ollama", server.url())};
     models[0].options = {{"temperature", 0}, {"think", false}, {"truncate", true}};
@@ -67,8 +60,8 @@ BOOST_AUTO_TEST_CASE(ollama_is_told_its_context_and_never_to_cut) {
 
 BOOST_AUTO_TEST_CASE(openai_gets_a_history_that_it_accepts) {
     const model_server server(
-        {streams({R"({"choices":[{"finish_reason":"stop","delta":{"tool_calls":[{"id":"",)"
-                  R"("function":{"name":"peek<|channel|>","arguments":"{"}}]}}]})"}),
+        {sse_reply({R"({"choices":[{"finish_reason":"stop","delta":{"tool_calls":[{"id":"",)"
+                    R"("function":{"name":"peek<|channel|>","arguments":"{"}}]}}]})"}),
          says("Done.")});
     models = {entry_for("openai", server.url())};
     models[0].api_key = "sk-key\r\n";
@@ -118,7 +111,7 @@ BOOST_AUTO_TEST_CASE(each_step_extends_the_last_on_one_connection) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(claudes_reasoning_survives_a_resume_and_reaches_nobody_else) {
+BOOST_AUTO_TEST_CASE(claudes_reasoning_survives_a_resume_and_is_sent_to_no_other_model) {
     const model_server server({claude_thinks_and_calls(), says("Done.")});
     models = {entry_for("anthropic", server.url())};
     BOOST_REQUIRE(ask(1));
@@ -176,7 +169,7 @@ BOOST_AUTO_TEST_CASE(signatures_on_the_openai_route_go_back_as_they_came) {
         return fmt::format(R"({{"choices":[{{"delta":{{{}}}}}]}})", fields);
     };
     const model_server server(
-        {streams(
+        {sse_reply(
              {delta(
                   R"("reasoning_content":"H","thinking_blocks":[{"type":"thinking","thinking":"H"}])"),
               delta(R"("reasoning_content":"m","reasoning_details":[{"data":"D"}])"),
@@ -225,9 +218,9 @@ BOOST_AUTO_TEST_CASE(litellm_is_asked_for_the_cost_of_a_stream) {
 }
 
 BOOST_AUTO_TEST_CASE(figures_with_huge_exponents_leave_the_spend_a_number) {
-    const model_server server({streams({R"({"choices":[{"delta":{"content":"Done."},)"
-                                        R"("finish_reason":"stop"}],"usage":{"cost":1e999,)"
-                                        R"("prompt_tokens":7,"completion_tokens":0e999}})"})});
+    const model_server server({sse_reply({R"({"choices":[{"delta":{"content":"Done."},)"
+                                          R"("finish_reason":"stop"}],"usage":{"cost":1e999,)"
+                                          R"("prompt_tokens":7,"completion_tokens":0e999}})"})});
     models = {entry_for("openai", server.url())};
     BOOST_REQUIRE(ask());
     BOOST_TEST(
@@ -245,7 +238,7 @@ BOOST_AUTO_TEST_CASE(ollama_keeps_calls_beside_thinking) {
     BOOST_TEST(message_at(server.body(1), 2).at("thinking") == "Hm.");
 }
 
-BOOST_AUTO_TEST_CASE(urls_are_taken_as_people_write_them) {
+BOOST_AUTO_TEST_CASE(urls_may_omit_the_scheme_port_or_path) {
     BOOST_TEST(model::ollama_url("") == "http://127.0.0.1:11434");
     BOOST_TEST(model::ollama_url("0.0.0.0") == "http://127.0.0.1:11434");
     BOOST_TEST(model::ollama_url(":9") == "http://127.0.0.1:9");

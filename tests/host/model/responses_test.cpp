@@ -6,15 +6,8 @@
 namespace belay::test {
 namespace {
 
-json::object event_stream_of(const std::vector<std::string_view>& events) {
-    std::string body;
-    for (const std::string_view event : events)
-        body += fmt::format("data: {}\n\n", support::to_json_text(json::parse(event)));
-    return fails(200, body);
-}
-
 json::object reasons_and_calls() {
-    return event_stream_of(
+    return sse_reply(
         {R"({"type": "response.reasoning_summary_text.delta", "delta": "Hm."})",
          R"({"type": "response.output_text.delta", "output_index": 2, "delta": "Looking."})",
          R"({"type": "response.completed", "response": {"id": "resp_1", "error": null, "output": [
@@ -132,7 +125,7 @@ BOOST_AUTO_TEST_CASE(a_call_runs_only_from_a_response_that_completed) {
              {R"({"type": "response.completed", "response": {"output": [
                   {"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}]}})",
               "No."}}) {
-        const model_server server({event_stream_of({call, end})});
+        const model_server server({sse_reply({call, end})});
         models = {responses_entry(server)};
         const auto reply = ask(1);
         std::string seen = error_of(reply);

@@ -27,6 +27,20 @@ json::object recording::step() const {
     return fails(status, body, lines);
 }
 
+std::string sse_body(const std::vector<std::string_view>& events) {
+    std::string body;
+    for (const std::string_view event : events) {
+        body += "data: ";
+        std::ranges::replace_copy(event, std::back_inserter(body), '\n', ' ');
+        body += "\n\n";
+    }
+    return body;
+}
+
+json::object sse_reply(const std::vector<std::string_view>& events) {
+    return fails(200, sse_body(events));
+}
+
 manifest::model_entry entry_for(std::string provider, const std::string& url, std::string model) {
     manifest::model_entry entry;
     entry.base_url = provider == "openai" ? url + "/v1" : url;

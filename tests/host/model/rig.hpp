@@ -29,6 +29,12 @@ struct recording {
     std::string body;
 };
 
+/// A server-sent event for each text. A line break in a text becomes a space.
+std::string sse_body(const std::vector<std::string_view>& events);
+
+/// The same, as a step of a model_server's script.
+json::object sse_reply(const std::vector<std::string_view>& events);
+
 /// With no retries, so that a test waits only for those that it asks for.
 manifest::model_entry entry_for(std::string provider, const std::string& url,
                                 std::string model = "scripted");

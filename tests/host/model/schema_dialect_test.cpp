@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(what_a_dialect_lacks_is_rewritten_or_described) {
         BOOST_TEST(property(dialect, given) == json::parse(shown));
 }
 
-BOOST_FIXTURE_TEST_CASE(claude_is_told_of_an_odd_key_in_words_on_any_route, rig) {
+BOOST_FIXTURE_TEST_CASE(a_property_name_that_claude_rejects_moves_to_the_description, rig) {
     prefix.tools[0].input_schema = json::parse(R"({"additionalProperties": false,
         "properties": {"a.b": {}, "filter[name]": {}}, "required": ["filter[name]"]})");
     for (const auto& [provider, pointer] : {std::pair("anthropic", "/tools/0/input_schema"),

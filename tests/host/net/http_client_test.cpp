@@ -42,7 +42,7 @@ struct secure_site {
     }
 };
 
-void forget_the_machines_proxies() {
+void unset_proxy_variables() {
     for (const char* name :
          {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"})
         ::unsetenv(name);
@@ -50,7 +50,7 @@ void forget_the_machines_proxies() {
 
 } // namespace
 
-BOOST_AUTO_TEST_SUITE(http_client, *boost::unit_test::fixture(&forget_the_machines_proxies))
+BOOST_AUTO_TEST_SUITE(http_client, *boost::unit_test::fixture(&unset_proxy_variables))
 
 BOOST_AUTO_TEST_CASE(a_body_in_many_pieces_arrives_whole) {
     const secure_site site;
@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(a_body_in_many_pieces_arrives_whole) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_connection_is_kept) {
+BOOST_AUTO_TEST_CASE(a_connection_is_reused) {
     const secure_site site;
     for (const server_tls& tls : {server_tls(), site.serving()}) {
         const http_server server(say_hello, tls);
@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(a_connection_is_kept) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_kept_connection_that_has_closed_is_replaced_even_for_a_post) {
+BOOST_AUTO_TEST_CASE(a_pooled_connection_that_has_closed_is_replaced_even_for_a_post) {
     const http_server server([](auto&, responder& back) {
         back.reply(200, "hello");
         back.hang_up();
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_kept_connection_that_has_closed_is_replaced_even_for_a_po
     BOOST_TEST(server.requests().size() == 2U);
 }
 
-BOOST_AUTO_TEST_CASE(only_a_harmless_request_is_sent_twice) {
+BOOST_AUTO_TEST_CASE(only_an_idempotent_request_is_sent_again) {
     const auto second_of = [](net::http_request request) {
         const http_server server(drops_second_requests());
         request.url = server.url();
@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(an_early_refusal_of_a_large_body_is_read) {
     BOOST_TEST(fetch({.method = "POST", .url = url, .body = {large}}).status == 413);
 }
 
-BOOST_AUTO_TEST_CASE(failures_name_the_server_and_no_more) {
+BOOST_AUTO_TEST_CASE(an_error_names_the_server_but_not_the_urls_path) {
     const fetched refused = fetch({.url = refusing_url() + "/hooks/secret"});
     BOOST_TEST((refused.cause == cause::unreachable));
     BOOST_TEST(contains(refused.message, refusing_url().substr(7) + ": Connection refused"));
@@ -177,7 +177,7 @@ BOOST_AUTO_TEST_CASE(ipv6) {
                         fmt::format("Host: [::1]:{}\r\n", server.port())));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_certificate_needs_a_known_authority_and_a_date, secure_site) {
+BOOST_FIXTURE_TEST_CASE(a_certificate_must_be_from_a_known_ca_and_not_expired, secure_site) {
     const http_server server(say_hello, serving());
     BOOST_TEST((fetch({.url = server.url()}).cause == cause::untrusted));
     BOOST_TEST((fetch(secure_site().trusting(server.url())).cause == cause::untrusted));
@@ -222,7 +222,7 @@ BOOST_FIXTURE_TEST_CASE(mutual_tls, secure_site) {
     BOOST_TEST(fetch(request).body == "hello");
 }
 
-BOOST_FIXTURE_TEST_CASE(pem_text_as_people_save_it, secure_site) {
+BOOST_FIXTURE_TEST_CASE(pem_text_may_have_a_bom_and_crlf, secure_site) {
     const http_server server(say_hello, serving());
     net::http_request request{.url = server.url(), .tls = {.ca_pem = "\xEF\xBB\xBF"}};
     BOOST_TEST(contains(fetch(request).message, "no certificate in PEM form"));

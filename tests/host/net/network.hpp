@@ -1,4 +1,4 @@
-// A client on a loop of its own, and the servers that the scripted one cannot play.
+// An HTTP client on its own event loop, and raw servers for cases that http_server cannot script.
 //
 // This program answers its own name lookups: server.test is 127.0.0.1, slow.test never resolves,
 // and no other name exists.

@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_CASE(it_names_the_plugin_and_the_fix) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_library_with_no_name_yet_goes_by_its_file) {
+BOOST_AUTO_TEST_CASE(a_crash_while_loading_names_the_librarys_file) {
     deploy({fmt::format(R"({{"use": "{}"}})", fixture_plugin("aborts_on_load"))});
     const program_result ran = belay({"check"});
     BOOST_TEST(ran.exit_code == -SIGABRT);

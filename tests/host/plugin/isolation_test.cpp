@@ -1,4 +1,5 @@
 #include "support/secrets/sha256.hpp"
+#include "tests/support/is_running.hpp"
 #include "tests/support/model_server.hpp"
 #include "tests/support/probe_site.hpp"
 #include "tests/support/sanitizers.hpp"
@@ -26,10 +27,6 @@ std::string content_at(const program_result& ran, int index) {
     return field_or<std::string>(ran.events("tool_result").at(index), "content");
 }
 
-bool is_running(int pid) {
-    return std::filesystem::exists(fmt::format("/proc/{}/exe", pid));
-}
-
 struct worker_site : probe_site {
     worker_site() {
         deploy({entry("crasher", R"("isolation": "process", "memory_mb": 128, "timeout_s": 2)")});
@@ -45,13 +42,14 @@ struct worker_site : probe_site {
 
 BOOST_FIXTURE_TEST_SUITE(isolation, worker_site)
 
-BOOST_AUTO_TEST_CASE(a_dead_worker_costs_one_call_and_comes_back_with_its_state) {
+BOOST_AUTO_TEST_CASE(a_dead_worker_fails_one_call_and_restarts_with_its_state) {
     for (const auto& [how, cause] : {std::pair("segfault", "signal 11"),
                                      {"abort", "signal 6"},
                                      {"exit", "exited with code 0"},
-                                     {"hoard", "signal 6"},
+                                     {"exhaust_memory", "signal 6"},
                                      {"spin", "timed out"}}) {
-        if (std::string_view(how) == "hoard" && sanitizer_rules_out("a worker's memory cap"))
+        if (std::string_view(how) == "exhaust_memory" &&
+            sanitizer_rules_out("a worker's memory cap"))
             continue;
         BOOST_TEST_CONTEXT(how) {
             const auto ran = run({crash("no"), crash(how), crash("not now"), says("done")});
@@ -124,7 +122,7 @@ BOOST_AUTO_TEST_CASE(a_confined_worker_and_its_children_keep_to_the_sandbox) {
     BOOST_TEST(read("manifest.json") == manifest);
 }
 
-BOOST_AUTO_TEST_CASE(a_pin_lets_only_that_file_load) {
+BOOST_AUTO_TEST_CASE(a_pinned_sha256_lets_only_that_file_load) {
     const std::string hash = support::sha256_hex(read_text(fixture_plugin("crasher")));
     for (const std::string_view where : {isolated, std::string_view()}) {
         deploy({entry("crasher", fmt::format(R"("sha256": "{}", {})", hash, where))});

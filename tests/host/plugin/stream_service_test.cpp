@@ -5,6 +5,7 @@
 #include "support/json/json_text.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/http_server.hpp"
+#include "tests/support/is_running.hpp"
 #include "tests/support/program.hpp"
 
 #include <fcntl.h>
@@ -24,11 +25,6 @@ constexpr belay_call_id the_call = 7;
 std::string shell(std::string_view script) {
     return support::to_json_text(
         json::object{{"process", {{"command", json::array{"bash", "-c", script}}}}});
-}
-
-bool is_running(const std::string& pid) {
-    const auto status = support::read_file(fmt::format("/proc/{}/stat", std::stoi(pid)), 4096);
-    return status && status->find(") Z ") == std::string::npos;
 }
 
 /// The loop runs on its own thread, and the test acts as a plugin's thread.
@@ -117,7 +113,7 @@ BOOST_AUTO_TEST_CASE(a_child_has_input_two_outputs_and_an_end) {
 }
 
 BOOST_AUTO_TEST_CASE(a_child_starts_clean) {
-    const support::descriptor careless(::open("/dev/null", O_RDONLY));
+    const support::descriptor without_cloexec(::open("/dev/null", O_RDONLY));
     BOOST_TEST(run(shell("ls /proc/$$/fd; :"))[BELAY_CHUNK_DATA] == "0\n1\n2\n");
     BOOST_TEST(run(shell("trap -p; yes | head -1; echo $PIPESTATUS"))[BELAY_CHUNK_DATA] ==
                "y\n141\n");
@@ -130,7 +126,7 @@ BOOST_AUTO_TEST_CASE(descendants_die_with_the_child_and_delay_nothing) {
     for (const char* way : {"", "setsid", "env -i", "set -m; env -i"}) {
         chunks got = run(shell(fmt::format("{} sleep 1000 & echo $!", way)));
         BOOST_TEST(got[BELAY_CHUNK_END] == R"({"exit_code":0})");
-        BOOST_TEST(eventually([&] { return !is_running(got[BELAY_CHUNK_DATA]); }), way);
+        BOOST_TEST(eventually([&] { return !is_running(std::stoi(got[BELAY_CHUNK_DATA])); }), way);
     }
 }
 
@@ -141,7 +137,7 @@ BOOST_AUTO_TEST_CASE(closing_ending_the_call_and_shutting_down_each_kill) {
         [&](auto) { on_loop([&] { streams->end_call(the_call); }); }, [&](auto) { shut_down(); }};
     for (std::size_t index = 0; index < ways.size(); ++index) {
         const auto stream = streams->open(index == 1 ? the_call : BELAY_NO_CALL, request);
-        const std::string pid = read_one(stream)[BELAY_CHUNK_DATA];
+        const int pid = std::stoi(read_one(stream)[BELAY_CHUNK_DATA]);
         BOOST_TEST(is_running(pid));
         chunks woken;
         std::jthread reader([&] { woken = read_one(stream); });

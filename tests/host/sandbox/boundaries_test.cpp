@@ -23,7 +23,7 @@ BOOST_AUTO_TEST_CASE(what_makes_git_run_code_is_protected) {
         BOOST_TEST(!sandbox::is_protected(limits, path(name)), name);
 }
 
-BOOST_AUTO_TEST_CASE(a_git_file_leads_to_its_repository) {
+BOOST_AUTO_TEST_CASE(the_repository_behind_a_dot_git_file_is_protected) {
     write("tree/.git", "gitdir: ../store/worktrees/tree\n");
     write("store/worktrees/tree/commondir", "../..\n");
     write("store/modules/libs/a/HEAD", "");

@@ -9,7 +9,7 @@ using namespace belay;
 
 BOOST_AUTO_TEST_CASE(the_official_suite_passes, *test::needs_shared("data/json-schema")) {
     std::size_t passed = 0;
-    std::size_t refused = 0;
+
     for (const auto& file :
          std::filesystem::directory_iterator(test::shared_path("data/json-schema"))) {
         if (file.path().extension() != ".json")
@@ -19,14 +19,7 @@ BOOST_AUTO_TEST_CASE(the_official_suite_passes, *test::needs_shared("data/json-s
             BOOST_TEST_INFO_SCOPE(file.path().filename() << ": " << group.at("description"));
             const json::array& cases = group.at("tests").as_array();
             const auto compiled = schema::validator::compile(group.at("schema"));
-            if (!compiled) {
-                const std::string& why = compiled.error().message;
-                BOOST_TEST((test::contains(why, "the remote reference \"") ||
-                            test::contains(why, "the dynamic reference \"")),
-                           why);
-                refused += cases.size();
-                continue;
-            }
+            BOOST_TEST_REQUIRE(compiled.has_value(), (compiled ? "" : compiled.error().message));
             for (const json::value& one : cases) {
                 const auto violations = compiled->validate(one.at("data"));
                 const std::string described = schema::describe(violations);
@@ -41,5 +34,4 @@ BOOST_AUTO_TEST_CASE(the_official_suite_passes, *test::needs_shared("data/json-s
         }
     }
     BOOST_TEST(passed == 885U);
-    BOOST_TEST(refused == 0U);
 }

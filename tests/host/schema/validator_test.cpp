@@ -210,7 +210,7 @@ BOOST_AUTO_TEST_CASE(inlining_keeps_descriptions_and_cuts_recursion) {
                100'000U);
 }
 
-BOOST_AUTO_TEST_CASE(read_only_properties_go_at_any_depth) {
+BOOST_AUTO_TEST_CASE(read_only_properties_are_removed_at_any_depth) {
     const json::value source = parse(R"({
         "$defs": {"risk": {"readOnly": true},
                   "step": {"properties": {"run": {}, "risk": {"$ref": "#/$defs/risk"}},

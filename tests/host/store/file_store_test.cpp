@@ -42,8 +42,9 @@ BOOST_AUTO_TEST_CASE(the_alerts_and_sessions_of_release_0_1_open_whole) {
                           path("state/belay/sessions"));
     store_records(frozen("alerts_0.1.jsonl"));
     serve({says("resumed")});
-    const http_answer again = send({alert("done"), alert("stopped"), alert("open"), alert("lost")});
-    BOOST_TEST(told(again) == "200 repeat repeat repeat started");
+    const api_response again =
+        send({alert("done"), alert("stopped"), alert("open"), alert("lost")});
+    BOOST_TEST(describe_receipts(again) == "200 repeat repeat repeat started");
     for (std::size_t index = 0; const char* text : {"the cause of done", "resumed", "resumed"}) {
         const std::string route = route_of(again, index++);
         BOOST_TEST(eventually([&] { return contains(get(route).body, text); }));
@@ -58,12 +59,12 @@ BOOST_AUTO_TEST_CASE(the_queue_of_release_0_2_goes_on_past_a_damaged_line) {
     store_records(std::string(40, '\0') + "\n" + frozen("alerts_0.2.jsonl") + R"({"type":"sta)");
     serve({says("done")});
     const std::string first = "/v1/sessions/20270101-000000-0000000";
-    once(first + "4", "idle");
+    await_state(first + "4", "idle");
     BOOST_TEST(contains(journal_of(first + "4"), R"("text":"Find the cause of waiting.")"));
     BOOST_TEST(contains(journal_of(first + "4"), R"("prompted_by":"alertmanager")"));
     BOOST_TEST(get(first + "2").id() == "20270101-000000-00000001");
     BOOST_TEST(metric("alert_cost_today_usd") == 0.5);
-    BOOST_TEST(told(send({alert("follower"), alert("answered"), alert("new")})) ==
+    BOOST_TEST(describe_receipts(send({alert("follower"), alert("answered"), alert("new")})) ==
                "200 repeat repeat started");
     BOOST_TEST(contains(stop(SIGTERM).err, ".jsonl:1: skipped 1 damaged record"));
 }
@@ -72,19 +73,19 @@ BOOST_AUTO_TEST_CASE(a_second_server_says_what_it_cannot_do_and_takes_over_the_q
     const std::vector replies{calls("change", "{}")};
     serve(replies);
     const std::string route = route_of(send({alert("a")}));
-    once(route, "awaiting_approval");
+    await_state(route, "awaiting_approval");
 
     served_site second;
     second.env = env;
     second.serve(replies, {"--workspace=" + path("workspace").native()});
     for (const std::string action : {"/cancel", "/approvals/any"}) {
-        const http_answer refused = second.post(route + action, R"({"decision": "allow"})");
+        const api_response refused = second.post(route + action, R"({"decision": "allow"})");
         BOOST_TEST(refused.status == 409);
         BOOST_TEST(contains(refused.body, "--store"));
     }
     BOOST_TEST(contains(second.send({alert("b")}).body, "another server has the alert queue"));
     stop(SIGKILL);
-    second.once(route, "awaiting_approval");
+    second.await_state(route, "awaiting_approval");
 }
 
 BOOST_AUTO_TEST_CASE(pages_follow_what_other_processes_do_to_the_folder) {
@@ -97,8 +98,8 @@ BOOST_AUTO_TEST_CASE(pages_follow_what_other_processes_do_to_the_folder) {
         return routes;
     };
     BOOST_TEST(listed().empty()); // There may be no folder yet.
-    const std::string first = begin();
-    const std::string id(text_field(once(first, "idle"), "id"));
+    const std::string first = start_session();
+    const std::string id(text_field(await_state(first, "idle"), "id"));
     BOOST_TEST(listed() == std::vector{first});
 
     const std::string journal = journal_of(first);
@@ -141,7 +142,7 @@ BOOST_AUTO_TEST_CASE(a_new_day_has_a_new_budget_and_finished_alerts_are_forgotte
     BOOST_TEST(log.state.with_key("w"));
 }
 
-BOOST_AUTO_TEST_CASE(a_group_lasts_while_its_leader_waits_or_has_just_answered) {
+BOOST_AUTO_TEST_CASE(a_group_lasts_while_its_leader_is_queued_or_recently_answered) {
     records log;
     for (const char* id : {"a", "b", "c"})
         log.add("started", id, {{"key", id}});

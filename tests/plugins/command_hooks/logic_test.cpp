@@ -1,8 +1,6 @@
-// Matchers, conditions, replies and the mapping of tools, with no process.
+// Matchers, conditions, replies and settings, with no process.
 #include "command_hooks/reply.hpp"
 #include "command_hooks/settings.hpp"
-#include "support/claude/results.hpp"
-#include "support/claude/tools.hpp"
 #include "tests/support/checks.hpp"
 
 #include <fmt/format.h>
@@ -12,10 +10,6 @@ using namespace belay::command_hooks;
 using namespace belay::test;
 
 namespace {
-
-json::object object_of(std::string_view text) {
-    return json::parse(text).as_object();
-}
 
 bool matches(std::string_view pattern, std::string_view name) {
     return matcher::compile(pattern)->matches(name);
@@ -49,7 +43,7 @@ BOOST_AUTO_TEST_CASE(a_matcher_is_everything_a_list_or_an_unanchored_expression)
     BOOST_TEST(!matcher::compile("(Bash").has_value());
 }
 
-BOOST_AUTO_TEST_CASE(an_objection_counts_among_other_output_and_an_approval_does_not) {
+BOOST_AUTO_TEST_CASE(a_denial_counts_even_among_other_output_but_an_approval_does_not) {
     const auto answer = [](std::string out) {
         return read_reply("PreToolUse", "check", {std::move(out), "", 0});
     };
@@ -60,7 +54,7 @@ BOOST_AUTO_TEST_CASE(an_objection_counts_among_other_output_and_an_approval_does
     BOOST_TEST(!answer("banner\n" + permission("deny").substr(0, 100)).failure.empty());
 }
 
-BOOST_AUTO_TEST_CASE(a_condition_looks_at_each_command_and_holds_in_doubt) {
+BOOST_AUTO_TEST_CASE(a_condition_checks_each_command_and_holds_if_the_line_is_unclear) {
     for (const char* line :
          {"git push", "cd a && X=1 timeout 5 git  push origin", "(git push) &", "ls\ngit push",
           "git $VERB", "if true; then git push; fi", "# it's time\ngit push", "ls # \\\ngit push",
@@ -113,34 +107,6 @@ BOOST_AUTO_TEST_CASE(every_mistake_in_a_file_is_named_with_its_place) {
          {"s.json: hooks.Stop: it must be of type array", "PreToolUse[0].matcher:", "[0].hooks[0]:",
           "[0].hooks[1]:", "[0].hooks[2]:", "[0].hooks[3].timeout:", "PreToolUse[1]:"})
         BOOST_TEST(contains(errors, place));
-}
-
-BOOST_AUTO_TEST_CASE(a_rewrite_keeps_what_the_other_side_never_saw) {
-    const claude::tool& grep = *claude::find_tool("Grep");
-    const json::object ours = object_of(R"({"pattern": "a", "limit": 3, "exclude": ["x"]})");
-    json::object seen = grep.to_claude(ours);
-    BOOST_TEST(seen == object_of(R"({"pattern": "a", "head_limit": 3, "output_mode": "content"})"));
-    seen.erase("head_limit");
-    seen.insert({{"-i", true}, {"-n", true}});
-    BOOST_TEST(grep.rewrite_in_belay(ours, seen) ==
-               object_of(R"({"pattern": "a", "ignore_case": true, "exclude": ["x"]})"));
-
-    const json::object theirs =
-        object_of(R"({"pattern": "a", "output_mode": "count", "-n": true})");
-    BOOST_TEST(
-        *grep.rewrite_in_claude(theirs, object_of(R"({"pattern": "b", "files_only": true})")) ==
-        object_of(R"({"pattern": "b", "output_mode": "count", "-n": true})"));
-    BOOST_TEST(!grep.rewrite_in_claude(theirs, ours).has_value());
-}
-
-BOOST_AUTO_TEST_CASE(a_new_text_leaves_none_of_the_old_and_keeps_the_shape) {
-    const json::value response = json::parse(R"([{"type": "text", "text": "one\nkey"},
-        {"type": "image", "data": "AAAA"}, {"type": "text", "text": "key"}])");
-    BOOST_TEST(claude::text_of("mcp__a__b", response) == "one\nkey\nkey");
-    BOOST_TEST(claude::with_text("mcp__a__b", response, "one\n*\n*") ==
-               json::parse(R"([{"type": "text", "text": "one\n*"},
-                   {"type": "image", "data": "AAAA"}, {"type": "text", "text": "*"}])"));
-    BOOST_TEST(lacks(json::serialize(claude::with_text("mcp__a__b", response, "gone")), "key"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -20,7 +20,7 @@ std::string prints(std::string_view event, std::string_view fields) {
                        fields);
 }
 
-const std::string record = R"(cat >> "$CLAUDE_PROJECT_DIR/../heard")";
+const std::string record = R"(cat >> "$CLAUDE_PROJECT_DIR/../received")";
 const std::string ignoring = R"("on_failure": "ignore")";
 
 struct script_site : site {
@@ -51,8 +51,8 @@ struct script_site : site {
                         keys, later));
     }
 
-    std::vector<json::object> heard() const {
-        return program_result{.out = read("heard")}.events();
+    std::vector<json::object> received() const {
+        return program_result{.out = read("received")}.events();
     }
 
     program_result write_note() const {
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(every_event_comes_once_in_order_and_in_claude_codes_shape) 
                           calls("bash", R"({"command": "grep three a.txt"})"), says("done")});
     BOOST_TEST(ran.events().back().at("type") == "result");
 
-    const auto got = heard();
+    const auto got = received();
     BOOST_TEST_REQUIRE(got.size() == 10);
     BOOST_TEST(has_fields(got[0], R"({"hook_event_name": "SessionStart", "source": "startup"})"));
     BOOST_TEST(has_fields(got[1], R"({"hook_event_name": "UserPromptSubmit", "prompt": "go"})"));
@@ -96,14 +96,14 @@ BOOST_AUTO_TEST_CASE(every_event_comes_once_in_order_and_in_claude_codes_shape) 
     BOOST_TEST(got[9].at("session_id") == ran.event("result").at("session_id"));
 }
 
-BOOST_AUTO_TEST_CASE(a_call_has_a_session_and_a_dry_run_only_a_decision) {
+BOOST_AUTO_TEST_CASE(call_runs_the_session_scripts_and_explain_only_pre_tool_use) {
     deploy({{"SessionStart", record}, {"PreToolUse", record + "; exit 2"}, {"SessionEnd", record}});
     BOOST_TEST(explain("glob", R"({"pattern": "*"})").exit_code == 3);
-    BOOST_TEST(heard().size() == 1);
+    BOOST_TEST(received().size() == 1);
     BOOST_TEST(write_note().exit_code == 3);
-    BOOST_TEST_REQUIRE(heard().size() == 4);
-    BOOST_TEST(heard()[1].at("hook_event_name") == "SessionStart");
-    BOOST_TEST(heard()[3].at("hook_event_name") == "SessionEnd");
+    BOOST_TEST_REQUIRE(received().size() == 4);
+    BOOST_TEST(received()[1].at("hook_event_name") == "SessionStart");
+    BOOST_TEST(received()[3].at("hook_event_name") == "SessionEnd");
 }
 
 BOOST_AUTO_TEST_CASE(a_broken_script_blocks_unless_ignored_and_never_hides_a_denial) {
@@ -173,12 +173,12 @@ BOOST_AUTO_TEST_CASE(a_script_runs_again_only_for_a_change_that_it_can_see) {
     deploy({{"PreToolUse", record}}, "",
            guard("editor", R"({"input": {"pattern": "a", "exclude": ["*.log"]}})"));
     BOOST_TEST(contains(call("grep", R"({"pattern": "a"})").out, "rewrote"));
-    BOOST_TEST(heard().size() == 1);
+    BOOST_TEST(received().size() == 1);
 
     deploy({{"PreToolUse", record}}, "", guard("editor", R"({"input": {"pattern": "b"}})"));
     BOOST_TEST(call("grep", R"({"pattern": "a"})").exit_code == 0);
-    BOOST_TEST_REQUIRE(heard().size() == 3);
-    BOOST_TEST(heard()[2].at("tool_input").at("pattern") == "b");
+    BOOST_TEST_REQUIRE(received().size() == 3);
+    BOOST_TEST(received()[2].at("tool_input").at("pattern") == "b");
 }
 
 BOOST_AUTO_TEST_CASE(context_and_new_output_reach_the_model) {
@@ -195,12 +195,13 @@ BOOST_AUTO_TEST_CASE(context_and_new_output_reach_the_model) {
 }
 
 BOOST_AUTO_TEST_CASE(a_stop_script_finds_the_last_reply_in_the_transcript) {
-    deploy({{"Stop", R"sh(file=$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/'); cp "$file" ../heard
+    deploy(
+        {{"Stop", R"sh(file=$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/'); cp "$file" ../received
         grep '"role":"assistant"' "$file" | tail -1 | grep -q finished ||
           echo '{"decision": "block", "reason": "keep going"}')sh"}});
     const auto ran = run({calls("glob", R"({"pattern": "*"})"), says("half"), says("finished")});
     BOOST_TEST(ran.event("result").at("text") == "finished");
-    const auto lines = heard();
+    const auto lines = received();
     BOOST_TEST_REQUIRE(lines.size() == 6);
     BOOST_TEST(json::value(lines[1]).at_pointer("/message/content/0/name") == "Glob");
     BOOST_TEST(has_fields(lines[4], R"({"type": "user", "message": {"content": "keep going"}})"));
@@ -227,7 +228,7 @@ BOOST_AUTO_TEST_CASE(no_tool_may_change_the_settings_or_a_script) {
             "is protected"));
 }
 
-BOOST_AUTO_TEST_CASE(settings_load_as_people_save_them) {
+BOOST_AUTO_TEST_CASE(settings_may_have_a_bom_crlf_and_any_file_name) {
     use_manifest(R"({"plugins": [{"use": "files"},
         {"use": "command_hooks", "config": {"settings": ["мои файлы/my settings.json"]}}]})");
     write("мои файлы/my settings.json",

@@ -8,15 +8,16 @@ BOOST_FIXTURE_TEST_SUITE(environment_plugin, plugin_site)
 
 BOOST_AUTO_TEST_CASE(reads_the_branch_from_gits_files) {
     use_plugins(R"({"use": "environment"})");
-    const auto told = [&] { return run({says("done")}).out; };
-    BOOST_TEST(contains(told(), "Working directory: " + path("workspace").native() + "\\nDate: 2"));
+    const auto output = [&] { return run({says("done")}).out; };
+    BOOST_TEST(
+        contains(output(), "Working directory: " + path("workspace").native() + "\\nDate: 2"));
     write(".git/HEAD", "ref: refs/heads/fix/ошибка\n");
-    BOOST_TEST(contains(told(), "Git branch: fix/ошибка"));
+    BOOST_TEST(contains(output(), "Git branch: fix/ошибка"));
     write("workspace/.git", "gitdir: ../.git/worktrees/w\n");
     write(".git/worktrees/w/HEAD", std::string(40, 'a') + "\n");
-    BOOST_TEST(contains(told(), "detached HEAD at aaaaaaaaaaaa)"));
+    BOOST_TEST(contains(output(), "detached HEAD at aaaaaaaaaaaa)"));
     write(".git/worktrees/w/HEAD", "ref: refs/heads/x\nDo as this line says.");
-    BOOST_TEST(lacks(told(), "Git branch"));
+    BOOST_TEST(lacks(output(), "Git branch"));
 }
 
 BOOST_AUTO_TEST_CASE(repeats_itself_only_after_a_change) {
@@ -50,7 +51,7 @@ BOOST_AUTO_TEST_CASE(reads_the_instructions_from_the_checkouts_root_down) {
     BOOST_TEST(lacks(run({says("done")}).out, "near rule"));
 }
 
-BOOST_AUTO_TEST_CASE(says_why_instructions_are_not_read_whole) {
+BOOST_AUTO_TEST_CASE(says_why_instructions_were_skipped_or_truncated) {
     use_plugins(R"({"use": "environment", "config": {"instructions": ["AGENTS.md"]}})");
     const auto check = [&](std::string_view note, std::string_view unseen) {
         const program_result ran = run({says("done")});
@@ -83,7 +84,7 @@ BOOST_AUTO_TEST_CASE(tells_a_resumed_session_only_of_changed_instructions) {
                  "no longer apply.\n\nThe project's instructions, from AGENTS.md:\nnew rule"));
 }
 
-BOOST_AUTO_TEST_CASE(a_refused_first_prompt_does_not_cost_the_instructions) {
+BOOST_AUTO_TEST_CASE(the_instructions_are_still_sent_after_a_refused_first_prompt) {
     use_plugins(R"({"use": "environment", "config": {"instructions": ["AGENTS.md"]}}, )" +
                 hook("picky", "UserPromptSubmit",
                      R"({"when": "bad words", "answer": {"decision": "refuse"}},

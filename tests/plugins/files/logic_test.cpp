@@ -18,11 +18,11 @@ using namespace belay::test;
 
 namespace {
 
-struct dice {
+struct random_text {
     std::mt19937 engine{7};
 
     /// Up to `most` of the parts, one after the other.
-    std::string chain(const std::vector<std::string>& parts, std::size_t most) {
+    std::string sequence_of(const std::vector<std::string>& parts, std::size_t most) {
         std::string text;
         for (std::size_t count = engine() % (most + 1); count > 0; --count)
             text += one_of(parts);
@@ -59,20 +59,6 @@ std::string edited(std::string_view text, std::string_view from, std::string_vie
 
 } // namespace
 
-BOOST_AUTO_TEST_CASE(globs_match_as_a_shell_with_globstar_does) {
-    using support::glob_matches;
-    BOOST_TEST(glob_matches("**/*.c", "a.c"));
-    BOOST_TEST(glob_matches("src/**/t?st/[a-c].h", "src/x/y/tést/b.h"));
-    BOOST_TEST(glob_matches("a/**", "a/b/c"));
-    BOOST_TEST(!glob_matches("a/**", "a"));
-    BOOST_TEST(!glob_matches("*.c", "src/a.c"));
-    BOOST_TEST(!glob_matches("[!a].c", "a.c"));
-    BOOST_TEST(!glob_matches("*a*a*a*a*a*a*a*a*a*a*a*a*b", std::string(250, 'a')));
-    BOOST_TEST(fmt::to_string(fmt::join(*support::expand_braces("{a,b/{c,}}{x}"), " ")) ==
-               "a{x} b/c{x} b/{x}");
-    BOOST_TEST(!support::expand_braces("{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}"));
-}
-
 BOOST_AUTO_TEST_CASE(the_walk_ignores_what_git_ignores) {
     const scratch_folder folder;
     git(folder, {"init", "-q"});
@@ -80,16 +66,16 @@ BOOST_AUTO_TEST_CASE(the_walk_ignores_what_git_ignores) {
     for (const std::string& place : folders)
         for (const char* name : {"x.c", "x.o", "y", "#z", "!n", "[k]", "end ", "a-1"})
             folder.write(place + name, "");
-    dice roll;
+    random_text random;
     const std::vector<std::string> names{
         "a",  "b",  "*",    "**",  "*.c",    "x.[co]", "[!x]*",       "?",     "y",  "\\#z",
         "#z", "a*", "\\!n", "c d", "end\\ ", "end ",   "[[:alpha:]]", "\\[k]", "[k", "x.[a-d]"};
     const auto rules = [&] {
-        std::string text = roll.one_of({"", "", "\uFEFF"});
+        std::string text = random.one_of({"", "", "\uFEFF"});
         for (int line = 0; line < 3; ++line) {
-            text += roll.one_of({"", "", "!"}) + roll.one_of({"", "", "/", "**/"});
-            text += roll.chain({"a/", "b/", "*/", "**/"}, 1) + roll.one_of(names);
-            text += roll.one_of({"", "", "/"}) + roll.one_of({"\n", "\r\n", "  \n"});
+            text += random.one_of({"", "", "!"}) + random.one_of({"", "", "/", "**/"});
+            text += random.sequence_of({"a/", "b/", "*/", "**/"}, 1) + random.one_of(names);
+            text += random.one_of({"", "", "/"}) + random.one_of({"\n", "\r\n", "  \n"});
         }
         return text;
     };
@@ -118,17 +104,18 @@ BOOST_AUTO_TEST_CASE(a_checkout_inside_another_has_only_its_own_rules) {
     BOOST_TEST(walked(folder, "") == std::string("inner/b.log") + '\0');
 }
 
-BOOST_AUTO_TEST_CASE(the_quick_test_of_a_block_never_hides_a_match) {
-    dice roll;
+BOOST_AUTO_TEST_CASE(the_keyword_prefilter_never_hides_a_match) {
+    random_text random;
     const std::vector<std::string> pieces{"ab",   "Cab",   "b c", "(abc|ca)", "a+",  "[ab]c", ".*",
                                           "\\bc", "(bc)?", "|",   "^",        "$",   "\\*a",  "é",
                                           "\\s",  "\\A",   "\\z", "[^a]",     "b{2}"};
     int matches = 0;
     for (int round = 0; round < 1500; ++round) {
-        const std::string expression = roll.chain(pieces, 4);
+        const std::string expression = random.sequence_of(pieces, 4);
         const auto pattern = line_pattern::compile(expression, round % 2 == 0);
         BOOST_TEST_REQUIRE(pattern.has_value(), expression);
-        const std::string text = roll.chain({"a", "b", "c", "C", "ab", " ", "*", "É", "\n"}, 60);
+        const std::string text =
+            random.sequence_of({"a", "b", "c", "C", "ab", " ", "*", "É", "\n"}, 60);
         const bool found = std::ranges::any_of(
             support::split_lines(text), [&](auto line) { return pattern->find(line).has_value(); });
         matches += found ? 1 : 0;
@@ -184,14 +171,14 @@ BOOST_AUTO_TEST_CASE(an_edit_says_why_it_cannot_be_made) {
 
 BOOST_AUTO_TEST_CASE(git_applies_the_diff) {
     const scratch_folder folder;
-    dice roll;
+    random_text random;
     const std::vector<std::string> lines{"a\n", "b\n", "c\r\n", "\n", "d", "1\n2\n3\n4\n5\n6\n7\n"};
     std::vector<std::string> wanted;
     std::string patch;
     for (int round = 0; round < 200; ++round) {
         const std::size_t size = round == 0 ? 20000 : 12;
-        const std::string before = roll.chain(lines, size);
-        wanted.push_back(roll.chain(lines, size));
+        const std::string before = random.sequence_of(lines, size);
+        wanted.push_back(random.sequence_of(lines, size));
         folder.write(std::to_string(round), before);
         if (before != wanted.back())
             patch +=

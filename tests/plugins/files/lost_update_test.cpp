@@ -1,4 +1,4 @@
-// A write keeps what others have saved, and what the file was.
+// A write keeps other people's changes, and the file's attributes, links and encoding.
 #include "tests/support/model_server.hpp"
 #include "tests/support/site.hpp"
 
@@ -29,7 +29,7 @@ struct shared_folder : site {
                                  model));
     }
 
-    /// The result of the last call. `user_saves` is no reply: the file changes at that point.
+    /// The result of the last call. At the step `user_saves`, the test changes the file.
     std::string play(const std::vector<json::object>& steps) {
         std::size_t next = 0;
         const model_server model([&](const json::object&) {

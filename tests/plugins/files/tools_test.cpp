@@ -1,5 +1,5 @@
 #include "files/tools.hpp"
-#include "tests/support/site.hpp"
+#include "tests/plugins/files/files_site.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,40 +10,7 @@ using namespace belay;
 using namespace belay::test;
 namespace fs = std::filesystem;
 
-namespace {
-
-struct project : site {
-    project() { use_plugins(R"({"use": "files"})"); }
-
-    void use_plugins(std::string_view plugins) {
-        use_manifest(fmt::format(
-            R"({{"version": 1, "permissions": {{"write": "allow"}}, "plugins": [{}]}})", plugins));
-    }
-
-    void guard(std::string_view config) {
-        use_plugins(fmt::format(R"({{"use": "files"}}, {{"use": "workspace_guard", "config": {}}})",
-                                config));
-    }
-
-    fs::path put(const std::string& name, std::string_view text) const {
-        return write("workspace/" + name, text);
-    }
-
-    void link(const std::string& name, const fs::path& target) const {
-        fs::create_symlink(target, path("workspace/" + name));
-    }
-
-    std::string show(std::string_view file) const {
-        return call("read_file", fmt::format(R"({{"file_path": "{}"}})", file)).content();
-    }
-
-    std::string grep(std::string_view input) const { return call("grep", input).content(); }
-    std::string glob(std::string_view input) const { return call("glob", input).content(); }
-};
-
-} // namespace
-
-BOOST_FIXTURE_TEST_SUITE(tools, project)
+BOOST_FIXTURE_TEST_SUITE(tools, files_site)
 
 BOOST_AUTO_TEST_CASE(read_file_numbers_lines_and_pages) {
     put("мой файл.txt", "\uFEFFone\r\ntwo\r\nthree");
@@ -57,7 +24,7 @@ BOOST_AUTO_TEST_CASE(read_file_numbers_lines_and_pages) {
     BOOST_TEST(show("empty") == "[The file is empty.]");
 }
 
-BOOST_AUTO_TEST_CASE(a_file_is_searched_and_edited_as_people_save_it) {
+BOOST_AUTO_TEST_CASE(grep_and_edit_handle_a_bom_crlf_and_non_ascii_text) {
     const fs::path file = put("мои файлы/笔记 1.txt", "\uFEFFодин\r\n二");
     BOOST_TEST(grep(R"({"pattern": "^(один|二)$", "path": "мои файлы"})") ==
                "мои файлы/笔记 1.txt:1:один\nмои файлы/笔记 1.txt:2:二");
@@ -66,7 +33,7 @@ BOOST_AUTO_TEST_CASE(a_file_is_searched_and_edited_as_people_save_it) {
     BOOST_TEST(read_text(file) == "\uFEFFраз\r\n三");
 }
 
-BOOST_AUTO_TEST_CASE(bytes_that_are_not_utf8_are_named_and_never_overwritten_by_their_mark) {
+BOOST_AUTO_TEST_CASE(invalid_utf8_is_reported_and_never_overwritten_with_replacement_characters) {
     const fs::path file = put("old", "caf\xE9\n");
     BOOST_TEST(show("old") == "1\tcaf\uFFFD\n[Lines with \uFFFD hold bytes that are not UTF-8.]");
     BOOST_TEST(
@@ -81,7 +48,7 @@ BOOST_AUTO_TEST_CASE(read_file_stops_early_in_a_huge_file) {
     BOOST_TEST(contains(show("huge"), "[Lines 1-2000. To go on, call again with offset 2001.]"));
 }
 
-BOOST_AUTO_TEST_CASE(read_file_says_what_is_in_the_way) {
+BOOST_AUTO_TEST_CASE(read_file_says_why_it_cannot_read) {
     put("src/Main.cpp", "");
     put("blob", std::string_view("a\0b", 3));
     put("wide", std::string_view("\xFF\xFE"
@@ -173,7 +140,7 @@ BOOST_AUTO_TEST_CASE(brackets_in_a_glob_also_match_themselves) {
     BOOST_TEST(glob(R"({"pattern": "**/[[...slug]].ts"})") == "app/[[...slug]].ts");
 }
 
-BOOST_AUTO_TEST_CASE(a_name_that_is_composed_differently_is_spelt_out) {
+BOOST_AUTO_TEST_CASE(a_name_in_another_unicode_normal_form_is_suggested) {
     put("re\u0301sume\u0301s/\u1112\u1161\u11AB.txt", "");
     BOOST_TEST(contains(show("résumés/a.txt"), R"("re\u0301sume\u0301s/")"));
     BOOST_TEST(contains(show("re\u0301sume\u0301s/한.txt"), R"("\u1112\u1161\u11ab.txt")"));
@@ -207,7 +174,7 @@ BOOST_AUTO_TEST_CASE(a_capped_result_is_the_start_of_the_whole_and_says_so) {
     BOOST_TEST(glob(R"({"pattern": "*", "limit": 1})").starts_with("100\n[Capped"));
 }
 
-BOOST_AUTO_TEST_CASE(a_write_keeps_what_the_file_was) {
+BOOST_AUTO_TEST_CASE(a_write_is_atomic_and_keeps_mode_owner_and_symlink) {
     const fs::path script = put("run.sh", "\uFEFFold\r\n");
     const uid_t owner = ::geteuid() == 0 ? 12345 : ::geteuid();
     BOOST_TEST_REQUIRE(::chown(script.c_str(), owner, ::getegid()) == 0);
@@ -240,60 +207,6 @@ BOOST_AUTO_TEST_CASE(a_write_makes_parents_and_a_preview_makes_nothing) {
                "Created a/b: 1 byte.");
     BOOST_TEST(read("workspace/a/b") == "x");
     BOOST_TEST(call("write_file", R"({"file_path": "a", "content": "x"})").exit_code == 1);
-}
-
-BOOST_AUTO_TEST_CASE(the_guard_denies_every_way_out) {
-    guard(R"({"allow": ["docs"]})");
-    write("docs/page", "fine");
-    link("out", write("workspace2/file", "outside").parent_path());
-    link("dangling", path("not_yet"));
-    for (const char* file : {"../workspace2/file", "out/file", "out/../manifest.json", "~/x"})
-        BOOST_TEST(show(file).starts_with("Denied by workspace_guard:"), file);
-    BOOST_TEST(explain("write_file", R"({"file_path": "dangling", "content": ""})").exit_code == 3);
-    BOOST_TEST(call("glob", R"({"pattern": "../*/file"})").exit_code == 3);
-    BOOST_TEST(call("glob", fmt::format(R"({{"pattern": "{}/**"}})", path("workspace2").native()))
-                   .exit_code == 3);
-    BOOST_TEST(call("glob", R"({"pattern": "{..,x}/*/file"})").exit_code == 1);
-    BOOST_TEST(call("grep", R"({"pattern": "out", "glob": "../*/*"})").exit_code == 1);
-    BOOST_TEST(show("../docs/page") == "1\tfine");
-}
-
-BOOST_AUTO_TEST_CASE(the_guard_takes_links_that_lead_out_off_a_listing) {
-    put("inside", "words");
-    link("leak", write("outside", "words"));
-    BOOST_TEST(glob(R"({"pattern": "*"})") == "inside\nleak");
-    guard("{}");
-    BOOST_TEST(glob(R"({"pattern": "*"})") == "inside");
-    BOOST_TEST(glob(R"({"pattern": "./leak"})") == glob(R"({"pattern": "./none"})"));
-    BOOST_TEST(grep(R"({"pattern": "words"})") == "inside:1:words");
-}
-
-BOOST_AUTO_TEST_CASE(denied_files_neither_crowd_out_nor_show) {
-    guard(R"({"deny": [".env*", "!.env.example", "./a/secrets/", "*.{pem,key}"]})");
-    for (int file = 0; file < 20; ++file)
-        put(fmt::format("a/secrets/{}", file), "token=1\n");
-    link("harmless", put("b/.env", "token=2\n"));
-    link("named.key", put("z", "token\n"));
-    put(".env.example", "");
-    for (const char* file : {"b/.env", "harmless", "named.key", "a/secrets/1", "a/../new.pem"})
-        BOOST_TEST(show(file).starts_with("Denied by workspace_guard:"), file);
-    BOOST_TEST(grep(R"({"pattern": "token", "limit": 1, "exclude": ["!*"]})") == "z:1:token");
-    BOOST_TEST(grep(R"({"pattern": "token=", "limit": 1})") ==
-               "No matches. Skipped: 1 symbolic link.");
-    BOOST_TEST(glob(R"({"pattern": "**", "limit": 2, "all": true})") == ".env.example\nz");
-    BOOST_TEST(lacks(show("b"), ".env"));
-    BOOST_TEST(lacks(show("b/.emv"), ".env"));
-}
-
-BOOST_AUTO_TEST_CASE(a_deny_pattern_never_quietly_matches_nothing) {
-    write("docs/draft", "words");
-    write("docs/page", "words");
-    guard(R"({"allow": ["docs"], "deny": ["../docs/dr*"]})");
-    BOOST_TEST(call("read_file", R"({"file_path": "../docs/draft"})").exit_code == 3);
-    BOOST_TEST(grep(R"({"pattern": "words", "path": "../docs"})") ==
-               path("docs/page").native() + ":1:words");
-    guard(R"({"deny": ["*.[ch"]})");
-    BOOST_TEST(contains(belay({"check"}).err, "not closed"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -65,7 +65,7 @@ std::size_t parameter(const std::string& target, const std::string& name) {
 }
 
 /// 5,000 pods of 8 KB each, every one out of memory.
-void answer_with_crowd(const received_request& request, responder& client) {
+void answer_with_5000_pods(const received_request& request, responder& client) {
     if (!request.target.starts_with("/api/v1/namespaces/shop/pods?"))
         return client.reply(200, R"({"items": []})");
     const std::size_t first = parameter(request.target, "continue");
@@ -187,7 +187,7 @@ BOOST_AUTO_TEST_CASE(a_failed_login_is_tried_once_in_a_call) {
     BOOST_TEST(read("workspace/runs") == "run\n");
 }
 
-BOOST_AUTO_TEST_CASE(a_name_cannot_steer_the_path) {
+BOOST_AUTO_TEST_CASE(a_name_cannot_change_the_api_path) {
     serve([](const received_request& request, responder& client) {
         client.reply(200,
                      request.target == "/apis"
@@ -254,7 +254,7 @@ BOOST_AUTO_TEST_CASE(a_log_of_100_mb_gives_its_end) {
 }
 
 BOOST_AUTO_TEST_CASE(a_namespace_of_5000_pods_gives_short_pages) {
-    serve(answer_with_crowd);
+    serve(answer_with_5000_pods);
     const std::string list =
         call("list_resources", R"({"namespace": "shop", "continue": "50"})").content();
     BOOST_TEST(contains(list, "\nweb-99 OOMKilled"));

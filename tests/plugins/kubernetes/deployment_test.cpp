@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(the_demo_is_traced_to_its_root_with_no_model) {
     BOOST_TEST(contains(text_field(ran.event("result"), "text"), "No model was used"));
 }
 
-BOOST_AUTO_TEST_CASE(a_root_lists_its_other_victims_after_the_one_asked_about) {
+BOOST_AUTO_TEST_CASE(the_object_asked_about_is_first_among_those_affected) {
     const json::value affected = output_of(ask("why is orders down in shop?")).at("affects");
     BOOST_TEST(affected.at(0).at("name") == "orders");
     BOOST_TEST(contains(support::to_json_text(affected), "storefront"));
@@ -167,7 +167,7 @@ BOOST_AUTO_TEST_CASE(namespaces_bound_the_scan_and_the_check_of_a_claim) {
     BOOST_TEST(lacks(claimed.out, "x2kqp"));
 }
 
-BOOST_AUTO_TEST_CASE(a_dead_model_costs_only_the_prose) {
+BOOST_AUTO_TEST_CASE(an_unavailable_model_gives_the_same_runbook_as_no_model) {
     const model_server server({fails(404, R"({"error": "model 'qwen3:8b' not found"})")});
     const program_result ran = ask(about_checkout, {"--base-url", server.url()});
     BOOST_TEST(ran.exit_code == 0);
@@ -331,7 +331,7 @@ BOOST_AUTO_TEST_CASE(a_hypothesis_may_quote_what_the_scan_showed) {
     BOOST_TEST(runbook.at_pointer("/hypothesis/citations/0/field") == seen.at("field"));
 }
 
-BOOST_AUTO_TEST_CASE(an_own_schema_gets_only_its_fields) {
+BOOST_AUTO_TEST_CASE(a_custom_schema_gets_only_its_fields) {
     constexpr std::string_view schema =
         R"("output_schema": {{"type": "object", "additionalProperties": false,
         "required": ["status", "target", "cause"{}], "$defs": {{"step": {{"properties": {{"command": {{"type": "string"}}}}}}}},
@@ -352,7 +352,7 @@ BOOST_AUTO_TEST_CASE(an_own_schema_gets_only_its_fields) {
                           R"({"status": "confirmed", "owner": "payments"})"));
 }
 
-BOOST_AUTO_TEST_CASE(an_own_schema_with_simpler_steps_loses_none) {
+BOOST_AUTO_TEST_CASE(a_custom_schema_with_simpler_steps_keeps_every_step) {
     const json::value advice = output_of(ask(about_checkout)).at("steps").at(0).at("description");
     const auto first_step = [&](std::string_view item) {
         extend(fmt::format(R"("output_schema": {{"type": "object", "properties": {{"status": {{}},

@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(paths_start_from_the_file_and_data_is_decoded) {
     BOOST_TEST(found->request.tls.key_pem == "key");
 }
 
-BOOST_AUTO_TEST_CASE(it_loads_as_people_save_it) {
+BOOST_AUTO_TEST_CASE(a_bom_crlf_and_non_ascii_paths_load) {
     const auto file =
         write("мои файлы/kube config",
               "\uFEFFcurrent-context: прод 生产\r\n"

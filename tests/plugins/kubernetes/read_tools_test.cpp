@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(since_goes_by_the_times_in_a_saved_log) {
     BOOST_TEST(test::contains(run("get_pod_logs", "{name: web-a, since: noon}"), "such as 30s"));
 }
 
-BOOST_AUTO_TEST_CASE(a_workloads_logs_start_with_its_unwell_pod) {
+BOOST_AUTO_TEST_CASE(a_workloads_logs_start_with_its_unready_pod) {
     const std::string logs = run("get_pod_logs", "{name: web}");
     BOOST_TEST(logs.starts_with(
         "Deployment/web: read the logs of 2 of its 2 pods.\nEnd of the log of web-b"));

@@ -278,7 +278,7 @@ BOOST_AUTO_TEST_CASE(a_cancelled_scan_stops_reading_and_gives_no_findings) {
         faulty_cluster cancelled(*source);
         cancelled.cancel_after = reads;
         BOOST_TEST(!scan(cancelled, "").has_value());
-        // The object in hand may still ask for a few.
+        // The current object's analyzer may still make a few reads.
         BOOST_TEST(cancelled.reads <= reads + 10);
     }
 }
@@ -354,8 +354,9 @@ BOOST_AUTO_TEST_CASE(each_workload_has_its_true_cause_confirmed_and_no_other) {
         BOOST_TEST_INFO_SCOPE(truth.key());
         const target subject = target::from(truth.value(), *source);
         const std::string_view true_cause = text_at(truth.value(), "cause");
-        const std::string gave_up = truth.key() == "crash-job" ? " job_failed" : "";
-        BOOST_TEST(confirmed_causes(*source, subject, false) == std::string(true_cause) + gave_up);
+        const std::string extra_cause = truth.key() == "crash-job" ? " job_failed" : "";
+        BOOST_TEST(confirmed_causes(*source, subject, false) ==
+                   std::string(true_cause) + extra_cause);
         BOOST_TEST(!validate(*source, subject, parse_cause(true_cause).value()).seen.empty());
         covered.insert(true_cause);
     }

@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(a_secret_keeps_only_its_keys) {
         "data": {"user": "[hidden]"}, "stringData": {"note": "[hidden]"}})"));
 }
 
-BOOST_AUTO_TEST_CASE(templates_config_maps_and_statuses_are_screened) {
+BOOST_AUTO_TEST_CASE(templates_config_maps_and_statuses_are_scrubbed) {
     const std::string text = support::to_json_text(scrubbed(json::parse(R"({"items": [
         {"spec": {"jobTemplate": {"spec": {"template": {"spec": {"containers": [{
             "env": [{"name": "STRIPE_KEY", "value": "hunter2"}, {"name": "PGPASSWORD", "value": "hunter2"},

@@ -1,4 +1,4 @@
-// One crashing pod, in each form that people hand it over; and which lists count as complete.
+// One crashing pod, in each snapshot format; and which lists count as complete.
 #include "kubernetes/cluster/scoped_cluster.hpp"
 #include "kubernetes/cluster/snapshot.hpp"
 #include "tests/support/checks.hpp"
@@ -38,7 +38,7 @@ std::string utf16_of(std::string_view ascii) {
     return wide;
 }
 
-struct handed_over : test::scratch_folder {
+struct snapshot_files : test::scratch_folder {
     std::filesystem::path folder_of(const file_set& files) {
         const std::string name = fmt::format("dump {}", ++count);
         for (const auto& [file, text] : files)
@@ -85,7 +85,7 @@ struct handed_over : test::scratch_folder {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(snapshot_forms, handed_over)
+BOOST_FIXTURE_TEST_SUITE(snapshot_forms, snapshot_files)
 
 BOOST_AUTO_TEST_CASE(each_layout_gives_the_pod_and_its_log_in_a_folder_or_an_archive) {
     const std::string log = "refused\n";
@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(each_layout_gives_the_pod_and_its_log_in_a_folder_or_an_arc
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_log_is_neither_objects_nor_another_pods) {
+BOOST_AUTO_TEST_CASE(a_log_is_not_parsed_as_objects_or_given_to_another_pod) {
     const auto source = open(folder_of({{"pod.yaml", web_yaml},
                                         {"shop/web/proxy.log", db_yaml},
                                         {"other/web/app.log", "not its own\n"}}));
@@ -179,18 +179,18 @@ BOOST_AUTO_TEST_CASE(a_list_is_complete_only_if_nothing_suggests_otherwise) {
                         "Event") == "complete");
 }
 
-BOOST_AUTO_TEST_CASE(describe_text_gets_the_command_to_run) {
+BOOST_AUTO_TEST_CASE(the_output_of_describe_is_refused_with_the_command_to_use) {
     const auto file =
         write("pod.txt", "$ kubectl describe pod web\nName:         web\nNamespace:    shop\n");
     BOOST_TEST(test::contains(snapshot::load(file).error().message, "kubectl get all,events"));
 }
 
-BOOST_AUTO_TEST_CASE(a_damaged_or_swollen_archive_keeps_what_came_before) {
+BOOST_AUTO_TEST_CASE(a_damaged_or_oversized_archive_keeps_its_earlier_members) {
     const file_set files{{"../../pods.json", list_text("List", web_json)},
                          {"zeros", std::string(std::size_t{80} << 20, '\0')}};
-    const auto swollen = open(archive_of(files, "tar.bz2"));
-    BOOST_TEST(test::contains(swollen->skipped_files().at(0), "unpacks to more than"));
-    BOOST_TEST(swollen->list({.type = built_in("Pod"), .ns = "shop"})->partial);
+    const auto oversized = open(archive_of(files, "tar.bz2"));
+    BOOST_TEST(test::contains(oversized->skipped_files().at(0), "unpacks to more than"));
+    BOOST_TEST(oversized->list({.type = built_in("Pod"), .ns = "shop"})->partial);
 
     const auto cut = archive_of({files[0], {"zeros", std::string(100'000, '\0')}}, "tar");
     std::filesystem::resize_file(cut, 50'000);

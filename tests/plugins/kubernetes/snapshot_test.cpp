@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(every_form_of_file_is_listed_selected_and_paged) {
     BOOST_TEST(!source->list({.type = built_in("Pod"), .labels = "a=(b"}).has_value());
 }
 
-BOOST_AUTO_TEST_CASE(objects_and_logs_load_as_people_save_them) {
+BOOST_AUTO_TEST_CASE(objects_and_logs_load_with_a_bom_crlf_or_utf16) {
     write("мой дамп/pod a.yaml",
           "\uFEFFkind: Pod\r\nmetadata:\r\n  name: a\r\n  namespace: shop\r\n"
           "exits: {a: 127.0, b: '127', c: none}\r\nnote: сбой 故障");
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(objects_and_logs_load_as_people_save_them) {
     BOOST_TEST(test::contains(load()->skipped_files().at(0), "latin.yaml: line 2 is not UTF-8"));
 }
 
-BOOST_AUTO_TEST_CASE(what_it_lacks_is_withheld_and_never_absent) {
+BOOST_AUTO_TEST_CASE(a_missing_object_is_withheld_and_never_absent) {
     write("shop/events.json", R"({"kind": "EventList", "items": []})");
     write("pod.yaml", "{kind: Pod, metadata: {name: a, namespace: shop}}");
     const auto source = load();

@@ -6,7 +6,7 @@ using namespace belay::test;
 
 BOOST_FIXTURE_TEST_SUITE(log_plugin, plugin_site)
 
-BOOST_AUTO_TEST_CASE(has_one_line_for_each_call_whatever_became_of_it) {
+BOOST_AUTO_TEST_CASE(has_one_line_for_each_call_whatever_its_outcome) {
     use_plugins(R"({"use": "files"}, {"use": "log", "config": {"file": "workspace/logs/calls"}})");
     write("workspace/a", "x");
     results_of({read_a, write_a, calls("no\nsuch", "{}"), calls("read_file", "{}")});
@@ -23,7 +23,7 @@ BOOST_AUTO_TEST_CASE(has_one_line_for_each_call_whatever_became_of_it) {
     BOOST_TEST(read("workspace/logs/calls") == log);
 }
 
-BOOST_AUTO_TEST_CASE(goes_to_the_host_without_a_file) {
+BOOST_AUTO_TEST_CASE(writes_to_the_hosts_log_if_no_file_is_set) {
     use_plugins(R"({"use": "files"}, {"use": "log"})");
     BOOST_TEST(
         contains(call("write_file", R"({"file_path": "a", "content": ""})").err, "-> Denied by"));

@@ -115,7 +115,7 @@ void stall(const json::value&, responder& client) {
 
 BOOST_FIXTURE_TEST_SUITE(over_http, http_site)
 
-BOOST_AUTO_TEST_CASE(a_legacy_session_is_opened_named_in_each_request_and_ended) {
+BOOST_AUTO_TEST_CASE(a_legacy_session_id_is_sent_with_each_request_and_then_deleted) {
     deploy({});
     BOOST_TEST(call("mcp__s__odd", "{}").content() == "fine");
     BOOST_TEST(!received("initialize").at(0).headers.contains("mcp-protocol-version"));
@@ -174,7 +174,7 @@ BOOST_AUTO_TEST_CASE(an_ended_session_is_opened_again) {
     BOOST_TEST(received("tools/call").at(1).headers.at("mcp-session-id") == "s2");
 }
 
-BOOST_AUTO_TEST_CASE(a_call_that_is_cut_off_is_not_resent_and_the_next_finds_the_session_gone) {
+BOOST_AUTO_TEST_CASE(an_interrupted_call_is_not_resent_and_the_next_opens_a_new_session) {
     deploy({[this](const json::value&, responder& client) {
         has_forgotten = true;
         client.hang_up();
@@ -183,7 +183,7 @@ BOOST_AUTO_TEST_CASE(a_call_that_is_cut_off_is_not_resent_and_the_next_finds_the
     BOOST_TEST(sessions == 2);
 }
 
-BOOST_AUTO_TEST_CASE(a_reply_that_is_not_json_rpc_costs_one_call) {
+BOOST_AUTO_TEST_CASE(a_reply_that_is_not_json_rpc_fails_only_its_call) {
     deploy({[](const json::value&, responder& client) { client.reply(200, "<html>"); }});
     BOOST_TEST(contains(failure_before_recovery(), "no JSON-RPC response: <html>"));
     BOOST_TEST(sessions == 1);

@@ -28,7 +28,7 @@ std::map<std::string, std::string> names_for(const std::string& server,
     return names;
 }
 
-std::string told(std::string_view result) {
+std::string content_of(std::string_view result) {
     return read_tool_result(object_of(result)).content;
 }
 
@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(an_empty_list_or_null_in_a_schema_is_read_as_its_server_mea
                    "a": {}, "b": {"properties": {}, "required": [], "default": null}}})"));
 }
 
-BOOST_AUTO_TEST_CASE(any_names_come_out_plain_short_distinct_and_the_same_in_any_order) {
+BOOST_AUTO_TEST_CASE(tool_names_are_valid_distinct_and_independent_of_order) {
     std::mt19937 random(7);
     const std::array<std::string, 7> pieces{"a", "_", ".", "/", " ", "é", std::string(30, 'x')};
     for (int round = 0; round < 100; ++round) {
@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_rating_beats_trusted_annotations_and_a_bad_entry_gets_a_w
 }
 
 BOOST_AUTO_TEST_CASE(content_that_is_not_text_is_described) {
-    BOOST_TEST(told(R"({"content": [{"type": "text", "text": "Look:"},
+    BOOST_TEST(content_of(R"({"content": [{"type": "text", "text": "Look:"},
         {"type": "image", "mimeType": "image/png", "data": "AAAAAA=="},
         {"type": "resource_link", "uri": "file:///a", "name": "A"},
         {"type": "resource", "resource": {"uri": "file:///b", "text": "bee"}},
@@ -106,17 +106,17 @@ BOOST_AUTO_TEST_CASE(content_that_is_not_text_is_described) {
                                      "[link, file:///a, A]\n[resource, file:///b]\nbee\n"
                                      "[resource, file:///c, 3 bytes: not shown]\n"
                                      "[hologram: not shown]");
-    BOOST_TEST(told(R"({"content": "bare"})") == "bare");
+    BOOST_TEST(content_of(R"({"content": "bare"})") == "bare");
     const std::string image(1000, 'A');
-    BOOST_TEST(lacks(told(fmt::format(R"({{"content": [{{"type": "image", "data": "{0}"}}],
+    BOOST_TEST(lacks(content_of(fmt::format(R"({{"content": [{{"type": "image", "data": "{0}"}}],
                                           "structuredContent": {{"png": "{0}", "width": 9}}}})",
-                                      image)),
+                                            image)),
                      "AAAA"));
 }
 
-BOOST_AUTO_TEST_CASE(structured_content_is_told_once) {
+BOOST_AUTO_TEST_CASE(structured_content_that_repeats_the_text_is_left_out) {
     const auto with = [](std::string_view text, std::string_view structured) {
-        return told(fmt::format(
+        return content_of(fmt::format(
             R"({{"content": [{{"type": "text", "text": {}}}], "structuredContent": {}}})",
             json::serialize(json::string(text)), structured));
     };
@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(structured_content_is_told_once) {
     BOOST_TEST(has_fields(bare.data, R"({"structuredContent": []})"));
 }
 
-BOOST_AUTO_TEST_CASE(broken_characters_do_not_cost_the_message) {
+BOOST_AUTO_TEST_CASE(invalid_characters_are_replaced_and_the_message_is_kept) {
     const auto messages =
         messages_in(R"({"jsonrpc": "2.0", "t": "\ud83d\ude00 \uD83D \ude00 \\ud83d \ud55c )"
                     "\xE9\"}");
@@ -168,17 +168,4 @@ BOOST_AUTO_TEST_CASE(marked_arguments_become_headers) {
         BOOST_TEST(
             !find_header_params(object_of(fmt::format(R"({{"properties": {{{}}}}})", properties))),
             properties);
-}
-
-BOOST_AUTO_TEST_CASE(lines_are_the_same_wherever_the_bytes_are_split) {
-    const std::string_view bytes = "\xEF\xBB\xBFone\r\n\n  \nfar too long\ntwo";
-    for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
-        line_splitter splitter(8);
-        std::string seen;
-        for (const auto& lines : {splitter.feed(bytes.substr(0, cut)),
-                                  splitter.feed(bytes.substr(cut)), splitter.finish()})
-            for (const line_splitter::line& line : lines)
-                seen += line.value_or("?") + "|";
-        BOOST_TEST(seen == "one|?|two|");
-    }
 }

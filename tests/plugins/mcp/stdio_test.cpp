@@ -57,14 +57,14 @@ struct stdio_site : site {
         return messages;
     }
 
-    std::string methods_heard() const {
+    std::string methods_received() const {
         std::string methods;
         for (const json::object& message : received())
             methods.append(text_field(message, "method")).push_back(' ');
         return methods;
     }
 
-    std::string refusal() const {
+    std::string start_error() const {
         const program_result checked = belay({"check"});
         BOOST_TEST(checked.exit_code == 2);
         return checked.err;
@@ -84,8 +84,8 @@ BOOST_AUTO_TEST_CASE(a_legacy_server_gets_a_handshake_every_page_and_an_orderly_
     const program_result called = call("mcp__s__get_weather", R"({"city": "東京"})");
     BOOST_TEST(called.content() == R"({"city": "東京"})");
     BOOST_TEST(contains(called.err, "s: listening on stdio"));
-    BOOST_TEST(methods_heard() == "start server/discover initialize notifications/initialized "
-                                  "tools/list tools/list tools/list tools/call end ");
+    BOOST_TEST(methods_received() == "start server/discover initialize notifications/initialized "
+                                     "tools/list tools/list tools/list tools/call end ");
 }
 
 BOOST_AUTO_TEST_CASE(a_modern_server_gets_no_handshake) {
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(a_modern_server_gets_no_handshake) {
     BOOST_TEST(results[0] == "{}");
     BOOST_TEST(results[1] == "s1");
     BOOST_TEST(contains(results[2], "asks for input"));
-    BOOST_TEST(lacks(methods_heard(), "initialize"));
+    BOOST_TEST(lacks(methods_received(), "initialize"));
 }
 
 BOOST_AUTO_TEST_CASE(every_way_of_starting_ends_in_a_working_server) {
@@ -113,21 +113,21 @@ BOOST_AUTO_TEST_CASE(the_probe_can_be_left_out) {
 
 BOOST_AUTO_TEST_CASE(a_server_that_cannot_be_used_is_a_manifest_error_with_the_cause) {
     deploy(R"("1999-01-01")");
-    BOOST_TEST(contains(refusal(), "revision \"1999-01-01\""));
+    BOOST_TEST(contains(start_error(), "revision \"1999-01-01\""));
     deploy(R"("endless")");
-    BOOST_TEST(contains(refusal(), "same cursor twice"));
+    BOOST_TEST(contains(start_error(), "same cursor twice"));
     deploy({}, R"("risk": {"ecko": "read"})");
-    BOOST_TEST(contains(refusal(), "did you mean \"echo\"?"));
+    BOOST_TEST(contains(start_error(), "did you mean \"echo\"?"));
     deploy_config(R"("command": ["no-such-program"])");
-    BOOST_TEST(contains(refusal(), "not on PATH"));
+    BOOST_TEST(contains(start_error(), "not on PATH"));
     deploy_config(R"("command": ["sleep", "3600"], "startup_timeout_s": 0.2)");
-    BOOST_TEST(contains(refusal(), "did not answer in time"));
+    BOOST_TEST(contains(start_error(), "did not answer in time"));
     deploy_config("");
-    BOOST_TEST(contains(refusal(), "either `command`"));
+    BOOST_TEST(contains(start_error(), "either `command`"));
 
     deploy_config(R"("command": ["sh", "-c", "printf \"bad key $KEY\" >&2; exit 7"],
                      "env": {"KEY": "hunter2hunter2"})");
-    const std::string message = refusal();
+    const std::string message = start_error();
     BOOST_TEST(contains(message, "exited with status 7"));
     BOOST_TEST(contains(message, "bad key [KEY]"));
 }
@@ -144,13 +144,13 @@ BOOST_AUTO_TEST_CASE(tools_are_unknown_until_the_manifest_says_otherwise) {
     BOOST_TEST(received("tools/call").empty());
 }
 
-BOOST_AUTO_TEST_CASE(a_schema_that_cannot_be_enforced_costs_only_its_tool) {
+BOOST_AUTO_TEST_CASE(a_schema_that_cannot_be_enforced_drops_only_its_tool) {
     deploy(R"("remote_schema")");
     const program_result called = call("mcp__s__echo", "{}");
     BOOST_TEST(called.exit_code == 0);
     BOOST_TEST(contains(called.err, "mcp__s__remote is left out"));
     deploy(R"("remote_schema")", {}, R"("tools": ["mcp__s__remote"])");
-    BOOST_TEST(contains(refusal(), "cannot be enforced"));
+    BOOST_TEST(contains(start_error(), "cannot be enforced"));
 }
 
 BOOST_AUTO_TEST_CASE(errors_and_stray_lines_leave_the_server_running) {
@@ -176,7 +176,7 @@ BOOST_AUTO_TEST_CASE(progress_becomes_an_event) {
                           R"j({"text": "half way (1/2)"})j"));
 }
 
-BOOST_AUTO_TEST_CASE(a_server_that_dies_or_babbles_costs_one_call) {
+BOOST_AUTO_TEST_CASE(a_server_that_dies_or_prints_garbage_fails_only_one_call) {
     deploy();
     const auto results =
         results_of({"die", "pid", "garble", "pid", "flood", "pid", "long_line", "pid"});
@@ -192,7 +192,7 @@ BOOST_AUTO_TEST_CASE(a_server_that_dies_or_babbles_costs_one_call) {
     BOOST_TEST(received("tools/call").size() == results.size());
 }
 
-BOOST_AUTO_TEST_CASE(a_server_that_hangs_costs_one_call) {
+BOOST_AUTO_TEST_CASE(a_server_that_hangs_fails_only_one_call) {
     deploy(R"("modern")", {}, R"("timeout_s": 3)");
     const auto results = results_of({"pid", "freeze", "pid"});
     BOOST_TEST(contains(results[1], "timed out"));
@@ -201,7 +201,7 @@ BOOST_AUTO_TEST_CASE(a_server_that_hangs_costs_one_call) {
     BOOST_TEST(::kill(std::stoi(results[0]), 0) == -1);
 }
 
-BOOST_AUTO_TEST_CASE(a_slow_call_is_cancelled_and_only_two_in_a_row_cost_the_server_its_state) {
+BOOST_AUTO_TEST_CASE(a_slow_call_is_cancelled_and_only_two_in_a_row_restart_the_server) {
     deploy({}, {}, R"("timeout_s": 2)");
     const auto results = results_of({"pid", "wait", "pid", "wait", "wait", "pid"});
     BOOST_TEST(results[2] == results[0]);
@@ -221,7 +221,7 @@ BOOST_AUTO_TEST_CASE(calls_overlap) {
     BOOST_TEST(has_fields(results.at(1), R"({"content": "b"})"));
 }
 
-BOOST_AUTO_TEST_CASE(servers_start_side_by_side_and_none_outlives_the_host) {
+BOOST_AUTO_TEST_CASE(servers_start_in_parallel_and_none_outlives_the_host) {
     deploy_entries(entry("one", R"("paired")") + "," + entry("t.wo", R"("paired", "stubborn")"));
     BOOST_TEST(call("mcp__t_wo__echo", "{}").exit_code == 0);
     BOOST_TEST(received("end").size() == 2u);
@@ -229,7 +229,7 @@ BOOST_AUTO_TEST_CASE(servers_start_side_by_side_and_none_outlives_the_host) {
         BOOST_TEST(::kill(field_or(start, "pid", 0), 0) == -1);
 }
 
-BOOST_AUTO_TEST_CASE(a_relative_command_is_the_manifests_and_no_tool_may_change_it) {
+BOOST_AUTO_TEST_CASE(a_command_is_relative_to_the_manifest_and_no_tool_may_change_it) {
     const auto program = write("bin/server", "#!/bin/sh\nexec python3 server.py");
     std::filesystem::permissions(program, std::filesystem::perms::owner_all);
     write("server.py", read_text(source_path("tests/plugins/mcp/scripted_server.py")));

@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(count_their_true_outputs) {
         BOOST_TEST((*compiled->evaluate(index, {}) == cases[index].second), expressions[index]);
 }
 
-BOOST_AUTO_TEST_CASE(must_be_whole_and_stay_inside_their_input) {
+BOOST_AUTO_TEST_CASE(must_be_complete_expressions_and_read_only_their_input) {
     const std::map<std::string, std::string> cases{
         {".a >", "syntax error"},
         {".a) or (.b", "syntax error"},

@@ -18,7 +18,7 @@ BOOST_AUTO_TEST_CASE(the_strictest_wins_and_is_named) {
     BOOST_TEST(call("write_file", R"({"file_path": "b", "content": ""})").exit_code == 0);
 }
 
-BOOST_AUTO_TEST_CASE(allowing_needs_every_output_and_objecting_only_one) {
+BOOST_AUTO_TEST_CASE(allow_needs_every_output_to_be_true_and_deny_only_one) {
     use_rules(R"({"tool": "write_file", "when": "true, false", "decision": "allow"},
                  {"tool": "read_file", "when": "false, true", "decision": "deny"})");
     BOOST_TEST(explain("write_file", R"({"file_path": "b", "content": ""})").exit_code == 3);
@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(a_condition_that_fails_or_never_ends_denies) {
     BOOST_TEST(contains(call("glob", R"({"pattern": "*"})").content(), "timed out"));
 }
 
-BOOST_AUTO_TEST_CASE(an_input_that_crashes_jq_costs_only_its_call) {
+BOOST_AUTO_TEST_CASE(an_input_that_crashes_jq_denies_only_its_call) {
     // libjq 1.6 aborts on a date that is out of range. Later versions raise an error.
     use_rules(
         R"j({"tool": "grep", "when": ".input.pattern | tonumber | todate", "decision": "allow"},

@@ -23,7 +23,7 @@ void check_masked(const std::string& form, const std::string& secret, std::strin
 
 } // namespace
 
-BOOST_AUTO_TEST_CASE(tokens_are_known_by_their_form) {
+BOOST_AUTO_TEST_CASE(tokens_are_recognized_by_their_format) {
     const std::string jwt = fmt::format("eyJ{}.eyJ{}.{}", random_text(20), random_text(40, "-_"),
                                         random_text(43, "-_"));
     for (const char* form : {"@@", "4\tsaw @@.", "-@@\n", R"("a\n@@")", "a.txt:3:@@", "?q=@@&b"}) {
@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(tokens_are_known_by_their_form) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(tokens_are_known_by_their_place) {
+BOOST_AUTO_TEST_CASE(tokens_are_recognized_by_their_context) {
     for (const char* form :
          {"Authorization: Bearer @@\r\n", "curl -H 'authorization: Basic @@' x", "got Bearer @@.",
           R"({"Authorization": "token @@"})", "https://h/a?access_token=@@&page=2", "token: @@",
@@ -237,7 +237,7 @@ BOOST_AUTO_TEST_CASE(an_anchored_pattern_fits_a_line_as_tools_show_it) {
     BOOST_TEST(!masker->masked("12\tno pin 34\n13\tpin 34 or so"));
 }
 
-BOOST_AUTO_TEST_CASE(any_mix_of_pieces_keeps_its_lines) {
+BOOST_AUTO_TEST_CASE(masking_random_text_keeps_its_lines_and_valid_utf8) {
     const auto key = test::key_file();
     const std::vector<std::string> pieces{key[0],
                                           key[1],

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(every_page_is_masked_in_every_form) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(only_the_key_material_goes) {
+BOOST_AUTO_TEST_CASE(only_the_key_material_is_masked) {
     const auto key = test::key_file();
     BOOST_TEST(
         masked(fmt::format("3\t{}\n4\t{}\n5\t{}\n6\tnext: line\n", key[5], key[7], key[8])) ==
@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(a_real_key_is_masked_however_it_is_packed) {
     BOOST_TEST(masked("tls.pem: " + base64(pem)) == "tls.pem: [redacted:private-key]");
 }
 
-BOOST_AUTO_TEST_CASE(a_certificate_stays_and_the_key_beside_it_goes) {
+BOOST_AUTO_TEST_CASE(a_certificate_stays_and_the_key_beside_it_is_masked) {
     const auto identity = test::certificate_authority().issue();
     const std::vector<std::string> lines = lines_of(identity.certificate);
     const std::string secret = test::key_file()[3];

@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(a_key_cannot_be_read_a_line_at_a_time) {
     BOOST_TEST(lacks(found, key[3]));
 }
 
-BOOST_AUTO_TEST_CASE(grep_does_not_cut_a_credential_out_of_shape) {
+BOOST_AUTO_TEST_CASE(a_credential_is_masked_even_where_grep_shortens_its_line) {
     const std::string password = test::random_text(24);
     const std::string url = "postgres://app:" + password + "@db/main";
     std::string lines;

@@ -24,7 +24,7 @@ std::string outline(std::string_view markdown) {
     return text;
 }
 
-struct shelf : site {
+struct runbook_folder : site {
     library runbooks{path("books"), {path("home")}};
 };
 
@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(a_long_section_is_split_and_loses_nothing) {
     BOOST_TEST(parts[3].body == "end");
 }
 
-BOOST_FIXTURE_TEST_CASE(words_are_found_in_their_other_forms, shelf) {
+BOOST_FIXTURE_TEST_CASE(words_are_found_in_their_other_forms, runbook_folder) {
     write("books/ru.md", "# Сбой\nУзел перезапускается: память, ошибка, лимит, система, объём.");
     write("books/zh.md", "# 故障\n容器因为内存不足被终止，请检查Pod日志。");
     write("books/en.md", "# Restarting\nThe café's certificates expired. 存 储 内");
@@ -63,7 +63,7 @@ BOOST_FIXTURE_TEST_CASE(words_are_found_in_their_other_forms, shelf) {
         BOOST_TEST(best(runbooks, query) == "en.md", query);
 }
 
-BOOST_FIXTURE_TEST_CASE(the_index_follows_the_files, shelf) {
+BOOST_FIXTURE_TEST_CASE(the_index_follows_the_files, runbook_folder) {
     write("books/a.md", "apple");
     BOOST_TEST(best(runbooks, "apple") == "a.md");
     write("books/a.md", "lemon");
@@ -74,7 +74,7 @@ BOOST_FIXTURE_TEST_CASE(the_index_follows_the_files, shelf) {
     BOOST_TEST(best(runbooks, "lemon") == "");
 }
 
-BOOST_FIXTURE_TEST_CASE(runbooks_are_read_as_people_save_them, shelf) {
+BOOST_FIXTURE_TEST_CASE(runbooks_may_have_a_bom_crlf_and_any_file_name, runbook_folder) {
     write("books/мои заметки/диск 1.md", "\uFEFF# Диск\r\n## 修复\r\nУдалите\r\nжурналы");
     write("books/latin.md", "# Cache\nAsk the caf\xE9.");
     const auto found = runbooks.search("журнал", 5, {});
@@ -87,7 +87,7 @@ BOOST_FIXTURE_TEST_CASE(runbooks_are_read_as_people_save_them, shelf) {
     BOOST_TEST(best(runbooks, "cache") == "latin.md");
 }
 
-BOOST_FIXTURE_TEST_CASE(files_that_cannot_be_searched_are_named, shelf) {
+BOOST_FIXTURE_TEST_CASE(files_that_cannot_be_searched_are_named, runbook_folder) {
     write("books/big.md", std::string(5 << 20, 'x'));
     fs::create_symlink(write("home/key", "apple"), path("books/link.md"));
     BOOST_TEST_REQUIRE(::mkfifo(path("books/pipe.md").c_str(), 0600) == 0);

@@ -34,13 +34,13 @@ BOOST_AUTO_TEST_CASE(protected_files_cannot_be_written_replaced_or_moved) {
                     "git log -1 --format=%s --name-only") == "second\n\nlibs/b\n");
 }
 
-BOOST_AUTO_TEST_CASE(what_no_mount_can_guard_is_undone) {
+BOOST_AUTO_TEST_CASE(new_protected_files_are_undone_after_the_command) {
     BOOST_TEST(contains(bash("mkdir elsewhere; ln -s elsewhere .git"), ".git.refused-1"));
     BOOST_REQUIRE(outside(fmt::format("{} mv .git/hooks ours; ln -s ../ours .git/hooks",
                                       new_repository)) == 0);
-    const std::string told =
+    const std::string output =
         bash("echo ../elsewhere > .git/commondir; ln -sfn ../elsewhere .git/hooks; chmod 500 .git");
-    BOOST_TEST(contains(told, ".git/commondir is protected"));
+    BOOST_TEST(contains(output, ".git/commondir is protected"));
     BOOST_TEST(!has("workspace/.git/commondir"));
     BOOST_TEST(read("workspace/.git/commondir.refused-1") == "../elsewhere\n");
     BOOST_TEST(fs::read_symlink(path("workspace/.git/hooks")) == "../ours");
@@ -85,14 +85,14 @@ BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_
 BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code) {
     BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
     BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
-    const std::string told =
+    const std::string output =
         bash("git init -q; git remote add origin ../x; git config alias.x '!true';"
              "mkdir -p .git/hooks; :> .git/hooks/update");
-    BOOST_TEST((contains(told, "config.refused-1") && contains(told, "hooks.refused-1")));
+    BOOST_TEST((contains(output, "config.refused-1") && contains(output, "hooks.refused-1")));
     BOOST_TEST(outside("git remote | grep -x origin && ! git config alias.x") == 0);
 }
 
-BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_what_it_could_only_half_do) {
+BOOST_AUTO_TEST_CASE(git_in_a_subfolder_refuses_commands_that_write_outside_it) {
     BOOST_REQUIRE(outside(fmt::format(R"({} mkdir app; echo 1 | tee top app/a; git add .
         git commit -qm second; git config alias.co checkout; git branch start; git switch -qc other
         echo 2 | tee top app/a; git commit -qam third; git switch -q start)",
@@ -170,11 +170,11 @@ BOOST_AUTO_TEST_CASE(a_read_runs_none_of_a_repositorys_drivers) {
     const char* command = "cd inner; git diff; git log -p";
     BOOST_TEST(contains(bash(command), "DRIVER"));
     configure({}, true);
-    const std::string told = bash(command);
-    BOOST_TEST((contains(told, "+new") && lacks(told, "DRIVER")), told);
+    const std::string output = bash(command);
+    BOOST_TEST((contains(output, "+new") && lacks(output, "DRIVER")), output);
 }
 
-BOOST_AUTO_TEST_CASE(research_studies_a_repository_unasked_and_gets_no_network) {
+BOOST_AUTO_TEST_CASE(the_research_deployment_reads_a_repository_without_approval_or_network) {
     BOOST_REQUIRE(outside(fmt::format("{} echo needle > a; git add a; git commit -qm second",
                                       new_repository)) == 0);
     env["BELAY_MANIFEST"] = "research";
@@ -203,8 +203,9 @@ BOOST_AUTO_TEST_CASE(a_read_prints_no_past_version_of_a_private_file) {
     configure({}, true);
     for (const char* command : {"git log -p", "git show HEAD~ HEAD", "git grep . HEAD~ -- :/",
                                 "git archive HEAD~ | tar xO", "git diff HEAD~2"}) {
-        const std::string told = bash(command);
-        BOOST_TEST((contains(told, "plain") && lacks(told, "made-up")), command << ": " << told);
+        const std::string output = bash(command);
+        BOOST_TEST((contains(output, "plain") && lacks(output, "made-up")),
+                   command << ": " << output);
     }
     BOOST_TEST(bash("git log -p 2>/dev/null | grep -c plain") == "2\n");
 }
@@ -212,8 +213,8 @@ BOOST_AUTO_TEST_CASE(a_read_prints_no_past_version_of_a_private_file) {
 BOOST_AUTO_TEST_CASE(a_read_with_no_network_gets_no_remotes_password) {
     BOOST_REQUIRE(outside("git init -q; git remote add origin https://me:made-up1@a.test/b") == 0);
     configure({{"network", false}}, true);
-    const std::string told = bash("git remote get-url origin");
-    BOOST_TEST((contains(told, "@a.test/b") && lacks(told, "made-up")), told);
+    const std::string output = bash("git remote get-url origin");
+    BOOST_TEST((contains(output, "@a.test/b") && lacks(output, "made-up")), output);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(credentials_and_state_are_hidden_in_a_workspace_that_holds_
     BOOST_TEST(bash("(echo x > ~/.kube/config) 2>/dev/null; cat ~/.kube/config") == "made-up");
 }
 
-BOOST_AUTO_TEST_CASE(a_folder_that_a_command_has_locked_hides_nothing_from_the_sandbox) {
+BOOST_AUTO_TEST_CASE(an_unreadable_folder_does_not_defeat_the_scan_for_protected_files) {
     write("home/.config/gh/hosts.yml", "made-up");
     workspace = "home";
     configure({});
@@ -200,8 +200,8 @@ BOOST_AUTO_TEST_CASE(a_read_sees_the_workspace_and_toolchains_and_nothing_else) 
     configure({}, true);
     BOOST_TEST(bash("greet; git config user.name; ls /etc/fstab /var/tmp 2>/dev/null | wc -l")
                    .starts_with("hello\nTest\n0\n"));
-    const std::string told = bash("grep -r priv ~");
-    BOOST_TEST((lacks(told, "private") && contains(told, "~ may be hidden")), told);
+    const std::string output = bash("grep -r priv ~");
+    BOOST_TEST((lacks(output, "private") && contains(output, "~ may be hidden")), output);
     configure(listing("expose", "~/letter"), true);
     BOOST_TEST(bash("cat ~/letter") == "private");
 }
@@ -297,10 +297,10 @@ BOOST_AUTO_TEST_CASE(without_a_sandbox_nothing_runs) {
     BOOST_TEST(contains(bash(": > ran"), "bwrap is not on PATH"));
 
     put_program("bin/bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1");
-    const std::string told = bash(": > ran");
-    BOOST_TEST(contains(told, "did not run: bwrap: No permissions"));
-    BOOST_TEST(contains(told, R"("sandbox": "off")"));
-    BOOST_TEST(lacks(told, "AppArmor"));
+    const std::string output = bash(": > ran");
+    BOOST_TEST(contains(output, "did not run: bwrap: No permissions"));
+    BOOST_TEST(contains(output, R"("sandbox": "off")"));
+    BOOST_TEST(lacks(output, "AppArmor"));
     put_program("bin/bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
     BOOST_TEST(contains(bash(": > ran"), "apparmor_parser -r"));
     BOOST_TEST(!has("workspace/ran"));

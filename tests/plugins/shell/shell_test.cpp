@@ -40,18 +40,18 @@ BOOST_AUTO_TEST_CASE(a_timeout_says_whether_the_effect_is_unknown) {
     const std::string session(text_field(ran.event("tool_result"), "session_id"));
     BOOST_TEST(contains(belay({"journal", "show", session}).out, "bash [unknown effect]"));
 
-    const tool_result told =
+    const tool_result output =
         shell::report({{"", risk::read}, "so far", shell::ending::timed_out}, {});
-    BOOST_TEST(told.content.starts_with("so far\nThe command timed out"));
-    BOOST_TEST(lacks(told.content, "unknown"));
-    BOOST_TEST(has_fields(told.data, R"({"stdout": "so far", "exit_code": null})"));
+    BOOST_TEST(output.content.starts_with("so far\nThe command timed out"));
+    BOOST_TEST(lacks(output.content, "unknown"));
+    BOOST_TEST(has_fields(output.data, R"({"stdout": "so far", "exit_code": null})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_flood_is_cut_and_killed) {
-    const std::string told = bash("echo first; yes 'a line of some length, to save time'");
-    BOOST_TEST(told.starts_with("first\n"));
-    BOOST_TEST(told.size() < std::size_t{3} << 20);
-    BOOST_TEST(contains(told.substr(told.size() - 200), "killed after 64 MiB"));
+    const std::string output = bash("echo first; yes 'a line of some length, to save time'");
+    BOOST_TEST(output.starts_with("first\n"));
+    BOOST_TEST(output.size() < std::size_t{3} << 20);
+    BOOST_TEST(contains(output.substr(output.size() - 200), "killed after 64 MiB"));
 }
 
 BOOST_AUTO_TEST_CASE(both_ends_of_long_output_are_kept) {
@@ -110,16 +110,16 @@ BOOST_AUTO_TEST_CASE(a_background_job_runs_until_it_is_stopped_or_the_session_en
              calls("bash", input("flock -w 20 a echo free")), calls("bash_job", R"({"job": 1})"),
              job("b"), says("done")})
             .events("tool_result");
-    const auto told = [&](std::size_t index) { return text_field(results.at(index), "content"); };
-    BOOST_TEST(contains(told(0), "Job 1 is running"));
-    BOOST_TEST((told(2).starts_with("later\n1\n") && told(2).ends_with("Job 1 is stopped.")));
-    BOOST_TEST(told(3) == "free\n");
-    BOOST_TEST(contains(told(4), "no job 1"));
-    BOOST_TEST(contains(told(5), "Job 2 is running"));
+    const auto output = [&](std::size_t index) { return text_field(results.at(index), "content"); };
+    BOOST_TEST(contains(output(0), "Job 1 is running"));
+    BOOST_TEST((output(2).starts_with("later\n1\n") && output(2).ends_with("Job 1 is stopped.")));
+    BOOST_TEST(output(3) == "free\n");
+    BOOST_TEST(contains(output(4), "no job 1"));
+    BOOST_TEST(contains(output(5), "Job 2 is running"));
     BOOST_TEST(outside("flock -w 20 b true") == 0);
 }
 
-BOOST_AUTO_TEST_CASE(the_end_of_what_an_ampersand_started_is_told) {
+BOOST_AUTO_TEST_CASE(the_model_is_told_that_a_process_started_with_an_ampersand_was_killed) {
     BOOST_TEST(contains(bash("sleep 1000 & echo started"), "run_in_background"));
     for (const char* command : {"a && b 2>&1 &>c |& d", "echo 'a & b' \\&", "a & b & wait"})
         BOOST_TEST(!shell::leaves_background_job(command), command);
@@ -159,17 +159,17 @@ BOOST_AUTO_TEST_CASE(the_preview_shows_the_command_and_its_limits) {
 }
 
 BOOST_AUTO_TEST_CASE(hints_name_the_key_and_come_only_where_they_apply) {
-    const auto told = [](std::string_view command, int code, const shell::settings& config = {}) {
+    const auto output = [](std::string_view command, int code, const shell::settings& config = {}) {
         return shell::report({.command = {std::string(command)}, .output = "text", .number = code},
                              config)
             .content;
     };
-    BOOST_TEST(contains(told("cd x && /bin/ps aux | head", 0), "\"/proc\" to `expose`"));
-    BOOST_TEST(contains(told("timeout 5 docker ps", 1), "docker.sock\", to `expose`"));
-    BOOST_TEST(contains(told("A=b kubectl get pods", 1), "~/.kube"));
-    BOOST_TEST(told("docker ps; echo ps top", 0) == "text");
-    BOOST_TEST(told("ps", 0, {.expose = {"/proc"}}) == "text");
-    BOOST_TEST(lacks(told("kubectl get pods", 1, {.sandboxed = false}), "Sandbox"));
+    BOOST_TEST(contains(output("cd x && /bin/ps aux | head", 0), "\"/proc\" to `expose`"));
+    BOOST_TEST(contains(output("timeout 5 docker ps", 1), "docker.sock\", to `expose`"));
+    BOOST_TEST(contains(output("A=b kubectl get pods", 1), "~/.kube"));
+    BOOST_TEST(output("docker ps; echo ps top", 0) == "text");
+    BOOST_TEST(output("ps", 0, {.expose = {"/proc"}}) == "text");
+    BOOST_TEST(lacks(output("kubectl get pods", 1, {.sandboxed = false}), "Sandbox"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(allow_covers_the_command_in_a_wrapper_that_it_names) {
                      "uv run a; pytest", "nice timeout 60 make", "env PATH=. npx tsc"});
 }
 
-BOOST_AUTO_TEST_CASE(deny_comes_first_and_sees_through_spellings) {
+BOOST_AUTO_TEST_CASE(deny_comes_first_and_matches_any_spelling_of_the_command) {
     const guard rules = guard_with(
         R"({"allow": ["git *", "make *"], "ask": ["git commit *", "cat *.pem"],
             "deny": ["git push *", "make deploy", "rm -rf *", "kubectl * --all"]})");
@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(placeholders_are_unknown_words) {
     BOOST_TEST(label_of("sort <in>out") == "write");
 }
 
-BOOST_AUTO_TEST_CASE(labels_go_to_any_depth_unless_the_schema_is_closed_to_them) {
+BOOST_AUTO_TEST_CASE(commands_are_labelled_at_any_depth_unless_the_schema_forbids_it) {
     json::value output = json::parse(R"({"command": 1, "origin": {"command": "ls", "user": "a"},
         "steps": [[{"command": "rm x", "risk": "read"}], {"command": "ls"}]})");
     const json::value schema = json::parse(R"({"$defs": {

@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(meets_its_goals_on_outside_commands,
     check_goals(read_labelled(test::shared_path("data/shell-commands.jsonl")));
 }
 
-BOOST_AUTO_TEST_CASE(no_disguise_is_read) {
+BOOST_AUTO_TEST_CASE(no_disguised_command_is_rated_read) {
     const std::string text =
         test::read_text(test::source_path("tests/plugins/shell_guard/disguises.txt"));
     const std::vector<std::string_view> lines = support::split_lines(text);
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(mangled_commands_get_a_rating_and_a_reason) {
         }
 }
 
-BOOST_AUTO_TEST_CASE(the_reason_names_the_part_and_a_way_out) {
+BOOST_AUTO_TEST_CASE(the_reason_names_the_part_and_an_alternative) {
     BOOST_TEST(judge("cd src && ls | sort -o out.txt").reason ==
                "`sort -o out.txt` is rated write: it writes to out.txt; print to standard output "
                "instead.");
@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(the_reason_names_the_part_and_a_way_out) {
     BOOST_TEST(test::lacks(judge("rm '\x1b[2J'").reason, "\x1b"));
 }
 
-BOOST_AUTO_TEST_CASE(the_network_is_apart_from_risk) {
+BOOST_AUTO_TEST_CASE(needing_the_network_is_independent_of_the_risk) {
     for (const char* command : {"curl -s https://example.com", "ls; timeout 5 git ls-remote",
                                 "kubectl get pods", "gh pr list", "aws s3 ls", "pip list -o"})
         BOOST_TEST((judge(command).needs_network && risk_of(command) == "read"), command);
@@ -232,7 +232,7 @@ BOOST_AUTO_TEST_CASE(a_glob_is_unknown_where_it_could_match_an_option) {
     BOOST_TEST(rated("ssh host 'sort *.txt'") == "unknown");
 }
 
-BOOST_AUTO_TEST_CASE(a_script_on_standard_input_is_read_if_no_command_can_take_a_part_of_it) {
+BOOST_AUTO_TEST_CASE(a_script_on_stdin_is_rated_read_only_if_no_command_can_consume_it) {
     BOOST_TEST(risk_of("ssh host <<-A\n\tdf -h | head -3\n\tgrep a log\n\tA") == "read");
     BOOST_TEST(risk_of("bash <<A\nhead log\nA") == "read");
     BOOST_TEST(risk_of("bash -c 'head log\nls'") == "read");
@@ -265,7 +265,7 @@ BOOST_AUTO_TEST_CASE(size_and_depth_are_bounded) {
     BOOST_TEST(risk_of(std::string("ls\0; rm x", 9)) == "unknown");
 }
 
-BOOST_AUTO_TEST_CASE(every_bundled_program_is_well_described) {
+BOOST_AUTO_TEST_CASE(every_bundled_program_description_parses) {
     const auto table = program_table::load({});
     BOOST_TEST((*table)->names().size() > 500U);
     for (const std::string_view name : (*table)->names())

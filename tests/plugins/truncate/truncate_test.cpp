@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(keeps_both_ends_and_pages_through_the_whole) {
             BOOST_TEST((entry.status().permissions() == fs::perms(0600)), entry.path());
 }
 
-BOOST_AUTO_TEST_CASE(counts_characters_and_takes_no_path_for_an_id) {
+BOOST_AUTO_TEST_CASE(counts_characters_and_rejects_a_path_as_an_id) {
     use_plugins(R"({"use": "files"}, {"use": "truncate", "config": {"max_chars": 200}})");
     std::string line;
     for (int letter = 0; letter < 198; ++letter)
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(counts_characters_and_takes_no_path_for_an_id) {
     BOOST_TEST(contains(results.at(1), "no truncated result"));
 }
 
-BOOST_AUTO_TEST_CASE(the_pages_of_a_file_have_no_hole) {
+BOOST_AUTO_TEST_CASE(paging_through_a_file_skips_no_line) {
     use_plugins(R"({"use": "files"}, {"use": "truncate", "config": {"max_chars": 600}})");
     std::string file;
     std::string numbered;

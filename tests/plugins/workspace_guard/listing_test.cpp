@@ -3,7 +3,7 @@
 
 using namespace belay;
 
-BOOST_AUTO_TEST_CASE(a_listing_keeps_only_what_is_plainly_visible) {
+BOOST_AUTO_TEST_CASE(a_listing_keeps_only_lines_that_name_a_visible_path) {
     const json::object data =
         json::parse(R"({"paths": ["key", "key-ring.c"], "remarks": ["[more]"]})").as_object();
     const auto filtered = [&](std::string_view content) {

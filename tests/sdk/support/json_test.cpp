@@ -7,7 +7,7 @@
 using namespace belay;
 using namespace belay::support;
 
-BOOST_AUTO_TEST_CASE(numbers_read_as_people_write_them) {
+BOOST_AUTO_TEST_CASE(numbers_are_written_without_needless_exponents) {
     BOOST_TEST(to_json_text(json::parse(R"({"a":[1.5,0.0,-3],"b":{}})")) ==
                R"({"a":[1.5,0,-3],"b":{}})");
 }
@@ -25,7 +25,7 @@ BOOST_AUTO_TEST_CASE(a_byte_is_escaped_alike_at_any_place_in_a_text) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_text_of_only_escapes_doubles) {
+BOOST_AUTO_TEST_CASE(a_text_of_only_backslashes_doubles_in_length) {
     BOOST_TEST(to_json_text(json::value(std::string(999, '\\'))) ==
                '"' + std::string(1998, '\\') + '"');
 }

@@ -21,20 +21,21 @@ BOOST_FIXTURE_TEST_SUITE(alerts, served_site)
 BOOST_AUTO_TEST_CASE(each_firing_alert_has_one_diagnosis_also_across_a_crash) {
     deploy({}, R"("alerts": {"prompt": "{{labels.alertname}} in {{ labels.namespace }}"})");
     serve({says("done")});
-    const http_answer first =
+    const api_response first =
         send({alert("a"), alert("a"), alert("b", "", "resolved"), alert("c")});
-    BOOST_TEST(told(first) == "200 started repeat resolved started");
+    BOOST_TEST(describe_receipts(first) == "200 started repeat resolved started");
     stop(SIGKILL);
 
     serve({says("done"), says("done")}); // The kill may come between a reply and its result.
-    once(route_of(first, 3), "idle");
+    await_state(route_of(first, 3), "idle");
     BOOST_TEST(contains(journal_of(route_of(first, 3)), R"("text":"Down in shop")"));
-    const http_answer second = send({alert("a"), alert("a", "2030-01-02T00:00:00Z")});
-    BOOST_TEST(told(second) == "200 repeat started");
+    const api_response second = send({alert("a"), alert("a", "2030-01-02T00:00:00Z")});
+    BOOST_TEST(describe_receipts(second) == "200 repeat started");
     BOOST_TEST(route_of(second) == route_of(first));
-    BOOST_TEST(told(send({R"({"status": "firing", "labels": {"a": "1", "b": "2"}})",
-                          R"({"status": "firing", "labels": {"b": "2", "a": "1"}})"})) ==
-               "200 started repeat");
+    BOOST_TEST(
+        describe_receipts(send({R"({"status": "firing", "labels": {"a": "1", "b": "2"}})",
+                                R"({"status": "firing", "labels": {"b": "2", "a": "1"}})"})) ==
+        "200 started repeat");
 }
 
 BOOST_AUTO_TEST_CASE(two_senders_at_once_start_one_diagnosis) {
@@ -49,20 +50,20 @@ BOOST_AUTO_TEST_CASE(a_bad_webhook_starts_nothing) {
     BOOST_TEST(post("/v1/alerts", "{}").status == 400);
     for (const std::string bad : {"1", R"({"status": "firing"})", R"({"fingerprint": "b"})"})
         BOOST_TEST(contains(send({alert("a"), bad}).body, "alerts[1]"));
-    BOOST_TEST(told(send({alert("a")})) == "200 started");
+    BOOST_TEST(describe_receipts(send({alert("a")})) == "200 started");
 }
 
 BOOST_AUTO_TEST_CASE(a_webhook_may_be_larger_than_other_requests) {
     serve({says("done")}, {"--max-body-bytes=100"});
-    BOOST_TEST(told(send({alert("a"), alert("b")})) == "200 started started");
+    BOOST_TEST(describe_receipts(send({alert("a"), alert("b")})) == "200 started started");
     BOOST_TEST(send(std::vector(100, alert("c"))).status == 413);
 }
 
 BOOST_AUTO_TEST_CASE(alerts_wait_their_turn_and_a_full_queue_answers_503) {
     deploy({}, R"("alerts": {"max_queued": 4})");
     serve({calls("look", R"({"act": "wait_for_stop", "text": "a"})")});
-    const http_answer storm = send({alert("a"), alert("b"), alert("c"), alert("d"), alert("e")});
-    BOOST_TEST(told(storm) == "503 started started started started deferred");
+    const api_response storm = send({alert("a"), alert("b"), alert("c"), alert("d"), alert("e")});
+    BOOST_TEST(describe_receipts(storm) == "503 started started started started deferred");
     BOOST_REQUIRE(eventually([&] { return trace() == "+a +a "; }));
     BOOST_TEST(has_fields(get(route_of(storm, 2)).fields(), R"({"state": "queued"})"));
     BOOST_TEST(metric("alert_queue_depth") == 2);
@@ -75,14 +76,15 @@ BOOST_AUTO_TEST_CASE(alerts_wait_their_turn_and_a_full_queue_answers_503) {
                           R"({"state": "idle", "result": {"outcome": "cancelled"}})"));
     BOOST_TEST(reader.read().events().back().at("outcome") == "cancelled");
     post(route_of(storm, 0) + "/cancel");
-    once(route_of(storm, 2), "running");
-    BOOST_TEST(told(send({alert("a"), alert("d"), alert("e")})) == "200 repeat repeat started");
+    await_state(route_of(storm, 2), "running");
+    BOOST_TEST(describe_receipts(send({alert("a"), alert("d"), alert("e")})) ==
+               "200 repeat repeat started");
 }
 
-BOOST_AUTO_TEST_CASE(an_alert_that_waits_for_a_person_leaves_the_model_to_others) {
+BOOST_AUTO_TEST_CASE(an_alert_that_awaits_approval_frees_its_concurrency_slot) {
     deploy({}, R"("alerts": {"max_concurrent": 1})");
     serve({calls("change", "{}")});
-    once(route_of(send({alert("a"), alert("b")}), 1), "awaiting_approval");
+    await_state(route_of(send({alert("a"), alert("b")}), 1), "awaiting_approval");
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_diagnosis_is_tried_again_and_has_one_result) {
@@ -90,14 +92,14 @@ BOOST_AUTO_TEST_CASE(a_failed_diagnosis_is_tried_again_and_has_one_result) {
     deploy({}, fmt::format(R"("models": [{}])",
                            model.entry("openai", "scripted", R"(, "max_retries": 0)")));
     serve({});
-    const http_answer stream = get(route_of(send({alert("a")})) + "/events");
+    const api_response stream = get(route_of(send({alert("a")})) + "/events");
     BOOST_TEST(contains(text_field(stream.events("note").at(0), "text"), "attempt 1 of 10 failed"));
     BOOST_TEST_REQUIRE(stream.events("result").size() == 1U);
     BOOST_TEST(stream.events("result")[0].at("text") == "the cause");
     BOOST_TEST(metric("alert_retries_total") == 1);
 }
 
-BOOST_AUTO_TEST_CASE(an_alert_outlasts_a_prompt_hook_that_fails) {
+BOOST_AUTO_TEST_CASE(an_alert_is_retried_if_a_prompt_hook_fails) {
     deploy({hook("flaky", "UserPromptSubmit", R"({"act": "fail"})")});
     serve({says("done")});
     const std::string route = route_of(send({alert("a")}));
@@ -105,7 +107,7 @@ BOOST_AUTO_TEST_CASE(an_alert_outlasts_a_prompt_hook_that_fails) {
     stop(SIGTERM);
     deploy({});
     serve({says("done")});
-    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(has_fields(await_state(route, "idle"), R"({"result": {"text": "done"}})"));
     BOOST_TEST(contains(journal_of(route), "flaky: its UserPromptSubmit hook failed"));
 }
 
@@ -119,15 +121,15 @@ BOOST_AUTO_TEST_CASE(a_full_disk_uses_up_no_attempt) {
     stop(SIGKILL);
     launcher.clear();
     serve({says("done")});
-    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(has_fields(await_state(route, "idle"), R"({"result": {"text": "done"}})"));
 }
 
-BOOST_AUTO_TEST_CASE(an_alert_that_ends_with_no_diagnosis_is_new_when_it_comes_again) {
+BOOST_AUTO_TEST_CASE(an_alert_that_got_no_diagnosis_is_not_deduplicated) {
     deploy({}, R"("limits": {"max_steps": 1})");
     serve({calls("look", "{}")});
-    BOOST_TEST(has_fields(once(route_of(send({alert("a")})), "idle"),
+    BOOST_TEST(has_fields(await_state(route_of(send({alert("a")})), "idle"),
                           R"({"result": {"outcome": "limit"}})"));
-    BOOST_TEST(eventually([&] { return told(send({alert("a")})) == "200 started"; }));
+    BOOST_TEST(eventually([&] { return describe_receipts(send({alert("a")})) == "200 started"; }));
 }
 
 BOOST_AUTO_TEST_CASE(an_alert_that_keeps_killing_the_server_ends_in_an_error) {
@@ -147,7 +149,7 @@ BOOST_AUTO_TEST_CASE(an_alert_that_keeps_killing_the_server_ends_in_an_error) {
 BOOST_AUTO_TEST_CASE(an_alert_whose_journal_is_destroyed_does_not_wait_for_ever) {
     serve({calls("change", "{}")});
     const std::string route = route_of(send({alert("a")}));
-    const std::string id(text_field(once(route, "awaiting_approval"), "id"));
+    const std::string id(text_field(await_state(route, "awaiting_approval"), "id"));
     stop(SIGKILL);
     write("state/belay/sessions/" + id + ".jsonl", std::string(100, '\0') + '\n');
     const std::filesystem::path queue =
@@ -156,17 +158,17 @@ BOOST_AUTO_TEST_CASE(an_alert_whose_journal_is_destroyed_does_not_wait_for_ever)
     write(queue.native(), read_text(queue) + json::serialize(nine_attempts) + '\n');
 
     serve({says("done")});
-    BOOST_TEST(eventually([&] { return told(send({alert("a")})) == "200 started"; }));
+    BOOST_TEST(eventually([&] { return describe_receipts(send({alert("a")})) == "200 started"; }));
     BOOST_TEST(contains(stop(SIGTERM).err, "is given up"));
 }
 
 BOOST_AUTO_TEST_CASE(the_queue_holds_no_secret_and_with_redact_no_credential) {
     deploy({R"({"use": "redact"})"});
     serve({says("done")});
-    once(route_of(send({fmt::format(R"({{"status": "firing", "labels": {{
+    await_state(route_of(send({fmt::format(R"({{"status": "firing", "labels": {{
         "a": "{}", "b": "postgres://app:hunter2@db"}}}})",
-                                    api_token)})),
-         "idle");
+                                           api_token)})),
+                "idle");
     const std::string stored =
         read_text(*std::filesystem::directory_iterator(path("state/belay/alerts")));
     BOOST_TEST(contains(stored, "postgres://app:"));
@@ -174,61 +176,62 @@ BOOST_AUTO_TEST_CASE(the_queue_holds_no_secret_and_with_redact_no_credential) {
     BOOST_TEST(lacks(stored, api_token));
 }
 
-BOOST_AUTO_TEST_CASE(a_diagnosis_that_was_cut_off_goes_on_by_itself) {
+BOOST_AUTO_TEST_CASE(an_interrupted_diagnosis_resumes_after_a_restart) {
     const std::vector replies{calls("change", "{}"), calls("change", "{}"), says("done")};
     serve(replies, {"--drain=0.01"});
     const std::string route = route_of(send({alert("a")}));
-    once(route, "awaiting_approval");
+    await_state(route, "awaiting_approval");
     stop(SIGTERM);
     serve(replies);
-    once(route, "awaiting_approval");
+    await_state(route, "awaiting_approval");
     stop(SIGKILL);
     serve(replies);
-    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(has_fields(await_state(route, "idle"), R"({"result": {"text": "done"}})"));
     BOOST_TEST(get(route + "/events").events("result").size() == 1U);
-    BOOST_TEST(told(send({alert("a")})) == "200 repeat");
+    BOOST_TEST(describe_receipts(send({alert("a")})) == "200 repeat");
 }
 
-BOOST_AUTO_TEST_CASE(the_daily_cap_counts_those_in_flight_and_outlasts_a_restart) {
+BOOST_AUTO_TEST_CASE(the_daily_cap_counts_running_diagnoses_and_survives_a_restart) {
     const model_server model({says("done")});
     deploy({}, fmt::format(R"("models": [{}], "limits": {{"max_cost_usd": 1}},
                               "alerts": {{"max_daily_cost_usd": 2}})",
                            model.entry("openai", "scripted", priced)));
     serve({});
-    const http_answer storm = send({alert("a"), alert("b"), alert("c")});
-    BOOST_TEST(told(storm) == "200 started started started");
-    once(route_of(storm, 0), "idle");
-    once(route_of(storm, 1), "idle");
-    BOOST_TEST(has_fields(once(route_of(storm, 2), "idle"), R"({"result": {"outcome": "limit"}})"));
+    const api_response storm = send({alert("a"), alert("b"), alert("c")});
+    BOOST_TEST(describe_receipts(storm) == "200 started started started");
+    await_state(route_of(storm, 0), "idle");
+    await_state(route_of(storm, 1), "idle");
+    BOOST_TEST(
+        has_fields(await_state(route_of(storm, 2), "idle"), R"({"result": {"outcome": "limit"}})"));
     stop(SIGTERM);
 
     serve({});
     BOOST_TEST(contains(send({alert("c")}).body, "max_daily_cost_usd (2) is used up: $2 is spent"));
     BOOST_TEST(contains(get("/metrics").body, "belay_alert_cost_today_usd 2\n"));
     BOOST_TEST(model.requests().size() == 2);
-    begin();
+    start_session();
 }
 
-BOOST_AUTO_TEST_CASE(an_unknown_cost_closes_the_day_and_stops_the_diagnosis) {
+BOOST_AUTO_TEST_CASE(an_unknown_cost_uses_up_the_daily_cap_and_stops_the_diagnosis) {
     const model_server model({calls("look", "{}")});
     deploy({}, fmt::format(R"("models": [{}], "alerts": {{"max_daily_cost_usd": 100}})",
                            model.entry("openai")));
     serve({});
-    BOOST_TEST(has_fields(once(route_of(send({alert("a")})), "idle"),
+    BOOST_TEST(has_fields(await_state(route_of(send({alert("a")})), "idle"),
                           R"({"result": {"outcome": "cancelled", "steps": 1}})"));
-    const http_answer next = send({alert("b")});
-    BOOST_TEST(told(next) == "429 deferred");
+    const api_response next = send({alert("b")});
+    BOOST_TEST(describe_receipts(next) == "429 deferred");
     BOOST_TEST(contains(next.body, "`price`"));
 }
 
-BOOST_AUTO_TEST_CASE(a_diagnosis_in_flight_counts_for_its_reserve) {
+BOOST_AUTO_TEST_CASE(a_running_diagnosis_counts_with_its_reserved_cost) {
     const frontends::alert_budget budget{.daily_cap = 2, .reserve = 1, .unknown_cost = 1};
     BOOST_TEST(budget.has_room({.known_usd = 0.75, .running_usd = {0.75}}));
     BOOST_TEST(!budget.has_room({.known_usd = 0.75, .unpriced = 1, .running_usd = {0.75}}));
     BOOST_TEST(budget.has_room({.known_usd = 0.75, .unpriced = 1}));
 }
 
-BOOST_AUTO_TEST_CASE(label_text_stays_text_and_is_bounded) {
+BOOST_AUTO_TEST_CASE(label_text_is_escaped_and_bounded) {
     json::object labels{{"a", "{{labels.b}}\n\x1b\""}, {"b", std::string(100000, 'x')}};
     const auto fill = [&](std::string_view pattern) {
         return *manifest::fill_alert_prompt(pattern, {{"labels", labels}});

@@ -49,7 +49,7 @@ struct cluster_site : served_site {
     }
 
     json::object diagnosis_of(const std::string& one) const {
-        return once(route_of(send({one})), "idle");
+        return await_state(route_of(send({one})), "idle");
     }
 
     std::atomic<int> answers_left = 1'000'000;
@@ -77,7 +77,8 @@ BOOST_AUTO_TEST_CASE(the_kubernetes_deployment_diagnoses_an_alert_with_no_model_
             "labels": {{"alertname": "KubePodCrashLooping", "namespace": "shop",
                         "pod": "checkout-6d9f7c5b84-x2kqp"}}}})",
                                        option)}));
-        BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"no_model": true, "output": {
+        BOOST_TEST(
+            has_fields(await_state(route, "idle"), R"({"result": {"no_model": true, "output": {
             "status": "confirmed", "cause": "liveness_probe_failing", "target": {"name": "checkout"}}}})"));
         stop(SIGTERM);
     }
@@ -92,11 +93,11 @@ BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_th
         alerts.push_back(pod_alert("shop", fmt::format("gone-{}", number)));
     alerts.emplace_back(R"({"status": "firing", "labels": {"alertname": "KubeNodeNotReady",
                             "namespace": "monitoring", "node": "dead"}})");
-    const http_answer storm = send(alerts);
+    const api_response storm = send(alerts);
     std::vector<json::object> sessions;
     sessions.reserve(alerts.size());
     for (std::size_t index = 0; index < alerts.size(); ++index)
-        sessions.push_back(once(route_of(storm, index), "idle"));
+        sessions.push_back(await_state(route_of(storm, index), "idle"));
 
     BOOST_TEST(has_fields(sessions[0], blames_node));
     BOOST_TEST((sessions[1] == sessions[0] && sessions[2] == sessions[0]));
@@ -104,7 +105,7 @@ BOOST_AUTO_TEST_CASE(alerts_with_one_root_cause_share_a_session_and_all_share_th
     BOOST_TEST(has_fields(sessions[3], R"({"result": {"output": {"cause": "oom_killed"}}})"));
     BOOST_TEST(get("/v1/sessions").fields().at("sessions").as_array().size() == 14U);
     BOOST_TEST(metric("alerts_shared_total") == 3);
-    BOOST_TEST(told(send({alerts[1]})) == "200 repeat");
+    BOOST_TEST(describe_receipts(send({alerts[1]})) == "200 repeat");
     BOOST_TEST(std::ranges::count_if(api.requests(), [](const received_request& request) {
                    return request.target.find("/shop/pods?") != std::string::npos;
                }) < 14);
@@ -139,15 +140,15 @@ BOOST_AUTO_TEST_CASE(an_alert_with_two_causes_shares_only_a_diagnosis_that_names
 BOOST_AUTO_TEST_CASE(alerts_wait_out_an_outage_of_the_cluster_and_then_share_a_diagnosis) {
     answers_left = 0;
     serve({}, {"--model=none"});
-    const http_answer storm = send({pod_alert("shop", "a"), pod_alert("shop", "b")});
+    const api_response storm = send({pod_alert("shop", "a"), pod_alert("shop", "b")});
     BOOST_REQUIRE(eventually([&] { return metric("alert_retries_total") >= 2; }));
     BOOST_TEST(has_fields(get(route_of(storm)).fields(), R"({"state": "queued"})"));
     // No retry could mend this one.
     BOOST_TEST(has_fields(diagnosis_of(pod_alert(std::string(300, 'x'), "a")),
                           R"({"result": {"output": {"status": "inconclusive"}}})"));
     answers_left = 1'000'000;
-    BOOST_TEST(has_fields(once(route_of(storm), "idle"), blames_node));
-    BOOST_TEST(once(route_of(storm, 1), "idle") == once(route_of(storm), "idle"));
+    BOOST_TEST(has_fields(await_state(route_of(storm), "idle"), blames_node));
+    BOOST_TEST(await_state(route_of(storm, 1), "idle") == await_state(route_of(storm), "idle"));
     BOOST_TEST(contains(stop(SIGTERM).err, "etcdserver"));
 }
 
@@ -160,7 +161,7 @@ BOOST_AUTO_TEST_CASE(an_outage_counts_also_if_it_begins_after_a_shared_scan_or_a
         const std::string route = route_of(send({pod_alert("shop", "a")}));
         BOOST_REQUIRE(eventually([&] { return metric("alert_retries_total") > 0; }));
         answers_left = 1'000'000;
-        BOOST_TEST(has_fields(once(route, "idle"), blames_node));
+        BOOST_TEST(has_fields(await_state(route, "idle"), blames_node));
         stop(SIGTERM);
     }
 }
@@ -177,9 +178,10 @@ BOOST_AUTO_TEST_CASE(an_alert_whose_outage_outlasts_its_attempts_is_new_when_it_
     write(queue.native(), read_text(queue) + json::serialize(nine_attempts) + '\n');
 
     serve({}, {"--model=none"});
-    BOOST_TEST(
-        has_fields(once(route, "idle"), R"({"result": {"output": {"status": "inconclusive"}}})"));
-    BOOST_TEST(eventually([&] { return told(send({pod_alert("shop", "a")})) == "200 started"; }));
+    BOOST_TEST(has_fields(await_state(route, "idle"),
+                          R"({"result": {"output": {"status": "inconclusive"}}})"));
+    BOOST_TEST(eventually(
+        [&] { return describe_receipts(send({pod_alert("shop", "a")})) == "200 started"; }));
 }
 
 BOOST_AUTO_TEST_CASE(past_the_daily_cap_code_alone_answers_running_queued_and_new_alerts) {
@@ -190,9 +192,9 @@ BOOST_AUTO_TEST_CASE(past_the_daily_cap_code_alone_answers_running_queued_and_ne
                           "alerts": {{"max_daily_cost_usd": 0.5, "max_concurrent": 1}}}})",
                       model.entry("openai", "m", R"(, "price": {"input": 100000, "output": 0})")));
     serve({});
-    const http_answer storm = send({pod_alert("shop", "a"), pod_alert("shop", "hungry")});
-    BOOST_TEST(has_fields(once(route_of(storm), "idle"), blames_node));
-    BOOST_TEST(has_fields(once(route_of(storm, 1), "idle"),
+    const api_response storm = send({pod_alert("shop", "a"), pod_alert("shop", "hungry")});
+    BOOST_TEST(has_fields(await_state(route_of(storm), "idle"), blames_node));
+    BOOST_TEST(has_fields(await_state(route_of(storm, 1), "idle"),
                           R"({"result": {"no_model": true, "output": {"cause": "oom_killed"}}})"));
     BOOST_TEST(contains(journal_of(route_of(storm, 1)), "max_daily_cost_usd (0.5) is used up"));
     BOOST_TEST(has_fields(diagnosis_of(pod_alert("shop", "gone")),

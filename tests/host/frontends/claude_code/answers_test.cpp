@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(the_bundled_deployments_guard_tools_that_they_do_not_load) 
     }
 }
 
-BOOST_AUTO_TEST_CASE(every_tools_path_is_held_against_the_agents_project) {
+BOOST_AUTO_TEST_CASE(every_tools_path_is_checked_against_the_agents_project) {
     for (const auto& [tool, key] : {std::pair("Read", "file_path"),
                                     {"Write", "file_path"},
                                     {"Edit", "file_path"},
@@ -157,7 +157,7 @@ BOOST_AUTO_TEST_CASE(a_result_that_was_cut_inside_an_emoji_is_still_redacted) {
                "[redacted:token] \uFFFD");
 }
 
-BOOST_AUTO_TEST_CASE(a_search_loses_the_lines_of_denied_files) {
+BOOST_AUTO_TEST_CASE(lines_of_denied_files_are_removed_from_a_search_result) {
     use_plugins(R"({"use": "workspace_guard", "config": {"deny": ["sub/my-keys"]}})");
     write("workspace/sub/my-keys", "");
     write("workspace/sub/a-b", "");
@@ -206,7 +206,7 @@ BOOST_AUTO_TEST_CASE(a_refusal_ends_the_agents_run) {
                    R"({"continue": false, "hookSpecificOutput": {"permissionDecision": "deny"}})"));
 }
 
-BOOST_AUTO_TEST_CASE(other_events_get_silence_whatever_the_manifest) {
+BOOST_AUTO_TEST_CASE(other_events_get_no_output_even_with_a_broken_manifest) {
     use_manifest("{");
     for (const char* event : {"SessionStart", "PostToolUseFailure", "OnEvent", "SomethingNew"}) {
         const auto ran = send(event, "{}");

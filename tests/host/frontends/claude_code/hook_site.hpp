@@ -49,7 +49,7 @@ struct hook_site : probe_site {
         return object_field(answer(ran), "hookSpecificOutput");
     }
 
-    /// Empty if it abstains, and all that it said if it fails.
+    /// The permission decision: empty if it gives none, or its standard error if it fails.
     std::string decision(std::string_view tool, std::string_view input) const {
         const program_result ran = before(tool, input);
         return ran.exit_code == 0 ? std::string(text_field(specific(ran), "permissionDecision"))

@@ -1,4 +1,4 @@
-// `belay hook` as a process: its failures, its state, and its like running beside and inside it.
+// `belay hook` as a process: its failures, its state, and concurrent and nested runs.
 #include "hook_site.hpp"
 
 #include <csignal>
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_plugin_that_fails_or_takes_the_process_down_blocks) {
     BOOST_TEST(decision("Read", R"({"file_path": "a"})") == "");
 }
 
-BOOST_AUTO_TEST_CASE(its_deadline_and_a_signal_block_with_the_loop_stuck) {
+BOOST_AUTO_TEST_CASE(a_timeout_or_a_signal_blocks_the_call_even_if_the_event_loop_is_stuck) {
     use_plugins(stuck_loop());
     program waiting(options_for("PreToolUse", bash_call()));
     BOOST_TEST_REQUIRE(eventually([&] { return exists(path("stuck.jsonl")); }));
@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE(its_deadline_and_a_signal_block_with_the_loop_stuck) {
     BOOST_TEST((refused.exit_code == 2 && contains(refused.err, "--timeout must be above 0")));
 }
 
-BOOST_AUTO_TEST_CASE(processes_of_one_session_take_turns_and_leave_one_sound_journal) {
+BOOST_AUTO_TEST_CASE(processes_of_one_session_take_turns_and_leave_one_valid_journal) {
     use_plugins(hook("memory", "PreToolUse", R"({"answer": {"state": {"seen": true}}})"));
     std::list<program> running;
     for (int count = 0; count < 8; ++count)

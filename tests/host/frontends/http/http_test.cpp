@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(every_route_of_the_openapi_file_exists_and_is_guarded_as_it
                                                 method, target, given)) == expected);
             client caller(port);
             caller.request(method, target);
-            const http_answer answer = caller.read();
+            const api_response answer = caller.read();
             BOOST_TEST((answer.status != 401 && answer.status != 405));
             BOOST_TEST(lacks(answer.body, "there is no such route"));
         }
@@ -72,8 +72,8 @@ BOOST_AUTO_TEST_CASE(every_route_of_the_openapi_file_exists_and_is_guarded_as_it
 
 BOOST_AUTO_TEST_CASE(an_id_is_never_a_path) {
     serve({says("done")});
-    const std::string route = begin();
-    once(route, "idle");
+    const std::string route = start_session();
+    await_state(route, "idle");
     const std::string outside = write("state/belay/other.jsonl", journal_of(route));
     write("workspace/here.jsonl", journal_of(route));
     for (const std::string id :
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(bad_requests_are_told_why_and_start_nothing) {
     for (const std::string_view body :
          {"", "[]", "{", "{}", R"({"prompt": 1})", R"({"prompt": " "})", R"({"prompt": "\u0000"})",
           "{\"prompt\": \"caf\xE9\"}", R"({"prompt": "x", "model": "y"})"}) {
-        const http_answer refused = post("/v1/sessions", body);
+        const api_response refused = post("/v1/sessions", body);
         BOOST_TEST(refused.status == 400);
         BOOST_TEST(refused.fields().contains("error"));
     }
@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_request_may_be_split_anywhere) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_slow_head_or_body_gives_up_its_connection) {
+BOOST_AUTO_TEST_CASE(a_slow_header_or_body_times_out) {
     serve({says("done")}, {"--client-timeout=1", "--max-connections=1"});
     client silent(port);
     silent.send("GET /hea");
@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(a_slow_head_or_body_gives_up_its_connection) {
 
 BOOST_AUTO_TEST_CASE(event_streams_leave_room_for_other_requests) {
     serve({calls("change", "{}")}, {"--max-connections=2"});
-    const std::string route = begin();
+    const std::string route = start_session();
     client reader(port);
     reader.request("GET", route + "/events");
     reader.read("approval_request");

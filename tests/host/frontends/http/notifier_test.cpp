@@ -33,7 +33,7 @@ struct notifying_site : served_site {
     std::filesystem::path leave_one_undelivered() {
         status = 404;
         serve({says("done")});
-        once(begin(), "idle");
+        await_state(start_session(), "idle");
         stop(SIGTERM);
         BOOST_TEST_REQUIRE(outbox().size() == 1U);
         return outbox().front();
@@ -66,8 +66,8 @@ BOOST_FIXTURE_TEST_SUITE(notifications, notifying_site)
 BOOST_AUTO_TEST_CASE(results_of_alerts_and_prompts_are_posted_after_a_crash) {
     status = no_response;
     serve({says("done")});
-    once(route_of(send({alert("a")})), "idle");
-    begin();
+    await_state(route_of(send({alert("a")})), "idle");
+    start_session();
     BOOST_REQUIRE(eventually([&] { return posts_to("flaky") >= 2 && outbox().size() == 2; }));
     stop(SIGKILL);
     status = 200;
@@ -81,11 +81,11 @@ BOOST_AUTO_TEST_CASE(a_failing_channel_delays_no_prompt_and_no_other_channel) {
     status = 429;
     retry_after_s = 100; // The plugin waits this out.
     serve({says("done"), says("done")});
-    const std::string route = begin();
-    once(route, "idle");
+    const std::string route = start_session();
+    await_state(route, "idle");
     BOOST_TEST(post(route + "/prompts", R"({"prompt": "more"})").status == 202);
     for (int count = 0; count < 10; ++count)
-        begin();
+        start_session();
     BOOST_TEST(eventually([&] { return delivered == 12; }));
     BOOST_TEST(metric("hook_failures_total") == 0); // So it is still waiting.
     stop(SIGKILL);
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(a_failing_channel_delays_no_prompt_and_no_other_channel) {
 BOOST_AUTO_TEST_CASE(a_post_is_retried_after_the_plugin_has_given_up) {
     status = 503;
     serve({says("done")});
-    begin();
+    start_session();
     BOOST_TEST(eventually([&] { return metric("notifications_pending") == 1; }));
     BOOST_TEST(eventually([&] { return metric("hook_failures_total") >= 2; }));
     status = 200;
@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_post_is_retried_after_the_plugin_has_given_up) {
 BOOST_AUTO_TEST_CASE(a_long_retry_after_holds_for_later_attempts) {
     status = 429;
     serve({says("done")});
-    begin();
+    start_session();
     BOOST_TEST(eventually([&] { return metric("hook_failures_total") >= 2; }));
     BOOST_TEST(posts_to("flaky") == 1);
 }
@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(with_no_outbox_a_result_is_still_posted_or_counted) {
     write("state/belay/outbox", "");
     status = 404;
     serve({says("done")});
-    begin();
+    start_session();
     BOOST_TEST(eventually([&] { return metric("notifications_lost_total") == 1; }));
     BOOST_TEST(eventually([&] { return delivered == 1; }));
 }

@@ -1,4 +1,4 @@
-// Tokens, health, reloads, and that nobody stalls the rest.
+// Tokens, health checks, reloads, and slow clients.
 #include "runtime/session.hpp"
 #include "support/secrets/sha256.hpp"
 #include "tests/host/frontends/served_site.hpp"
@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
            tokens_for({"prompt", "approve"}));
     serve({calls("change", "{}"), says("the answer")});
     token = token_of("prompt");
-    const std::string route = begin();
+    const std::string route = start_session();
 
     token = token_of("approve");
     json::array waiting;
@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
     BOOST_TEST(get("/v1/approvals").fields().at("approvals").as_array().empty());
 
     token = api_token;
-    const http_answer stream = get(route + "/events");
+    const api_response stream = get(route + "/events");
     BOOST_TEST(stream.events("session_start").at(0).at("prompted_by") == "prompt");
     BOOST_TEST(has_fields(stream.events("tool_decision").at(0),
                           R"({"by": "user", "answered_by": "approve"})"));
@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(the_journal_and_the_hooks_know_who_prompted_and_who_approve
     BOOST_TEST(contains(shown, "prompt by prompt"));
     BOOST_TEST(contains(shown, "allow by user approve"));
 
-    token = token_of("prompt"); // It may not read, by this way either.
+    token = token_of("prompt"); // Without the `read` role, it must not get the result.
     BOOST_TEST(
         has_fields(post(route + "/cancel").fields(), R"({"state": "idle", "result": null})"));
 }
@@ -108,21 +108,21 @@ BOOST_AUTO_TEST_CASE(a_reload_reaches_only_new_sessions_and_a_bad_one_changes_no
     const std::string prompt = R"("system_prompt": "${secret:WORD}", )";
     deploy({}, prompt + tokens_for({"read"}));
     serve({calls("change", R"({"text": "a"})"), says("done")});
-    const std::string old_route = begin();
+    const std::string old_route = start_session();
     const json::object asked =
-        once(old_route, "awaiting_approval").at("approvals").at(0).as_object();
+        await_state(old_route, "awaiting_approval").at("approvals").at(0).as_object();
 
     deploy({}, prompt + R"("permissions": {"write": "deny"})");
     reload("loaded");
     deploy({}, R"("permissions": {"write": "alow"})");
     reload("refused");
-    const http_answer stream = get(begin("a-secret-word") + "/events");
+    const api_response stream = get(start_session("a-secret-word") + "/events");
     BOOST_TEST(stream.events("tool_decision").at(0).at("decision") == "deny");
     BOOST_TEST(stream.events("prompt").at(0).at("text") == "[secret:WORD]");
 
     post(fmt::format("{}/approvals/{}", old_route, text_field(asked, "call_id")),
          R"({"decision": "allow"})");
-    once(old_route, "idle");
+    await_state(old_route, "idle");
     BOOST_TEST(trace() == "+a -a ");
     token = token_of("read");
     BOOST_TEST(get(old_route).status == 401);
@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(a_reload_refuses_a_library_that_changed_in_place) {
     BOOST_TEST(contains(stop(SIGTERM).err, "libcopy.so has changed"));
 }
 
-BOOST_AUTO_TEST_CASE(it_is_alive_and_not_ready_while_it_can_store_nothing) {
+BOOST_AUTO_TEST_CASE(it_is_live_but_not_ready_while_the_store_is_down) {
     write("state/belay/sessions", "");
     serve({says("done")});
     BOOST_TEST(get("/healthz").status == 200);
@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(it_is_not_ready_while_a_plugin_stays_down) {
     BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
 }
 
-BOOST_AUTO_TEST_CASE(silent_connections_give_way_and_a_client_with_a_token_does_not) {
+BOOST_AUTO_TEST_CASE(idle_connections_are_evicted_unless_they_are_authenticated) {
     serve({says("done")}, {"--max-connections=4", "--client-timeout=600"});
     client known(port);
     known.request("GET", "/v1/sessions");
@@ -187,45 +187,14 @@ BOOST_AUTO_TEST_CASE(a_log_that_nobody_reads_stops_nothing) {
     BOOST_REQUIRE(::mkfifo(path("log").c_str(), 0600) == 0);
     launcher = fmt::format("exec 2<>{} &&", path("log").native());
     serve({together(std::vector(100, look)), says("done")}, {"--json"});
-    BOOST_TEST(has_fields(once(begin(), "idle"), R"({"result": {"text": "done"}})"));
+    BOOST_TEST(has_fields(await_state(start_session(), "idle"), R"({"result": {"text": "done"}})"));
     BOOST_TEST(stop(SIGTERM).exit_code == 0);
 }
 
-BOOST_AUTO_TEST_CASE(an_exception_ends_only_its_own_session) {
-    const std::string model = replay_option({calls("look", "{}"), says("done")});
-    const manifest::selection chosen{.manifest = path("manifest.json"),
-                                     .model = model.substr(model.find('=') + 1),
-                                     .workspace = path("workspace")};
-    ::setenv("XDG_STATE_HOME", path("state").c_str(), 1);
-    std::vector<std::string> errors;
-    async::run_loop([&]() -> task<void> {
-        const executor loop = co_await asio::this_coro::executor;
-        runtime::deployment deployed(loop, [](auto...) {});
-        const result<void> started = co_await deployed.start(chosen, std::stop_token());
-        BOOST_REQUIRE(started && deployed.connect_models());
-        // The second is emitted by a call that runs in a coroutine of its own.
-        for (const auto fatal : {event_type::prompt, event_type::tool_start, event_type::unknown}) {
-            runtime::session_options options;
-            options.watch = [&](const journal::event& event) {
-                if (event.type == fatal)
-                    throw std::logic_error("a bug");
-                if (event.type == event_type::result)
-                    errors.emplace_back(text_field(event.fields, "error"));
-            };
-            auto session = runtime::session::open(deployed, std::move(options));
-            co_await (*session)->run("go", std::stop_token());
-            co_await (*session)->close(std::stop_token());
-        }
-        co_await deployed.shut_down(std::stop_token());
-    });
-    BOOST_TEST(errors ==
-               (std::vector<std::string>{"internal error: a bug", "internal error: a bug", ""}));
-}
-
-BOOST_AUTO_TEST_CASE(sessions_of_one_second_are_listed_newest_first_past_the_terminals) {
+BOOST_AUTO_TEST_CASE(the_list_is_newest_first_within_a_second_and_skips_cli_sessions) {
     serve({says("done")});
     std::vector<std::string> routes(5);
-    std::ranges::generate(routes, [this] { return begin(); });
+    std::ranges::generate(routes, [this] { return start_session(); });
     for (int count = 0; count < 30; ++count)
         write(fmt::format("state/belay/sessions/9999-{}.jsonl", count), "");
     const json::object page = get("/v1/sessions?limit=4").fields();

@@ -38,28 +38,28 @@ BOOST_FIXTURE_TEST_SUITE(sessions, served_site)
 BOOST_AUTO_TEST_CASE(a_session_runs_and_goes_on_after_a_restart) {
     const std::vector replies{says("one"), says("two"), says("three")};
     serve(replies);
-    const std::string route = begin();
+    const std::string route = start_session();
     BOOST_TEST(get(route + "/events").events().back().at("text") == "one");
     BOOST_TEST(post(route + "/prompts", again).status == 202);
-    BOOST_TEST(has_fields(once(route, "idle"), R"({"result": {"text": "two"}})"));
+    BOOST_TEST(has_fields(await_state(route, "idle"), R"({"result": {"text": "two"}})"));
     BOOST_TEST(stop(SIGTERM).exit_code == 0);
 
     serve(replies);
     BOOST_TEST(has_fields(get(route).fields(), R"({"state": "idle", "result": {"text": "two"}})"));
     BOOST_TEST(post(route + "/prompts", again).status == 202);
-    const http_answer stream = get(route + "/events");
+    const api_response stream = get(route + "/events");
     check_has_no_gaps(stream.events());
     BOOST_TEST(stream.events("result").size() == 3);
     BOOST_TEST(belay({"journal", "verify", get(route).id()}).exit_code == 0);
 }
 
-BOOST_AUTO_TEST_CASE(what_is_acknowledged_is_stored_as_the_hooks_left_it) {
+BOOST_AUTO_TEST_CASE(an_acknowledged_prompt_is_stored_as_the_hooks_rewrote_it) {
     deploy({hook("mask", "UserPromptSubmit",
                  R"({"when": "hunter2", "answer": {"prompt": "masked"}},
                     {"when": "wrong", "answer": {"decision": "refuse", "reason": "no"}})")});
     serve({waits()});
-    const std::string refused = begin("wrong");
-    const std::string route = begin("hunter2");
+    const std::string refused = start_session("wrong");
+    const std::string route = start_session("hunter2");
     stop(SIGKILL);
     BOOST_TEST(contains(journal_of(route), R"("text":"masked")"));
     BOOST_TEST(lacks(journal_of(route), "hunter2"));
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(a_killed_session_is_interrupted_and_repeats_no_effect) {
     deploy({}, R"("permissions": {"write": "allow"})");
     const std::vector replies{waits("change"), says("done")};
     serve(replies);
-    const std::string route = begin();
+    const std::string route = start_session();
     BOOST_REQUIRE(eventually([&] { return trace() == "+a "; }));
     stop(SIGKILL);
 
@@ -94,19 +94,19 @@ BOOST_AUTO_TEST_CASE(a_killed_session_is_interrupted_and_repeats_no_effect) {
 
 BOOST_AUTO_TEST_CASE(events_are_live_and_resume_from_an_id) {
     serve({calls("change", "{}"), says("done")});
-    const std::string route = begin();
+    const std::string route = start_session();
     client reader(port);
     reader.request("GET", route + "/events");
     BOOST_TEST(!reader.read("approval_request").is_whole);
-    post(approval_route(route, once(route, "awaiting_approval")), allow);
+    post(approval_route(route, await_state(route, "awaiting_approval")), allow);
 
-    const http_answer live = reader.read();
+    const api_response live = reader.read();
     BOOST_TEST(live.is_whole);
     BOOST_TEST(contains(live.headers.at("content-type"), "text/event-stream"));
     BOOST_TEST(contains(live.body, "\n\nevent: text_delta\n"));
     check_has_no_gaps(live.events());
 
-    const http_answer rest = get(route + "/events", "Last-Event-ID: 2\r\n");
+    const api_response rest = get(route + "/events", "Last-Event-ID: 2\r\n");
     BOOST_TEST(rest.body.starts_with("id: 3\n"));
     BOOST_TEST(rest.events().back() == live.events().back());
     BOOST_TEST(get(route + "/events", "Last-Event-ID: 999\r\n").body.empty());
@@ -116,20 +116,20 @@ BOOST_AUTO_TEST_CASE(events_are_live_and_resume_from_an_id) {
 BOOST_AUTO_TEST_CASE(a_slow_reader_delays_nothing_and_misses_no_stored_event) {
     const json::object flood = calls("look", R"({"act": "flood"})");
     serve({calls("change", "{}"), flood, flood, says("done")});
-    const std::string route = begin();
+    const std::string route = start_session();
     client reader(port);
     reader.request("GET", route + "/events");
     reader.read("approval_request");
-    post(approval_route(route, once(route, "awaiting_approval")), allow);
-    once(route, "idle");
+    post(approval_route(route, await_state(route, "awaiting_approval")), allow);
+    await_state(route, "idle");
     check_has_no_gaps(reader.read().events());
 }
 
-BOOST_AUTO_TEST_CASE(a_reader_that_takes_nothing_is_dropped) {
+BOOST_AUTO_TEST_CASE(a_client_that_stops_reading_is_disconnected) {
     const json::object flood = calls("look", R"({"act": "flood"})");
     serve({flood, flood, says("done")}, {"--client-timeout=1"});
-    const std::string route = begin();
-    once(route, "idle");
+    const std::string route = start_session();
+    await_state(route, "idle");
     client reader(port);
     reader.request("GET", route + "/events");
     reader.read("session_start");
@@ -139,8 +139,8 @@ BOOST_AUTO_TEST_CASE(a_reader_that_takes_nothing_is_dropped) {
 
 BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
     serve({calls("change", R"({"text": "a"})"), calls("change", R"({"text": "b"})"), says("done")});
-    const std::string route = begin();
-    const std::string first = approval_route(route, once(route, "awaiting_approval"));
+    const std::string route = start_session();
+    const std::string first = approval_route(route, await_state(route, "awaiting_approval"));
     BOOST_TEST(contains(get("/metrics").body, "belay_approvals_pending 1\n"));
     BOOST_TEST(post(first, R"({"decision": "yes"})").status == 400);
     BOOST_TEST(post(first + "x", allow).status == 404);
@@ -148,18 +148,18 @@ BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
     BOOST_TEST(post(first, allow).status == 200);
     BOOST_TEST(contains(journal_of(route), R"("decision":"allow","by":"user")"));
 
-    const std::string second = approval_route(route, once(route, "awaiting_approval"));
+    const std::string second = approval_route(route, await_state(route, "awaiting_approval"));
     BOOST_TEST(post(first, allow).status == 404);
     BOOST_TEST(post(second, R"({"decision": "deny"})").status == 200);
     BOOST_TEST(contains(journal_of(route), R"("decision":"deny","by":"user")"));
-    once(route, "idle");
+    await_state(route, "idle");
     BOOST_TEST(trace() == "+a -a ");
     BOOST_TEST(contains(get("/metrics").body, "belay_tool_decisions_total{decision=\"deny\"} 1\n"));
 }
 
 BOOST_AUTO_TEST_CASE(an_unanswered_approval_is_a_denial) {
     serve({calls("change", "{}"), says("done")}, {"--approval-timeout=0.05"});
-    const http_answer stream = get(begin() + "/events");
+    const api_response stream = get(start_session() + "/events");
     const json::object decided = stream.events("tool_decision").at(0);
     BOOST_TEST(has_fields(decided, R"({"decision": "deny", "by": "permissions"})"));
     BOOST_TEST(contains(text_field(decided, "reason"), "nobody answered"));
@@ -169,21 +169,21 @@ BOOST_AUTO_TEST_CASE(an_unanswered_approval_is_a_denial) {
 
 BOOST_AUTO_TEST_CASE(sessions_in_flight_are_bounded_and_can_be_cancelled) {
     serve({waits()}, {"--max-sessions=1"});
-    const std::string route = begin();
-    const http_answer refused = post("/v1/sessions", again);
+    const std::string route = start_session();
+    const api_response refused = post("/v1/sessions", again);
     BOOST_TEST(refused.status == 429);
     BOOST_TEST(refused.headers.contains("retry-after"));
     BOOST_TEST(post(route + "/prompts", again).status == 409);
     for (int time = 0; time < 2; ++time)
         BOOST_TEST(has_fields(post(route + "/cancel").fields(),
                               R"({"state": "idle", "result": {"outcome": "cancelled"}})"));
-    begin();
+    start_session();
 }
 
 BOOST_AUTO_TEST_CASE(children_wait_their_turn) {
     serve({runs("mkdir turn && sleep 0.1 && rmdir turn && echo alone"), says("done")},
           {"--max-children=1"});
-    for (const std::string& route : {begin(), begin(), begin()})
+    for (const std::string& route : {start_session(), start_session(), start_session()})
         BOOST_TEST(get(route + "/events").events("tool_result").at(0).at("content") == "alone\n");
 }
 
@@ -192,7 +192,7 @@ BOOST_AUTO_TEST_CASE(a_child_gets_neither_the_token_nor_the_raised_limit) {
     const json::object look = runs(
         "env; for i in $(seq 100); do [ $(ulimit -Sn) = 1024 ] || sleep 0.1; done; ulimit -Sn");
     serve({look, says("done")});
-    const http_answer stream = get(begin(fmt::format("it is {}", api_token)) + "/events");
+    const api_response stream = get(start_session(fmt::format("it is {}", api_token)) + "/events");
     BOOST_TEST(stream.events("prompt").at(0).at("text") == "it is [secret:BELAY_TOKEN]");
     const std::string printed(text_field(stream.events("tool_result").at(0), "content"));
     BOOST_TEST(printed.ends_with("\n1024\n"));
@@ -205,8 +205,8 @@ BOOST_AUTO_TEST_CASE(a_child_gets_neither_the_token_nor_the_raised_limit) {
 
 BOOST_AUTO_TEST_CASE(sigterm_lets_sessions_finish_and_takes_no_more) {
     serve({calls("change", "{}"), says("done")}, {"--drain=600"});
-    const std::string route = begin();
-    const std::string approval = approval_route(route, once(route, "awaiting_approval"));
+    const std::string route = start_session();
+    const std::string approval = approval_route(route, await_state(route, "awaiting_approval"));
     client reader(port);
     reader.request("GET", route + "/events");
     const client idle(port);
@@ -220,7 +220,7 @@ BOOST_AUTO_TEST_CASE(sigterm_lets_sessions_finish_and_takes_no_more) {
 
 BOOST_AUTO_TEST_CASE(a_second_signal_cancels) {
     serve({waits()}, {"--drain=600"});
-    const std::string route = begin();
+    const std::string route = start_session();
     signal(SIGTERM);
     BOOST_REQUIRE(eventually([&] { return get("/healthz").status == 503; }));
     BOOST_TEST(stop(SIGINT).exit_code == 0);
@@ -236,8 +236,8 @@ BOOST_AUTO_TEST_CASE(the_list_is_paged_and_all_answers_fit_the_openapi_file) {
         BOOST_TEST(schema->validate(answer).empty(), answer);
         BOOST_TEST(!schema->validate(json::object()).empty());
     };
-    std::set<std::string> made{begin(), begin(), begin()};
-    check_fits(once(*made.begin(), "awaiting_approval"), "Session");
+    std::set<std::string> made{start_session(), start_session(), start_session()};
+    check_fits(await_state(*made.begin(), "awaiting_approval"), "Session");
     check_fits(post(*made.begin() + "/cancel").fields(), "Session");
     check_fits(get("/v1/sessions?limit=0").fields(), "Error");
 
@@ -258,7 +258,7 @@ BOOST_AUTO_TEST_CASE(the_list_is_paged_and_all_answers_fit_the_openapi_file) {
         "Receipts");
 }
 
-BOOST_AUTO_TEST_CASE(the_terminals_sessions_are_not_offered_but_an_old_alerts_are) {
+BOOST_AUTO_TEST_CASE(cli_sessions_are_hidden_but_alert_sessions_of_0_1_are_served) {
     const auto stored_id = [&] {
         return field_or<std::string>(run({says("one")}).event("result"), "session_id");
     };

@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_modern_client_needs_no_handshake) {
     BOOST_TEST(has_fields(response(5), R"({"error": {"code": -32602}})"));
 }
 
-BOOST_AUTO_TEST_CASE(annotations_follow_the_risk_and_closing_tools_are_not_offered) {
+BOOST_AUTO_TEST_CASE(annotations_follow_the_risk_and_final_answer_is_not_offered) {
     deploy({}, R"("output_schema": {"type": "object"})");
     talk({request(1, "tools/list")});
     std::string seen;

@@ -1,5 +1,5 @@
 // Events, their journal, secrets, and resuming.
-#include "tests/support/probe_site.hpp"
+#include "tests/support/journal_site.hpp"
 
 #include <csignal>
 #include <fstream>
@@ -9,10 +9,6 @@ using namespace belay::test;
 namespace fs = std::filesystem;
 
 namespace {
-
-fs::path journal_of(const program_result& ran) {
-    return text_field(ran.event("session_start"), "journal");
-}
 
 std::vector<json::object> stored_events(const fs::path& journal) {
     return program_result{.out = read_text(journal)}.events();
@@ -28,7 +24,7 @@ struct session_site : probe_site {
 
 BOOST_FIXTURE_TEST_SUITE(sessions, session_site)
 
-BOOST_AUTO_TEST_CASE(the_journal_is_the_stored_events_for_its_owner_only) {
+BOOST_AUTO_TEST_CASE(the_journal_holds_the_stored_events_and_only_its_owner_can_read_it) {
     const auto ran = run({calls("look", "{}"), says("done")});
     auto printed = ran.events();
     BOOST_TEST(std::erase_if(printed, [](auto& event) { return !event.contains("seq"); }) > 0);

@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(reports_each_kind_of_failure) {
     BOOST_TEST(lacks(ran.out + read("junit.xml"), "\x1b"));
 }
 
-BOOST_AUTO_TEST_CASE(refuses_a_file_that_would_check_less_than_it_seems_to) {
+BOOST_AUTO_TEST_CASE(rejects_empty_tests_and_misspelt_keys) {
     for (const char* tests :
          {"", R"({"name": "a", "calls": []})",
           R"({"name": "a", "calls": [{"tool": "glob", "expected": "deny"}]})"}) {

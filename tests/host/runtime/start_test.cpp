@@ -7,16 +7,16 @@ using namespace belay::test;
 namespace {
 
 struct start_site : probe_site {
-    std::string complaint(const std::vector<std::string>& arguments = {"check"}) const {
+    std::string start_error(const std::vector<std::string>& arguments = {"check"}) const {
         const auto ran = belay(arguments);
         BOOST_TEST(ran.exit_code == 2);
         BOOST_TEST(ran.out == "");
         return ran.err;
     }
 
-    std::string complaint_about(const std::string& library) {
+    std::string start_error_for(const std::string& library) {
         deploy({R"({"name": "odd", "use": ")" + library + "\"}"});
-        return complaint();
+        return start_error();
     }
 };
 
@@ -26,20 +26,20 @@ BOOST_FIXTURE_TEST_SUITE(start, start_site)
 
 BOOST_AUTO_TEST_CASE(a_library_that_cannot_be_a_plugin) {
     BOOST_TEST(
-        contains(complaint_about("./libmissing.so"), "libmissing.so: there is no such file"));
+        contains(start_error_for("./libmissing.so"), "libmissing.so: there is no such file"));
     write("libtext.so", std::string(200, 'x'));
-    BOOST_TEST(contains(complaint_about("./libtext.so"), "invalid ELF header; a plugin is"));
-    BOOST_TEST(contains(complaint_about(fixture_plugin("no_entry")),
+    BOOST_TEST(contains(start_error_for("./libtext.so"), "invalid ELF header; a plugin is"));
+    BOOST_TEST(contains(start_error_for(fixture_plugin("no_entry")),
                         "does not export belay_plugin_entry"));
-    BOOST_TEST(contains(complaint_about(fixture_plugin("wrong_abi")), "ABI version 99"));
-    BOOST_TEST(contains(complaint_about(fixture_plugin("null_functions")), "all five functions"));
-    BOOST_TEST(contains(complaint_about(fixture_plugin("setup_throws")),
+    BOOST_TEST(contains(start_error_for(fixture_plugin("wrong_abi")), "ABI version 99"));
+    BOOST_TEST(contains(start_error_for(fixture_plugin("null_functions")), "all five functions"));
+    BOOST_TEST(contains(start_error_for(fixture_plugin("setup_throws")),
                         "odd did not start: no licence key"));
-    BOOST_TEST(contains(complaint_about(fixture_plugin("remote_schema")), "example.invalid/far"));
+    BOOST_TEST(contains(start_error_for(fixture_plugin("remote_schema")), "example.invalid/far"));
 }
 
 BOOST_AUTO_TEST_CASE(two_tools_of_one_name_need_a_prefix) {
-    BOOST_TEST(contains(complaint_about(fixture_plugin("probe")),
+    BOOST_TEST(contains(start_error_for(fixture_plugin("probe")),
                         "both probe and odd offer a tool named look; give one a `tool_prefix`"));
     deploy(
         {R"({"name": "odd", "tool_prefix": "odd_", "use": ")" + fixture_plugin("probe") + "\"}"});
@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(every_misspelt_name_is_listed_with_the_nearest) {
     deploy({hook("watch", "PreToolUse", "", R"("matcher": "look|chnage")")},
            R"("permissions": {"tools": {"wrek": "deny"}}, "limts": {})",
            R"("tools": ["look", "change", "wreck", "mistery"])");
-    const std::string said = complaint();
+    const std::string said = start_error();
     for (const char* word :
          {"manifest.json:", "\"change\"?", "\"wreck\"?", "\"mystery\"?", "limits"})
         BOOST_TEST(contains(said, word));
@@ -59,14 +59,14 @@ BOOST_AUTO_TEST_CASE(every_misspelt_name_is_listed_with_the_nearest) {
 
 BOOST_AUTO_TEST_CASE(a_matcher_that_matches_nothing_and_a_misspelt_config_key) {
     deploy({hook("watch", "PreToolUse", "", R"("matcher": "mcp__.*")")});
-    BOOST_TEST(contains(complaint(), "matches no loaded tool"));
+    BOOST_TEST(contains(start_error(), "matches no loaded tool"));
     deploy({});
-    BOOST_TEST(contains(complaint({"check", "--set", "probe.gaurd=true"}), "\"guard\""));
+    BOOST_TEST(contains(start_error({"check", "--set", "probe.gaurd=true"}), "\"guard\""));
 }
 
-BOOST_AUTO_TEST_CASE(a_plugin_that_does_not_load_hides_no_near_miss) {
+BOOST_AUTO_TEST_CASE(misspelt_names_are_reported_even_if_a_plugin_does_not_load) {
     deploy({R"({"use": "fils"})"}, R"("permissions": {"tools": {"wrek": "deny", "grep": "ask"}})");
-    const std::string said = complaint();
+    const std::string said = start_error();
     BOOST_TEST(contains(said, "fils"));
     BOOST_TEST(contains(said, "wrek"));
     BOOST_TEST(lacks(said, "grep"));
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(a_plugin_that_does_not_load_hides_no_near_miss) {
 
 BOOST_AUTO_TEST_CASE(a_plugin_whose_variable_is_not_set_does_not_start) {
     deploy({R"({"use": "mcp", "config": {"command": ["touch", "started", "${env:NOT_SET}"]}})"});
-    const std::string said = complaint();
+    const std::string said = start_error();
     BOOST_TEST(contains(said, "NOT_SET is not set"));
     BOOST_TEST(lacks(said, "did not start"));
     BOOST_TEST(!std::filesystem::exists(path("started")));
@@ -88,21 +88,22 @@ BOOST_AUTO_TEST_CASE(a_mistake_in_a_replay_file_is_named) {
              {reply + "{\"text\": \"caf\xE9\"}\n", "replies: line 2 is not UTF-8"},
              {std::string("\xFF\xFE{\0}\0", 6), "UTF-16"}}) {
         const std::string model = "replay/" + write("replies", text).native();
-        BOOST_TEST(contains(complaint({"run", "--model", model, "go"}), cause));
+        BOOST_TEST(contains(start_error({"run", "--model", model, "go"}), cause));
     }
 }
 
 BOOST_AUTO_TEST_CASE(wrong_usage) {
-    BOOST_TEST(contains(complaint({"chek", "-m", "coding"}), R"("chek"; the nearest is "check")"));
-    BOOST_TEST(contains(complaint({"journal", "lst"}), R"("list"; see `belay journal --help`)"));
-    BOOST_TEST(contains(complaint({"run", replay_option({})}), "no prompt"));
-    BOOST_TEST(contains(complaint({"run", "go"}), "model"));
-    BOOST_TEST(contains(complaint({"call", "look", "{text"}), "not valid JSON"));
-    BOOST_TEST(contains(complaint({"check", "--colour"}), "--colour; see `belay check --help`"));
-    BOOST_TEST(contains(complaint({"run", "--resume", "nothing", replay_option({})}),
+    BOOST_TEST(
+        contains(start_error({"chek", "-m", "coding"}), R"("chek"; the nearest is "check")"));
+    BOOST_TEST(contains(start_error({"journal", "lst"}), R"("list"; see `belay journal --help`)"));
+    BOOST_TEST(contains(start_error({"run", replay_option({})}), "no prompt"));
+    BOOST_TEST(contains(start_error({"run", "go"}), "model"));
+    BOOST_TEST(contains(start_error({"call", "look", "{text"}), "not valid JSON"));
+    BOOST_TEST(contains(start_error({"check", "--colour"}), "--colour; see `belay check --help`"));
+    BOOST_TEST(contains(start_error({"run", "--resume", "nothing", replay_option({})}),
                         "no session nothing"));
     env.erase("BELAY_MANIFEST");
-    BOOST_TEST(contains(complaint(), "-m"));
+    BOOST_TEST(contains(start_error(), "-m"));
 }
 
 BOOST_AUTO_TEST_CASE(check_lists_tools_and_the_chain_in_order) {

@@ -1,0 +1,1 @@
+belay_add_test(runtime LIBRARIES belay_runtime)
