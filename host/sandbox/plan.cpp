@@ -108,6 +108,20 @@ private:
         mounts_.show(*git_folder);
         // A commit would delete the files that git cannot see, such as those under /tmp.
         mounts_.show(wanted_.workspace_only ? checkout->root / ".git" : checkout->root);
+        if (wanted_.workspace_only)
+            show_ignore_files_up_to(checkout->root);
+    }
+
+    /// Without them, git would list a subfolder's ignored files as untracked. Like git, this
+    /// follows no link.
+    void show_ignore_files_up_to(const fs::path& root) {
+        for (fs::path folder = limits_.workspace; folder != root && folder.has_relative_path();) {
+            folder = folder.parent_path();
+            const fs::path file = folder / ".gitignore";
+            if (std::error_code absent;
+                fs::is_regular_file(fs::symlink_status(file, absent)) && !is_private(limits_, file))
+                mounts_.show(file);
+        }
     }
 
     void show_wanted() {

@@ -82,6 +82,17 @@ BOOST_AUTO_TEST_CASE(git_works_in_a_worktree_and_a_subfolder_and_with_a_tracked_
     BOOST_TEST(call("bash", input("touch ../workspace/.git/new")).exit_code == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_read_in_a_subfolder_heeds_the_ignore_files_above_it) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir -p a/b/app; echo '*.o' > .gitignore
+        echo '*.log' > a/.gitignore; echo words > top; ln -s ../../top a/b/.gitignore
+        touch a/b/app/kept; git add .; git commit -qm second; cd a/b/app; touch x.o x.log new)",
+                                      new_repository)) == 0);
+    workspace = "workspace/a/b/app";
+    configure({}, true);
+    BOOST_TEST(bash("git status -s 2>/dev/null") == "?? new\n");
+    BOOST_TEST(lacks(bash("cat ../.gitignore ../../../top"), "words"));
+}
+
 BOOST_AUTO_TEST_CASE(git_init_leaves_a_whole_repository_unless_it_would_run_code) {
     BOOST_TEST(bash(std::string(new_repository) + "git remote add origin ../x") == "(no output)");
     BOOST_TEST(outside("git remote | grep -x origin; test -d .git/hooks; rm -rf .git") == 0);
