@@ -59,9 +59,9 @@ public:
                     return fmt::format("{} may hold credentials, so it is hidden. The operator can "
                                        "add \"!{}\" to `deny` in workspace_guard's config.",
                                        name, name);
-        if (failed_ &&
-            error_has({"not permitted", "to bus", "publickey", "credentials", "auth login",
-                       "could not read username", "gpg failed", "unbound variable"}))
+        if (failed_ && (error_has({"not permitted", "to bus", "publickey", "auth login",
+                                   "could not read username", "gpg failed", "unbound variable"}) ||
+                        misses_credentials()))
             return "Credential folders, the machine's Unix sockets and most environment variables "
                    "are withheld. If the command needs one, the operator can add it to `expose` "
                    "or `inherit` in the shell plugin's config.";
@@ -145,6 +145,15 @@ private:
 
     bool runs(word_list programs) const { return runs_any(command_.text, programs); }
     bool error_has(word_list phrases) const { return contains_any(error_text_, phrases); }
+
+    /// The word alone means nothing: it is also in the names of files and tests.
+    bool misses_credentials() const {
+        return std::ranges::any_of(support::split_lines(error_text_), [](std::string_view line) {
+            return contains_any(line, {"credentials"}) &&
+                   contains_any(line, {"no ", "not ", "unable ", "missing ", "failed to ",
+                                       "error getting ", "nocredentials"});
+        });
+    }
 
     bool seems_to_have_failed() const {
         return failed_ || error_has({"refused", "not permitted", "denied", "failed to connect",

@@ -172,4 +172,15 @@ BOOST_AUTO_TEST_CASE(hints_name_the_key_and_come_only_where_they_apply) {
     BOOST_TEST(lacks(output("kubectl get pods", 1, {.sandboxed = false}), "Sandbox"));
 }
 
+BOOST_AUTO_TEST_CASE(only_missing_credentials_get_their_hint) {
+    const auto content = [](const char* output) {
+        return shell::report({.command = {"make"}, .output = output, .number = 1}, {}).content;
+    };
+    for (const char* output : {"Unable to locate credentials.", "no basic auth credentials",
+                               "google: could not find default credentials"})
+        BOOST_TEST(contains(content(output), "`inherit`"), output);
+    for (const char* output : {"Only in src: credentials.js", "FAILED test_credentials\nno luck"})
+        BOOST_TEST(lacks(content(output), "Sandbox"), output);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
