@@ -281,13 +281,18 @@ question parse_question(std::string_view text) {
     const std::string lower = support::lower_case(text.substr(0, max_question_bytes));
     question whole = read_names(lower);
     // Logs that are pasted or piped after a question must not change what it is about.
-    question first = read_names(std::string_view(lower).substr(0, lower.find("\n\n")));
+    const std::string_view opening = std::string_view(lower).substr(0, lower.find("\n\n"));
+    question first = read_names(opening);
     const bool names_object = std::ranges::any_of(
         first.mentions, [](const mention& one) { return one.is >= mention::strength::workload; });
     if (!names_object)
         return whole;
     if (first.ns.empty() && first.namespace_hints.empty())
         first.ns = whole.ns;
+    // "in namespace staging" is no mere hint: a namesake elsewhere must not stand in.
+    if (first.ns.empty() && first.namespace_hints.size() == 1 &&
+        opening.find(" in namespace " + first.namespace_hints.front()) != opening.npos)
+        first.ns = first.namespace_hints.front();
     return first;
 }
 
