@@ -9,6 +9,7 @@ namespace belay::kubernetes {
 namespace {
 
 constexpr std::size_t max_skipped_files_named = 10;
+constexpr std::size_t max_typos = 2;
 
 std::string store_key(const resource_type& type) {
     return fmt::format("{}.{}", type.kind, type.group());
@@ -225,9 +226,17 @@ std::vector<std::string> snapshot::skipped_files() const {
 read_error snapshot::not_in_snapshot(std::string_view what, std::string_view ns) const {
     std::string message = fmt::format("The snapshot does not hold {}{}{}.", what,
                                       ns.empty() ? "" : " in namespace ", ns);
+    if (!ns.empty() && !namespaces_.contains(ns)) {
+        const auto meant = std::ranges::find_if(namespaces_, [&](const std::string& held) {
+            return support::edit_distance(ns, held) <= max_typos;
+        });
+        if (meant != namespaces_.end())
+            message += fmt::format(" Did you mean {}?", *meant);
+    }
     if (!skipped_.empty())
-        message +=
-            fmt::format(" {} of it could not be read.", support::count_of(skipped_.size(), "file"));
+        message += fmt::format(" {} of it could not be read ({}{}).",
+                               support::count_of(skipped_.size(), "file"),
+                               skipped_.size() > 1 ? "such as " : "", skipped_.front());
     return {message, read_error::why::withheld};
 }
 

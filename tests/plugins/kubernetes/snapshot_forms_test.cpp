@@ -197,6 +197,17 @@ BOOST_AUTO_TEST_CASE(a_damaged_or_oversized_archive_keeps_its_earlier_members) {
     BOOST_TEST(test::contains(open(cut)->skipped_files().at(0), "cannot be read to its end"));
 }
 
+BOOST_AUTO_TEST_CASE(what_is_missing_names_a_bad_file_and_a_misspelt_namespace) {
+    const auto source = open(folder_of({{"web.yaml", web_yaml}, {"db.json", R"({"kind": ")"}}));
+    const auto complaint = [&](const char* ns) {
+        return source->get(built_in("Service"), ns, "db").error().message;
+    };
+    BOOST_TEST(test::contains(complaint("shop"), "could not be read (db.json: "));
+    BOOST_TEST(test::contains(complaint("shpo"), "Did you mean shop?"));
+    for (const char* ns : {"shop", "billing"})
+        BOOST_TEST(test::lacks(complaint(ns), "Did you mean"));
+}
+
 BOOST_AUTO_TEST_CASE(a_cancelled_call_reads_nothing) {
     const auto folder = folder_of({{"pod.yaml", web_yaml}});
     std::stop_source stop;
