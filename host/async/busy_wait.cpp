@@ -12,10 +12,15 @@ bool has_second_core() {
     return ::sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) > 1;
 }
 
+bool may_spin = has_second_core(); // With one, spinning only delays the answer.
+
 } // namespace
 
+void disable_busy_wait() {
+    may_spin = false;
+}
+
 task<wait_end> busy_wait(flag& awaited, std::stop_token stop, clock::time_point deadline) {
-    static const bool may_spin = has_second_core(); // With one, spinning only delays the answer.
     const clock::time_point end = clock::now() + longest_spin;
     while (may_spin && !awaited.raised() && clock::now() < end)
         co_await yield();

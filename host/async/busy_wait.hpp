@@ -9,4 +9,7 @@ namespace belay::async {
 /// can take longer than the work. The loop's other work goes on meanwhile.
 task<wait_end> busy_wait(flag& awaited, std::stop_token stop, clock::time_point deadline);
 
+/// Makes `busy_wait` a plain wait in this process.
+void disable_busy_wait();
+
 } // namespace belay::async

@@ -1,5 +1,6 @@
 #include "plugin/worker.hpp"
 
+#include "async/busy_wait.hpp"
 #include "async/watched.hpp"
 #include "net/http_client.hpp"
 #include "plugin/frame.hpp"
@@ -183,6 +184,7 @@ std::string write_setup(const worker_setup& setup) {
 
 task<void> serve_as_worker() {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL); // A plugin stuck on the loop would not see its input end.
+    async::disable_busy_wait();         // The host spins already, and the plugin needs a core too.
     const executor loop = co_await asio::this_coro::executor;
     worker serving(loop);
     co_await serving.serve();
