@@ -7,9 +7,8 @@
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
 #include "tests/fuzz/fuzzing.hpp"
+#include "tests/plugins/kubernetes/write_archive.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <re2/re2.h>
 
 #include <fstream>
@@ -43,27 +42,11 @@ bool write_folder(const fs::path& folder, const saved_files& files) {
     });
 }
 
-void write_tar(const fs::path& tar, const saved_files& files) {
-    archive* out = archive_write_new();
-    archive_write_set_format_pax_restricted(out);
-    require(archive_write_open_filename(out, tar.c_str()) == ARCHIVE_OK, "a tar can be written");
-    for (const auto& [name, text] : files) {
-        archive_entry* member = archive_entry_new();
-        archive_entry_set_pathname(member, name.c_str());
-        archive_entry_set_filetype(member, AE_IFREG);
-        archive_entry_set_size(member, std::ssize(text));
-        archive_write_header(out, member);
-        archive_write_data(out, text.data(), text.size());
-        archive_entry_free(member);
-    }
-    archive_write_free(out);
-}
-
 /// Every tool that reads, on the first object of each kind.
 std::string read_objects(snapshot& saved) {
     static const std::vector<read_tool> tools = read_tools();
     std::string shown;
-    std::vector<resource_type> types = saved.custom_types();
+    std::vector<resource_type> types = *saved.custom_types();
     types.insert(types.end(), built_in_types().begin(), built_in_types().end());
     for (const resource_type& type : types) {
         const auto first = saved.list({.type = type, .limit = 1});
@@ -117,7 +100,7 @@ void check(std::string_view input) {
     const saved_files files = files_in(input);
     if (files.empty() || !write_folder(folder, files))
         return;
-    write_tar(tar, files);
+    test::write_archive(tar, files);
     const std::string loose = diagnose(folder, true);
     const std::string packed = diagnose(tar, false);
     require(loose == packed, "a folder and its archive give the same scan", loose + '\n' + packed);

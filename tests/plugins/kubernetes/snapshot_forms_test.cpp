@@ -1,11 +1,9 @@
 // One crashing pod, in each snapshot format; and which lists count as complete.
 #include "kubernetes/cluster/scoped_cluster.hpp"
 #include "kubernetes/cluster/snapshot.hpp"
+#include "tests/plugins/kubernetes/write_archive.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
-
-#include <archive.h>
-#include <archive_entry.h>
 
 using namespace belay;
 using namespace belay::kubernetes;
@@ -46,22 +44,9 @@ struct snapshot_files : test::scratch_folder {
         return path(name);
     }
 
-    /// The extension chooses the format.
     std::filesystem::path archive_of(const file_set& files, std::string_view extension) {
         std::filesystem::path file = path(fmt::format("bundle{}.{}", ++count, extension));
-        archive* out = archive_write_new();
-        archive_write_set_format_filter_by_ext(out, file.c_str());
-        archive_write_open_filename(out, file.c_str());
-        for (const auto& [name, text] : files) {
-            archive_entry* member = archive_entry_new();
-            archive_entry_set_pathname(member, name.c_str());
-            archive_entry_set_filetype(member, AE_IFREG);
-            archive_entry_set_size(member, std::ssize(text));
-            archive_write_header(out, member);
-            archive_write_data(out, text.data(), text.size());
-            archive_entry_free(member);
-        }
-        archive_write_free(out);
+        test::write_archive(file, files);
         return file;
     }
 
