@@ -16,7 +16,7 @@ using std::string_view;
 constexpr auto none = string_view::npos;
 
 /// Consumes one character, or one byte of invalid UTF-8.
-utf::code_point take_character(string_view& text) {
+utf::code_point take_character_or_byte(string_view& text) {
     const char* end = text.data();
     const utf::code_point character = utf::utf_traits<char>::decode(end, end + text.size());
     const bool valid = character != utf::illegal && character != utf::incomplete;
@@ -28,7 +28,7 @@ utf::code_point take_character(string_view& text) {
 utf::code_point take_quoted_character(string_view& pattern) {
     if (pattern.size() > 1 && pattern.front() == '\\')
         pattern.remove_prefix(1);
-    return take_character(pattern);
+    return take_character_or_byte(pattern);
 }
 
 /// Takes one member of a class: a character, a range or a `[:name:]`.
@@ -76,10 +76,10 @@ bool name_matches(string_view pattern, string_view name) {
             pattern.remove_prefix(1);
             after_star = pattern;
             retry = name;
-        } else if (pattern.empty() || !take_single(pattern, take_character(name))) {
+        } else if (pattern.empty() || !take_single(pattern, take_character_or_byte(name))) {
             if (!after_star)
                 return false;
-            take_character(retry);
+            take_character_or_byte(retry);
             pattern = *after_star;
             name = retry;
         }
