@@ -100,67 +100,64 @@ bool is_json_call(std::string_view packed, std::string_view name) {
 std::size_t filler_length(std::string_view packed) {
     constexpr auto words = std::to_array<std::string_view>(
         {"arguments", "args", "parameters", "action", "input", "json", "tool_name", "with"});
-    if (packed.substr(0, 1).find_first_of(R"("':,=([{<>/)") == 0)
+    if (packed.substr(0, 1).find_first_of(R"("':,[{<>/)") == 0)
         return 1;
     const auto word = std::ranges::find_if(words, [&](auto w) { return packed.starts_with(w); });
     return word == words.end() ? 0 : word->size();
 }
 
-/// Whether the tool's name is followed by an object that begins with this key, however the two are
-/// joined: `name{"key":`, `name({key:`, `'name','arguments':{'key':`.
-bool has_name_and_object(std::string_view packed, std::string_view name, std::string_view key) {
-    constexpr std::size_t reach = 40;
-    for (auto at = packed.find(name); at != packed.npos; at = packed.find(name, at + 1)) {
-        const std::string_view rest = packed.substr(at + name.size());
-        if (rest.starts_with(R"(":)")) // A key of some other object, as in a config.
-            continue;
-        std::size_t end = 0;
-        for (std::size_t step = 1; step != 0 && end < reach; end += step) {
-            if (has_part(rest.substr(0, end), "{") && rest.substr(end).starts_with(key) &&
-                rest.substr(end + key.size(), 1).find_first_of(R"("':)") == 0)
+/// Whether the text begins with filler and then an object whose first key, in quotes, is one of
+/// the tool's fields.
+bool begins_with_input(std::string_view packed, const tool_offer& tool) {
+    if (!tool.input_schema.is_object() || packed.starts_with(R"(":)")) // That is a config's key.
+        return false;
+    const json::object& fields = object_field(tool.input_schema.get_object(), "properties");
+    for (std::size_t step = 1; step != 0; packed.remove_prefix(step)) {
+        for (const auto& field : fields)
+            if (const std::string key = support::lower_case(field.key());
+                packed.starts_with(fmt::format(R"({{"{}":)", key)) ||
+                packed.starts_with(fmt::format("{{'{}':", key)))
                 return true;
-            step = filler_length(rest.substr(end));
-        }
+        step = filler_length(packed);
     }
     return false;
 }
 
-/// `name{"field": …}`, `[name(field=…)]`, `<name field=…/>` or `<name><field>…</name>`, at the
-/// text's end.
+/// Whether the tool's exact name is followed by its input, however the two are joined:
+/// `name{"field":`, `name with arguments {"field":`, `'name', 'arguments': {'field':`.
+bool has_name_and_input(std::string_view text, const tool_offer& tool) {
+    constexpr std::size_t reach = 160;
+    for (auto at = text.find(tool.name); at != text.npos; at = text.find(tool.name, at + 1)) {
+        const std::string_view rest = text.substr(at + tool.name.size(), reach);
+        const bool is_word =
+            at == 0 || !(support::is_name_character(text[at - 1]) || text[at - 1] == '.');
+        // Where a server has removed the special tokens, nothing separates the three parts.
+        if ((is_word || rest.starts_with('{')) && begins_with_input(without_spaces(rest), tool))
+            return true;
+    }
+    return false;
+}
+
+/// `[name(field=…)]`, `<name field=…/>` or `<name><field>…</name>` at the text's end. What could
+/// also be a line of a program, such as `name(field=…)`, must begin the text too.
 bool is_bare_call(std::string_view packed, std::string_view name, const json::value& schema) {
     if (packed.ends_with(fmt::format("[{}()]", name)) ||
         packed.ends_with(fmt::format("tool_calls{}{{}}", name)))
         return true;
     if (!schema.is_object())
         return false;
-    const bool ends_as_object = packed.ends_with('}') || packed.ends_with("}]") ||
-                                packed.ends_with("})") || packed.ends_with('>');
     return std::ranges::any_of(object_field(schema.get_object(), "properties"), [&](auto& field) {
         const std::string key = support::lower_case(field.key());
         const std::string python = fmt::format("{}({}=", name, key);
-        return (ends_as_object && has_name_and_object(packed, name, key)) ||
+        return packed.starts_with(fmt::format("call:{}{{{}:", name, key)) ||
+               packed.starts_with(fmt::format(R"(functions.{}({{"{}":)", name, key)) ||
                (packed.ends_with(")]") && has_part(packed, "[" + python)) ||
                (packed.ends_with(')') &&
                 (packed.starts_with(python) ||
                  (has_part(packed, "tool_code") && has_part(packed, python)))) ||
-               (packed.ends_with("/>") && has_part(packed, fmt::format("<{}{}=", name, key))) ||
+               (packed.ends_with("/>") && packed.starts_with(fmt::format("<{}{}=", name, key))) ||
                (packed.ends_with(fmt::format("</{}>", name)) &&
                 has_part(packed, fmt::format("<{}><{}>", name, key)));
-    });
-}
-
-/// A call in JSON or Python, anywhere in the text.
-bool has_written_call(std::string_view packed, const tool_offer& tool) {
-    const std::string name = support::lower_case(tool.name);
-    if (is_json_call(packed, name) || has_part(packed, name + "(\""))
-        return true;
-    if (!tool.input_schema.is_object())
-        return false;
-    const json::object& fields = object_field(tool.input_schema.get_object(), "properties");
-    return std::ranges::any_of(fields, [&](auto& field) {
-        const std::string key = support::lower_case(field.key());
-        return has_name_and_object(packed, name, key) ||
-               has_part(packed, fmt::format("{}({}=", name, key));
     });
 }
 
@@ -186,11 +183,17 @@ bool announces_call(std::string_view text, std::span<const tool_offer> tools) {
     if (start == text.npos)
         return false;
     const std::string packed = without_spaces(text.substr(start));
-    return std::ranges::any_of(tools, [&](auto& tool) { return has_written_call(packed, tool); });
+    return std::ranges::any_of(tools, [&](const tool_offer& tool) {
+        return is_json_call(packed, support::lower_case(tool.name)) ||
+               has_name_and_input(text.substr(start), tool);
+    });
 }
 
 bool has_call_markup(std::string_view text, std::span<const tool_offer> tools) {
-    const std::string packed = without_spaces(without_quoted(without_quoted(text, "```"), "`"));
+    const std::string unquoted = without_quoted(without_quoted(text, "```"), "`");
+    const std::string packed = without_spaces(unquoted);
+    const bool ends_as_object =
+        packed.ends_with('}') || packed.ends_with("}]") || packed.ends_with('>');
     const bool is_code = begins_or_ends_as_code(packed);
     std::vector<std::string_view> markers;
     std::ranges::copy_if(call_markers, std::back_inserter(markers),
@@ -203,6 +206,7 @@ bool has_call_markup(std::string_view text, std::span<const tool_offer> tools) {
         };
         return std::ranges::any_of(markers, begins_call) ||
                (is_code && is_json_call(packed, name)) ||
+               (ends_as_object && has_name_and_input(unquoted, tool)) ||
                is_bare_call(packed, name, tool.input_schema);
     });
 }

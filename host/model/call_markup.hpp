@@ -11,7 +11,7 @@ namespace belay::model {
 bool has_call_markup(std::string_view text, std::span<const tool_offer> tools);
 
 /// Whether the text says that its writer is about to act ("I will", "let me"), and then writes out
-/// a call, in a code block or not. This is weaker evidence, and knows only English.
+/// a call in JSON, in a code block or not. This is weaker evidence, and knows only English.
 bool announces_call(std::string_view text, std::span<const tool_offer> tools);
 
 } // namespace belay::model

@@ -58,6 +58,21 @@ BOOST_AUTO_TEST_CASE(is_not_found_in_an_answer_that_mentions_it) {
         BOOST_TEST(!is_call(text), text);
 }
 
+BOOST_AUTO_TEST_CASE(is_not_found_in_a_program_that_uses_a_tools_name) {
+    const std::vector<model::tool_offer> tools{
+        {"grep", "", json::parse(R"({"properties": {"pattern": {}}})")}};
+    for (const char* code :
+         {"struct Grep { pattern: String }", "enum Cmd { grep { pattern: String } }",
+          R"(await grep({ pattern: "x" }))", R"(await grep({"pattern": "x"}))",
+          R"(rules := Grep{"pattern": "x"})", R"(grep = {"pattern": "x"})",
+          R"(egrep = {"pattern": "x"})", R"(repo.grep("x"))", R"(grep("a", x))",
+          R"(return <Grep pattern="x" />)"}) {
+        const std::string text = std::string("Let's write it so:\n```\n") + code + "\n```";
+        BOOST_TEST(!model::has_call_markup(text, tools), code);
+        BOOST_TEST(!model::announces_call(text, tools), code);
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace belay::test
