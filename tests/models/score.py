@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -96,13 +97,13 @@ def main() -> None:
     parser.add_argument("--server", choices=SERVERS, default="llama.cpp")
     parser.add_argument("--tool-calling", default="auto", help="as in a model's entry")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
-    parser.add_argument("--only", default="", metavar="TEXT", help="cases with this in their name")
+    parser.add_argument("--only", default="", metavar="REGEX", help="cases whose name matches")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="store each run's events here")
     options = parser.parse_args()
     if options.task == "incidents" and not options.folder:
         parser.error("incidents needs their folder")
     found = incident_cases(options.folder) if options.task == "incidents" else research_cases()
-    cases = [case for case in found if options.only in case.name][:: options.every]
+    cases = [case for case in found if re.search(options.only, case.name)][:: options.every]
     if not cases:
         parser.error("there is no such case")
 
