@@ -65,9 +65,10 @@ task<std::optional<bool>> template_lacks_tool_calls(net::http_client& http,
 std::optional<fault> find_truncation(const draft& sent, const conversation& history) {
     if (sent.system_fingerprint != "fp_ollama" || !sent.used || sent.used->input_tokens == 0)
         return std::nullopt;
-    std::int64_t words = count_words(history.prefix().system_prompt);
+    // A template may leave out the system prompt, or the reasoning in a reply.
+    std::int64_t words = 0;
     for (const message& next : history.messages())
-        if (next.from != role::assistant) // A template may leave out the reasoning in a reply.
+        if (next.from != role::assistant)
             words += count_words(next.text);
     if (sent.used->input_tokens >= words)
         return std::nullopt;

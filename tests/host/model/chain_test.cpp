@@ -283,7 +283,7 @@ BOOST_AUTO_TEST_CASE(a_reply_to_a_prompt_that_ollama_cut_is_not_used) {
     models = {entry_for("openai", server.url())};
     prompt(std::string(5000, '='));
     BOOST_TEST(ask(1)->tool_calls.size() == 1U);
-    for (int count = 0; count < 100; ++count)
+    for (int count = 0; count < 200; ++count)
         prompt("word");
     BOOST_TEST(contains(error_of(ask(1)), "to 103. Use the provider ollama"));
 }
