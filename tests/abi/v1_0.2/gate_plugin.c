@@ -79,7 +79,8 @@ static const char* prompt_answer(const char* call) {
 
 static const char* verdict(const char* call) {
     if (strstr(call, "\"change\""))
-        return "{\"approval_scopes\": [\"changes\"], \"state_if_run\": {\"ran\": true}, \"reason\":";
+        return "{\"approval_scopes\": [\"changes\"], \"state_if_run\": {\"ran\": true}, "
+               "\"reason\":";
     if (strstr(call, "\"fetch\"") || strstr(call, "\"mirror\""))
         return "{\"needs_network\": true, \"reason\":";
     if (strstr(call, "\"wipe\""))
@@ -136,7 +137,8 @@ static void start(void* context, const belay_call* call) {
     else if (is(call->name, "creation"))
         answer(host, call->id, "{\"content\":", self->creation);
     else if (is(call->name, "stall"))
-        answer(host, call->id, "{\"is_error\": true, \"unknown_effect\": true, \"content\":", "cut");
+        answer(host, call->id,
+               "{\"is_error\": true, \"unknown_effect\": true, \"content\":", "cut");
     else if (is(call->name, "peek"))
         peek(host, call->id);
     else
