@@ -21,6 +21,10 @@ public:
     virtual outbox& notifications() = 0;
     change_signals& changes() { return changes_; }
 
+    /// True if all its servers are replicas of one deployment. A state folder is shared by whatever
+    /// manifests its user runs.
+    virtual bool has_one_deployment() const = 0;
+
     /// Whether something could be stored just now. It is cheap to ask often.
     virtual task<result<void>> check_writable() = 0;
 

@@ -46,8 +46,9 @@ public:
 
     pid_t pid() const { return pid_; }
 
-    /// Standard output so far.
+    /// Standard output and standard error so far.
     std::string out() const { return streams_.read("out"); }
+    std::string err() const { return streams_.read("err"); }
 
     program_result wait();
 

@@ -28,6 +28,7 @@ struct stored_ending {
     enum class state { pruned, open, interrupted, has_result };
     state is = state::pruned;
     std::string result_line;
+    std::string manifest_file;
 };
 
 /// Reads to the end of the run that has the event `last_seq`, and gives `plugins` their state.
@@ -48,10 +49,16 @@ task<result<stored_ending>> read_ending(store::session_store& sessions, std::str
             if (!event)
                 continue;
             const bool is_later = count_field(*event, "seq") > last_seq;
-            if (is_later && journal::type_of(*event) == event_type::session_start)
+            const event_type type = journal::type_of(*event);
+            if (is_later && type == event_type::session_start)
                 co_return stored_ending{interrupted};
-            if (is_later && journal::type_of(*event) == event_type::result)
-                co_return stored_ending{has_result, std::string(line)};
+            if (is_later && type == event_type::result) {
+                found.is = has_result;
+                found.result_line = line;
+                co_return found;
+            }
+            if (type == event_type::session_start)
+                found.manifest_file = text_field(*event, "manifest");
             plugins.apply(*event);
         }
         co_await async::yield();
@@ -228,6 +235,10 @@ task<notifier::attempt_end> notifier::attempt(const notification& owed) {
         co_return attempt_end::lost;
     } else if (ending->is == interrupted) {
         co_return attempt_end::settled;
+    } else if (ending->is == has_result && !store_.has_one_deployment() &&
+               ending->manifest_file != deployed->manifest().files.front().native()) {
+        warn_once(fmt::format("an undelivered result waits for a server with the manifest {}",
+                              support::printable_line(ending->manifest_file)));
     } else if (ending->is == has_result) {
         const result<void> called = co_await call_observer(
             *deployed, owed.observer, plugins, ending->result_line, stopping_.get_token());

@@ -32,6 +32,7 @@ public:
     session_store& sessions() override { return sessions_; }
     alert_queue& alerts() override { return alerts_; }
     outbox& notifications() override { return notifications_; }
+    bool has_one_deployment() const override { return false; }
 
     task<result<void>> check_writable() override {
         const auto permit = co_await probing_.acquire();

@@ -44,6 +44,7 @@ public:
     session_store& sessions() override { return sessions_; }
     alert_queue& alerts() override { return alerts_; }
     outbox& notifications() override { return notifications_; }
+    bool has_one_deployment() const override { return true; }
     task<result<void>> check_writable() override { co_return last_renewal_; }
     void stop_retrying() override { shared_.retries.request_stop(); }
 

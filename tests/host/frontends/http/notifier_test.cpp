@@ -111,6 +111,21 @@ BOOST_AUTO_TEST_CASE(a_long_retry_after_holds_for_later_attempts) {
     BOOST_TEST(posts_to("flaky") == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_server_with_another_manifest_leaves_it_alone) {
+    leave_one_undelivered();
+    status = 200;
+    const std::string own = env["BELAY_MANIFEST"];
+    env["BELAY_MANIFEST"] = write("other.json", read_text(own));
+    serve({says("done")});
+    BOOST_TEST(eventually([&] { return contains(server->err(), "with the manifest " + own); }));
+    stop(SIGTERM);
+    BOOST_TEST(delivered == 1);
+
+    env["BELAY_MANIFEST"] = own;
+    serve({says("done")});
+    BOOST_TEST(eventually([&] { return delivered == 2 && outbox().empty(); }));
+}
+
 BOOST_AUTO_TEST_CASE(one_that_fails_for_a_day_is_counted_as_lost) {
     const std::filesystem::path file = leave_one_undelivered();
     const std::string id = file.filename();
