@@ -29,7 +29,7 @@ task<result<alert_groups>> find_groups(deployment& deployed, std::string prompt,
         const std::string_view group = text_field(answer.fields, "group");
         if (group.empty())
             continue;
-        alert_groups found{group_key(asked, group)};
+        alert_groups found{asked.name(), group_key(asked, group)};
         for (const json::value& other : array_field(answer.fields, "covers"))
             found.covered.push_back(group_key(asked, other.as_string()));
         co_return found;

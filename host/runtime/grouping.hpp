@@ -6,6 +6,7 @@
 namespace belay::runtime {
 
 struct alert_groups {
+    std::string by;  ///< The hook that gave them.
     std::string own; ///< Empty if the alert shares no diagnosis.
     std::vector<std::string> covered;
 };

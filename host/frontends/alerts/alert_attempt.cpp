@@ -11,10 +11,11 @@ void alert_attempt::observe(const journal::event& event) {
             !flag_field(event.fields, "ignored"))
             prompt_hook_failed = true;
     } else if (event.type == event_type::hook_calls || event.type == event_type::assistant) {
-        is_in_hook_calls = event.type == event_type::hook_calls;
+        is_in_grouping_calls =
+            event.type == event_type::hook_calls && text_field(event.fields, "by") == grouped_by;
     } else if (event.type == event_type::tool_result) {
         // What triage has just read cannot be read any more, so an outage has begun.
-        if (has_group && is_in_hook_calls && text_field(event.fields, "status") == "failed")
+        if (is_in_grouping_calls && text_field(event.fields, "status") == "failed")
             hook_call_failure = support::shorten(text_field(event.fields, "content"), 500);
     }
 }

@@ -16,15 +16,15 @@ struct alert_attempt {
     std::string why_no_model;           ///< If set, code alone answers.
     std::shared_ptr<live_session> session;
     bool hit_cap = false;
-    bool has_group = false;     ///< Triage could read the cause.
+    std::string grouped_by;     ///< The hook that could read the cause in triage, if one could.
     bool triage_failed = false; ///< The diagnosis probably lacks what triage could not read.
 
     /// If this is not set, the alert goes back to the queue.
     std::optional<store::alert_outcome> outcome;
     bool counts = false;
 
-    bool prompt_hook_failed = false; ///< The prompt's refusal is then an error, not a decision.
-    bool is_in_hook_calls = false;
+    bool prompt_hook_failed = false;   ///< The prompt's refusal is then an error, not a decision.
+    bool is_in_grouping_calls = false; ///< The calls that run now were proposed by `grouped_by`.
     std::optional<std::string> hook_call_failure;
 
     /// Reads each event of its session.

@@ -158,9 +158,9 @@ task<result<bool>> alert_runner::triage(attempt& current) {
         co_return fail("{}", current.describe_retry(groups.error().message));
     }
     current.triage_failed = !groups;
-    current.has_group = groups && !groups->own.empty();
+    current.grouped_by = groups ? groups->by : "";
     const bool is_new = !begun && begun.error().kind == store::session_error::cause::missing;
-    if (!is_new || !current.has_group)
+    if (!is_new || current.grouped_by.empty())
         co_return false;
     co_return co_await queue_.join_group(alert.id, groups->own, groups->covered);
 }
