@@ -108,7 +108,7 @@ task<session_result<json::object>> file_sessions::forward(std::string, json::obj
 }
 
 session_result<session_status> file_sessions::read_status(const std::string& id,
-                                                          bool* is_terminal) const {
+                                                          bool* began_outside_server) const {
     const std::filesystem::path path = journal::journal_file(state_folder_, id);
     if (std::error_code ignored; !is_session_id(id) || !std::filesystem::exists(path, ignored))
         return session_error::missing(id);
@@ -119,8 +119,8 @@ session_result<session_status> file_sessions::read_status(const std::string& id,
     const json::object start = journal::read_first_start(path);
     if (text_field(start, "origin") != journal::server_origin &&
         !old_alert_sessions_.contains(id)) {
-        if (is_terminal)
-            *is_terminal = !start.empty();
+        if (began_outside_server)
+            *began_outside_server = !start.empty();
         return session_error::missing(id);
     }
     // Check the lock before reading the result, so that a writer that ends in between is not
@@ -137,10 +137,10 @@ result<std::vector<session_status>> file_sessions::read_page(std::string before,
     std::vector<session_status> page;
     for (std::string id = index_.last_before(before); !id.empty() && page.size() < limit;
          id = index_.last_before(id)) {
-        bool is_terminal = false;
-        if (auto found = read_status(id, &is_terminal))
+        bool began_outside_server = false;
+        if (auto found = read_status(id, &began_outside_server))
             page.push_back(std::move(*found));
-        else if (is_terminal)
+        else if (began_outside_server)
             index_.skip(id);
     }
     return page;

@@ -24,9 +24,9 @@ public:
     void on_command(command_handler) override {}
 
 private:
-    // These two run on any thread. `is_terminal` is set for a session that no server began.
+    // These two run on any thread.
     session_result<session_status> read_status(const std::string& id,
-                                               bool* is_terminal = nullptr) const;
+                                               bool* began_outside_server = nullptr) const;
     result<std::vector<session_status>> read_page(std::string before, std::size_t limit);
 
     const std::filesystem::path state_folder_;

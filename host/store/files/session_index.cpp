@@ -1,9 +1,12 @@
 #include "store/files/session_index.hpp"
 
 #include <dirent.h>
+#include <linux/magic.h>
 #include <sys/inotify.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
@@ -14,6 +17,21 @@ namespace {
 constexpr std::uint32_t file_added = IN_CREATE | IN_MOVED_TO;
 constexpr std::uint32_t file_removed = IN_DELETE | IN_MOVED_FROM;
 
+/// inotify reports nothing that another machine does to such a folder.
+bool may_be_remote(const std::filesystem::path& folder) {
+    constexpr std::array<std::uint32_t, 5> remote{
+        NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC};
+    struct statfs system{};
+    return ::statfs(folder.c_str(), &system) != 0 ||
+           std::ranges::count(remote, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
+/// Null at the end, and on a failure, which sets errno.
+const dirent* next_entry(DIR* names) {
+    errno = 0;
+    return ::readdir(names);
+}
+
 } // namespace
 
 result<void> session_index::refresh() {
@@ -23,13 +41,14 @@ result<void> session_index::refresh() {
     // The watch comes first, so that no change is missed. Without one, each refresh reads it all.
     changes_ = support::descriptor();
     support::descriptor changes(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
-    const bool is_watched = ::inotify_add_watch(changes.get(), folder_.c_str(),
+    const bool is_watched = !may_be_remote(folder_) &&
+                            ::inotify_add_watch(changes.get(), folder_.c_str(),
                                                 file_added | file_removed | IN_MOVE_SELF) >= 0;
     const std::unique_ptr<DIR, int (*)(DIR*)> names(::opendir(folder_.c_str()), ::closedir);
-    if (!names && errno != ENOENT)
-        return fail("cannot list {}: {}", folder_.native(), support::last_error());
-    while (const dirent* entry = names ? ::readdir(names.get()) : nullptr)
+    while (const dirent* entry = names ? next_entry(names.get()) : nullptr)
         note_file(entry->d_name, true);
+    if (errno != 0 && errno != ENOENT)
+        return fail("cannot list {}: {}", folder_.native(), support::last_error());
     if (is_watched)
         changes_ = std::move(changes);
     return {};
