@@ -8,8 +8,9 @@ target_include_directories(belay_support PUBLIC .)
 target_link_libraries(belay_support PUBLIC belay_json fmt::fmt PRIVATE PkgConfig::nettle)
 # So that each plugin keeps only the tables that it uses.
 target_compile_options(belay_support PRIVATE -fdata-sections)
-# In an object file of its own, so that only the plugins that hash need Nettle.
-set_source_files_properties(support/secrets/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# In object files of their own, so that only the plugins that hash need Nettle.
+set_source_files_properties(support/secrets/sha256.cpp support/fs/git_changes.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 belay_add_precompiled_header(belay_common_headers)
 target_precompile_headers(belay_support REUSE_FROM belay_common_headers)

@@ -2,8 +2,8 @@
 
 #include "sandbox/git_config.hpp"
 #include "sandbox/git_controls.hpp"
+#include "support/fs/git_changes.hpp"
 #include "support/fs/git_checkout.hpp"
-#include "support/fs/git_index.hpp"
 #include "support/fs/paths.hpp"
 #include "support/fs/regular_file.hpp"
 #include "support/secrets/credentials.hpp"
@@ -39,10 +39,8 @@ void ignore_hidden_files_in(const fs::path& repository, mount_layout& mounts) {
     const fs::path file = checkout ? fs::canonical(checkout->own_folder / "index", absent) : "";
     if (file.empty() || !mounts.is_shown(file))
         return;
-    std::string index =
-        support::index_assuming_unchanged(checkout->own_folder, [&](std::string_view path) {
-            return !mounts.is_shown(checkout->root / path);
-        });
+    std::string index = support::index_assuming_unchanged(
+        *checkout, [&](std::string_view path) { return !mounts.is_shown(checkout->root / path); });
     if (!index.empty())
         mounts.replace(file, std::move(index));
 }

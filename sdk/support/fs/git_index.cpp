@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t max_index_bytes = std::size_t{256} << 20;
 constexpr std::size_t max_path_bytes = 4096;
 constexpr std::size_t header_bytes = 12;
-constexpr std::size_t stat_bytes = 40;
 constexpr std::size_t name_length_mask = 0xFFF;
 constexpr std::size_t extended_flag = 0x4000;
 
@@ -43,7 +42,7 @@ std::size_t take_varint(std::string_view& bytes) {
 bool take_entry(std::string_view& bytes, std::size_t version, std::size_t hash_bytes,
                 std::string& path) {
     const std::size_t size_before = bytes.size();
-    skip(bytes, stat_bytes + hash_bytes);
+    skip(bytes, git_index_file::stat_bytes + hash_bytes);
     const std::size_t flags = big_endian(bytes.substr(0, 2));
     skip(bytes, (flags & extended_flag) != 0 ? 4 : 2);
     // Version 4 says how much of the path before it to drop, and has no padding.
@@ -59,36 +58,32 @@ bool take_entry(std::string_view& bytes, std::size_t version, std::size_t hash_b
            std::min(path.size(), name_length_mask) == (flags & name_length_mask);
 }
 
-struct index_entry {
-    std::string path;
-    std::size_t flags_offset;
-};
-
-std::vector<index_entry> parse_entries(std::string_view index, std::size_t hash_bytes) {
+std::vector<git_index_file::entry> parse_entries(std::string_view index, std::size_t hash_bytes) {
     const std::size_t version = big_endian(index.substr(4, 4));
     const std::size_t count = big_endian(index.substr(8, 4));
     std::string_view rest = index.substr(header_bytes);
-    std::vector<index_entry> entries;
+    std::vector<git_index_file::entry> entries;
     for (std::string path; entries.size() < count;) {
         const std::size_t start = index.size() - rest.size();
         if (!take_entry(rest, version, hash_bytes, path))
             return {};
-        entries.push_back({path, start + stat_bytes + hash_bytes});
+        entries.push_back({path, start});
     }
     return entries;
 }
 
-std::vector<index_entry> parse_index(std::string_view index) {
-    if (index.size() < header_bytes || !index.starts_with("DIRC"))
-        return {};
+git_index_file parse_index(std::string bytes) {
+    git_index_file index{std::move(bytes)};
+    if (index.bytes.size() < header_bytes || !index.bytes.starts_with("DIRC"))
+        return index;
     // The index does not say whether it holds SHA-1 or SHA-256, but only one gives right lengths.
-    std::vector<index_entry> entries = parse_entries(index, 20);
-    return entries.empty() ? parse_entries(index, 32) : std::move(entries);
-}
-
-std::string read_index(const std::filesystem::path& git_folder) {
-    auto bytes = read_regular_file(git_folder / "index", max_index_bytes);
-    return bytes ? std::move(*bytes) : std::string();
+    for (const std::size_t hash_bytes : {20, 32}) {
+        index.hash_bytes = hash_bytes;
+        index.entries = parse_entries(index.bytes, hash_bytes);
+        if (!index.entries.empty())
+            break;
+    }
+    return index;
 }
 
 /// A split index keeps most of its entries in another file, which its `link` extension names by
@@ -111,11 +106,11 @@ std::string read_shared_index(const std::filesystem::path& git_folder, std::stri
 } // namespace
 
 git_index::git_index(const std::filesystem::path& git_folder) {
-    const std::string index = read_index(git_folder);
-    const std::string shared = read_shared_index(git_folder, index);
-    for (const std::string_view part : {std::string_view(index), std::string_view(shared)})
-        for (index_entry& entry : parse_index(part))
-            if (!entry.path.empty()) // An entry that replaces a shared one has no path.
+    git_index_file own = read_git_index(git_folder);
+    git_index_file shared = parse_index(read_shared_index(git_folder, own.bytes));
+    for (git_index_file* part : {&own, &shared})
+        for (git_index_file::entry& entry : part->entries)
+            if (!entry.path.empty())
                 paths_.push_back(std::move(entry.path));
     std::ranges::sort(paths_);
 }
@@ -128,18 +123,13 @@ bool git_index::tracks(std::string_view path, bool is_folder) const {
     return is_folder && below != paths_.end() && below->starts_with(prefix);
 }
 
-std::string index_assuming_unchanged(const std::filesystem::path& git_folder,
-                                     const std::function<bool(std::string_view)>& is_chosen) {
-    constexpr char assume_valid_flag = '\x80';
-    std::string index = read_index(git_folder);
-    bool has_changed = false;
-    for (const index_entry& entry : parse_index(index)) {
-        if (is_chosen(entry.path)) {
-            index[entry.flags_offset] |= assume_valid_flag;
-            has_changed = true;
-        }
-    }
-    return has_changed ? index : std::string();
+std::size_t git_index_file::number_at(std::size_t offset, std::size_t size) const {
+    return big_endian(std::string_view(bytes).substr(offset, size));
+}
+
+git_index_file read_git_index(const std::filesystem::path& git_folder) {
+    auto bytes = read_regular_file(git_folder / "index", max_index_bytes);
+    return parse_index(bytes ? std::move(*bytes) : std::string());
 }
 
 } // namespace belay::support

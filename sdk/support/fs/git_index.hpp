@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,9 +23,24 @@ private:
     std::vector<std::string> paths_;
 };
 
-/// The index's bytes with the chosen paths marked "assume unchanged", so that git does not look at
-/// those files. Empty if none is chosen.
-std::string index_assuming_unchanged(const std::filesystem::path& git_folder,
-                                     const std::function<bool(std::string_view)>& is_chosen);
+/// An index as it is on the disk, without the shared part of a split one.
+struct git_index_file {
+    static constexpr std::size_t stat_bytes = 40;
+
+    struct entry {
+        std::string path;   ///< Empty if it replaces an entry of the shared part.
+        std::size_t offset; ///< Of its stat data, which its hash and its flags follow.
+    };
+
+    std::string bytes;
+    std::size_t hash_bytes = 0;
+    std::vector<entry> entries{};
+
+    /// The big-endian number in these bytes.
+    std::size_t number_at(std::size_t offset, std::size_t size) const;
+};
+
+/// It has no entries if it is missing or damaged.
+git_index_file read_git_index(const std::filesystem::path& git_folder);
 
 } // namespace belay::support

@@ -228,4 +228,16 @@ BOOST_AUTO_TEST_CASE(a_read_with_no_network_gets_no_remotes_password) {
     BOOST_TEST((contains(output, "@a.test/b") && lacks(output, "made-up")), output);
 }
 
+BOOST_AUTO_TEST_CASE(a_reads_index_is_valid_and_shows_an_edit_made_right_after_a_commit) {
+    configure({}, true);
+    for (const char* format : {"sha1", "sha256"}) {
+        BOOST_REQUIRE(outside(fmt::format(R"(rm -rf .git; export GIT_DEFAULT_HASH={}; {}
+            git config core.trustctime false; echo 1 | tee .env edited same
+            touch -d 2001-01-01 edited same; git add .; git commit -qm second
+            echo 2 > edited; touch -d 2001-01-01 edited .git/index)",
+                                          format, new_repository)) == 0);
+        BOOST_TEST(bash("git fsck && git diff-files --name-only") == "edited\n");
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
