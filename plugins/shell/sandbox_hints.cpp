@@ -2,6 +2,7 @@
 
 #include "command_words.hpp"
 
+#include "support/fs/git_changes.hpp"
 #include "support/fs/paths.hpp"
 #include "support/secrets/private_files.hpp"
 #include "support/text/ascii.hpp"
@@ -133,6 +134,32 @@ public:
                            support::printable_line(*hidden));
     }
 
+    /// Git is told that the tracked files that it cannot see are unchanged.
+    std::string hidden_change_hint() const {
+        if (command_.risk != risk::read || !runs({"git"}) ||
+            !contains_any(command_.text, {" status", " diff"}))
+            return {};
+        const auto checkout = support::find_git_checkout(config_.workspace);
+        if (!checkout)
+            return {};
+        const support::private_files private_files(config_.workspace, {});
+        const std::string root = checkout->root / "";
+        const std::string workspace = fs::path(config_.workspace) / "";
+        const std::string changed =
+            support::find_changed_file(*checkout, [&](std::string_view path) {
+                const std::string file = root + std::string(path);
+                return !file.starts_with(workspace) || private_files.is_credential(file, false);
+            });
+        if (changed.empty())
+            return {};
+        return fmt::format(
+            "Git may leave out changes to files that are private or outside the "
+            "workspace. At least {} has changed, and `git commit -a` would include "
+            "it; name the files to commit.",
+            support::printable_line(
+                (checkout->root / changed).lexically_relative(config_.workspace).native()));
+    }
+
 private:
     /// The file's name if that marks it as a credential file, or else the path if that does.
     static std::string_view shortest_credential_path(std::string_view word) {
@@ -197,8 +224,9 @@ std::vector<std::string> sandbox_hints(const command_state& run, bool failed,
     const hint_finder finder(run, failed, config);
     std::vector<std::string> hints{finder.tmp_hint()};
     if (run.number != command_not_found)
-        hints.insert(hints.end(), {finder.process_hint(), finder.credential_hint(),
-                                   finder.network_hint(), finder.write_hint(), finder.read_hint()});
+        hints.insert(hints.end(),
+                     {finder.process_hint(), finder.credential_hint(), finder.network_hint(),
+                      finder.write_hint(), finder.read_hint(), finder.hidden_change_hint()});
     std::erase(hints, "");
     return hints;
 }

@@ -240,4 +240,19 @@ BOOST_AUTO_TEST_CASE(a_reads_index_is_valid_and_shows_an_edit_made_right_after_a
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_read_is_told_of_changes_that_git_cannot_see) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir app; echo 1 | tee top app/a app/.env
+        ln -s top link; git add .; git commit -qm second
+        touch -h -d 2001-01-01 top link app/.env)",
+                                      new_repository)) == 0);
+    workspace = "workspace/app";
+    configure({}, true);
+    BOOST_TEST(bash("git status -s") == "(no output)");
+    write("workspace/top", "2\n");
+    BOOST_TEST(contains(bash("git diff"), "../top has changed"));
+    write("workspace/app/.env", "2\n");
+    BOOST_TEST(contains(bash("git status"), " .env has changed"));
+    BOOST_TEST(lacks(bash("git log"), "has changed"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
