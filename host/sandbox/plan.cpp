@@ -2,6 +2,7 @@
 
 #include "sandbox/folder_scan.hpp"
 #include "sandbox/git_controls.hpp"
+#include "sandbox/git_excludes.hpp"
 #include "sandbox/git_reading.hpp"
 #include "sandbox/git_wrapper.hpp"
 #include "sandbox/mount_layout.hpp"
@@ -66,7 +67,8 @@ public:
         show_checkout();
         show_wanted();
         hide_private_paths();
-        hide_found_files();
+        hide_denied_files();
+        hide_credential_files();
         show_users_npm_settings();
         protect_files();
         show_wanted(); // Again, for those inside what has just been hidden.
@@ -144,7 +146,7 @@ private:
         }
     }
 
-    void hide_found_files() {
+    void hide_denied_files() {
         // Prefer `locked`: git reports the files of an empty folder as deleted, but not those of an
         // unreadable one.
         for (const fs::path& path : found_.hidden) {
@@ -161,16 +163,21 @@ private:
                 if (const auto path = support::resolve_path(fs::path("/") / line);
                     path && home.has_relative_path() && line.starts_with(home.native() + '/'))
                     mounts_.hide(*path);
+    }
 
+    void hide_credential_files() {
         // A tracked file is in the history anyway, and git cannot commit or switch without it.
         const auto is_tracked = [&](const fs::path& file) {
             const auto checkout = support::find_git_checkout(file.parent_path());
             return checkout && tracks(*checkout, file, false);
         };
+        path_list untracked;
         for (const fs::path& file : found_.credentials) {
             if (!mounts_.is_shown(file) || is_within_any(file, limits_.private_paths) ||
                 (mounts_.view_of(file) == view::writable && is_tracked(file)))
                 continue;
+            if (mounts_.view_of(file) == view::writable)
+                untracked.push_back(file);
             // A file that is matched by its name alone still matches if a parent folder is moved,
             // so its parents need no pinning.
             if (support::is_credential_file(file.filename().native()))
@@ -180,6 +187,7 @@ private:
             if (file.filename() == ".npmrc")
                 show_npm_settings(file, file);
         }
+        exclude_from_git(untracked, mounts_);
     }
 
     /// Without its config, npm would silently use the public registry.

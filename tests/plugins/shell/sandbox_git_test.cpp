@@ -255,4 +255,15 @@ BOOST_AUTO_TEST_CASE(a_read_is_told_of_changes_that_git_cannot_see) {
     BOOST_TEST(lacks(bash("git log"), "has changed"));
 }
 
+BOOST_AUTO_TEST_CASE(git_neither_adds_nor_stashes_an_untracked_credential_file) {
+    write("workspace/.npmrc", "//a.test/:_authToken=made-up\n");
+    write("workspace/a [b]/.env", "made-up");
+    for (const char* setup : {"rm -r .git/info", "printf '*.o' > .git/info/exclude; touch x.o"}) {
+        BOOST_REQUIRE(outside(fmt::format("rm -rf .git; {} {}", new_repository, setup)) == 0);
+        BOOST_TEST(bash("touch new; git stash -qu && git stash pop >/dev/null && git add -A &&"
+                        "git ls-files") == "new\n");
+        BOOST_TEST(lacks(read("workspace/.git/info/exclude"), "npmrc"));
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
