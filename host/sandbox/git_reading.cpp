@@ -39,8 +39,11 @@ void ignore_hidden_files_in(const fs::path& repository, mount_layout& mounts) {
     const fs::path file = checkout ? fs::canonical(checkout->own_folder / "index", absent) : "";
     if (file.empty() || !mounts.is_shown(file))
         return;
-    std::string index = support::index_assuming_unchanged(
-        *checkout, [&](std::string_view path) { return !mounts.is_shown(checkout->root / path); });
+    std::string tracked = checkout->root / "";
+    const std::size_t root_bytes = tracked.size();
+    std::string index = support::index_assuming_unchanged(*checkout, [&](std::string_view path) {
+        return !mounts.is_text_shown(tracked.erase(root_bytes).append(path));
+    });
     if (!index.empty())
         mounts.replace(file, std::move(index));
 }

@@ -61,14 +61,18 @@ mount_layout::mount_layout(view root)
              {"/proc", view::processes},
              {"/tmp", view::scratch}} {}
 
-view mount_layout::view_of(path target) const {
-    while (!views_.contains(target))
-        target = target.parent_path();
-    return views_.at(target);
+view mount_layout::find_view(std::string_view target) const {
+    for (; !target.empty(); target = target.substr(0, target.rfind('/'))) {
+        if (const auto found = views_.find(target); found != views_.end())
+            return found->second;
+        if (!target.starts_with('/'))
+            break;
+    }
+    return views_.at("/");
 }
 
-bool mount_layout::is_shown(const path& target) const {
-    const view how = view_of(target);
+bool mount_layout::is_text_shown(std::string_view target) const {
+    const view how = find_view(target);
     return how == view::read_only || how == view::writable;
 }
 
@@ -82,7 +86,7 @@ std::vector<fs::path> mount_layout::paths_with(view how) const {
     std::vector<path> found;
     for (const auto& [target, its_view] : views_)
         if (its_view == how)
-            found.push_back(target);
+            found.emplace_back(target);
     return found;
 }
 
@@ -153,7 +157,7 @@ void mount_layout::write_to(sandbox_plan& plan) && {
         const bool is_empty_folder =
             how == view::hidden && type_of(target) == fs::file_type::directory;
         if (how == view::devices || how == view::locked || is_empty_folder)
-            to_seal.push_back(target);
+            to_seal.emplace_back(target);
         if (how == view::read_only) {
             add({"--ro-bind", target, target});
         } else if (how == view::writable) {
@@ -188,7 +192,7 @@ void mount_layout::write_to(sandbox_plan& plan) && {
 void mount_layout::pin_folders_above(const path& target) {
     for (path folder = deepest_present(target.parent_path()); folder.has_relative_path();
          folder = folder.parent_path())
-        if (!views_.contains(folder) && view_of(folder) == view::writable)
+        if (!views_.contains(folder.native()) && view_of(folder) == view::writable)
             pinned_.insert(folder);
 }
 

@@ -20,9 +20,13 @@ public:
     /// `root` is `read_only` or `hidden`.
     explicit mount_layout(view root);
 
-    void set(const path& target, view how) { views_[target] = how; }
-    view view_of(path target) const;
-    bool is_shown(const path& target) const;
+    void set(const path& target, view how) { views_[target.native()] = how; }
+    view view_of(const path& target) const { return find_view(target.native()); }
+    bool is_shown(const path& target) const { return is_text_shown(target.native()); }
+
+    /// The same, without the cost of making a `path`.
+    bool is_text_shown(std::string_view target) const;
+
     bool shows_anything_in(const path& folder) const;
 
     /// The paths that have this view of their own.
@@ -49,11 +53,12 @@ public:
     void write_to(sandbox_plan& plan) &&;
 
 private:
+    view find_view(std::string_view target) const;
     void bind_writable(const path& target, sandbox_plan& plan) const;
     void pin_folders_above(const path& target);
     void keep_in_place(const path& target);
 
-    std::map<path, view> views_;
+    std::map<std::string, view, std::less<>> views_;
     std::map<path, path> links_; // Those that lead to shown paths.
     std::map<path, std::string> replaced_;
     std::set<path> programs_; // Among the replaced.
