@@ -4,12 +4,20 @@
 #include "sandbox/boundaries.hpp"
 #include "support/result.hpp"
 
+#include <algorithm>
+#include <span>
+
 namespace belay::sandbox {
 
 struct folder_contents {
     std::vector<std::filesystem::path> repositories; ///< The folders that have a `.git`.
     std::vector<std::filesystem::path> credentials;  ///< Files with a credential's name.
     std::vector<std::filesystem::path> hidden;       ///< What plugins hide.
+
+    /// Those that get mounts of their own: bubblewrap's start-up time is quadratic in their number.
+    std::span<const std::filesystem::path> nearest_repositories() const {
+        return std::span(repositories).first(std::min<std::size_t>(repositories.size(), 64));
+    }
 };
 
 /// Adds what is at or below `root`, nearest first. Fails past 200,000 folders, not counting

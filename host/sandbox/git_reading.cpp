@@ -7,10 +7,6 @@
 #include "support/fs/paths.hpp"
 #include "support/fs/regular_file.hpp"
 #include "support/secrets/credentials.hpp"
-#include "support/secrets/private_files.hpp"
-#include "support/text/text.hpp"
-
-#include <algorithm>
 
 namespace belay::sandbox {
 namespace {
@@ -48,47 +44,6 @@ void ignore_hidden_files_in(const fs::path& repository, mount_layout& mounts) {
         mounts.replace(file, std::move(index));
 }
 
-/// The lines of a .gitattributes file for one line of a .gitignore file. `folder` leads from the
-/// checkout's root to where the line applies, and is empty or ends in a slash.
-std::string attributes_for(std::string_view rule, std::string_view folder, bool with_contents) {
-    const bool is_exception = rule.starts_with('!');
-    rule.remove_prefix(is_exception ? 1 : 0);
-    rule.remove_suffix(rule.ends_with('/') ? 1 : 0);
-    const bool is_anchored = rule.find('/') != std::string_view::npos;
-    rule.remove_prefix(rule.starts_with('/') ? 1 : 0);
-    if (rule.empty() || rule.starts_with('#'))
-        return {};
-    std::string pattern = fmt::format("/{}{}{}", folder, is_anchored ? "" : "**/", rule);
-    std::ranges::replace(pattern, ' ', '?');
-    const char* attributes = is_exception ? "!diff !export-ignore" : "-diff export-ignore";
-    // Git matches a bare name much faster than a path.
-    const bool is_name = !is_anchored && folder.empty();
-    std::string lines = fmt::format(
-        "{} {}\n", is_name ? pattern.substr(pattern.rfind('/') + 1) : pattern, attributes);
-    if (with_contents && !is_exception)
-        lines += fmt::format("{}/** {}\n", pattern, attributes);
-    return lines;
-}
-
-std::string private_attributes(const boundaries& limits) {
-    std::string attributes;
-    const std::string credentials = support::credential_file_rules();
-    for (const std::string_view rule : support::split_lines(credentials))
-        attributes += attributes_for(rule, "", false);
-
-    std::string folder;
-    if (const auto checkout = support::find_git_checkout(limits.workspace);
-        checkout && checkout->root != limits.workspace)
-        folder = limits.workspace.lexically_relative(checkout->root) / "";
-    // An exception with a wildcard is left out, since it must not open a credential file.
-    for (const std::string& text : limits.hidden)
-        for (const std::string_view rule : support::split_lines(text))
-            if (!rule.starts_with('!') || rule.find_first_of("*?[") == std::string_view::npos)
-                // An archive that is made in the workspace has paths from there.
-                attributes += attributes_for(rule, folder, true) + attributes_for(rule, "", true);
-    return attributes;
-}
-
 } // namespace
 
 void replace_git_files(const folder_contents& found, const fs::path& workspace, bool has_network,
@@ -108,16 +63,6 @@ void replace_git_files(const folder_contents& found, const fs::path& workspace, 
         if (home.is_absolute() && folder && text && !mounts.is_shown(*folder))
             mounts.replace(home / name, plain_git_settings(*text).text);
     }
-}
-
-void hide_private_diffs(const boundaries& limits, const fs::path& own_folder, mount_layout& mounts,
-                        sandbox_plan& plan) {
-    // The system's git reads the file in /etc even if a command clears the environment.
-    const fs::path file = (mounts.is_shown("/etc") ? own_folder : "/etc") / "gitattributes";
-    mounts.replace(file, private_attributes(limits));
-    plan.options.insert(plan.options.end(),
-                        {"--setenv", "GIT_CONFIG_PARAMETERS",
-                         fmt::format("'core.attributesFile={}'", file.native())});
 }
 
 } // namespace belay::sandbox

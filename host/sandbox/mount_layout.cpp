@@ -129,6 +129,23 @@ void mount_layout::replace(const path& target, std::string content) {
     replaced_[target] = std::move(content);
 }
 
+// A read-only folder cannot take a new mount point, so an empty one takes its place and gets its
+// entries.
+void mount_layout::add_file(const path& target, std::string content) {
+    const path folder = deepest_present(target);
+    if (type_of(folder) != fs::file_type::directory || view_of(folder) != view::read_only)
+        return;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+        if (std::error_code gone; entry->is_symlink(gone))
+            links_[*entry] = fs::read_symlink(*entry, gone);
+        else if (entry->path().extension() != ".lock") // It could be gone before it is mounted.
+            set(*entry, view_of(*entry));
+    }
+    set(folder, view::hidden);
+    replace(target, std::move(content));
+}
+
 void mount_layout::add_program(const path& target, std::string content) {
     replace(target, std::move(content));
     programs_.insert(target);

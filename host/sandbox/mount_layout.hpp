@@ -44,6 +44,9 @@ public:
     /// Shows a read-only file with this content at the path.
     void replace(const path& target, std::string content);
 
+    /// The same for a file that is missing from a read-only folder.
+    void add_file(const path& target, std::string content);
+
     /// The same for an executable file.
     void add_program(const path& target, std::string content);
 

@@ -1,6 +1,7 @@
 #include "sandbox/plan.hpp"
 
 #include "sandbox/folder_scan.hpp"
+#include "sandbox/git_attributes.hpp"
 #include "sandbox/git_controls.hpp"
 #include "sandbox/git_excludes.hpp"
 #include "sandbox/git_reading.hpp"
@@ -16,7 +17,6 @@
 #include "support/text/text.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace belay::sandbox {
 namespace {
@@ -24,10 +24,8 @@ namespace {
 namespace fs = std::filesystem;
 using path_list = std::vector<fs::path>;
 
-/// Each private file or repository takes mounts, and bubblewrap's start-up time is quadratic in
-/// their number.
+/// Each takes a mount, and bubblewrap's start-up time is quadratic in their number.
 constexpr std::size_t max_private_files = 1000;
-constexpr std::ptrdiff_t max_protected_repositories = 64;
 
 /// Leaves out those that do not exist.
 result<path_list> resolve_all(const std::vector<std::string>& paths, const fs::path& base) {
@@ -252,8 +250,7 @@ private:
             return;
         for (const fs::path& path : limits_.protected_paths)
             mounts_.protect(path);
-        for (const fs::path& repository :
-             found_.repositories | std::views::take(max_protected_repositories))
+        for (const fs::path& repository : found_.nearest_repositories())
             for (const fs::path& control : git_controls(repository))
                 mounts_.protect(control);
     }
@@ -275,7 +272,7 @@ private:
         if (has_read_only_tracked_files())
             wrap_git_programs(search_path, temporary / ".belay", mounts_);
         if (wanted_.workspace_only)
-            hide_private_diffs(limits_, temporary / ".belay", mounts_, plan);
+            hide_private_diffs(found_, limits_, temporary / ".belay", mounts_, plan);
         std::move(mounts_).write_to(plan);
         plan.options.insert(plan.options.end(), {"--setenv", "TMPDIR", temporary, "--setenv",
                                                  "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"});

@@ -266,4 +266,18 @@ BOOST_AUTO_TEST_CASE(git_neither_adds_nor_stashes_an_untracked_credential_file) 
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_repositorys_attributes_do_not_open_a_private_file) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} echo made-up > .env.local; echo plain | tee a b
+        echo '* text=auto diff' > .gitattributes; git add .; git commit -qm second)",
+                                      new_repository)) == 0);
+    configure({}, true);
+    for (const auto& [setup, shown] : {std::pair("true", "+plain\n+plain\n"),
+                                       {"printf 'b -diff' > .git/info/attributes", "+plain\n"},
+                                       {"rm -r .git/info", "+plain\n+plain\n"}}) {
+        BOOST_REQUIRE(outside(setup) == 0);
+        BOOST_TEST(bash("git log -p | grep 'plain\\|made-up'") == shown, setup);
+    }
+    BOOST_TEST(!has("workspace/.git/info"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
