@@ -5,6 +5,7 @@
 #include "sandbox/git_controls.hpp"
 #include "sandbox/git_excludes.hpp"
 #include "sandbox/git_reading.hpp"
+#include "sandbox/git_worktrees.hpp"
 #include "sandbox/git_wrapper.hpp"
 #include "sandbox/mount_layout.hpp"
 #include "sandbox/system_paths.hpp"
@@ -74,6 +75,8 @@ public:
             replace_git_files(found_, limits_.workspace, wanted_.network, mounts_);
         if (!writable_.empty())
             lock_tracked_folders();
+        for (const fs::path& repository : found_.nearest_repositories())
+            keep_hidden_worktrees(repository, mounts_);
         return std::move(*this).finish(search_path);
     }
 

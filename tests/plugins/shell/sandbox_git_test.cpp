@@ -280,4 +280,17 @@ BOOST_AUTO_TEST_CASE(a_repositorys_attributes_do_not_open_a_private_file) {
     BOOST_TEST(!has("workspace/.git/info"));
 }
 
+BOOST_AUTO_TEST_CASE(git_prunes_no_worktree_that_is_only_hidden) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} git worktree add -q ../live; git worktree add -q ../gone
+        git worktree add -q ../home/.ssh/private; git worktree add -q denied/inner; rm -r ../gone)",
+                                      new_repository)) == 0);
+    configure({}, true);
+    BOOST_TEST(bash("git worktree list | grep -c prunable") == "1\n");
+    more_plugins = R"({"use": "workspace_guard", "config": {"deny": ["denied/"]}})";
+    configure({});
+    BOOST_TEST(contains(bash("git worktree prune -v"), "Removing worktrees/gone"));
+    for (const char* tree : {"../live", "../home/.ssh/private", "denied/inner"})
+        BOOST_TEST(outside(fmt::format("git -C {} symbolic-ref HEAD", tree)) == 0, tree);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
