@@ -31,34 +31,67 @@ can_write() {
     done
 }
 
-can_check_out() {
-    commit_of HEAD >/dev/null &&
-        query -C "$root" diff-tree -r -z --name-only HEAD "$1" | can_write
+# Whether the files that differ between two commits can be replaced. No first one is the empty tree.
+can_apply() {
+    query -C "$root" diff-tree -r -z --name-only \
+        "${1:-$(query hash-object -t tree /dev/null)}" "$2" | can_write
 }
 
-# Where the root is writable, only a few protected files are not. They must be the same in HEAD and
-# in each commit that the command names.
+can_check_out() { commit_of HEAD >/dev/null && can_apply HEAD "$1"; }
+
+can_stash() {
+    local paths=()
+    [[ $1 == save ]] && set --
+    [[ $1 == push ]] && shift
+    while (($#)); do
+        case $1 in
+        --) paths+=("${@:2}"); break ;;
+        -m | -[a-z]m | -[a-z][a-z]m | --message | --pathspec-from-file) shift ;;
+        [!-]*) paths+=("$1") ;;
+        esac
+        shift
+    done
+    query -c diff.relative=false diff -z --name-only --no-renames HEAD -- "${paths[@]}" | can_write
+}
+
+# Takes the command's words as one text, and then its revisions.
+can_pick() {
+    local commit parent=1
+    [[ $1 =~ \ (-m|--mainline)[\ =]?([0-9]+) ]] && parent=${BASH_REMATCH[2]}
+    for commit in $(query rev-list --no-walk "${@:2}"); do
+        can_apply "$(commit_of "$commit^$parent")" "$commit" || return
+    done
+}
+
+# Where the root is writable, only a few protected files are not. The command must not change them.
 spares_protected_files() {
     local word commit commits=()
+    commit_of HEAD >/dev/null || return 0
     case $verb in
     pull) return 0 ;; # It runs git merge or git rebase.
     reset) [[ " $* " == *' --'@(ha|me|k)* ]] || return 0 ;;
-    stash) [[ $1 == @(pop|apply|branch) ]] && set -- "$@" stash || return 0 ;;
+    stash) case $1 in
+           pop | apply | branch) set -- "$@" stash ;;
+           '' | push | save | -*) can_stash "$@"; return ;;
+           *) return 0 ;;
+           esac ;;
     checkout) [[ " $* " == *' -- '?* ]] && return ;;
     esac
     for word; do
         [[ $word == - ]] && word='@{-1}'
         [[ $word == -* ]] && continue
-        for commit in $(query rev-parse --revs-only "$word") \
-            $(query for-each-ref --format='%(objectname)' "refs/remotes/*/$word"); do
-            commits+=("${commit#^}")
-            [[ $verb == @(cherry-pick|revert) && $commit != ^* ]] && commits+=("$commit^")
-        done
+        commits+=($(query rev-parse --revs-only "$word")
+            $(query for-each-ref --format='%(objectname)' "refs/remotes/*/$word"))
     done
+    if [[ $verb == @(cherry-pick|revert) ]]; then
+        can_pick " $*" "${commits[@]}"
+        return
+    fi
     [[ $verb == @(merge|rebase) && -z ${commits[*]} && $1 != --@(continue|skip|abort|quit) ]] &&
         commits=('@{upstream}')
-    for commit in "${commits[@]}"; do
-        ! commit_of HEAD >/dev/null || can_check_out "$commit" || return
+    for commit in "${commits[@]#^}"; do
+        can_check_out "$commit" && continue
+        [[ $verb == merge ]] && can_apply "$(query merge-base HEAD "$commit")" "$commit" || return
     done
 }
 

@@ -293,4 +293,25 @@ BOOST_AUTO_TEST_CASE(git_prunes_no_worktree_that_is_only_hidden) {
         BOOST_TEST(outside(fmt::format("git -C {} symbolic-ref HEAD", tree)) == 0, tree);
 }
 
+BOOST_AUTO_TEST_CASE(git_refuses_only_what_would_change_a_protected_file) {
+    BOOST_REQUIRE(outside(fmt::format(R"({} mkdir hooks; echo 1 | tee a hooks/x; git add .
+        git commit -qm second; git branch start
+        for name in b c d; do
+            git switch -qc $name start; touch $name; git add $name; git commit -qm $name
+        done
+        git switch -q start; echo 2 > hooks/x; git commit -qam hook; git tag hook
+        git config core.hooksPath hooks; git config pull.rebase false)",
+                                      new_repository)) == 0);
+    for (const char* command : {"git cherry-pick b", "git revert b", "git merge c",
+                                "git revert -m 1 HEAD", "git pull . d"})
+        BOOST_TEST(call("bash", input(command)).exit_code == 0, command);
+    BOOST_TEST(contains(bash("git revert hook"), "was not run"));
+
+    BOOST_REQUIRE(outside("echo 3 | tee a hooks/x") == 0);
+    for (const char* command :
+         {"git stash", "git stash -um a", "git stash save a", "git stash -- ."})
+        BOOST_TEST(contains(bash(command), "was not run"), command);
+    BOOST_TEST(bash("cat a; git stash push -q a && git stash pop -q && cat a") == "3\n3\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
