@@ -79,7 +79,7 @@ verdict check_grep(const pre_tool_use& event) {
     const support::private_files private_files(event.workspace(), event.hidden());
     const fs::path folder =
         support::absolute_path(text_field(event.input(), "path"), event.workspace());
-    support::search_scope scope{.dot_files = true};
+    support::search_scope scope{.dot_files = true, .base = std::string(event.workspace())};
     for (const std::string& glob : split_globs(*expanded)) {
         if (!glob.starts_with('!') && names_private_files(glob, folder, private_files))
             return deny(fmt::format("the glob {} names private files", glob));

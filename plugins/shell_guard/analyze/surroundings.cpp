@@ -130,11 +130,20 @@ bool reads_part_of_input(std::string_view command_word) {
     return names.covers(program_name(command_word));
 }
 
+std::string_view excluded_by_pathspec(std::string_view word) {
+    for (const std::string_view magic : {":!", ":^", ":(exclude)"})
+        if (word.starts_with(magic) && !has(word, "..") && !is_one_of(mark::hole, word))
+            return word.substr(magic.size());
+    return {};
+}
+
 finding rate_reading(const argument& path) {
     static const pattern_list suspects("suspect_files");
     static const pattern_list exceptions("public_files");
     if (!has_any(path.text, "./_~") && path.text != "shadow" && path.text != "credentials" &&
         !has(path.source, "HOME"))
+        return {};
+    if (!excluded_by_pathspec(path.text).empty())
         return {};
     std::string text = normal_path(path.text);
     const bool is_globbed = !path.is_literal() && has_any(text, "*?[") && globs_credentials(text);

@@ -13,6 +13,9 @@ std::string_view program_name(std::string_view command_word);
 /// Whether the program can take a few bytes of its standard input, and leave the rest.
 bool reads_part_of_input(std::string_view command_word);
 
+/// What a pathspec of git's, such as `:!.env`, leaves out. Empty for any other word.
+std::string_view excluded_by_pathspec(std::string_view word);
+
 finding rate_reading(const argument& path);
 
 /// For the target of `cd`: after `cd ~/.ssh`, a plain file name would reach a credential.

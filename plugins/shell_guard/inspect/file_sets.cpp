@@ -131,17 +131,23 @@ std::vector<file_set> files_read_by(const std::vector<part>& parts, std::size_t 
     file_set named = searched_by(reader.search);
     named.globs_dot_files =
         std::ranges::any_of(parts, [](const part& each) { return runs_program(each, "shopt"); });
+    named.tracked = pathspecs(reader);
     std::vector<file_set> sets;
     // The operands of other commands are mostly not files, as in `kubectl logs $(...)`.
     const bool shows_files =
         reader.search.depth != search_depth::none ||
         (reader.rating.level == risk::read && !reader.needs_network && reader.verb_count == 0);
     for (const named_path& path : reader.paths) {
-        if (path.as != meaning::input)
+        if (path.as != meaning::input ||
+            (runs_program(reader, "git") && !excluded_by_pathspec(path.text).empty()))
             continue;
         named.defaults_to_folder &= !is_one_of(mark::hole, path.pattern);
         if (!add_values(path, parts, named.paths) && shows_files) {
             sets.push_back(computed_names(parts, index, has_any(path.source, "$`")));
+            if (named.depth == search_depth::tracked) {
+                sets.back().depth = named.depth;
+                sets.back().tracked = named.tracked;
+            }
             // A literal end, as in "$name".txt, rules out other names.
             const std::string end = path.pattern.substr(path.pattern.rfind(mark::hole) + 1);
             if (const std::size_t slash = end.rfind('/'); !end.empty())

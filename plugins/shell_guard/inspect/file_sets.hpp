@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/parts.hpp"
+#include "inspect/pathspecs.hpp"
 
 #include "support/secrets/private_search.hpp"
 
@@ -13,6 +14,7 @@ struct file_set {
     support::search_scope scope{};
     bool defaults_to_folder = false; ///< If no path exists, the working folder is searched.
     bool globs_dot_files = false;
+    pathspecs tracked{}; ///< Narrows a search of tracked files.
 };
 
 /// A name that the line computes stands for any file below the working folder, unless it comes

@@ -30,19 +30,20 @@ public:
             std::error_code absent;
             return fs::exists(path, absent);
         };
-        if (files.defaults_to_folder && std::ranges::none_of(roots, is_present)) {
+        if (files.tracked.needs_whole_checkout() ||
+            (files.defaults_to_folder && std::ranges::none_of(roots, is_present))) {
             const auto checkout = support::find_git_checkout(folder);
             roots.push_back(files.depth == search_depth::tracked && checkout ? checkout->root
                                                                              : folder);
         }
         for (const fs::path& root : roots)
-            if (std::string found = find_at(root, files); !found.empty())
+            if (std::string found = find_at(root, files, folder); !found.empty())
                 return found;
         return {};
     }
 
 private:
-    std::string find_at(const fs::path& given, const file_set& files) {
+    std::string find_at(const fs::path& given, const file_set& files, const fs::path& folder) {
         const auto resolved = support::resolve_path(given);
         const fs::path root = resolved ? *resolved : given.lexically_normal();
         std::error_code absent;
@@ -55,7 +56,7 @@ private:
                  support::is_within(path, root) && fs::exists(path, absent)))
                 return path;
         if (is_folder && files.depth == search_depth::tracked)
-            return find_tracked(root);
+            return find_tracked(root, files.tracked, folder);
         if (!is_folder)
             return support::find_private_file(given, {}, places_.files);
         const auto [earlier, is_new] = searched_.try_emplace({root, files.scope});
@@ -64,15 +65,18 @@ private:
         return earlier->second;
     }
 
-    std::string find_tracked(const fs::path& folder) const {
+    std::string find_tracked(const fs::path& folder, const pathspecs& wanted,
+                             const fs::path& working_folder) const {
         const auto checkout = support::find_git_checkout(folder);
         if (!checkout)
             return {};
+        const auto start = support::resolve_path(working_folder);
         const support::git_index index(checkout->own_folder);
         const std::string root = checkout->root / "";
         for (const std::string& path : index.paths())
-            if (const std::string file = root + path;
-                places_.files.covers(file, false) && support::is_within(file, folder))
+            if (const std::string file = root + path; places_.files.covers(file, false) &&
+                                                      support::is_within(file, folder) &&
+                                                      (!start || wanted.selects(file, *start)))
                 return file;
         return {};
     }

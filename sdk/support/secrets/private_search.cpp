@@ -25,7 +25,10 @@ public:
     private_file_finder(const search_scope& scope, const private_files& files)
         : scope_(scope), files_(files) {}
 
-    std::string run(const fs::path& root) {
+    /// `root` is where `given` leads.
+    std::string run(const fs::path& given, const fs::path& root) {
+        given_root_ = given.lexically_normal() / "";
+        root_bytes_ = (root / "").native().size();
         // Outside a checkout, a .gitignore has no effect.
         if (const auto checkout = find_git_checkout(root); checkout && !scope_.ignored_files) {
             reads_gitignore_ = true;
@@ -63,7 +66,7 @@ private:
     bool is_opened(const fs::path& path, bool is_folder) const {
         const std::string name = path.filename();
         if (is_folder ? name == ".git" || any_glob_matches(scope_.exclude_folders, name)
-                      : !scope_.includes_name(name))
+                      : !scope_.includes_file(given_root_ + path.native().substr(root_bytes_)))
             return false;
         return (scope_.dot_files || !name.starts_with('.')) &&
                !is_ignored(path.native(), is_folder);
@@ -98,6 +101,8 @@ private:
 
     const search_scope& scope_;
     const private_files& files_;
+    std::string given_root_;
+    std::size_t root_bytes_ = 0;
     bool reads_gitignore_ = false;
     std::vector<gitignore> gitignores_; // Of the folders down to the current one.
     std::set<fs::path> followed_;
@@ -117,9 +122,11 @@ void search_scope::add_ripgrep_glob(std::string_view glob) {
             include.emplace_back("*");
     }
     for (const std::string& each : expanded ? *expanded : std::vector<std::string>()) {
-        // Only names are compared, so a glob with folders may include more but exclude nothing.
+        // In doubt, a glob with folders includes by name alone, and excludes nothing.
         const std::string name = each.substr(each.rfind('/') + 1);
-        if (!excludes) {
+        if (!excludes && each != name && each.find_first_of("*?[./") != 0) {
+            include_paths.push_back("**/" + each); // The search may start in any folder.
+        } else if (!excludes) {
             include.push_back(name);
         } else if (each == name || each == "**/" + name) {
             exclude.push_back(name);
@@ -139,15 +146,18 @@ void search_scope::add_grep_glob(std::string_view glob, bool includes) {
     }
 }
 
-bool search_scope::includes_name(std::string_view name) const {
-    return (include.empty() || any_glob_matches(include, name)) && !any_glob_matches(exclude, name);
+bool search_scope::includes_file(std::string_view path) const {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    return ((include.empty() && include_paths.empty()) || any_glob_matches(include, name) ||
+            any_glob_matches(include_paths, path_for_rules(path, base))) &&
+           !any_glob_matches(exclude, name);
 }
 
 std::string find_private_file(const fs::path& root, const search_scope& scope,
                               const private_files& files) {
     const auto resolved = resolve_path(root);
     if (std::error_code absent; resolved && fs::is_directory(*resolved, absent))
-        return private_file_finder(scope, files).run(*resolved);
+        return private_file_finder(scope, files).run(root, *resolved);
     const bool is_private = files.covers(root.lexically_normal().native(), false) ||
                             (resolved && files.covers(resolved->native(), false));
     return is_private ? root.lexically_normal().native() : std::string();

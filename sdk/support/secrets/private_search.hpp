@@ -16,6 +16,10 @@ struct search_scope {
     std::vector<std::string> exclude{};
     std::vector<std::string> exclude_folders{};
 
+    /// Globs that include a file by its path from `base`, or from the root if it is not below that.
+    std::vector<std::string> include_paths{};
+    std::string base{};
+
     /// Adds one of ripgrep's globs: it excludes with a leading `!`, and otherwise includes files
     /// even if they are hidden or ignored.
     void add_ripgrep_glob(std::string_view glob);
@@ -23,7 +27,8 @@ struct search_scope {
     /// Adds grep's `--include` or `--exclude`. Call it in the order of the command line.
     void add_grep_glob(std::string_view glob, bool includes);
 
-    bool includes_name(std::string_view name) const;
+    /// The path is absolute.
+    bool includes_file(std::string_view path) const;
 
     auto operator<=>(const search_scope&) const = default;
 };

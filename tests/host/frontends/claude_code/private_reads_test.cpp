@@ -71,6 +71,20 @@ BOOST_AUTO_TEST_CASE(git_reaches_what_it_tracks) {
     expect("ask", {"git grep KEY", "git log -p", "git show HEAD", "git -C src diff HEAD~"});
     expect("",
            {"git log", "git show --stat", "git grep KEY src", "git diff -- a.md", "git status"});
+    expect("ask", {"git status -vv", "git status --verbose"});
+}
+
+BOOST_AUTO_TEST_CASE(pathspecs_narrow_what_git_reaches) {
+    expect("", {"git diff $(git merge-base main HEAD)"});
+    git("add -f deploy/prod.env");
+    expect("", {"git diff -- . ':!deploy/prod.env'", "git diff ':^deploy'",
+                "git log -p -- ':(exclude)*.env'", "git diff HEAD~1 -- '*.js'",
+                "git diff $(git merge-base main HEAD) -- src"});
+    expect("ask",
+           {"git diff -- . ':!prod.env'", "git diff -- src '*v'", "git diff :/",
+            "git grep -- 'KEY.*'", "git -C src diff -- ':/*v'", "git -C src diff -- '../d*'",
+            "git -C src diff -- :/ ':!*v'", "git log -p --full-diff -- '*.js'",
+            "git show HEAD:deploy/prod.env -- '*.js'", "git diff $(git merge-base main HEAD)"});
 }
 
 BOOST_AUTO_TEST_CASE(paths_start_at_the_shells_own_folder) {
@@ -78,6 +92,18 @@ BOOST_AUTO_TEST_CASE(paths_start_at_the_shells_own_folder) {
     working_folder = "workspace/src";
     expect("", {"grep -r KEY ."});
     expect("ask", {"cat settings", "grep -r KEY .."});
+}
+
+BOOST_AUTO_TEST_CASE(a_globs_folder_narrows_a_search) {
+    const auto decision_for = [&](const char* glob) {
+        return decision("Grep",
+                        json::serialize(json::object{
+                            {"pattern", "KEY"}, {"output_mode", "content"}, {"glob", glob}}));
+    };
+    BOOST_TEST(decision_for("src/**") == "");
+    BOOST_TEST(decision_for("deploy/**") == "ask");
+    expect("", {"rg -g 'src/**' KEY"});
+    expect("ask", {"rg -g 'deploy/*' KEY", "rg -g '*/*' KEY"});
 }
 
 BOOST_AUTO_TEST_CASE(claudes_grep_asks_until_its_results_are_known_to_be_filtered) {
