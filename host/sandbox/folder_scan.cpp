@@ -70,6 +70,8 @@ result<void> scan_folder(const std::filesystem::path& root, const boundaries& li
                 found.hidden.emplace_back(path);
             else if (hides_credentials && private_files.is_credential(path, is_folder))
                 add_link_target(path, found.credentials);
+            else if (name == ".npmrc" && !is_folder && !in_packages)
+                found.npm_configs.emplace_back(path);
             else if (is_folder && is_searched)
                 pending.push_back({path, in_packages});
         });

@@ -13,6 +13,7 @@ struct folder_contents {
     std::vector<std::filesystem::path> repositories; ///< The folders that have a `.git`.
     std::vector<std::filesystem::path> credentials;  ///< Files with a credential's name.
     std::vector<std::filesystem::path> hidden;       ///< What plugins hide.
+    std::vector<std::filesystem::path> npm_configs; ///< Those with no credential, outside packages.
 
     /// Those that get mounts of their own: bubblewrap's start-up time is quadratic in their number.
     std::span<const std::filesystem::path> nearest_repositories() const {

@@ -15,6 +15,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_attributes_bytes = std::size_t{4} << 20;
 
+/// A past version of an `.npmrc` may hold a credential. So git gets it with those masked, or else
+/// treats it as binary.
+constexpr std::string_view npm_diff_settings =
+    R"( 'diff.belay-npm.binary=true' 'diff.belay-npm.textconv=command -p sed -E)"
+    R"( -e "s/((_auth|password|token|secret|key|otp)\s*=).*/\1(hidden)/I" -e "s,://.*[^/]@,://,"')";
+
 /// The lines of a .gitattributes file for one line of a .gitignore file. `folder` leads from the
 /// checkout's root to where the line applies, and is empty or ends in a slash.
 std::string attributes_for(std::string_view rule, std::string_view folder, bool with_contents) {
@@ -56,6 +62,15 @@ std::string private_attributes(const boundaries& limits) {
     return attributes;
 }
 
+std::string npm_attributes(const folder_contents& found, const fs::path& root) {
+    std::string attributes;
+    for (const fs::path& file : found.npm_configs)
+        if (const std::string path = file.lexically_relative(root);
+            support::is_within(file, root) && path.find_first_of("*?[\\ \t\r\n") == path.npos)
+            attributes += fmt::format("/{} diff=belay-npm\n", path);
+    return attributes;
+}
+
 /// Only `info/attributes` outranks a repository's .gitattributes files.
 void append_attributes(const support::git_checkout& checkout, const std::string& attributes,
                        mount_layout& mounts) {
@@ -78,13 +93,14 @@ void hide_private_diffs(const folder_contents& found, const boundaries& limits,
     const std::string attributes = private_attributes(limits);
     for (const fs::path& repository : found.nearest_repositories())
         if (const auto checkout = support::find_git_checkout(repository))
-            append_attributes(*checkout, attributes, mounts);
+            append_attributes(*checkout, attributes + npm_attributes(found, repository), mounts);
 
     // For any other repository. The system's git reads the file in /etc even if a command clears
     // the environment.
     const fs::path file = (mounts.is_shown("/etc") ? own_folder : "/etc") / "gitattributes";
     mounts.replace(file, attributes);
-    const std::string settings = fmt::format("'core.attributesFile={}'", file.native());
+    const std::string settings = fmt::format("'core.attributesFile={}'{}", file.native(),
+                                             found.npm_configs.empty() ? "" : npm_diff_settings);
     plan.options.insert(plan.options.end(), {"--setenv", "GIT_CONFIG_PARAMETERS", settings});
 }
 

@@ -88,6 +88,10 @@ verdict judge_call(const guard& rules, const machine& here, const pre_tool_use& 
         return private_files.is_hidden(path.native(), false) ||
                std::ranges::any_of(here.private_paths, holds_it);
     };
+    const auto is_plain_npm_config = [&](const std::string& given) {
+        return kind_of(given, start, workspace) == path_kind::file &&
+               !private_files.is_credential(support::absolute_path(given, start).native(), false);
+    };
     const auto inspect = [&](std::vector<part>& parts) {
         const working_folders folders(start, command->get_string(), parts);
         const bool shows_private_file =
@@ -101,7 +105,7 @@ verdict judge_call(const guard& rules, const machine& here, const pre_tool_use& 
         command->get_string(),
         {[&](const std::string& folder) { return may_hold_dashed_name(start / folder); },
          [&](const std::string& path) { return kind_of(path, start, workspace); }, is_private,
-         inspect});
+         is_plain_npm_config, inspect});
     // PowerShell may read a line differently from bash, so a harmless rating cannot be trusted. A
     // destructive one is kept.
     if (text_field(call.input(), "shell") == "powershell" && answer.risk <= risk::unknown &&

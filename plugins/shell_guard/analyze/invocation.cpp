@@ -140,7 +140,8 @@ private:
     }
 
     void read_file(const argument& path) {
-        result_.rating.raise(rate_reading(path));
+        if (!path.is_literal() || !is_npm_config(path.text)) // The guard looks at that one.
+            result_.rating.raise(rate_reading(path));
         note_path(path, meaning::input);
     }
 

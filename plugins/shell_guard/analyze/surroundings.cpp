@@ -155,6 +155,10 @@ finding rate_reading(const argument& path) {
     return rate_socket(path);
 }
 
+bool is_npm_config(std::string_view path) {
+    return path == ".npmrc" || path.ends_with("/.npmrc");
+}
+
 finding rate_entering(const argument& folder) {
     const std::string path = normal_path(folder.text);
     const auto in_home = below_home(path, folder.source);

@@ -18,6 +18,9 @@ std::string_view excluded_by_pathspec(std::string_view word);
 
 finding rate_reading(const argument& path);
 
+/// Whether it is an `.npmrc`, which only its content can show to be harmless.
+bool is_npm_config(std::string_view path);
+
 /// For the target of `cd`: after `cd ~/.ssh`, a plain file name would reach a credential.
 finding rate_entering(const argument& folder);
 

@@ -16,6 +16,11 @@ struct workspace_probe {
     };
     std::function<bool(const std::string&)> is_private = [](const std::string&) { return false; };
 
+    /// Whether the path is an `.npmrc` of the workspace that holds no credential.
+    std::function<bool(const std::string&)> is_plain_npm_config = [](const std::string&) {
+        return false;
+    };
+
     /// Raises the ratings of the parts that would run the project's code or show a private file,
     /// going by what is on the disk. True if one would show such a file.
     std::function<bool(std::vector<part>&)> inspect = [](std::vector<part>&) { return false; };

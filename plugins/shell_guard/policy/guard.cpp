@@ -134,6 +134,27 @@ void rate_paths(part& command, const workspace_probe& workspace) {
     }
 }
 
+/// An `.npmrc` may hold credentials, unless the line is sure to read one that has none.
+void rate_npm_configs(std::vector<part>& parts, const workspace_probe& workspace) {
+    const auto may_change_folder = [](const part& each) {
+        static const word_list signs("cd pushd popd -C* --dir* --work-tree* -execdir -okdir");
+        return std::ranges::any_of(each.words,
+                                   [](const argument& word) { return signs.covers(word.text); });
+    };
+    for (part& each : parts)
+        for (const named_path& path : each.paths) {
+            if (path.as != meaning::input || !is_npm_config(path.text))
+                continue;
+            if (each.host == npos && each.wrapper == npos && !each.needs_network &&
+                std::ranges::none_of(parts, may_change_folder) &&
+                workspace.is_plain_npm_config(path.text))
+                continue;
+            each.rating.raise(inconclusive(fmt::format("{} may hold credentials", path.text)));
+            each.prefix = prefix_form::none;
+            break;
+        }
+}
+
 /// Why the line is not a plain read; empty if it is one.
 std::string explain(const part* worst, const part* networked) {
     std::string reason;
@@ -170,6 +191,7 @@ result<guard> guard::create(const json::object& config) {
 
 verdict guard::judge(std::string_view command_line, const workspace_probe& workspace) const {
     std::vector<part> parts = rate_parts(command_line, *programs_, workspace.may_hold_dashed_name);
+    rate_npm_configs(parts, workspace);
     const bool shows_private_file = workspace.inspect(parts);
     for (part& each : parts)
         rate_paths(each, workspace);
@@ -238,8 +260,9 @@ bool guard::label(json::value& output, const json::value& schema) const {
         const json::value* command = object.if_contains("command");
         if (!command || !command->is_string() || forbids_label(schema, object))
             return;
-        const std::vector<part> parts =
+        std::vector<part> parts =
             rate_parts(without_placeholders(command->get_string()), *programs_, unseen);
+        rate_npm_configs(parts, {unseen});
         const part* worst = worst_of(parts);
         object["risk"] = name_of(worst ? worst->rating.level : risk::read);
         has_labelled = true;

@@ -314,4 +314,16 @@ BOOST_AUTO_TEST_CASE(git_refuses_only_what_would_change_a_protected_file) {
     BOOST_TEST(bash("cat a; git stash push -q a && git stash pop -q && cat a") == "3\n3\n");
 }
 
+BOOST_AUTO_TEST_CASE(an_npmrc_with_no_credential_has_a_diff_without_its_past_ones) {
+    write("workspace/.npmrc",
+          "//a.test/:_authToken = made-up\nregistry=https://me:made-up@a.test\n");
+    BOOST_REQUIRE(
+        outside(fmt::format("{} git add .; git commit -qm second; echo fund=false > .npmrc",
+                            new_repository)) == 0);
+    configure({}, true);
+    BOOST_TEST(contains(bash("git diff"), "+fund=false"));
+    const std::string output = bash("git diff; git log -p; git diff-files -p; git grep . HEAD");
+    BOOST_TEST(lacks(output, "made-up"), output);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -42,6 +42,16 @@ BOOST_AUTO_TEST_CASE(a_planted_file_name_makes_a_glob_unknown) {
     BOOST_TEST(has_fields(decision_on("sort *.txt"), R"({"risk": "unknown"})"));
 }
 
+BOOST_AUTO_TEST_CASE(an_npmrc_is_rated_by_its_content) {
+    write("workspace/.npmrc", "fund=false\n");
+    write("workspace/app/.npmrc", "_authToken=made-up\n");
+    for (const char* command : {"cat .npmrc", "git diff -- .npmrc", "git diff -- ':!.env'"})
+        BOOST_TEST(has_fields(decision_on(command), R"({"risk": "read"})"), command);
+    for (const char* command : {"cat app/.npmrc", "cd app && cat .npmrc", "cd; cat .npmrc",
+                                "cat ~/.npmrc", "ssh web cat .npmrc", "git show HEAD:app/.npmrc"})
+        BOOST_TEST(has_fields(decision_on(command), R"({"risk": "unknown"})"), command);
+}
+
 BOOST_AUTO_TEST_CASE(a_name_that_leads_to_the_projects_code_is_not_a_read) {
     const auto put_program = [&](std::string_view name, std::string_view text) {
         std::filesystem::permissions(write(name, text), std::filesystem::perms::owner_all);
