@@ -3,6 +3,9 @@
 
 #include "engine/fixes.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
+#include <re2/re2.h>
+
 namespace belay::kubernetes {
 namespace {
 
@@ -15,12 +18,19 @@ const json::value& target_port(const json::value& port) {
     return value_at(port, value_at(port, "targetPort").is_null() ? "port" : "targetPort");
 }
 
+/// Whether it is named for monitoring or administration, and so not for the program's own work.
+bool is_auxiliary(const json::value& port) {
+    return mentions(text_at(port, "name"), {"metrics", "health", "admin", "management", "debug"});
+}
+
 /// The ports that pods are known to serve.
 class served_ports {
 public:
     void add(const json::value& pod) {
         for (const json::value& spec : list_at(pod, "spec.containers"))
             all_declare &= !list_at(spec, "ports").empty();
+        if (const json::array& specs = list_at(pod, "spec.containers"); !specs.empty())
+            first_declares &= !list_at(specs.front(), "ports").empty();
         for (const char* list : {"spec.containers", "spec.initContainers"}) {
             for (const json::value& spec : list_at(pod, list)) {
                 for (const json::value& port : list_at(spec, "ports"))
@@ -57,9 +67,15 @@ public:
                                    [&](const json::value& port) { return serves(port); });
     }
 
+    /// Many pods declare only the port of their metrics, and serve on others.
+    bool has_port_like(const json::value& service_port) const {
+        return is_auxiliary(service_port) || !std::ranges::all_of(ports, is_auxiliary);
+    }
+
     json::array ports;
     std::set<std::int64_t> probed;
-    bool all_declare = true; ///< A container that declares none may listen on any.
+    bool all_declare = true;    ///< A container that declares none may listen on any.
+    bool first_declares = true; ///< The first container is usually the application.
 
 private:
     void add_port(const json::value& port) {
@@ -69,12 +85,14 @@ private:
 };
 
 /// Whether the text has the number, other than as the port of another host.
-bool names_own_port(std::string_view text, std::int64_t port) {
-    return has_word(text, std::to_string(port)) &&
-           std::ranges::count(addresses_in("", text), port, &address::port) == 0;
+bool names_own_port(std::string text, std::int64_t port) {
+    if (!has_word(text, std::to_string(port)))
+        return false;
+    for (const address& other : addresses_in("", text))
+        boost::algorithm::ierase_all(text, other.text());
+    return has_word(text, std::to_string(port));
 }
 
-/// True too if a ConfigMap that might set it was not read.
 bool is_configured_with(const json::value& pod, std::int64_t port, object_cache& cache) {
     for (const json::value& spec : list_at(pod, "spec.containers")) {
         for (const char* field : {"command", "args"})
@@ -89,7 +107,7 @@ bool is_configured_with(const json::value& pod, std::int64_t port, object_cache&
             for (const json::key_value_pair& entry : map_at(*map, "data"))
                 if (names_own_port(plain_text(entry.value()), port))
                     return true;
-    return unread_config_map(pod, cache).has_value();
+    return false;
 }
 
 const reading<log_digest>& current_log(const json::value& pod, const json::value& spec,
@@ -127,10 +145,11 @@ bool is_evidently_tcp(const json::value& service_port, const json::value& declar
     const std::string names =
         fmt::format("{} {} {}", text_at(service_port, "name"), text_at(service_port, "appProtocol"),
                     text_at(declared, "name"));
+    static const RE2 tcp_word(R"(\b(?:https?|http2|grpc|web|tcp)\b)");
     // DNS and HTTP/3 use both.
-    return !is_one_of(number, {53, 443}) &&
+    return !is_one_of(number, {53, 443}) && !mentions(names, {"udp", "quic"}) &&
            (served.probed.contains(number) || is_one_of(number, {80, 8080}) ||
-            mentions(names, {"http", "grpc", "web", "tcp"}));
+            RE2::PartialMatch(names, tcp_word));
 }
 
 /// A named port must be declared. A numbered one need not be, so calling it wrong takes more
@@ -151,8 +170,10 @@ std::string_view fault_of(const json::value& service, const json::value& port,
             });
         return has_twin && !target.is_string() ? "" : "protocol_wrong";
     }
-    const bool wrong = target.is_string() || (served.all_declare && !served.serves_any(service) &&
-                                              !may_listen_on(pod, port_number(target, {}), cache));
+    const bool wrong =
+        target.is_string() ||
+        (served.all_declare && served.has_port_like(port) && !served.serves_any(service) &&
+         !may_listen_on(pod, port_number(target, {}), cache) && !unread_config_map(pod, cache));
     return wrong ? "target_port_wrong" : "";
 }
 
@@ -167,7 +188,7 @@ std::optional<fix> port_fix(const json::value& port, std::size_t index, std::str
     const json::value* meant = served.with_target(value_at(port, "port"), protocol_of(port));
     if (!meant && value_at(port, "name").is_string())
         meant = served.with_target(value_at(port, "name"), protocol_of(port));
-    if (!meant && served.ports.size() == 1)
+    if (!meant && served.ports.size() == 1 && served.has_port_like(port))
         meant = &served.ports.front();
     if (!meant)
         return std::nullopt;
@@ -187,6 +208,16 @@ evidence stray_pods(const json::value& service, const objects& pods) {
                  fmt::format("{}, yet {} selects it", plain_text(own.ports), title_of(service))}};
     }
     return {};
+}
+
+/// For a Service whose ports all miss the declared ones, if that proves no fault.
+diagnosis doubt_ports(const json::value& service, const json::value& pod, object_cache& cache) {
+    const observation doubt(title_of(service), "spec.ports", "lead to no declared port");
+    const json::value& target = target_port(list_at(service, "spec.ports").front());
+    const auto unread = unread_config_map(pod, cache);
+    if (unread && !may_listen_on(pod, port_number(target, {}), cache))
+        return diagnosis::inconclusive({doubt, *unread});
+    return {.gaps = {doubt}};
 }
 
 } // namespace
@@ -242,9 +273,9 @@ diagnosis diagnose_ports(const json::value& service, const objects& pods, object
             });
         found.add(std::move(wrong));
     }
-    if (found.findings.empty() && !ports.empty() && served.all_declare &&
+    if (found.findings.empty() && !ports.empty() && served.first_declares &&
         !served.serves_any(service))
-        found.gaps.emplace_back(title_of(service), "spec.ports", "lead to no declared port");
+        found.merge(doubt_ports(service, pod, cache));
     else if (samples.size() > 1 && served.serves_any(service))
         found.unexplained = stray_pods(service, samples);
     return found;

@@ -96,6 +96,22 @@ cases:
   a UDP server that leaves its protocol out:
     objects: [Service: *udp, Pod: {container: {ports: [containerPort: 8125]}}]
     <<: *undeclared
+  a UDP port whose name only contains a TCP word:
+    objects: [Service: {spec: {ports: [{name: webrtc, port: 8125, protocol: UDP}]}}, Pod: {container: {ports: [containerPort: 8125]}}]
+    <<: *undeclared
+  a proxy that listens on the port of its upstream:
+    objects: [Service: {}, Pod: {<<: *on_3000, spec: {volumes: [configMap: {name: settings}]}}, ConfigMap: {data: {site.conf: "listen 8080; proxy_pass http://api:8080;"}}]
+    <<: *undeclared
+  a pod that declares only its metrics:
+    objects: [Service: {}, Pod: {container: {ports: [{name: http-metrics, containerPort: 9090}]}}]
+    <<: *undeclared
+  an undeclared port beside a sidecar that declares none:
+    objects: [Service: {}, Pod: {spec: {containers: [{name: app, ports: [containerPort: 3000]}, name: logs]}}]
+    <<: *undeclared
+  an undeclared port that an unread ConfigMap may set:
+    unread: [ConfigMap]
+    objects: [Service: {}, Pod: {<<: *on_3000, spec: {volumes: [configMap: {name: settings}]}}]
+    <<: *undeclared
   a pod that declares no ports:
     objects: [Service: {}, Pod: {}]
     <<: *fine
