@@ -72,7 +72,11 @@ std::optional<finding> lingering_sidecar(const json::value& job, const json::val
 }
 
 /// An upper bound on the time between two runs. Nothing for a schedule that names months.
-std::optional<std::chrono::hours> longest_interval(const std::string& schedule) {
+std::optional<std::chrono::minutes> longest_interval(const json::value& cron_job) {
+    const std::string schedule(text_at(cron_job, "spec.schedule"));
+    static const RE2 every_few_minutes(R"(\*(?:/([1-5]?\d))?(?: +[*?]){4})");
+    if (std::string step; RE2::FullMatch(schedule, every_few_minutes, &step))
+        return std::chrono::minutes(step.empty() ? 1 : std::stoi(step));
     static const std::pair<RE2, std::chrono::hours> bounds[]{
         {R"(@hourly|\S+( +[*?]){4})", 1h},
         {R"(@daily|@midnight|\S+ +\S+( +[*?]){3})", 25h},
@@ -87,7 +91,7 @@ std::optional<std::chrono::hours> longest_interval(const std::string& schedule) 
 /// A CronJob that has let a time of its schedule pass.
 diagnosis diagnose_missed_runs(const json::value& cron_job, object_cache& cache) {
     const auto last = time_at(cron_job, "status.lastScheduleTime");
-    const auto interval = longest_interval(std::string(text_at(cron_job, "spec.schedule")));
+    const auto interval = longest_interval(cron_job);
     if (!last || !interval || *last + *interval + 5min > cache.now() || is_suspended(cron_job))
         return {};
     evidence seen{observe(cron_job, "status.lastScheduleTime"), observe(cron_job, "spec.schedule")};
@@ -98,9 +102,18 @@ diagnosis diagnose_missed_runs(const json::value& cron_job, object_cache& cache)
     finding found = make_finding(cron_job, cause::job_stalled, "previous_run_active", seen);
     found.detail = fmt::format("Job {}", text_at(active.front(), "name"));
     // The policy is there so that a long run may take the place of the next.
-    if (*last + 3 * *interval > cache.now())
-        found.harm = harm::latent;
+    const bool may_end_soon =
+        *last + std::max<std::chrono::minutes>(3 * *interval, 3h) > cache.now();
+    found.harm = may_end_soon ? harm::latent : harm::outage;
     return diagnosis::of(std::move(found), {});
+}
+
+/// Whether runs keep starting and none succeeds, as when each hangs and is replaced by the next.
+bool has_stopped_succeeding(const json::value& cron_job) {
+    const auto succeeded = time_at(cron_job, "status.lastSuccessfulTime");
+    const auto interval = longest_interval(cron_job);
+    return succeeded && interval &&
+           time_at(cron_job, "status.lastScheduleTime") > *succeeded + 2 * *interval + 5min;
 }
 
 } // namespace
@@ -143,6 +156,7 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
 
     // Judge the latest Job, and the earlier ones back to the first that has finished.
     diagnosis found;
+    bool active_job_fails = false;
     for (const json::value* job : jobs) {
         const bool ended = condition_holds(*job, "Complete") || condition_holds(*job, "Failed");
         if (condition_holds(*job, "Failed") && succeeded > started_at(job))
@@ -150,6 +164,7 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
         const diagnosis& own = diagnose(*job, cache);
         found.merge(own);
         found.looks_healthy = own.looks_healthy;
+        active_job_fails |= !ended && !own.findings.empty();
         found.ruled_out = job == jobs.front() ? own.ruled_out : found.ruled_out & own.ruled_out;
         if (ended)
             break;
@@ -160,8 +175,10 @@ diagnosis analyze_cron_job(const json::value& cron_job, object_cache& cache) {
     }
     diagnosis missed = diagnose_missed_runs(cron_job, cache);
     for (finding& one : missed.findings)
-        one.is_symptom = !found.findings.empty();
+        one.is_symptom = active_job_fails;
     found.merge(missed);
+    if (!found.has_problems() && has_stopped_succeeding(cron_job))
+        found.unexplained.push_back(observe(cron_job, "status.lastSuccessfulTime"));
     const auto events = cache.events_of(cron_job);
     const event* warning = last_event(events, [&](const event& one) {
         return one.time > succeeded && one.time + 1h > cache.now() &&

@@ -186,11 +186,22 @@ cases:
     confirmed: ""
     refuted: job_failed
     inconclusive: healthy
+  one for every five minutes that has not run for half an hour:
+    objects: [CronJob: {spec: {schedule: "*/5 * * * *"}, status: {lastScheduleTime: "2026-01-05T11:30:00Z"}}, Job: *done]
+    <<: &in_doubt {confirmed: "", refuted: job_failed, inconclusive: healthy}
+  an hourly one whose runs have started and not succeeded for days:
+    objects: [CronJob: {spec: {schedule: "@hourly"}, status: {lastScheduleTime: "2026-01-05T12:00:00Z", lastSuccessfulTime: "2026-01-01T00:00:00Z"}}, Job: *done]
+    <<: *in_doubt
   a CronJob whose last run failed:
     objects: [CronJob: {}, Job: &nightly {metadata: {ownerReferences: [{kind: CronJob, name: nightly, uid: j1}]}, status: *gave_up}]
     <<: *own_status
     confirmed: job_failed/backoff_limit
     findings: [CronJob/nightly job_failed]
+  an earlier failure does not hide a run that blocks all others:
+    objects: [CronJob: {spec: {schedule: "@hourly", concurrencyPolicy: Forbid}, status: *still_active}, Job: *nightly]
+    <<: *own_status
+    confirmed: job_failed/backoff_limit job_stalled/previous_run_active
+    findings: [CronJob/nightly job_stalled, CronJob/nightly job_failed]
   a CronJob that has succeeded since:
     objects: [CronJob: {status: {lastSuccessfulTime: "2026-01-05T11:30:00Z"}}, Job: *nightly]
     confirmed: ""
