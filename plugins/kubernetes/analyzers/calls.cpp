@@ -24,7 +24,8 @@ bool is_unanswered_lookup(const log_match& match, bool name_exists) {
     return match.name == "unknown_host" &&
            (mentions(match.line,
                      {"i/o timeout", "read udp", "EAI_AGAIN", "emporary failure", "Try again"}) ||
-            (name_exists && !mentions(match.line, {"no such host", "ENOTFOUND", "not known"})));
+            (name_exists && !mentions(match.line, {"no such host", "ENOTFOUND", "not known",
+                                                   "does not resolve", "No address associated"})));
 }
 
 class call_rules {
@@ -142,9 +143,12 @@ private:
             return;
         if (recent && is_unanswered_lookup(match, service != nullptr) &&
             !bypasses_cluster_dns(pod_spec(pod_))) {
-            if (auto blocked = check_dns_policies(pod_, cache_))
+            const target cluster_dns{"Service", "kube-system", "kube-dns"};
+            if (auto blocked = check_dns_policies(pod_, cache_)) {
+                blocked->depends_on = {cluster_dns};
                 return add(std::move(*blocked), line);
-            found_.depends_on.push_back({"Service", "kube-system", "kube-dns"});
+            }
+            found_.depends_on.push_back(cluster_dns);
         }
         if (service && recent && match.name == "connection_timed_out")
             if (auto blocked = check_policies(pod_, *service, cache_))

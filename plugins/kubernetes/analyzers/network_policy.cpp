@@ -1,5 +1,6 @@
 // Whether NetworkPolicies keep one pod from another. Where a rule cannot be judged (an address
-// block, a named port, a namespace that was not read), it is taken to allow.
+// block, a named port, a namespace that was not read, a network plugin's own kind of policy), it is
+// taken to allow.
 #include "analyzers/rules.hpp"
 
 #include "cluster/selector.hpp"
@@ -18,6 +19,8 @@ constexpr direction inbound{"Ingress", "spec.ingress", "from", "ingress_denied"}
 constexpr direction outbound{"Egress", "spec.egress", "to", "egress_denied"};
 
 objects policies_on(const json::value& pod, const direction& way, object_cache& cache) {
+    if (true_at(pod, "spec.hostNetwork"))
+        return {};
     objects policies = cache.selecting("NetworkPolicy", namespace_of(pod), pod_labels(pod));
     std::erase_if(policies, [&](const json::value* policy) {
         const json::array& types = list_at(*policy, "spec.policyTypes");
@@ -31,7 +34,7 @@ objects policies_on(const json::value& pod, const direction& way, object_cache& 
 
 bool may_be_peer(const json::value& peer, std::string_view policy_ns, const json::value& pod,
                  object_cache& cache) {
-    if (value_at(peer, "ipBlock").is_object())
+    if (value_at(peer, "ipBlock").is_object() || true_at(pod, "spec.hostNetwork"))
         return true;
     if (!selects(value_at(peer, "podSelector"), pod_labels(pod)))
         return false;
@@ -51,6 +54,8 @@ std::vector<std::int64_t> forwarded_ports(const json::value& service) {
             return {};
         ports.push_back(number_at(port, "targetPort", number_at(port, "port")));
     }
+    if (!ports.empty()) // A mesh tunnels all ports through one: Istio's, or Linkerd's.
+        ports.insert(ports.end(), {15008, 4143});
     return ports;
 }
 
@@ -79,7 +84,8 @@ const json::value* blocking_policy(const json::value& pod, const direction& way,
         return std::ranges::any_of(list_at(*policy, way.rules), admits);
     });
     return policies.empty() || allowed ||
-                   !cache.list("NetworkPolicy", namespace_of(pod)).is_complete()
+                   !cache.list("NetworkPolicy", namespace_of(pod)).is_complete() ||
+                   cache.may_have_custom("NetworkPolicy", namespace_of(pod))
                ? nullptr
                : policies.front();
 }

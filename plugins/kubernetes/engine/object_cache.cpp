@@ -131,6 +131,21 @@ std::optional<observation> object_cache::gap_in(std::string_view kind, std::stri
     return std::nullopt;
 }
 
+bool object_cache::may_have_custom(std::string_view kind_suffix, std::string_view ns) {
+    return memoize(fmt::format("custom {} {}", kind_suffix, ns), [&] {
+        const auto types = source_.custom_types();
+        if (!types)
+            return was_refused_or_failed(types.error());
+        return std::ranges::any_of(*types, [&](const resource_type& type) {
+            if (!type.kind.ends_with(kind_suffix))
+                return false;
+            const auto listed = source_.list(
+                {.type = type, .ns = std::string(type.namespaced ? ns : ""), .limit = 1});
+            return !listed || listed->partial || !listed->items.empty();
+        });
+    });
+}
+
 const json::value* object_cache::owner_of(const json::value& object) {
     const json::value& reference = controller_of(object);
     const std::string_view kind = text_at(reference, "kind");

@@ -49,6 +49,9 @@ public:
     /// snapshot has none of that kind, which is recorded in `not_held`.
     std::optional<observation> gap_in(std::string_view kind, std::string_view ns);
 
+    /// Whether the namespace or the cluster may have an object of a custom kind with this ending.
+    bool may_have_custom(std::string_view kind_suffix, std::string_view ns);
+
     /// Takes an object that was read elsewhere, and gives the cache's copy.
     const json::value& keep(const json::value& object);
 
@@ -104,9 +107,10 @@ public:
     /// Filled by `diagnose`.
     std::unordered_map<const json::value*, diagnosis> diagnoses;
 
-    /// A pod's status is stale while its node is down. It is judged only if the first is set, and
-    /// otherwise the analyzer sets the second.
+    /// Whether to judge the status of a pod whose node is down, which is stale.
     bool judges_stale_status = false;
+
+    /// Set by an analyzer that met such a status and did not judge it.
     bool skipped_stale_status = false;
 
 private:

@@ -177,3 +177,28 @@ cases:
     <<: *crash
     confirmed: app_crash/unknown_host
     findings: [Pod/coredns oom_killed]
+  a policy that forgets DNS does not hide that DNS is down:
+    objects:
+    - Pod: {containerStatus: *crashed}
+    - NetworkPolicy: &no_egress {spec: {policyTypes: [Egress]}}
+    - Service: {metadata: {name: kube-dns, namespace: kube-system}}
+    - Pod: {metadata: {name: coredns, namespace: kube-system, uid: p2}, containerStatus: {<<: *loop, lastState: {terminated: {exitCode: 137, reason: OOMKilled}}}}
+    logs: *no_answer
+    <<: *crash
+    confirmed: app_crash/unknown_host traffic_blocked/egress_denied
+    findings: [Pod/coredns oom_killed]
+  no policy applies on the host's network:
+    objects: [Pod: {spec: {hostNetwork: true, dnsPolicy: ClusterFirstWithHostNet}, containerStatus: *crashed}, NetworkPolicy: *no_egress]
+    logs: *no_answer
+    <<: *crash
+    confirmed: app_crash/unknown_host
+  a network plugin's own policy may allow DNS:
+    objects: [Pod: {containerStatus: *crashed}, NetworkPolicy: *no_egress, Custom: {apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy}]
+    logs: *no_answer
+    <<: *crash
+    confirmed: app_crash/unknown_host
+  a policy that opens a mesh's tunnel:
+    objects: [DbService: {}, Db: {}, DbPod: {}, NetworkPolicy: {spec: {ingress: [ports: [port: 15008]]}}]
+    confirmed: healthy
+    refuted: selector_mismatch
+    inconclusive: traffic_blocked
