@@ -119,6 +119,13 @@ restart_pattern pattern_of_long_runs(const container& one, seconds last_run) {
     return was_oom_killed(one) ? restart_pattern::loop : restart_pattern::occasional;
 }
 
+/// The kubelet makes a new sandbox for each pod when its node restarts.
+bool may_follow_reboot(container& one) {
+    const event* recreated = one.own_event("SandboxChanged", {""});
+    return !one.has_all_events() ||
+           (recreated && recreated->time >= time_at(one.status, previous_run + ".finishedAt"));
+}
+
 /// For a container that is ready now. It has recovered once it has run much longer than its last
 /// run did. If a limit or a probe killed it, that can happen again, so it must run longer still.
 restart_pattern pattern_of_ready(container& one, seconds last_run) {
@@ -126,6 +133,8 @@ restart_pattern pattern_of_ready(container& one, seconds last_run) {
     const auto up = one.uptime();
     // One restart is no pattern, but it is too early to call the container recovered.
     const bool has_just_failed = up && *up < 10min && (was_oom_killed(one) || last_run > 10min);
+    if (has_just_failed && !killed && may_follow_reboot(one))
+        return restart_pattern::unknown;
     if (has_just_failed && (one.restarts() < 2 || last_run > 10min))
         return std::max(restart_pattern::occasional, pattern_of_long_runs(one, last_run));
     if (one.restarts() < 2 || up > std::max<seconds>(3 * last_run, killed ? 10min : 1min))

@@ -116,8 +116,12 @@ diagnosis diagnose_flapping(container& one) {
         failure->time - 30min < time_at(one.status, "state.running.startedAt"))
         return {.ruled_out = container_causes};
     // The kubelet counts for as long as the pod lives, so rare failures add up too.
-    if (failure->first_seen && (failure->time - *failure->first_seen) / failure->count > 10min)
-        return {.ruled_out = container_causes};
+    if (failure->first_seen && (failure->time - *failure->first_seen) / failure->count > 10min) {
+        if (time_at(condition_of(one.pod, "Ready"), "lastTransitionTime") < one.cache.now() - 10min)
+            return {.ruled_out = container_causes};
+        return one.inconclusive({observe(*failure)},
+                                container_causes - cause_set{cause::readiness_probe_failing});
+    }
     finding found = one.found(cause::readiness_probe_failing, "probe_flapping",
                               {observe(*failure), one.spec_field("readinessProbe")});
     return with_cause_behind(one, std::move(found), failure,

@@ -171,6 +171,17 @@ cases:
     objects:
     - Pod: {status: {initContainerStatuses: [{name: setup, restartCount: 1, state: {terminated: {exitCode: 0}}, lastState: {terminated: {exitCode: 1}}}]}}
     <<: *fine
+  a restart with its node:
+    objects:
+    - Pod:
+        containerStatus:
+          restartCount: 1
+          state: {running: {startedAt: "2026-01-05T11:59:00Z"}}
+          lastState: {terminated: {exitCode: 255, reason: Error, startedAt: "2026-01-01T00:00:00Z", finishedAt: "2026-01-05T11:58:00Z"}}
+    - Event: {reason: SandboxChanged, message: "Pod sandbox changed, it will be killed and re-created."}
+    confirmed: ""
+    refuted: image_pull_failed
+    inconclusive: app_crash healthy
   a ready pod whose events were not read:
     unread: [Event]
     objects: [Pod: {}]

@@ -216,6 +216,13 @@ cases:
     refuted: app_crash
     inconclusive: healthy readiness_probe_failing
     findings: []
+  the same, but it was unready a moment ago:
+    objects:
+    - Pod: {container: *ready_http, containerStatus: *old, status: {conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-05T11:59:00Z"}]}}
+    - Event: {<<: *slow, count: 40, firstTimestamp: "2026-01-01T09:00:00Z"}
+    confirmed: ""
+    refuted: app_crash
+    inconclusive: healthy readiness_probe_failing
   ready now, after one fresh failure:
     objects: [Pod: {container: *ready_http, containerStatus: *old}, Event: *slow]
     confirmed: ""
