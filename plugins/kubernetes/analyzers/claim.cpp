@@ -57,6 +57,13 @@ int distance_to(const json::value& volume, const json::value& claim, std::string
     return objection == "storage_class_unmatched" ? 3 : 1;
 }
 
+/// The volume controller says this of a claim that binds late and that no pod uses.
+bool awaits_first_pod(const json::value& claim, object_cache& cache) {
+    const auto events = cache.events_of(claim);
+    return last_event(events, "WaitForFirstConsumer") &&
+           !last_event(events, "WaitForPodScheduled") && !cache.missing_events(claim);
+}
+
 /// Finds the volume that the claim was made for, among those that fail it in only one way.
 diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& cache) {
     const object_list& volumes = cache.list("PersistentVolume", "");
@@ -66,6 +73,11 @@ diagnosis match_volumes(const json::value& claim, evidence seen, object_cache& c
         if (!named.empty() && name_of(*volume) != named)
             continue;
         const auto objections = objections_to(*volume, claim);
+        if (objections.empty() && awaits_first_pod(claim, cache)) {
+            diagnosis found = unbound(claim, "awaiting_first_pod", std::move(seen));
+            found.findings.front().harm = harm::none;
+            return found;
+        }
         if (objections.empty())
             return unbound(claim, "", std::move(seen));
         if (objections.size() == 1)

@@ -53,8 +53,8 @@ inline bool is_younger_than(std::chrono::seconds age, const json::value& object,
     return time_at(object, "metadata.creationTimestamp") > cache.now() - age;
 }
 
-/// The endpoint controllers warn on a Service of every write conflict, which they then retry.
-inline bool is_own_warning(const event& happened) {
+/// Any warning but an endpoint controller's write conflict, which it retries.
+inline bool is_meaningful_warning(const event& happened) {
     return happened.warning && !happened.reason.starts_with("FailedToUpdateEndpoint");
 }
 

@@ -85,7 +85,7 @@ void check_load_balancer(const json::value& service, diagnosis& found, object_ca
     }
     found.looks_healthy = false;
     const auto events = cache.events_of(service);
-    const event* failed = last_event(events, is_own_warning);
+    const event* failed = last_event(events, is_meaningful_warning);
     if (!failed && (age_of(service, cache) < 5min || !value_at(service, "status").is_object()))
         return;
     evidence seen{{title_of(service), "status.loadBalancer", "has no address"}};

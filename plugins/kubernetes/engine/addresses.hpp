@@ -30,10 +30,10 @@ std::vector<address> addresses_of(const json::value& pod, object_cache& cache);
 /// The ConfigMaps that it mounts and that could be read.
 objects mounted_config_maps(const json::value& pod, object_cache& cache);
 
-/// Those that it mounts or takes variables from.
+/// The ConfigMaps that it mounts or takes variables from.
 std::set<std::string_view> config_map_names(const json::value& pod);
 
-/// One of those that may exist and was not read.
+/// A ConfigMap of the pod that may exist and was not read.
 std::optional<observation> unread_config_map(const json::value& pod, object_cache& cache);
 
 /// The Service that a host name can only mean, whether or not it exists: "db", "db.shop" from

@@ -118,7 +118,7 @@ std::vector<cause_row> all_causes() {
         {cause::app_crash, "app_crash", "its program exits", "Read the end of its log, and fix what it names.", {
             {"heap_exhausted", "its runtime is out of heap", "Choose a larger heap and a memory limit above it, or find the leak."},
             {"port_in_use", "its port is already in use", "Give it, or the container or host process that holds the port, another one."},
-            {"port_forbidden", "it may not listen on its port", "Use a port above 1023, or add the capability NET_BIND_SERVICE."},
+            {"port_forbidden", "it may not listen on its port", "Use a port above 1023, or set the pod's sysctl net.ipv4.ip_unprivileged_port_start to 0."},
             {"permission_denied", "it is denied access to a file", "Match runAsUser and fsGroup to the file's owner, or mount a writable volume there."},
             {"disk_full", "it has no disk space left", "Enlarge the volume, or remove data."},
             {"credentials_rejected", "a server rejects its credentials", "Put the user and password that the server expects into its Secret, then restart it."},

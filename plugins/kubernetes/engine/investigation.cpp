@@ -80,7 +80,7 @@ void check_before_healthy(const json::value& object, diagnosis& found, object_ca
     if (!is_one_of(kind_of(object), {"Pod", "Job", "CronJob"})) {
         const auto events = cache.events_of(object);
         if (const event* warning = last_event(events, [&](const event& one) {
-                return is_own_warning(one) && one.time + 10min > cache.now();
+                return is_meaningful_warning(one) && one.time + 10min > cache.now();
             }))
             found.unexplained.push_back(observe(*warning));
         if (auto gap = cache.missing_events(object))

@@ -11,7 +11,8 @@ namespace belay::kubernetes {
 struct alert_groups {
     std::string own{}; ///< Empty if the object is not found, or no cause is.
 
-    /// Those with the same worst cause, whose other causes this alert's runbook names.
+    /// The groups that this alert's runbook serves too. If A is its worst cause and the runbook
+    /// also names B, it covers the group of an alert whose causes are A and then B.
     std::vector<std::string> covered{};
 };
 

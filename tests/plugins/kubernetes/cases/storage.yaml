@@ -62,6 +62,12 @@ cases:
     refuted: ""
     inconclusive: healthy
     findings: []
+  the same with a local volume that fits:
+    objects: [Claim: *fast, StorageClass: {<<: *late, provisioner: kubernetes.io/no-provisioner}, Volume: *fast, ClaimEvent: {reason: WaitForFirstConsumer}]
+    confirmed: volume_unbound/awaiting_first_pod
+    refuted: ""
+    inconclusive: healthy
+    findings: []
   such a claim is not why its pod waits:
     objects: [Pod: *mounts, Claim: *fast, StorageClass: *late]
     confirmed: ""
