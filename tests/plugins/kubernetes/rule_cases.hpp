@@ -173,4 +173,18 @@ inline std::vector<std::unique_ptr<rule_case>> read_rule_cases() {
     return cases;
 }
 
+inline const std::vector<std::unique_ptr<rule_case>>& all_cases() {
+    static const auto cases = read_rule_cases();
+    return cases;
+}
+
+inline std::shared_ptr<snapshot> stored_workloads() {
+    return *snapshot::load(test::source_path("tests/plugins/kubernetes/workloads/snapshot"));
+}
+
+inline json::value truths() {
+    return json::parse(
+        test::read_text(test::source_path("tests/plugins/kubernetes/workloads/truth.json")));
+}
+
 } // namespace belay::kubernetes
