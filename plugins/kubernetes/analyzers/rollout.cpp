@@ -2,7 +2,7 @@
 #include "analyzers/rules.hpp"
 
 #include "engine/fixes.hpp"
-#include "tools/scrub.hpp"
+#include "tools/template_changes.hpp"
 
 namespace belay::kubernetes {
 namespace {
@@ -13,39 +13,6 @@ std::int64_t revision_number(const json::value& set) {
     const std::string text(
         text_field(map_at(set, "metadata.annotations"), "deployment.kubernetes.io/revision"));
     return std::strtoll(text.c_str(), nullptr, 10);
-}
-
-/// The parts of a value by key, or by name for a list of named things. Empty for anything else.
-std::map<std::string, const json::value*> parts_of(const json::value& value) {
-    std::map<std::string, const json::value*> parts;
-    if (const json::object* fields = value.if_object())
-        for (const json::key_value_pair& field : *fields)
-            parts.emplace("." + std::string(field.key()), &field.value());
-    if (const json::array* items = value.if_array())
-        for (const json::value& item : *items)
-            if (!text_at(item, "name").empty())
-                parts.emplace(fmt::format("[{}]", text_at(item, "name")), &item);
-    return parts;
-}
-
-void list_changes(const std::string& path, const json::value& before, const json::value& after,
-                  std::vector<std::string>& changes) {
-    if (before == after || changes.size() == changes_shown)
-        return;
-    auto old_parts = parts_of(before);
-    auto new_parts = parts_of(after);
-    if (old_parts.empty() || new_parts.empty()) {
-        const auto text = [](const json::value& value) {
-            return value.is_null() ? "(none)" : plain_text(value);
-        };
-        changes.push_back(fmt::format("{} went from {} to {}", path, text(before), text(after)));
-        return;
-    }
-    const json::value none;
-    for (const auto& part : old_parts)
-        new_parts.emplace(part.first, &none);
-    for (const auto& [key, part] : new_parts)
-        list_changes(path + key, *old_parts.emplace(key, &none).first->second, *part, changes);
 }
 
 } // namespace
@@ -67,8 +34,8 @@ void add_rollout(finding& found, const json::value& deployment, object_cache& ca
         (serving == sets.end() && age_of(newest, cache) > 24h))
         return;
 
-    std::vector<std::string> changes;
-    list_changes("spec", scrubbed(pod_spec(before)), scrubbed(pod_spec(newest)), changes);
+    const std::vector<std::string> changes =
+        template_changes(pod_spec(before), pod_spec(newest), changes_shown);
     if (changes.empty())
         return;
     found.seen.emplace_back(title_of(deployment),

@@ -2,20 +2,17 @@
 
 #include "cluster/selector.hpp"
 #include "cluster/target.hpp"
-#include "support/text/text.hpp"
 #include "tools/columns.hpp"
-#include "tools/scrub.hpp"
+#include "tools/template_changes.hpp"
 #include "tools/tools.hpp"
 
 #include <map>
-#include <set>
 
 namespace belay::kubernetes {
 namespace {
 
 constexpr std::size_t max_revisions_listed = 10;
 constexpr std::size_t max_changes_listed = 40;
-constexpr std::size_t max_changed_value_bytes = 300;
 
 struct stored_revision {
     std::string row;
@@ -59,80 +56,6 @@ reading<revision_history> read_history(cluster& source, const json::value& workl
     return history;
 }
 
-using flat_fields = std::map<std::string, std::string>;
-
-/// An item of a list goes by its name, so that one insertion is one change.
-void flatten_fields(const json::value& value, const std::string& path, flat_fields& into) {
-    const json::array* items = value.if_array();
-    if (const json::object* fields = value.if_object(); fields && !fields->empty()) {
-        for (const json::key_value_pair& field : *fields)
-            if (!is_one_of<std::string_view>(field.key(), {"pod-template-hash", "$patch"}) &&
-                (field.key() != "name" || !path.ends_with(']') || fields->size() == 1))
-                flatten_fields(field.value(),
-                               fmt::format("{}{}{}", path, path.empty() ? "" : ".",
-                                           std::string_view(field.key())),
-                               into);
-    } else if (items && !items->empty() && items->front().is_object()) {
-        std::set<std::string_view> names;
-        for (const json::value& item : *items)
-            names.insert(text_at(item, "name"));
-        const bool by_name = names.size() == items->size() && !names.contains("");
-        for (std::size_t index = 0; index < items->size(); ++index) {
-            const json::value& item = (*items)[index];
-            const std::string_view name = text_at(item, "name");
-            flatten_fields(
-                item,
-                by_name ? fmt::format("{}[{}]", path, name)
-                        : fmt::format("{}[{}{}{}]", path, index, name.empty() ? "" : " ", name),
-                into);
-        }
-    } else if (!value.is_null()) {
-        into[path] = plain_text(value);
-    }
-}
-
-/// Compares the real values, so that a changed password is a change, and shows the scrubbed ones.
-class flat_template {
-public:
-    explicit flat_template(const json::value& pod_template) {
-        flatten_fields(pod_template, "", fields);
-        flatten_fields(scrubbed(pod_template), "", shown_);
-    }
-
-    std::string show(const std::string& path) const {
-        if (!fields.contains(path))
-            return "(unset)";
-        const auto found = shown_.find(path);
-        return support::shorten(found == shown_.end() ? mask : found->second,
-                                max_changed_value_bytes);
-    }
-
-    flat_fields fields;
-
-private:
-    flat_fields shown_;
-};
-
-std::string template_changes(const flat_template& before, const flat_template& after) {
-    std::vector<std::pair<std::string, std::string>> differing;
-    std::ranges::set_symmetric_difference(before.fields, after.fields,
-                                          std::back_inserter(differing));
-    std::set<std::string> paths;
-    for (auto& [path, value] : differing)
-        paths.insert(std::move(path));
-
-    std::string text = paths.empty() ? "None.\n" : "";
-    std::size_t listed = 0;
-    for (const std::string& path : paths) {
-        if (listed++ == max_changes_listed)
-            return text + fmt::format("{} more.\n", paths.size() - max_changes_listed);
-        text.append(support::printable_line(
-                        fmt::format("{}: {} -> {}", path, before.show(path), after.show(path))))
-            .push_back('\n');
-    }
-    return text;
-}
-
 } // namespace
 
 reading<std::string> compare_revisions(cluster& source, const json::value& input) {
@@ -157,9 +80,12 @@ reading<std::string> compare_revisions(cluster& source, const json::value& input
     const std::int64_t from = number_at(input, "from", std::next(latest)->first);
     if (!history->contains(from))
         return read_error{fmt::format("There is no revision {}. {}", from, text)};
-    return text + fmt::format("Changes from {} to {}:\n{}", from, latest->first,
-                              template_changes(flat_template(history->at(from).pod_template),
-                                               flat_template(latest->second.pod_template)));
+    std::vector<std::string> changes = template_changes(
+        history->at(from).pod_template, latest->second.pod_template, max_changes_listed);
+    if (changes.empty())
+        changes.emplace_back("None.");
+    return text + fmt::format("Changes from {} to {}:\n{}\n", from, latest->first,
+                              fmt::join(changes, "\n"));
 }
 
 } // namespace belay::kubernetes
