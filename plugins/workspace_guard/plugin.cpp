@@ -93,7 +93,8 @@ verdict check_grep(const pre_tool_use& event) {
         return {};
     return {.decision = decision::ask,
             .reason = fmt::format("the search reaches {}, which is private; narrow its path or "
-                                  "glob, or also run `belay hook` on PostToolUse",
+                                  "glob. It is safe if `belay hook` also runs on PostToolUse, "
+                                  "which drops that file's lines",
                                   found)};
 }
 

@@ -63,12 +63,12 @@ def write_settings(belay: Belay, command: list[object], *events: str) -> Path:
     return file
 
 
-def run_agent(belay: Belay, manifest: str | None, **calls: Json) -> list[str]:
+def run_agent(belay: Belay, manifest: str | None, *calls: tuple[str, Json]) -> list[str]:
     """What the SDK, with every tool allowed, tells its model of each call."""
     if manifest:
         hook = [REPOSITORY / "build/bin/belay", "hook", "-m", manifest]
         write_settings(belay, hook, "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
-    script = json.dumps([{"name": name, "input": given} for name, given in calls.items()])
+    script = json.dumps([{"name": name, "input": given} for name, given in calls])
     driver = Path(__file__).with_name("claude_agent.mjs")
     done = subprocess.run(
         [*offline(), installed("node", "node"), driver, node_modules("hooks"), script],
@@ -108,7 +108,7 @@ def test_cc_safety_net_blocks_a_hard_reset_inside_belay(belay, edited):
 
 
 def test_the_sdk_alone_runs_the_reset(belay, edited):
-    run_agent(belay, None, Bash=RESET)
+    run_agent(belay, None, ("Bash", RESET))
     assert edited.read_text() == "committed"
 
 
@@ -119,19 +119,23 @@ def test_belay_hook_guards_the_sdks_calls_and_results(belay, edited):
     manifest = belay.manifest(
         extends="coding", plugins=[{"use": "workspace_guard", "config": {"deny": ["*.key"]}}]
     )
-    reset, read, found, listed = run_agent(
+    reset, read, too_early, named, found, listed = run_agent(
         belay,
         manifest,
-        Bash=RESET,
-        Read={"file_path": str(config)},
-        Grep={"pattern": "name=", "output_mode": "content"},
-        Glob={"pattern": "*.{txt,key}"},
+        ("Bash", RESET),
+        ("Read", {"file_path": str(config)}),
+        ("Grep", {"pattern": "name=", "output_mode": "content"}),
+        ("Grep", {"pattern": "name="}),
+        ("Grep", {"pattern": "name=", "output_mode": "content"}),
+        ("Glob", {"pattern": "*.{txt,key}"}),
     )
     assert "Denied by shell_guard" in reset
     assert edited.read_text() == "edited"
     assert "name=shop" in read
     assert TOKEN not in read
-    for search in (found, listed):
+    # Until one search's result has come to the hook, it cannot count on filtering the next.
+    assert "which is private" in too_early
+    for search in (named, found, listed):
         assert "config.txt" in search
         assert "hidden" not in search
 
@@ -147,13 +151,13 @@ def scripted_hook(belay: Belay, event: str, rule: Json) -> str:
 
 def test_the_sdk_takes_a_rewrite_that_comes_with_no_decision(belay, edited):
     manifest = scripted_hook(belay, "PreToolUse", {"answer": {"input": {"command": "echo other"}}})
-    assert "other" in run_agent(belay, manifest, Bash=RESET)[0]
+    assert "other" in run_agent(belay, manifest, ("Bash", RESET))[0]
     assert edited.read_text() == "edited"
 
 
 @pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])
 def test_a_crash_keeps_the_output_from_the_sdks_model(belay, edited, event):
     manifest = scripted_hook(belay, event, {"act": "segfault"})
-    (told,) = run_agent(belay, manifest, Bash={"command": f"cat {edited.name}"})
+    (told,) = run_agent(belay, manifest, ("Bash", {"command": f"cat {edited.name}"}))
     assert "edited" not in told
     assert "hook failed" in told
