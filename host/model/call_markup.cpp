@@ -130,7 +130,7 @@ bool has_name_and_input(std::string_view text, const tool_offer& tool) {
     for (auto at = text.find(tool.name); at != text.npos; at = text.find(tool.name, at + 1)) {
         const std::string_view rest = text.substr(at + tool.name.size(), reach);
         const bool is_word =
-            at == 0 || !(support::is_name_character(text[at - 1]) || text[at - 1] == '.');
+            at == 0 || (!support::is_name_character(text[at - 1]) && text[at - 1] != '.');
         // Where a server has removed the special tokens, nothing separates the three parts.
         if ((is_word || rest.starts_with('{')) && begins_with_input(without_spaces(rest), tool))
             return true;

@@ -97,6 +97,7 @@ std::vector<const node*> with_parts(const node& schema);
 template <class Schemas>
 std::vector<const node*> item_schemas(const Schemas& schemas, std::size_t index) {
     std::vector<const node*> found;
+    found.reserve(std::size(schemas));
     for (const node* schema : schemas)
         found.push_back(index < schema->prefix_items.size() ? schema->prefix_items[index]
                                                             : schema->items);

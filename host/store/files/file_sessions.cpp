@@ -130,7 +130,7 @@ session_result<session_status> file_sessions::read_status(const std::string& id,
                           read_last_result(file->get())};
 }
 
-result<std::vector<session_status>> file_sessions::read_page(std::string before,
+result<std::vector<session_status>> file_sessions::read_page(const std::string& before,
                                                              std::size_t limit) {
     if (const result<void> refreshed = index_.refresh(); !refreshed)
         return refreshed.error();

@@ -27,7 +27,7 @@ private:
     // These two run on any thread.
     session_result<session_status> read_status(const std::string& id,
                                                bool* began_outside_server = nullptr) const;
-    result<std::vector<session_status>> read_page(std::string before, std::size_t limit);
+    result<std::vector<session_status>> read_page(const std::string& before, std::size_t limit);
 
     const std::filesystem::path state_folder_;
     const std::set<std::string> old_alert_sessions_;

@@ -31,7 +31,7 @@ private:
 
     const roots& roots_of(const json::value& object);
     roots roots_behind(const std::vector<target>& dependencies, const json::value& victim);
-    void quote_victim(const roots& behind, const evidence& suffered);
+    void quote_victim(const roots& behind, const evidence& symptoms);
     std::size_t record(finding found);
 
     object_cache& cache_;

@@ -3,6 +3,8 @@
 
 #include "tests/support/site.hpp"
 
+#include <fmt/format.h>
+
 namespace belay::test {
 
 struct files_site : site {

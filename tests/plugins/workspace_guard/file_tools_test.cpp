@@ -1,6 +1,8 @@
 // The guard in front of the real file tools.
 #include "tests/plugins/files/files_site.hpp"
 
+#include <fmt/format.h>
+
 using namespace belay;
 using namespace belay::test;
 

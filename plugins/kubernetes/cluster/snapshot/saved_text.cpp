@@ -18,7 +18,8 @@ constexpr std::size_t sniffed_bytes = 8000;
 constexpr std::size_t max_prompt_line_bytes = 500;
 
 bool start_matches(std::string_view text, const RE2& pattern) {
-    return RE2::PartialMatch({text.data(), std::min(text.size(), sniffed_bytes)}, pattern);
+    const std::string_view start = text.substr(0, sniffed_bytes);
+    return RE2::PartialMatch({start.data(), start.size()}, pattern);
 }
 
 std::string_view first_line(std::string_view text) {
