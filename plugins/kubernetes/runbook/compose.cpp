@@ -29,7 +29,8 @@ bool answers_question(const runbook_request& request, const target& claimed, con
         return true;
     const scope& asked = *request.asked;
     const std::string_view known = text_at(request.report, "finding.cause");
-    if (found.cause == cause::healthy && !known.empty() && known != "healthy")
+    if (found.cause == cause::healthy &&
+        (asked.is_about_metrics || !is_one_of(known, {"", "healthy"})))
         return false;
     if (!asked.objects.empty())
         return std::ranges::any_of(asked.objects, [&](const target& one) {

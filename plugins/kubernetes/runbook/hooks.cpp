@@ -44,6 +44,7 @@ prompt_answer propose_scan(configured_cluster& configured, user_prompt_submit& e
         found = *earlier;
         found.is_follow_up = !event.asked_before() || earlier->is_follow_up;
     }
+    found.is_about_metrics |= asked.is_about_metrics;
 
     event.update_state("scope", found.to_json());
     event.update_state("report", nullptr);
@@ -128,8 +129,10 @@ tool_result scan_about(configured_cluster& configured, const engine_options& opt
     // Only the scan for the question counts, so that no later call can change the answer.
     const bool is_first =
         stored && stored->about() == asked.about() && !call.state().contains("report");
-    if (is_first)
+    if (is_first) {
         asked.unmatched = stored->unmatched;
+        asked.is_about_metrics = stored->is_about_metrics;
+    }
 
     const json::value report =
         source ? diagnose(**source, asked, options) : failed_report(asked, source.error().message);

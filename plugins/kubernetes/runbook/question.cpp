@@ -134,7 +134,17 @@ bool names_exporter(std::string_view value) {
     return mentions(value, {"kube-state-metrics", "node-exporter", "kubelet"});
 }
 
+/// "KubePodNotReady" does. "HighLatency" and "PendingMessages" do not.
+bool speaks_of_status(const std::string& alert_name) {
+    static const RE2 status(
+        "crashloop|imagepull|jobfailed|(?:kube|pod|container|node|deployment|set).*"
+        "(?:notready|unready|unreachable|mismatch|stuck|waiting|pending|notscheduled)");
+    return RE2::PartialMatch(alert_name, status);
+}
+
 void read_alert(const label_map& labels, question& asked) {
+    if (const auto name = labels.find("alertname"); name != labels.end())
+        asked.is_about_metrics = !speaks_of_status(name->second);
     for (const auto& [label, kind, is] : object_labels)
         if (const auto found = labels.find(label);
             found != labels.end() && !names_exporter(found->second))

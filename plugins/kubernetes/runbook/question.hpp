@@ -26,6 +26,7 @@ struct question {
     std::string likely_namespace{};             ///< The hint to take even if it cannot be found.
     std::vector<mention> mentions{};
     bool is_alert = false; ///< Its mentions are alternatives, and the first that exists is meant.
+    bool is_about_metrics = false; ///< An alert on something that no object's status shows.
 };
 
 question parse_question(std::string_view text);

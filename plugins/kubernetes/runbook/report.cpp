@@ -71,7 +71,11 @@ void judge_health(cluster& source, const scope& asked, const engine_options& opt
         if (!first)
             first = std::move(judged.found);
     }
-    if (not_found.empty() && first)
+    if (asked.is_about_metrics)
+        report["reason"] = fmt::format(
+            "{}The status of {} shows no fault. What the alert measures is not checked.", not_found,
+            display_name(asked.objects.front()));
+    else if (not_found.empty() && first)
         report["finding"] = to_json(*first);
     else
         report["reason"] = fmt::format("{}The closest match, {}, is healthy.", not_found,

@@ -238,17 +238,18 @@ std::string scope::about() const {
 }
 
 json::object scope::to_json() const {
-    return {{"namespace", ns},
-            {"stated", is_stated},
-            {"about", about()},
-            {"unmatched", unmatched},
-            {"follow_up", is_follow_up}};
+    return {{"namespace", ns},        {"stated", is_stated},       {"about", about()},
+            {"unmatched", unmatched}, {"follow_up", is_follow_up}, {"metrics", is_about_metrics}};
 }
 
 scope scope::from_json(const json::value& stored) {
     const std::string ns(text_at(stored, "namespace"));
-    return {ns, true_at(stored, "stated"), parse_about(text_at(stored, "about"), ns),
-            std::string(text_at(stored, "unmatched")), true_at(stored, "follow_up")};
+    return {ns,
+            true_at(stored, "stated"),
+            parse_about(text_at(stored, "about"), ns),
+            std::string(text_at(stored, "unmatched")),
+            true_at(stored, "follow_up"),
+            true_at(stored, "metrics")};
 }
 
 std::vector<target> parse_about(std::string_view about, const std::string& ns) {

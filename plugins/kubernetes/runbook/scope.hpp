@@ -11,7 +11,8 @@ struct scope {
     bool is_stated = false; ///< The question gave the namespace or an object, and no default did.
     std::vector<target> objects{}; ///< Empty for the whole namespace. One may not exist.
     std::string unmatched{}; ///< A name in the question that no object has. `objects` are similar.
-    bool is_follow_up = false; ///< The question named nothing, so this is the last one's.
+    bool is_follow_up = false;     ///< The question named nothing, so this is the last one's.
+    bool is_about_metrics = false; ///< So `healthy` does not answer it.
 
     /// The objects as scan_namespace's `about` takes them.
     std::string about() const;

@@ -65,6 +65,25 @@ BOOST_AUTO_TEST_CASE(the_runbook_is_about_what_was_asked) {
                           R"({"status": "confirmed", "target": {"namespace": "shop"}})"));
 }
 
+BOOST_AUTO_TEST_CASE(healthy_does_not_answer_an_alert_about_metrics) {
+    const auto alert = [](std::string_view name, std::string_view object = "pod=catalog") {
+        return fmt::format("alertname={} namespace=shop {}", name, object);
+    };
+    for (const char* name : {"HighLatency", "CPUThrottlingHigh", "PendingMessages"})
+        BOOST_TEST(text_field(output_of(ask(alert(name))), "finding") ==
+                   "The status of Pod shop/catalog shows no fault. What the alert measures is not "
+                   "checked.");
+    BOOST_TEST(has_fields(output_of(ask(alert("KubePodNotReady"))), R"({"cause": "healthy"})"));
+    BOOST_TEST(has_fields(output_of(ask(alert("HighLatency", "deployment=checkout"))),
+                          R"({"cause": "liveness_probe_failing"})"));
+
+    const json::object claim =
+        full_answer(R"({"cause": "healthy", "target": {"kind": "Pod", "name": "catalog"}})");
+    const program_result claimed = diagnose({claim, short_answer()}, alert("HighLatency"));
+    BOOST_TEST(contains(claimed.out, "does not answer the question"));
+    BOOST_TEST(has_fields(output_of(claimed), R"({"status": "inconclusive"})"));
+}
+
 BOOST_AUTO_TEST_CASE(a_resumed_session_keeps_its_question) {
     const std::string id(text_field(ask(about_checkout).event("result"), "session_id"));
     BOOST_TEST(has_fields(output_of(ask("Continue.", {"--model=none", "--resume", id})),
