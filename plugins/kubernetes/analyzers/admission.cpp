@@ -13,9 +13,19 @@ diagnosis refusal_of(const json::value& controller, const observation& refused,
                      object_cache& cache) {
     const json::value& workload = cache.top_owner(controller);
     const std::string_view ns = namespace_of(controller);
+    // A webhook's own text may have any words, so its rows come first.
+    static const subcause_keywords refusals[]{
+        {"webhook_denied", {"denied the request", "denied request"}},
+        {"webhook_unavailable", {"failed calling webhook"}},
+        {"service_account_missing", {"error looking up service account"}},
+        {"limits_required", {"must specify"}},
+        {"limit_range", {"usage per Container", "usage per Pod", "limit to request ratio"}},
+        {"pod_security", {"violates PodSecurity", "security context constraint"}}};
+    const std::string_view subcause = subcause_in(refused.value, refusals);
     // The message lists only the resources that are exceeded.
     static const RE2 exceeded(R"(exceeded quota: ([\w.-]+)(?:, requested: ([^=]+)=)?)");
-    if (std::string name, resource; RE2::PartialMatch(refused.value, exceeded, &name, &resource)) {
+    if (std::string name, resource;
+        subcause.empty() && RE2::PartialMatch(refused.value, exceeded, &name, &resource)) {
         static const subcause_keywords resources[]{
             {"storage_quota", {"storage", "persistentvolumeclaims"}},
             {"cpu_quota", {"cpu"}},
@@ -30,14 +40,6 @@ diagnosis refusal_of(const json::value& controller, const observation& refused,
         found.advice_command = kubectl("describe", {"ResourceQuota", std::string(ns), name});
         return diagnosis::of(std::move(found), admission_causes);
     }
-    static const subcause_keywords refusals[]{
-        {"service_account_missing", {"error looking up service account"}},
-        {"limits_required", {"must specify"}},
-        {"limit_range", {"usage per Container", "usage per Pod", "limit to request ratio"}},
-        {"pod_security", {"violates PodSecurity", "security context constraint"}},
-        {"webhook_unavailable", {"failed calling webhook"}},
-        {"webhook_denied", {"denied the request", "denied request"}}};
-    const std::string_view subcause = subcause_in(refused.value, refusals);
     if (subcause.empty() && !mentions(refused.value, {"is forbidden", "is invalid"}))
         return diagnosis::inconclusive({refused});
     finding found = make_finding(workload, cause::creation_refused, subcause, {refused});

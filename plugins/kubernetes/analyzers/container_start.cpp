@@ -42,6 +42,8 @@ std::string_view pull_failure_in(std::string_view message) {
         {"registry_unresolved", {"no such host", "server misbehaving", "failure in name resol"}},
         {"wrong_platform",
          {"no match for platform", "no matching manifest for", "no image found in"}},
+        // The kubelet appends the errors of the other credentials that it tried.
+        {"image_not_found", {"code = NotFound"}},
         {"pull_unauthorized",
          {"401 Unauthorized", "unauthorized:", "authentication required",
           "no basic auth credentials", "denied: "}},
@@ -115,10 +117,11 @@ diagnosis diagnose_image(container& one, evidence seen) {
     std::string messages;
     for (const observation& part : seen)
         messages.append(part.value).append("\n");
+    // containerd words any registry's refusal in this way, and may then give the reason.
+    const bool is_ambiguous = mentions(messages, {"repository does not exist or may require"}) &&
+                              !mentions(messages, {"no basic auth credentials", "code = NotFound"});
     const std::string_view subcause =
-        mentions(messages, {"repository does not exist or may require"})
-            ? docker_hub_refusal(one, seen)
-            : pull_failure_in(messages);
+        is_ambiguous ? docker_hub_refusal(one, seen) : pull_failure_in(messages);
     if (subcause == "pull_unauthorized")
         seen.push_back(observe(one.pod, "spec.imagePullSecrets"));
     finding found = one.found(cause::image_pull_failed, subcause, std::move(seen));

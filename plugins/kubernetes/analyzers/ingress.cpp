@@ -50,9 +50,10 @@ bool only_redirects(const json::value& ingress) {
 }
 
 finding wrong_port(const json::value& ingress, const ingress_backend& backend,
-                   const json::value& service, const observation& written) {
+                   const json::value& service, const observation& written, object_cache& cache) {
     finding found = make_finding(ingress, cause::bad_address, "unknown_service_port",
                                  {written, observe(service, "spec.ports")});
+    add_backend_victims(found, service, cache);
     if (const json::array& ports = list_at(service, "spec.ports"); ports.size() == 1) {
         const std::int64_t number = number_at(ports[0], "port");
         offer_fix(found, ingress,
@@ -82,7 +83,7 @@ diagnosis analyze_ingress(const json::value& ingress, object_cache& cache) {
         const json::value* service = cache.find("Service", ns, name);
         std::optional<finding> wrong;
         if (service && lacks_port(*service, *backend.service)) {
-            wrong = wrong_port(ingress, backend, *service, written);
+            wrong = wrong_port(ingress, backend, *service, written, cache);
         } else if (service) {
             found.looks_healthy &= diagnose(*service, cache).is_healthy();
             found.depends_on.push_back(target_of(*service));

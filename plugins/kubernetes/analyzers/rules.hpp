@@ -204,4 +204,7 @@ endpoints endpoints_of(const json::value& service, object_cache& cache);
 /// The workloads whose pods it selects, or would.
 objects workloads_behind(const json::value& service, object_cache& cache);
 
+/// For a fault that keeps traffic from the Service: it affects the Service and its workloads.
+void add_backend_victims(finding& found, const json::value& service, object_cache& cache);
+
 } // namespace belay::kubernetes

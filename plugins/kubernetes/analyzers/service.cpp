@@ -150,6 +150,12 @@ objects workloads_behind(const json::value& service, object_cache& cache) {
     return workloads;
 }
 
+void add_backend_victims(finding& found, const json::value& service, object_cache& cache) {
+    found.affects.push_back(target_of(service));
+    for (const json::value* workload : workloads_behind(service, cache))
+        found.affects.push_back(target_of(*workload));
+}
+
 diagnosis analyze_service(const json::value& service, object_cache& cache) {
     diagnosis found = diagnose_backends(service, cache);
     check_load_balancer(service, found, cache);

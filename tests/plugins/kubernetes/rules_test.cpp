@@ -1,5 +1,6 @@
 #include "kubernetes/analyzers/analyzers.hpp"
 #include "kubernetes/engine/investigation.hpp"
+#include "kubernetes/runbook/scope.hpp"
 #include "kubernetes/tools/tools.hpp"
 #include "tests/plugins/kubernetes/rule_cases.hpp"
 #include "tests/support/checks.hpp"
@@ -71,6 +72,12 @@ void check_scan(rule_case& one) {
         BOOST_TEST(titles_of(scanned.findings) == expected.at("findings"));
     if (expected.contains("warnings"))
         BOOST_TEST(titles_of(scanned.warnings) == expected.at("warnings"));
+    for (const json::value& title : list_at(one.spec, "explains")) {
+        const target asked = parse_about(plain_text(title), "shop").at(0);
+        const std::vector<finding> roots = explain(one, asked);
+        BOOST_TEST((!roots.empty() && is_same_fault(roots.front(), scanned.findings.at(0))),
+                   title << " is not explained");
+    }
     if (!expected.contains("fix") && !expected.contains("shows"))
         return;
     BOOST_REQUIRE(!scanned.findings.empty());

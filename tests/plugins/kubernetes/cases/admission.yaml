@@ -33,6 +33,14 @@ cases:
     objects: [Deployment: {}, ReplicaSet: {}, SetEvent: {message: 'admission webhook "check.example.com" denied the request: no owner label'}]
     <<: *refused
     confirmed: creation_refused/webhook_denied
+  a webhook that speaks of a quota:
+    objects: [Deployment: {}, ReplicaSet: {}, SetEvent: {message: 'admission webhook "check.example.com" denied the request: exceeded quota: team, requested: cpu=2'}]
+    <<: *refused
+    confirmed: creation_refused/webhook_denied
+  a webhook that asks for a label in a quota's words:
+    objects: [Deployment: {}, ReplicaSet: {}, SetEvent: {message: 'admission webhook "check.example.com" denied the request: pods must specify an owner'}]
+    <<: *refused
+    confirmed: creation_refused/webhook_denied
   Pod Security, with the event expired:
     objects: [Deployment: {status: {conditions: [{type: ReplicaFailure, status: "True", message: violates PodSecurity}]}}]
     <<: *refused

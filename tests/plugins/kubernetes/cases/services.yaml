@@ -181,10 +181,11 @@ cases:
     inconclusive: healthy
     findings: []
   an Ingress that names the pods' port:
-    objects: [Ingress: {spec: {defaultBackend: {service: {port: {number: 8080}}}}}, Service: {}, Pod: {}]
+    objects: [Ingress: {spec: {defaultBackend: {service: {port: {number: 8080}}}}}, Service: {}, Deployment: {}, Replica: {}]
     <<: *bad_backend
     confirmed: bad_address/unknown_service_port
     fix: '{"number":80}'
+    explains: [Service/web, Deployment/web]
   one route of many that leads to another Service than it names:
     objects:
     - Ingress:

@@ -60,6 +60,16 @@ cases:
     - Event: {reason: FailedToRetrieveImagePullSecret, message: Unable to retrieve some image pull secrets (hub)}
     <<: *blocked
     confirmed: image_pull_failed/pull_unauthorized
+  another registry says that it got no credentials:
+    objects:
+    - Pod: {container: {image: "registry.example/web"}, containerStatus: {ready: false, state: {running: null, waiting: {reason: ErrImagePull, message: 'pull access denied, repository does not exist or may require authorization: authorization failed: no basic auth credentials'}}}}
+    <<: *blocked
+    confirmed: image_pull_failed/pull_unauthorized
+  one credential finds no such tag, and another is refused:
+    objects:
+    - Pod: {containerStatus: {ready: false, state: {running: null, waiting: {reason: ErrImagePull, message: '[rpc error: code = NotFound desc = failed to resolve reference: example.com/web:9: not found, failed to authorize: failed to fetch anonymous token: unexpected status: 401 Unauthorized]'}}}}
+    <<: *blocked
+    confirmed: image_pull_failed/image_not_found
   a mirror does not say why it refuses:
     objects:
     - Pod: {containerStatus: {ready: false, state: {running: null, waiting: {reason: ErrImagePull, message: 'HEAD request to https://mirror.example/v2/web/manifests/1?ns=docker.io: 403 Forbidden'}}}}
