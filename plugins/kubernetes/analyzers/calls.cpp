@@ -60,7 +60,7 @@ private:
         std::string ip;
         if (match.name != "unknown_host" &&
             RE2::PartialMatch(match.line, numeric, &ip, &logged.port))
-            if (const json::value* service = service_at(ip))
+            if (const json::value* service = service_with_ip(ip, ns_, cache_))
                 logged.host = name_of(*service);
 
         for (const address& one : configured_) {
@@ -94,23 +94,8 @@ private:
         return left == right || (service && service == service_named(right, ns_));
     }
 
-    const json::value* service_at(const std::string& ip) {
-        const auto& by_ip = cache_.memoize(fmt::format("cluster ips {}", ns_), [&] {
-            std::map<std::string_view, const json::value*> services;
-            for (const json::value* service : cache_.list("Service", ns_).items)
-                services.emplace(text_at(*service, "spec.clusterIP"), service);
-            return services;
-        });
-        const auto found = by_ip.find(ip);
-        return found == by_ip.end() ? nullptr : found->second;
-    }
-
-    /// "db.other" is a Service only if there is one: it could as well be a public name.
     const json::value* service_of(const address& used) {
-        auto named = service_named(used.host, ns_);
-        if (!named && std::ranges::count(used.host, '.') == 1)
-            named = service_named(used.host + ".svc", ns_);
-        return named ? cache_.find("Service", named->ns, named->name) : nullptr;
+        return service_of_host(used.host, ns_, cache_);
     }
 
     void explain(const failed_call& call) {

@@ -92,7 +92,7 @@ std::string address::text() const {
 std::vector<address> addresses_in(std::string_view variable, std::string_view text) {
     static const RE2 names_address(
         "(?i)(?:^|[_.-])(?:host(?:name)?|addr(?:ess)?|server|endpoint|ur[il]|broker)e?s?$");
-    static const RE2 names_host("(?i)(?:^|[_.-])(?:host(?:name)?|addr(?:ess)?)$");
+    static const RE2 names_host("(?i)(?:^|[_.-])(?:(?:pg|db)?host(?:name)?|addr(?:ess)?)$");
     static const RE2 next(R"((://(?:[^\s/]*@)?|^|[\s,="'(])([a-z][a-z0-9.-]*[a-z0-9]))"
                           R"((?::(\d{2,5})\b)?([\w$@{]?))");
     std::vector<address> found;
@@ -103,8 +103,10 @@ std::vector<address> addresses_in(std::string_view variable, std::string_view te
            RE2::FindAndConsume(&rest, next, &before, &host, &port, &after)) {
         const bool in_url = before.starts_with("://");
         const bool is_whole = host == text && RE2::PartialMatch(name, names_host);
+        const bool is_domain =
+            host == text && mentions(host, {"."}) && RE2::PartialMatch(name, names_address);
         if (!after.empty() || is_one_of(host, {"localhost", "true", "false", "none"}) ||
-            (!in_url && port.empty() && !is_whole))
+            (!in_url && port.empty() && !is_whole && !is_domain))
             continue;
         found.push_back({.host = host,
                          .port = port.empty() ? 0 : std::stoi(port),
@@ -163,6 +165,32 @@ std::optional<target> service_named(std::string_view host, std::string_view ns) 
         return std::nullopt;
     service.ns = ns;
     return service;
+}
+
+const json::value* service_of_host(const std::string& host, std::string_view ns,
+                                   object_cache& cache) {
+    // The pod's own namespace is the first of its search domains.
+    static const RE2 member(R"([a-z0-9-]+\.([a-z0-9-]+)(?:\.([a-z0-9-]+))?)");
+    if (std::string name, rest;
+        RE2::FullMatch(host, member, &name, &rest) && (rest.empty() || rest == ns))
+        if (const json::value* service = cache.find("Service", ns, name);
+            service && text_at(*service, "spec.clusterIP") == "None")
+            return service;
+    auto named = service_named(host, ns);
+    if (!named && std::ranges::count(host, '.') == 1)
+        named = service_named(host + ".svc", ns);
+    return named ? cache.find("Service", named->ns, named->name) : nullptr;
+}
+
+const json::value* service_with_ip(std::string_view ip, std::string_view ns, object_cache& cache) {
+    const auto& by_ip = cache.memoize(fmt::format("cluster ips {}", ns), [&] {
+        std::map<std::string_view, const json::value*> services;
+        for (const json::value* service : cache.list("Service", ns).items)
+            services.emplace(text_at(*service, "spec.clusterIP"), service);
+        return services;
+    });
+    const auto found = by_ip.find(ip);
+    return found == by_ip.end() ? nullptr : found->second;
 }
 
 std::string address_key(const target& service, std::int64_t port) {

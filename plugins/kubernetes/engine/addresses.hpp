@@ -40,6 +40,14 @@ std::optional<observation> unread_config_map(const json::value& pod, object_cach
 /// `shop`, "db.other.svc", "db-0.db.other.svc.cluster.local".
 std::optional<target> service_named(std::string_view host, std::string_view ns);
 
+/// The Service that a host name leads to, or null. This also takes the forms that could as well be
+/// public names: "db.other", and "db-0.db" for a pod of a headless Service.
+const json::value* service_of_host(const std::string& host, std::string_view ns,
+                                   object_cache& cache);
+
+/// The namespace's Service with this cluster IP, or null.
+const json::value* service_with_ip(std::string_view ip, std::string_view ns, object_cache& cache);
+
 /// "NAMESPACE/NAME" for a Service that does not resolve, with ":PORT" for a port that it lacks.
 std::string address_key(const target& service, std::int64_t port = 0);
 

@@ -18,6 +18,20 @@ cases:
     confirmed: app_crash/dependency_unreachable
     findings: [StatefulSet/postgres scaled_to_zero]
     shows: "connect: connection refused"
+  an init container's pg_isready gets no answer from a pod of a headless Service:
+    objects:
+    - Pod:
+        spec: {initContainers: [name: wait]}
+        status:
+          phase: Pending
+          initContainerStatuses: [{<<: *unready, name: wait}]
+          containerStatuses: [{name: app, state: {waiting: {reason: PodInitializing}}}]
+    - Db: {spec: {replicas: 0}}
+    - DbService: {spec: {clusterIP: None}}
+    logs: {web/wait: {3: "postgres-0.postgres:5432 - no response"}}
+    <<: *crash
+    confirmed: start_blocked/init_container_waiting
+    findings: [StatefulSet/postgres scaled_to_zero]
   a failing database does not explain a crash that is about something else:
     objects: [Deployment: {}, Replica: {<<: *calls_db, containerStatus: *crashed}, Db: {}, DbPod: {containerStatus: *crashed}, DbService: {}]
     logs: {web/app/previous: "panic: nil map"}
@@ -98,6 +112,30 @@ cases:
     <<: *caller
     confirmed: dependency_failing/database_connections_exhausted
     shows: "inferred: the namespace's only server"
+  the log names a database outside the cluster:
+    objects: *cluster
+    logs: {web/app: {3: 'connection to server at "db.example.com" (192.0.2.7), port 5432 failed: FATAL: sorry, too many clients already'}}
+    <<: &outside {<<: *caller, confirmed: dependency_failing/database_connections_exhausted, findings: [Deployment/web dependency_failing]}
+  the log names the database's Service:
+    objects: [Deployment: {}, Replica: {}, Db: {}, DbPod: {}, DbService: {}]
+    logs: {web/app: {3: 'connection to server at "postgres" (10.96.0.5), port 5432 failed: FATAL: sorry, too many clients already'}}
+    <<: *outside
+    findings: [StatefulSet/postgres dependency_failing]
+    shows: "error names its Service"
+  a variable names a database outside the cluster, with no port:
+    objects: [Deployment: {}, Replica: {container: {env: [{name: PGHOST, value: db.example.com}]}}, Db: {}, DbPod: {}, DbService: {}]
+    logs: &too_many {web/app: {3: "FATAL: sorry, too many clients already"}}
+    <<: *outside
+    shows: db.example.com
+  or one on a port of its own:
+    objects: [Deployment: {}, Replica: {container: {env: [{name: DATABASE_URL, value: "postgres://db.example.com:25060/shop"}]}}, Db: {}, DbPod: {}, DbService: {}]
+    logs: *too_many
+    <<: *outside
+  another kind of server outside the cluster does not count:
+    objects: [Deployment: {}, Replica: {container: {env: [{name: REDIS_HOST, value: cache.example.com}]}}, Db: {}, DbPod: {}, DbService: {}]
+    logs: *too_many
+    <<: *outside
+    findings: [StatefulSet/postgres dependency_failing]
   a full database:
     objects: *cluster
     logs: {web/app: {3: 'could not extend file "base/1/2": No space left on device'}}
