@@ -32,6 +32,27 @@ std::vector<target> failing_children(const json::value& object, object_cache& ca
     return failing;
 }
 
+/// A Gateway API route that fails keeps traffic from its backends. A reference that does not
+/// resolve leaves the other backends working.
+void add_route_victims(finding& found, const json::value& route, const json::value& condition,
+                       object_cache& cache) {
+    if (!text_at(route, "apiVersion").starts_with(gateway_group))
+        return;
+    for (const json::value& rule : list_at(route, "spec.rules")) {
+        for (const json::value& backend : list_at(rule, "backendRefs")) {
+            const std::string_view name = text_at(backend, "name");
+            const std::string_view ns = text_at(backend, "namespace");
+            if (!is_one_of(text_at(backend, "kind"), {"", "Service"}) ||
+                (text_at(condition, "type") == "ResolvedRefs" &&
+                 !has_word(text_at(condition, "message"), name)))
+                continue;
+            if (const json::value* service =
+                    cache.find("Service", ns.empty() ? namespace_of(route) : ns, name))
+                add_backend_victims(found, *service, cache);
+        }
+    }
+}
+
 } // namespace
 
 diagnosis analyze_conditions(const json::value& object, object_cache& cache) {
@@ -40,11 +61,11 @@ diagnosis analyze_conditions(const json::value& object, object_cache& cache) {
         std::string_view status;
         std::string_view subcause;
     };
-    constexpr adverse conditions[]{{"Stalled", "True", "stalled"},
-                                   {"Failed", "True", "stalled"},
-                                   {"Degraded", "True", "degraded"},
-                                   {"Ready", "False", "not_ready"},
-                                   {"Available", "False", "not_ready"}};
+    constexpr adverse conditions[]{
+        {"Stalled", "True", "stalled"},         {"Failed", "True", "stalled"},
+        {"Degraded", "True", "degraded"},       {"Ready", "False", "not_ready"},
+        {"Available", "False", "not_ready"},    {"Accepted", "False", "not_ready"},
+        {"ResolvedRefs", "False", "not_ready"}, {"Programmed", "False", "not_ready"}};
     for (const adverse& one : conditions) {
         const json::value& condition = condition_of(object, one.type);
         if (text_at(condition, "status") != one.status)
@@ -56,10 +77,14 @@ diagnosis analyze_conditions(const json::value& object, object_cache& cache) {
         const auto since = time_at(condition, "lastTransitionTime");
         if (one.subcause == "not_ready" && since && *since + 5min > cache.now())
             found.harm = harm::latent;
+        // Operators keep their failed runs, such as backups, as a record.
+        if (controller_of(object).is_object() && since && *since + 24h < cache.now())
+            found.harm = harm::latent;
         if (one.subcause == "not_ready" && is_stopped_on_purpose(object, condition))
             found.harm = harm::none;
         if (one.subcause == "not_ready")
             found.depends_on = failing_children(object, cache);
+        add_route_victims(found, object, condition, cache);
         diagnosis made = diagnosis::of(std::move(found), {});
         made.unhealthy = true;
         return made;

@@ -27,9 +27,12 @@ std::span<const resource_type> built_in_types();
 /// `kind` must be one of them.
 const resource_type& built_in(std::string_view kind);
 
-/// Whether the API group is not one of the Kubernetes project's own.
+/// The Gateway API is installed as custom resources, despite its name.
+inline constexpr std::string_view gateway_group = "gateway.networking.k8s.io";
+
+/// Whether the API group is not one of those that Kubernetes itself serves.
 inline bool is_custom_group(std::string_view group) {
-    return group.find('.') != group.npos && !group.ends_with(".k8s.io");
+    return group == gateway_group || (group.find('.') != group.npos && !group.ends_with(".k8s.io"));
 }
 
 /// The first type that a word names, in any case: "Deployment", "deploy", "deployments.apps",

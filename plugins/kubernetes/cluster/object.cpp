@@ -77,6 +77,10 @@ std::string title_of(const json::value& object) {
 }
 
 const json::value& condition_of(const json::value& object, std::string_view type) {
+    for (const json::value& parent : list_at(object, "status.parents"))
+        if (const json::value& condition = item_with(list_at(parent, "conditions"), "type", type);
+            text_at(condition, "status") == "False")
+            return condition;
     return item_with(list_at(object, "status.conditions"), "type", type);
 }
 

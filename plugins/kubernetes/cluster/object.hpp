@@ -36,7 +36,8 @@ inline std::string_view name_of(const json::value& object) {
 /// "Pod/checkout-1".
 std::string title_of(const json::value& object);
 
-/// The entry of `status.conditions` with this type, or null.
+/// The entry of `status.conditions` with this type, or null. A Gateway API route has conditions for
+/// each of its parents instead, and one of those counts if it is False.
 const json::value& condition_of(const json::value& object, std::string_view type);
 bool condition_holds(const json::value& object, std::string_view type);
 

@@ -74,7 +74,8 @@ observation observe_condition(const json::value& object, std::string_view type) 
     for (const char* part : {"reason", "message"})
         if (!text_at(condition, part).empty())
             value.append(": ").append(text_at(condition, part));
-    return {title_of(object), fmt::format("status.conditions[{}]", type), value};
+    const char* holder = list_at(object, "status.parents").empty() ? "status" : "status.parents[]";
+    return {title_of(object), fmt::format("{}.conditions[{}]", holder, type), value};
 }
 
 finding make_finding(const json::value& subject, cause which, std::string_view subcause,

@@ -57,7 +57,8 @@ void read_custom_kinds(cluster& source, const std::string& ns, object_cache& cac
         return;
     }
     const auto keep = [&](const json::value& object) {
-        if (!list_at(object, "status.conditions").empty())
+        if (!list_at(object, "status.conditions").empty() ||
+            !list_at(object, "status.parents").empty())
             all.push_back(&cache.keep(object));
     };
     const auto deadline = std::chrono::steady_clock::now() + max_custom_kinds_time;

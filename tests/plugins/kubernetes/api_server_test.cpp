@@ -293,4 +293,23 @@ BOOST_AUTO_TEST_CASE(a_scan_lists_custom_kinds_and_names_those_that_it_may_not) 
     BOOST_TEST(report.at("unread") == json::parse(R"(["Vault"])"));
 }
 
+BOOST_AUTO_TEST_CASE(a_scan_lists_the_gateway_apis_routes) {
+    static const std::map<std::string, std::string> replies{
+        {"/apis", R"({"groups": [{"name": "gateway.networking.k8s.io",
+            "preferredVersion": {"groupVersion": "gateway.networking.k8s.io/v1"}}]})"},
+        {"/apis/gateway.networking.k8s.io/v1", R"({"resources": [
+            {"name": "httproutes", "kind": "HTTPRoute", "namespaced": true},
+            {"name": "httproutes/status"}]})"},
+        {"/apis/gateway.networking.k8s.io/v1/namespaces/shop/httproutes", R"({"items": [{
+            "metadata": {"name": "front", "namespace": "shop"},
+            "status": {"parents": [{"conditions": [{"type": "Accepted", "status": "False"}]}]}}]})"}};
+    serve([](const received_request& request, responder& client) {
+        const auto reply = replies.find(request.target.substr(0, request.target.find('?')));
+        client.reply(200, reply == replies.end() ? R"({"items": []})" : reply->second);
+    });
+    const json::value report =
+        json::parse(call("scan_namespace", R"({"namespace": "shop"})").content());
+    BOOST_TEST(report.at_pointer("/findings/0/kind") == "HTTPRoute");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -78,6 +78,11 @@ defaults:
     status: {phase: Available}
   StorageClass: {kind: StorageClass, metadata: {name: fast}, provisioner: csi.example.com}
   Custom: {apiVersion: example.com/v1, kind: Queue, metadata: {name: jobs, namespace: shop}}
+  Route:
+    apiVersion: gateway.networking.k8s.io/v1
+    kind: HTTPRoute
+    metadata: {name: front, namespace: shop}
+    spec: {rules: [backendRefs: [{name: web, port: 80}]]}
   # A database that `web` may call.
   Db:
     kind: StatefulSet

@@ -281,6 +281,48 @@ cases:
     objects: [Custom: {status: {conditions: [{type: Stalled, status: "True"}]}}]
     <<: *own_status
     confirmed: condition_failing/stalled
+  one that an operator made, and that failed days ago:
+    objects: [Custom: {metadata: &scheduled {ownerReferences: [{kind: Schedule, name: nightly}]}, status: &old_failure {conditions: [{type: Failed, status: "True", lastTransitionTime: "2026-01-02T00:00:00Z"}]}}]
+    <<: *own_status
+    confirmed: condition_failing/stalled
+    findings: []
+    warnings: [Queue/jobs condition_failing]
+  or that failed today:
+    objects: [Custom: {metadata: *scheduled, status: {conditions: [{type: Failed, status: "True", lastTransitionTime: "2026-01-05T02:00:00Z"}]}}]
+    <<: *own_status
+    confirmed: condition_failing/stalled
+    findings: [Queue/jobs condition_failing]
+  one with no owner stays an incident:
+    objects: [Custom: {status: *old_failure}]
+    <<: *own_status
+    confirmed: condition_failing/stalled
+    findings: [Queue/jobs condition_failing]
+  a Gateway that is not programmed:
+    objects: [Custom: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, status: {conditions: [{type: Accepted, status: "True"}, {type: Programmed, status: "False"}]}}]
+    <<: *own_status
+    confirmed: condition_failing/not_ready
+    findings: [Gateway/jobs condition_failing]
+  a route that one of its parents does not accept:
+    objects:
+    - Route: {status: {parents: [conditions: [{type: Accepted, status: "True"}], conditions: [{type: Accepted, status: "False", reason: NotAllowedByListeners}]]}}
+    - Service: {}
+    - Deployment: {}
+    - Replica: {}
+    <<: *own_status
+    confirmed: condition_failing/not_ready
+    findings: [HTTPRoute/front condition_failing]
+    shows: NotAllowedByListeners
+    explains: [Service/web, Deployment/web]
+  a route with a missing backend does not affect its other one:
+    objects:
+    - Route:
+        spec: {rules: [backendRefs: [name: web], backendRefs: [name: cart]]}
+        status: {parents: [conditions: [{type: ResolvedRefs, status: "False", reason: BackendNotFound, message: Service shop/cart not found}]]}
+    - Service: {}
+    - Pod: {}
+    <<: *own_status
+    confirmed: condition_failing/not_ready
+    shows: '"affects":[]'
   one that is ready has no analyzer to call it healthy:
     objects: [Custom: {status: {conditions: [{type: Ready, status: "True"}]}}]
     confirmed: ""
