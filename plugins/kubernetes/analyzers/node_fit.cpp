@@ -3,6 +3,7 @@
 #include "analyzers/rules.hpp"
 #include "cluster/selector.hpp"
 #include "engine/quantity.hpp"
+#include "support/text/ascii.hpp"
 
 namespace belay::kubernetes {
 namespace {
@@ -48,18 +49,86 @@ bool tolerates(const json::value& spec, const json::value& taint) {
     });
 }
 
+/// A null selector selects every node.
+bool meets_selector(const json::value& node, const json::value& required) {
+    return required.is_null() ||
+           std::ranges::any_of(list_at(required, "nodeSelectorTerms"),
+                               [&](const json::value& term) { return meets_term(node, term); });
+}
+
+/// The least that the pod needs: the sum for its containers, or what an init container asks.
+std::map<std::string, double> requests_of(const json::value& spec) {
+    std::map<std::string, double> needs;
+    for (const bool init : {false, true}) {
+        for (const json::value& one : list_at(spec, init ? "initContainers" : "containers")) {
+            for (const json::key_value_pair& request : map_at(one, "resources.requests")) {
+                double& need = needs[request.key()];
+                const double amount = parse_quantity(request.value()).value_or(0);
+                need = init ? std::max(need, amount) : need + amount;
+            }
+        }
+    }
+    return needs;
+}
+
+bool names_gpu(std::string_view text) {
+    return mentions(support::lower_case(text), {"gpu", "nvidia"});
+}
+
+bool is_for_unused_gpu(const json::value& spec, const json::value& taint) {
+    return (names_gpu(text_at(taint, "key")) || names_gpu(text_at(taint, "value"))) &&
+           std::ranges::none_of(requests_of(spec),
+                                [](const auto& need) { return names_gpu(need.first); });
+}
+
 } // namespace
 
 bool matches_node_selector(const json::value& spec, const json::value& node) {
     return has_labels(node_labels(node), map_at(spec, "nodeSelector"));
 }
 
+bool selector_matches_any(const json::value& spec, const objects& nodes) {
+    return std::ranges::any_of(
+        nodes, [&](const json::value* node) { return matches_node_selector(spec, *node); });
+}
+
 bool matches_node_affinity(const json::value& spec, const json::value& node) {
-    const json::value& required =
-        value_at(spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution");
-    return required.is_null() ||
-           std::ranges::any_of(list_at(required, "nodeSelectorTerms"),
-                               [&](const json::value& term) { return meets_term(node, term); });
+    return meets_selector(
+        node,
+        value_at(spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"));
+}
+
+bound_volumes volumes_of(const json::value& pod, object_cache& cache) {
+    bound_volumes found;
+    for (const json::value& mounted : list_at(pod, "spec.volumes")) {
+        const std::string_view name = text_at(mounted, "persistentVolumeClaim.claimName");
+        if (name.empty())
+            continue;
+        const json::value* claim = cache.find("PersistentVolumeClaim", namespace_of(pod), name);
+        if (claim && text_at(*claim, "spec.volumeName").empty())
+            continue;
+        if (const json::value* volume =
+                claim ? cache.find("PersistentVolume", "", text_at(*claim, "spec.volumeName"))
+                      : nullptr)
+            found.items.push_back(volume);
+        else
+            found.are_all_read = false;
+    }
+    return found;
+}
+
+bool bound_volumes::allow(const json::value& node) const {
+    return std::ranges::all_of(items, [&](const json::value* volume) {
+        return meets_selector(node, value_at(*volume, "spec.nodeAffinity.required"));
+    });
+}
+
+bool is_large_enough(const json::value& spec, const json::value& node) {
+    const json::object& room = map_at(node, "status.allocatable");
+    return room.empty() || std::ranges::all_of(requests_of(spec), [&](const auto& need) {
+               const json::value* has = room.if_contains(need.first);
+               return need.second <= (has ? parse_quantity(*has).value_or(0) : 0);
+           });
 }
 
 bool is_cordoned_for(const json::value& spec, const json::value& node) {
@@ -87,6 +156,19 @@ objects untolerated_taints(const json::value& spec, const json::value& node) {
             text_at(taint, "key") != cordon_taint && !tolerates(spec, taint))
             taints.push_back(&taint);
     return taints;
+}
+
+bool is_kept_for_gpu_pods(const json::value& spec, const json::value& node) {
+    return std::ranges::any_of(untolerated_taints(spec, node), [&](const json::value* taint) {
+        return is_for_unused_gpu(spec, *taint);
+    });
+}
+
+bool is_fit_to_tolerate(const json::value& spec, const json::value& taint) {
+    return !is_for_unused_gpu(spec, taint) &&
+           !mentions(support::lower_case(text_at(taint, "key")),
+                     {"kubernetes.io/", "karpenter.sh/", "criticaladdonsonly", "tobedeleted",
+                      "not-ready", "notready", "unready", "uninitialized", "startup", "terminat"});
 }
 
 bool anti_affinity_excludes(const json::value& pod, const objects& nodes, object_cache& cache) {

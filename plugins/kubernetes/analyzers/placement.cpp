@@ -1,10 +1,10 @@
 // Why the scheduler refuses a pod. Its message gives each node's first objection only, so the nodes
 // are judged too.
 #include "analyzers/node_fit.hpp"
+#include "analyzers/placement_fixes.hpp"
 #include "analyzers/rules.hpp"
 #include "analyzers/scheduler_message.hpp"
 #include "cluster/selector.hpp"
-#include "engine/fixes.hpp"
 
 namespace belay::kubernetes {
 namespace {
@@ -18,32 +18,80 @@ class placement_rules {
 public:
     placement_rules(const json::value& pod, observation objection, object_cache& cache)
         : pod_(pod), spec_(pod_spec(pod)), objection_(std::move(objection)),
-          message_(objection_.value), cache_(cache), nodes_(cache.list("Node", "")) {
+          message_(objection_.value), cache_(cache), nodes_(cache.list("Node", "")),
+          volumes_(volumes_of(pod, cache)) {
         for (const json::value* node : nodes_.items)
             if (matches_node_selector(spec_, *node) && matches_node_affinity(spec_, *node))
                 matching_.push_back(node);
     }
 
-    /// Taints and selectors are filtered first. A node with any other objection is one that the
-    /// pod may use, so that objection outranks the other nodes'.
     diagnosis judge() const {
-        const std::string_view placement = message_.later_filter();
-        if (!message_.scarcest_resource().empty()) {
-            if (placement != "pod_anti_affinity")
-                return lack_of_room();
-            // More room would not help if the nodes that lack it are excluded anyway.
-            if (!nodes_.is_complete() || !cache_.list("Pod", namespace_of(pod_)).is_complete())
-                return inconclusive();
-            if (!anti_affinity_excludes(pod_, with_obstacle(matching_, obstacle::none), cache_))
-                return lack_of_room();
-        }
-        if (!placement.empty())
-            return misplaced(placement, {observe(pod_, "spec.affinity"),
-                                         observe(pod_, "spec.topologySpreadConstraints")});
-        return message_.has_only_early_objections() ? by_nodes() : inconclusive();
+        if (message_.scarcest_resource().empty() && message_.later_filter().empty())
+            return message_.has_only_early_objections() ? by_nodes() : inconclusive();
+        diagnosis made = by_later_objection();
+        for (finding& found : made.findings)
+            if (found.subcause != "pod_affinity")
+                add_nodes_out_of_service(found);
+        return made;
     }
 
 private:
+    /// Taints and selectors are filtered first. A node with any other objection is one that the
+    /// pod may use, so that objection outranks the other nodes'.
+    diagnosis by_later_objection() const {
+        const std::string_view placement = message_.later_filter();
+        if (!message_.scarcest_resource().empty()) {
+            const objects usable = with_obstacle(matching_, obstacle::none);
+            // More room would not help if the nodes that lack it are excluded anyway.
+            if (nodes_.is_complete() && !usable.empty() && allowed_by_volumes(usable).empty()) {
+                diagnosis made = volume_conflict();
+                made.merge(lack_of_room());
+                made.findings.back().is_symptom = true;
+                return made;
+            }
+            if (placement != "pod_anti_affinity")
+                return lack_of_room();
+            if (!nodes_.is_complete() || !cache_.list("Pod", namespace_of(pod_)).is_complete())
+                return inconclusive();
+            if (!anti_affinity_excludes(pod_, usable, cache_))
+                return lack_of_room();
+        }
+        if (placement == "volume_node_conflict")
+            return volume_conflict();
+        return misplaced(placement, {observe(pod_, "spec.affinity"),
+                                     observe(pod_, "spec.topologySpreadConstraints")});
+    }
+
+    /// The pod may wait only because a node that could take it is lost or cordoned.
+    void add_nodes_out_of_service(finding& found) const {
+        if (!volumes_.are_all_read)
+            return;
+        const auto marks_state = [](const json::value* taint) {
+            return mentions(text_at(*taint, "key"),
+                            {"node.kubernetes.io/", "kubernetes.io/shutdown", "not-ready"});
+        };
+        for (const json::value* node : allowed_by_volumes(among_candidates(matching_))) {
+            const bool is_lost = diagnose(*node, cache_).find(cause::node_not_ready) != nullptr;
+            if ((!is_lost && !is_cordoned_for(spec_, *node)) || !is_large_enough(spec_, *node) ||
+                !std::ranges::all_of(untolerated_taints(spec_, *node), marks_state))
+                continue;
+            if (is_lost && found.depends_on.size() < nodes_shown)
+                found.depends_on.push_back(target_of(*node));
+            else if (!is_lost && found.detail.empty())
+                found.detail = fmt::format("{} could take it, but is cordoned", name_of(*node));
+        }
+    }
+
+    objects allowed_by_volumes(objects nodes) const {
+        std::erase_if(nodes, [&](const json::value* node) { return !volumes_.allow(*node); });
+        return nodes;
+    }
+
+    diagnosis volume_conflict() const {
+        return misplaced("volume_node_conflict",
+                         field_of_some(volumes_.items, "spec.nodeAffinity"));
+    }
+
     diagnosis inconclusive() const { return diagnosis::inconclusive({objection_}); }
 
     diagnosis conclude(cause which, std::string_view subcause, evidence seen) const {
@@ -115,8 +163,37 @@ private:
         if (meant.empty())
             return unmatched_labels();
 
+        // Lifting an obstacle helps only on a node that could then take the pod.
+        objects able = allowed_by_volumes(meant);
+        if (able.empty())
+            return nodes_.is_complete() ? volume_conflict() : inconclusive();
+        std::erase_if(able,
+                      [&](const json::value* node) { return !is_large_enough(spec_, *node); });
+        if (able.empty())
+            return too_small(allowed_by_volumes(meant));
+        objects ordinary = able;
+        std::erase_if(ordinary,
+                      [&](const json::value* node) { return is_kept_for_gpu_pods(spec_, *node); });
+        if (!ordinary.empty())
+            return by_obstacles(ordinary);
+        return nodes_.is_complete() ? taint(able) : inconclusive();
+    }
+
+    /// No single change would let the pod run, so there is no subcause and no fix.
+    diagnosis too_small(const objects& nodes) const {
+        if (!nodes_.is_complete() || !with_obstacle(nodes, obstacle::node_fault).empty())
+            return inconclusive();
+        diagnosis made = misplaced("", {observe(*nodes.front(), "spec.taints"),
+                                        observe(*nodes.front(), "status.allocatable")});
+        made.findings.front().detail = "the nodes are also too small for its requests";
+        return made;
+    }
+
+    diagnosis by_obstacles(const objects& meant) const {
+        // A volume that was not read may tie the pod to one of the other nodes.
         if (const objects faulty = with_obstacle(meant, obstacle::node_fault); !faulty.empty())
-            return faulty_nodes(faulty);
+            return volumes_.are_all_read || faulty.size() == meant.size() ? faulty_nodes(faulty)
+                                                                          : inconclusive();
         const objects cordoned = with_obstacle(meant, obstacle::cordon);
         const objects tainted = with_obstacle(meant, obstacle::taint);
         // A node has no obstacle, so the scheduler saw other nodes than the ones that were read.
@@ -144,59 +221,16 @@ private:
         return all;
     }
 
-    bool fits_no_labels(const json::value& spec) const {
-        return std::ranges::none_of(among_candidates(nodes_.items), [&](const json::value* node) {
-            return matches_node_selector(spec, *node);
-        });
-    }
-
     diagnosis unmatched_labels() const {
         if (nodes_.items.empty() || !message_.mentions_labels())
             return misplaced("", placement_fields());
-        if (!fits_no_labels(spec_))
+        if (selector_matches_any(spec_, among_candidates(nodes_.items)))
             return misplaced("node_affinity_unmatched", placement_fields());
         diagnosis made = misplaced("node_selector_unmatched", placement_fields());
         finding& found = made.findings.front();
         found.detail = labels_text(map_at(spec_, "nodeSelector"));
-        const json::value& workload = cache_.top_owner(pod_);
-        const auto pointer = template_pointer(workload);
-        const json::object meant = nearest_selector(found.seen);
-        if (pointer)
-            offer_fix(
-                found, workload,
-                {fmt::format("Select nodes by {}, which they have.", labels_text(meant)),
-                 {{*pointer + "/nodeSelector", meant}}},
-                [&](const json::value& changed) { return fits_no_labels(pod_spec(changed)); });
+        offer_selector_fix(found, pod_, among_candidates(nodes_.items), cache_);
         return made;
-    }
-
-    /// The selector with its typos corrected. Adds the nodes' actual label values to `seen`.
-    json::object nearest_selector(evidence& seen) const {
-        json::object selector;
-        for (const json::key_value_pair& wanted : map_at(spec_, "nodeSelector")) {
-            const std::string value = plain_text(wanted.value());
-            std::set<std::string_view> values;
-            std::set<std::pair<std::string_view, std::string_view>> near;
-            for (const json::value* node : nodes_.items) {
-                const json::object& labels = map_at(*node, "metadata.labels");
-                for (const json::key_value_pair& label : labels) {
-                    const std::string_view own = text_field(labels, label.key());
-                    if (label.key() == wanted.key())
-                        values.insert(own);
-                    if (is_near_miss(own, value) && is_near_miss(label.key(), wanted.key()))
-                        near.emplace(label.key(), own);
-                }
-            }
-            seen.emplace_back(
-                "Nodes", fmt::format("metadata.labels[{}]", std::string_view(wanted.key())),
-                values.empty() ? "no node has this label"
-                               : fmt::format("values on some nodes: {}", fmt::join(values, ", ")));
-            if (near.size() == 1)
-                selector[near.begin()->first] = near.begin()->second;
-            else
-                selector[wanted.key()] = wanted.value();
-        }
-        return selector;
     }
 
     static evidence field_of_some(const objects& nodes, std::string_view path) {
@@ -213,43 +247,20 @@ private:
         found.detail = name_of(node);
         if (nodes.size() > 1)
             found.detail += fmt::format(" and {} more", nodes.size() - 1);
-        if (!is_control_plane(node))
-            offer_fix(found, node,
-                      {fmt::format("Uncordon {}, if its maintenance is over.", name_of(node)),
-                       {{"/spec/unschedulable", nullptr}},
-                       kubectl("uncordon", target_of(node)),
-                       kubectl("cordon", target_of(node))},
-                      [&](const json::value& changed) { return is_cordoned_for(spec_, changed); });
+        offer_uncordon(found, pod_, node);
         return made;
     }
 
     diagnosis taint(const objects& nodes) const {
         diagnosis made = misplaced("taint_not_tolerated", field_of_some(nodes, "spec.taints"));
         const json::value& node = *nodes.front();
-        const json::value& workload = cache_.top_owner(pod_);
         finding& found = made.findings.front();
-        json::array tolerations = list_at(pod_spec(workload), "tolerations");
-        bool is_reserved = is_control_plane(node);
-        for (const json::value* taint : untolerated_taints(spec_, node)) {
-            found.detail = text_at(*taint, "key");
-            is_reserved |= mentions(found.detail, {"kubernetes.io/", "CriticalAddonsOnly",
-                                                   "ToBeDeleted", "karpenter.sh/"});
-            tolerations.emplace_back(json::object{{"key", text_at(*taint, "key")},
-                                                  {"operator", "Equal"},
-                                                  {"value", plain_text(value_at(*taint, "value"))},
-                                                  {"effect", text_at(*taint, "effect")}});
-        }
-        if (!matches_node_selector(spec_, node))
+        found.detail = text_at(*untolerated_taints(spec_, node).back(), "key");
+        if (matches_node_selector(spec_, node))
+            offer_toleration(found, pod_, node, cache_);
+        else
             found.seen.emplace_back(title_of(node), "metadata.labels",
                                     "also do not match its nodeSelector");
-        else if (const auto pointer = template_pointer(workload); pointer && !is_reserved)
-            offer_fix(
-                found, workload,
-                {fmt::format("Tolerate {}, if this workload belongs on such nodes.", found.detail),
-                 {{*pointer + "/tolerations", tolerations}}},
-                [&](const json::value& changed) {
-                    return !untolerated_taints(pod_spec(changed), node).empty();
-                });
         return made;
     }
 
@@ -259,6 +270,7 @@ private:
     const scheduler_message message_;
     object_cache& cache_;
     const object_list& nodes_;
+    const bound_volumes volumes_;
     objects matching_; // The nodes that have the labels which it asks for.
 };
 

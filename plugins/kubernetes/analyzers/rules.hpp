@@ -58,6 +58,12 @@ inline bool is_meaningful_warning(const event& happened) {
     return happened.warning && !happened.reason.starts_with("FailedToUpdateEndpoint");
 }
 
+/// Of the cluster autoscaler or Karpenter, on a pod that waits for a node.
+inline bool is_from_node_autoscaler(const event& happened) {
+    return is_one_of(happened.reason,
+                     {"TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp", "Nominated"});
+}
+
 /// Turns a node's or a claim's finding into one for a pod that it blocks.
 inline finding as_pod_finding(const json::value& pod, finding found) {
     if (found.harm == harm::latent)

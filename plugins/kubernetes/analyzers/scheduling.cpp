@@ -54,10 +54,7 @@ diagnosis diagnose_unanswered(const json::value& pod, object_cache& cache) {
 /// for which an autoscaler has just ordered a node is also expected to wait.
 bool is_expected_to_wait(const json::value& pod, object_cache& cache) {
     const auto events = cache.events_of(pod);
-    const event* scaling = last_event(events, [](const event& one) {
-        return is_one_of(one.reason,
-                         {"TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp", "Nominated"});
-    });
+    const event* scaling = last_event(events, is_from_node_autoscaler);
     return number_at(pod, "spec.priority") < 0 ||
            (scaling && is_one_of(scaling->reason, {"TriggeredScaleUp", "Nominated"}) &&
             is_younger_than(10min, pod, cache));
@@ -111,8 +108,10 @@ diagnosis diagnose_unplaced(const json::value& pod, object_cache& cache) {
         [&] { return diagnose_placement(pod, *objection, cache); });
     for (finding& one : found.findings) {
         one.affects = {target_of(pod)};
-        if (scheduling_causes.contains(one.cause) && is_expected_to_wait(pod, cache))
+        if (scheduling_causes.contains(one.cause) && is_expected_to_wait(pod, cache)) {
             one.harm = harm::latent;
+            one.depends_on.clear();
+        }
     }
     return found;
 }

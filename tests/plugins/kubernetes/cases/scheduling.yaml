@@ -7,6 +7,16 @@ verdicts:
 - &node_fault {refuted: healthy, inconclusive: app_crash}
 - &new_pod {<<: *unplaced, metadata: {creationTimestamp: "2026-01-05T11:58:00Z"}}
 - &now {lastHeartbeatTime: "2026-01-05T12:00:00Z"}
+- &no_labels {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) didn't match Pod's node affinity/selector."}
+- &taints {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had untolerated taint(s)."}
+- &cordon_and_taints {reason: FailedScheduling, message: "0/3 nodes are available: 1 node(s) were unschedulable, 2 node(s) had untolerated taint(s)."}
+- &cpu_and_taint {reason: FailedScheduling, message: "0/2 nodes are available: 1 Insufficient cpu, 1 node(s) had untolerated taint(s)."}
+- &gpu_taint {taints: [{key: nvidia.com/gpu, value: present, effect: NoSchedule}]}
+- &lost_node {<<: *down, metadata: {name: lost, labels: {zone: a}}, spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]}}
+- &with_claim {<<: *unplaced, spec: {nodeName: null, volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}
+- &bound {spec: {volumeName: disk}, status: {phase: Bound}}
+- &in_zone_a {spec: {nodeAffinity: {required: {nodeSelectorTerms: [matchExpressions: [{key: zone, operator: In, values: [a]}]]}}}, status: {phase: Bound}}
+- &in_zone_b {spec: {nodeAffinity: {required: {nodeSelectorTerms: [matchExpressions: [{key: zone, operator: In, values: [b]}]]}}}, status: {phase: Bound}}
 
 cases:
   no CPU on the nodes that it may use:
@@ -70,6 +80,25 @@ cases:
     <<: *misplaced
     confirmed: placement_mismatch/node_selector_unmatched
     fix: '{"pool":"general"}'
+  a similar zone is no typo:
+    objects:
+    - Deployment: {spec: {template: {spec: {nodeSelector: &zone {topology.kubernetes.io/zone: us-east-1a}}}}}
+    - Replica: {<<: *unplaced, spec: {nodeName: null, nodeSelector: *zone}}
+    - Node: {metadata: {labels: {topology.kubernetes.io/zone: us-east-1b}}}
+    - Event: *no_labels
+    <<: *misplaced
+    confirmed: placement_mismatch/node_selector_unmatched
+    fix: false
+  nor is a pool that the autoscaler cannot grow:
+    objects:
+    - Deployment: {spec: {template: {spec: {nodeSelector: {pool: workers-a}}}}}
+    - Replica: {<<: *unplaced, spec: {nodeName: null, nodeSelector: {pool: workers-a}}}
+    - Node: {metadata: {labels: {pool: workers-b}}}
+    - Event: *no_labels
+    - Event: {reason: NotTriggerScaleUp, message: "pod didn't trigger scale-up: 1 in backoff after failed scale-up"}
+    <<: *misplaced
+    confirmed: placement_mismatch/node_selector_unmatched
+    fix: false
   a zone that has no node:
     objects:
     - Pod: {<<: *unplaced, spec: {nodeName: null, affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [matchExpressions: [{key: zone, operator: Exists}]]}}}}}
@@ -102,6 +131,38 @@ cases:
     <<: *misplaced
     confirmed: placement_mismatch/taint_not_tolerated
     fix: false
+  nor is that of an agent that is not ready:
+    objects: [Deployment: {}, Replica: *unplaced, Node: {spec: {taints: [{key: node.cilium.io/agent-not-ready, effect: NoSchedule}]}}, Event: *taints]
+    <<: &not_to_tolerate {<<: *misplaced, confirmed: placement_mismatch/taint_not_tolerated, fix: false}
+  nor that of a node that is about to end:
+    objects: [Deployment: {}, Replica: *unplaced, Node: {spec: {taints: [{key: cloud.google.com/impending-node-termination, effect: NoSchedule}]}}, Event: *taints]
+    <<: *not_to_tolerate
+  nor that for a GPU which it does not use:
+    objects: [Deployment: {}, Replica: *unplaced, Node: {spec: *gpu_taint}, Event: *taints]
+    <<: *not_to_tolerate
+  but a pod that uses the GPU may tolerate it:
+    objects: [Deployment: {}, Replica: {<<: *unplaced, container: {resources: {requests: {nvidia.com/gpu: 1}}}}, Node: {spec: *gpu_taint}, Event: *taints]
+    <<: *not_to_tolerate
+    fix: '"key":"nvidia.com/gpu"'
+  a toleration would not help on a node that is too small:
+    objects:
+    - Deployment: {}
+    - Replica: {<<: *unplaced, container: {resources: {requests: {cpu: 8}}}}
+    - Node: {spec: {taints: [{key: team, effect: NoSchedule}]}, status: {allocatable: {cpu: 4}}}
+    - Event: *taints
+    <<: *not_to_tolerate
+    confirmed: placement_mismatch
+    shows: also too small
+  one cordoned node outranks several with a GPU:
+    objects:
+    - Pod: *unplaced
+    - Node: {spec: {unschedulable: true}}
+    - Node: {metadata: {name: gpu-1}, spec: *gpu_taint}
+    - Node: {metadata: {name: gpu-2}, spec: *gpu_taint}
+    - Event: *cordon_and_taints
+    <<: *misplaced
+    confirmed: placement_mismatch/node_cordoned
+    fix: uncordon node/node
   what preemption would lack is no cause:
     objects:
     - Pod: *unplaced
@@ -140,6 +201,60 @@ cases:
     - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 node(s) had volume node affinity conflict."}
     <<: *misplaced
     confirmed: placement_mismatch/volume_node_conflict
+  a full node outside the volume's zone:
+    objects:
+    - Pod: *with_claim
+    - Claim: *bound
+    - Volume: *in_zone_a
+    - Node: {}
+    - Event: {reason: FailedScheduling, message: "0/1 nodes are available: 1 Insufficient cpu."}
+    <<: &zone_conflict
+      confirmed: insufficient_resources/insufficient_cpu placement_mismatch/volume_node_conflict
+      refuted: healthy not_scheduled
+      inconclusive: dependency_failing
+    findings: [Pod/web placement_mismatch]
+  the only node in the volume's zone is lost:
+    objects: [Pod: *with_claim, Claim: *bound, Volume: *in_zone_a, Node: {}, Node: *lost_node, Event: *cpu_and_taint]
+    <<: *zone_conflict
+    findings: [Node/lost node_not_ready]
+  the nodes are full since one was lost:
+    objects: [Pod: *unplaced, Node: {}, Node: *lost_node, Event: *cpu_and_taint]
+    <<: *full
+    confirmed: insufficient_resources/insufficient_cpu
+    findings: [Node/lost node_not_ready]
+    explains: [Pod/web]
+  a lost node that is too small for it is not the cause:
+    objects:
+    - Pod: {<<: *unplaced, container: {resources: {requests: {cpu: 8}}}}
+    - Node: {}
+    - Node: {<<: *lost_node, status: {allocatable: {cpu: 4}, conditions: [{type: Ready, status: Unknown}]}}
+    - Event: *cpu_and_taint
+    <<: &only_full {<<: *full, confirmed: insufficient_resources/insufficient_cpu, findings: [Pod/web insufficient_resources]}
+  nor is one that is kept for other pods:
+    objects: [Pod: *unplaced, Node: {}, Node: {<<: *lost_node, spec: *gpu_taint}, Event: *cpu_and_taint]
+    <<: *only_full
+  nor one outside the volume's zone:
+    objects: [Pod: *with_claim, Claim: *bound, Volume: *in_zone_b, Node: {metadata: {labels: {zone: b}}}, Node: *lost_node, Event: *cpu_and_taint]
+    <<: *only_full
+  a cordon in the volume's zone outranks a lost node outside it:
+    objects:
+    - Pod: *with_claim
+    - Claim: *bound
+    - Volume: *in_zone_b
+    - Node: {metadata: {labels: {zone: b}}, spec: {unschedulable: true}}
+    - Node: *lost_node
+    - Event: {reason: FailedScheduling, message: "0/2 nodes are available: 1 node(s) were unschedulable, 1 node(s) had untolerated taint(s)."}
+    <<: *misplaced
+    confirmed: placement_mismatch/node_cordoned
+    findings: [Pod/web placement_mismatch]
+  the nodes are full since one was cordoned:
+    objects:
+    - Pod: *unplaced
+    - Node: {}
+    - Node: {metadata: {name: spare}, spec: {unschedulable: true}}
+    - Event: {reason: FailedScheduling, message: "0/2 nodes are available: 1 Insufficient cpu, 1 node(s) were unschedulable."}
+    <<: *only_full
+    shows: spare could take it, but is cordoned
   the only node is down:
     objects:
     - Pod: *unplaced
