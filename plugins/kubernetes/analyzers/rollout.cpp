@@ -44,7 +44,8 @@ void add_rollout(finding& found, const json::value& deployment, object_cache& ca
                             fmt::to_string(fmt::join(changes, "\n")));
     found.seen.emplace_back(title_of(before), "status.readyReplicas",
                             std::to_string(number_at(before, "status.readyReplicas")));
-    if (found.fix_tested || is_one_of(found.cause, {cause::suspended, cause::dependency_failing}))
+    if (found.fix_tested || is_run_by_operator(deployment) ||
+        is_one_of(found.cause, {cause::suspended, cause::dependency_failing}))
         return;
     const auto undo_to = [&](const json::value& set) {
         return fmt::format("{} --to-revision={}", kubectl("rollout undo", target_of(deployment)),

@@ -51,6 +51,7 @@ struct finding {
     std::vector<step> verify{};
     std::vector<step> rollback{};
     bool fix_tested = false; ///< See `offer_fix`.
+    bool fix_changes_template = false;
     kubernetes::harm harm = harm::degraded;
 
     std::string detail{};             ///< Names and values for the summary.

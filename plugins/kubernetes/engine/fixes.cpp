@@ -1,5 +1,6 @@
 #include "engine/fixes.hpp"
 
+#include "analyzers/rules.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/ascii.hpp"
 #include "support/text/text.hpp"
@@ -86,12 +87,51 @@ void offer_fix(finding& found, const json::value& object, const fix& proposed,
     }
     if (forward.empty() || !rule_holds(object) || rule_holds(changed))
         return;
+    if (is_run_by_operator(object)) {
+        const json::value& owner = controller_of(object);
+        found.steps = {
+            {fmt::format("{} Make the change in {}/{}, which owns {} and would undo a patch.",
+                         proposed.description, text_at(owner, "kind"), text_at(owner, "name"),
+                         title_of(object))}};
+        return;
+    }
     const bool patch = proposed.command.empty();
     found.steps = {
         {proposed.description, patch ? patch_command(object, forward) : proposed.command}};
     found.rollback = {{fmt::format("Put {} back as it was.", title_of(object)),
                        patch ? patch_command(object, backward) : proposed.undo_command}};
     found.fix_tested = true;
+    found.fix_changes_template = proposed.changes.front().pointer.starts_with("/spec/template/");
+}
+
+bool is_run_by_operator(const json::value& object) {
+    // A CronJob leaves its Jobs alone, and a node's owner leaves its cordon alone.
+    return kind_of(object) != "Node" &&
+           !is_one_of(text_at(controller_of(object), "kind"), {"", "CronJob"});
+}
+
+void add_pod_deletion(finding& found, object_cache& cache) {
+    const target& subject = found.subject;
+    const json::value* workload =
+        found.fix_changes_template ? cache.find(subject.kind, subject.ns, subject.name) : nullptr;
+    if (!workload)
+        return;
+    const bool on_delete = text_at(*workload, "spec.updateStrategy.type") == "OnDelete";
+    if (!on_delete && subject.kind != "StatefulSet")
+        return;
+    const objects& pods = cache.owned_by(*workload, "Pod");
+    const auto stuck = std::ranges::find_if(pods, [&](const json::value* pod) {
+        return !is_ready(*pod) && std::ranges::count(found.affects, target_of(*pod)) > 0;
+    });
+    if (stuck == pods.end() && (!on_delete || pods.empty()))
+        return;
+    const json::value& pod = stuck == pods.end() ? *pods.front() : **stuck;
+    found.steps.push_back(
+        {fmt::format("Delete the pod {}, then any other that has the fault, one at a time: {}.",
+                     name_of(pod),
+                     on_delete ? "with the OnDelete strategy, only new pods get the change"
+                               : "a StatefulSet's rollout waits for a pod that is not ready"),
+         kubectl("delete", target_of(pod))});
 }
 
 std::optional<std::string> template_pointer(const json::value& workload) {

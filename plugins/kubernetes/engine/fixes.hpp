@@ -21,8 +21,15 @@ struct fix {
 
 /// Applies the fix to a copy of the object. If the rule no longer fires on the copy, the fix and
 /// its rollback become the finding's step. A change that would show a credential is not offered.
+/// For an object that an operator runs, the step has no command.
 void offer_fix(finding& found, const json::value& object, const fix& proposed,
                const std::function<bool(const json::value& changed)>& rule_holds);
+
+/// Whether the object has an owner that would undo a change to it.
+bool is_run_by_operator(const json::value& object);
+
+/// Adds a step if the fix changes a pod template, and the workload would not replace its pods.
+void add_pod_deletion(finding& found, object_cache& cache);
 
 /// "/spec/template/spec" for a workload whose pods are replaced when it changes, or else nothing.
 std::optional<std::string> template_pointer(const json::value& workload);

@@ -161,6 +161,7 @@ void tracer::finish(finding& found) {
         return std::tuple<bool, bool, const target&>(one.kind == "Pod",
                                                      !with_affected_pods.contains(one), one);
     });
+    add_pod_deletion(found, cache_);
     complete(found);
 }
 

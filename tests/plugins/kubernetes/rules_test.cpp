@@ -1,4 +1,5 @@
 #include "kubernetes/analyzers/analyzers.hpp"
+#include "kubernetes/engine/fixes.hpp"
 #include "kubernetes/engine/investigation.hpp"
 #include "kubernetes/runbook/scope.hpp"
 #include "kubernetes/tools/tools.hpp"
@@ -72,6 +73,8 @@ void check_scan(rule_case& one) {
         BOOST_TEST(titles_of(scanned.findings) == expected.at("findings"));
     if (expected.contains("warnings"))
         BOOST_TEST(titles_of(scanned.warnings) == expected.at("warnings"));
+    if (expected.contains("steps"))
+        BOOST_TEST(std::ssize(scanned.findings.at(0).steps) == number_at(one.spec, "steps"));
     for (const json::value& title : list_at(one.spec, "explains")) {
         const target asked = parse_about(plain_text(title), "shop").at(0);
         const std::vector<finding> roots = explain(one, asked);
@@ -154,6 +157,15 @@ BOOST_AUTO_TEST_CASE(the_shipped_role_grants_all_that_the_rules_read) {
     BOOST_TEST(needed.size() > 20U);
     for (const std::string& resource : needed)
         BOOST_TEST(granted.contains(resource), resource << " is not granted");
+}
+
+BOOST_AUTO_TEST_CASE(a_cron_job_does_not_undo_a_patch_of_its_job) {
+    const json::value job = json::parse(R"({"kind": "Job", "spec": {"suspend": true},
+        "metadata": {"name": "a", "ownerReferences": [{"kind": "CronJob", "name": "b"}]}})");
+    finding found = make_finding(job, cause::suspended, "job_suspended", {});
+    offer_fix(found, job, {"Resume it.", {{"/spec/suspend", false}}},
+              [](const json::value& changed) { return true_at(changed, "spec.suspend"); });
+    BOOST_TEST(found.fix_tested);
 }
 
 BOOST_AUTO_TEST_CASE(a_stale_crash_has_its_node_as_its_root) {

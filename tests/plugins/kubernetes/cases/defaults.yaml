@@ -10,6 +10,7 @@
 #   findings      A scan's findings in order, as "Kind/name cause". `warnings` likewise.
 #   fix           A part of the first finding's tested command, or false if it must have none.
 #   shows         A part of the first finding, as JSON.
+#   steps         How many steps the first finding has.
 #   explains      Objects, as "Kind/name", for which a question is answered by the first finding.
 #
 # It is 12:00 by the node's heartbeat. The messages are written from those of real components, and
