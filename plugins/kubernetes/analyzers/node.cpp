@@ -26,6 +26,23 @@ bool reports_problem(const json::value& condition) {
 
 } // namespace
 
+void check_sandboxes(const json::value& node, diagnosis& found, object_cache& cache) {
+    const object_list& pods = cache.list("Pod", "");
+    if (!pods.is_complete())
+        found.gaps.emplace_back(title_of(node), "pods",
+                                pods.error ? pods.error->message : "Only some were read.");
+    for (const json::value* pod : pods.items) {
+        if (text_at(*pod, "spec.nodeName") != name_of(node) ||
+            text_at(*pod, "status.phase") != "Pending")
+            continue;
+        const diagnosis setup = diagnose_setup(*pod, cache);
+        if (const finding* blocked = setup.find(cause::start_blocked))
+            found.merge({.unexplained = {blocked->seen.front()}});
+        else if (auto gap = cache.missing_events(*pod))
+            found.merge({.gaps = {std::move(*gap)}});
+    }
+}
+
 diagnosis analyze_node(const json::value& node, object_cache& cache) {
     const json::value& ready = condition_of(node, "Ready");
     const std::string_view state = text_at(ready, "status");

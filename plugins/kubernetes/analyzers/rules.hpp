@@ -93,6 +93,10 @@ diagnosis diagnose_setup(const json::value& pod, object_cache& cache);
 /// Whether the volume is reserved for this claim, or named as it is: "data-pv" for "data-pvc".
 bool is_meant_for(const json::value& volume, std::string_view ns, std::string_view claim);
 
+/// Adds the node's pods that cannot get a sandbox or a network, which its conditions do not show.
+/// It lists the pods of every namespace, so only a claim of `healthy` calls it.
+void check_sandboxes(const json::value& node, diagnosis& found, object_cache& cache);
+
 // Containers
 
 diagnosis diagnose_container(container& one);

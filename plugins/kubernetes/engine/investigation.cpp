@@ -86,6 +86,8 @@ void check_before_healthy(const json::value& object, diagnosis& found, object_ca
         if (auto gap = cache.missing_events(object))
             found.gaps.push_back(std::move(*gap));
     }
+    if (kind_of(object) == "Node")
+        check_sandboxes(object, found, cache);
     if (found.gaps.empty() && !cache.unread().empty())
         found.gaps.emplace_back(title_of(object), "could not be read",
                                 fmt::to_string(fmt::join(cache.unread(), ", ")));

@@ -374,6 +374,7 @@ cases:
   a cloud's node with conditions that are not faults:
     objects:
     - Node: {status: {conditions: [{type: Ready, status: "True"}, {type: SysctlChanged, status: "True"}, {type: KernelDeadlock, status: "False"}, {type: StorageReady, status: "True"}]}}
+    - Pod: &in_default {metadata: {name: other, namespace: default, uid: p2}}
     - Event: {metadata: {namespace: default}, involvedObject: &of_node {kind: Node, name: node, uid: node}, reason: NodeReady}
     confirmed: healthy
     refuted: node_not_ready
@@ -381,8 +382,17 @@ cases:
   a ready node whose file system is read-only:
     objects:
     - Node: {status: {conditions: [{type: Ready, status: "True"}, {type: ReadonlyFilesystem, status: "True"}]}}
+    - Pod: *in_default
     - Event: {metadata: {namespace: default}, involvedObject: *of_node, reason: NodeReady}
     <<: &doubtful_node {confirmed: "", refuted: node_not_ready, inconclusive: healthy}
   a ready node that has just run out of memory:
-    objects: [Node: {}, Event: {metadata: {namespace: default}, involvedObject: *of_node, type: Warning, reason: SystemOOM}]
+    objects: [Node: {}, Pod: *in_default, Event: {metadata: {namespace: default}, involvedObject: *of_node, type: Warning, reason: SystemOOM}]
+    <<: *doubtful_node
+  a ready node whose pods get no network:
+    objects:
+    - Node: {}
+    - Pod: {status: *creating}
+    - Pod: *in_default
+    - Event: {metadata: {namespace: default}, involvedObject: *of_node, reason: NodeReady}
+    - Event: {reason: FailedCreatePodSandBox, message: "failed to setup network for sandbox: no IP addresses available in range set"}
     <<: *doubtful_node
