@@ -2,6 +2,8 @@
 #include "read_history.hpp"
 #include "tools.hpp"
 
+#include "support/text/page_footer.hpp"
+
 #include <belay/plugin.hpp>
 
 namespace belay::files {
@@ -54,13 +56,22 @@ constexpr auto edit_schema = R"({"type": "object", "additionalProperties": false
     "new_string": {"type": "string"},
     "replace_all": {"type": "boolean", "description": "Replace every occurrence."}}})";
 
+/// `truncate` cuts a long page after this plugin has given it.
+bool shows_whole_file(const tool_result& page) {
+    return page.is_error || (page.data.at("line_count") == page.data.at("total_lines") &&
+                             page.content.size() <= support::default_result_chars);
+}
+
 /// The version is taken first: a change during the read then fails the next write, and is not lost.
 tool_result read_and_record(const scope& where, tool_call& call) {
     const auto file = where.resolve(text_field(call.input(), "file_path"));
     const file_version version = file ? version_on_disk(*file) : file_version();
     tool_result page = read_file(where, call.input(), call.stop_token());
-    if (file && (!page.is_error || version == no_file))
-        read_history(where, call).record(*file, version);
+    if (file && (!page.is_error || version == no_file)) {
+        read_history history(where, call);
+        history.record(*file, version,
+                       !shows_whole_file(page) && history.has_unseen_change(*file, version));
+    }
     return page;
 }
 

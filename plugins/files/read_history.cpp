@@ -37,6 +37,10 @@ std::optional<file_time> timestamp(const std::filesystem::path& file, unsigned w
     return file_time(time.tv_sec, time.tv_nsec);
 }
 
+std::string partly_seen(std::string_view version) {
+    return fmt::format("{} in part", version);
+}
+
 } // namespace
 
 file_version version_of_content(std::string_view content) {
@@ -70,14 +74,17 @@ const json::object& read_history::versions_of(const std::filesystem::path& file)
     return object_field(object_field(call_.state(), "seen"), where_.display(file.native()));
 }
 
-void read_history::record(const std::filesystem::path& file, const file_version& version) {
+void read_history::record(const std::filesystem::path& file, const file_version& version,
+                          bool has_unseen_change) {
     const json::object& known = versions_of(file);
-    if (version.empty() || (known.size() == 1 && known.contains(version)))
+    const std::string key = has_unseen_change ? partly_seen(version) : version;
+    if (version.empty() || known.contains(key))
         return;
     json::object patch;
     for (const auto& earlier : known)
-        patch[earlier.key()] = nullptr;
-    patch[version] = true;
+        if (!std::string_view(earlier.key()).starts_with(version))
+            patch[earlier.key()] = nullptr;
+    patch[key] = true;
     json::object by_path;
     by_path[where_.display(file.native())] = std::move(patch);
     call_.update_state("seen", std::move(by_path));
@@ -86,24 +93,24 @@ void read_history::record(const std::filesystem::path& file, const file_version&
 result<void> read_history::check_unchanged(const std::filesystem::path& file,
                                            std::string_view current) const {
     const json::object& known = versions_of(file);
-    if (known.empty() || known.contains(current))
+    if (known.empty() || known.contains(current) || known.contains(partly_seen(current)))
         return {};
-    std::string_view event = known.contains(no_file) ? "been created" : "changed";
     if (current == no_file)
-        event = "been deleted";
+        return fail("it has been deleted since you last saw it. If it should exist, create it "
+                    "with another call of write_file");
     return fail("it has {} since you last saw it. Read it again with read_file, then redo your "
                 "change",
-                event);
+                known.contains(no_file) ? "been created" : "changed");
 }
 
-result<void> read_history::check_may_overwrite(const std::filesystem::path& file) const {
+bool read_history::has_unseen_change(const std::filesystem::path& file,
+                                     std::string_view current) const {
+    if (const json::object& known = versions_of(file); !known.empty())
+        return !known.contains(current);
     auto session_began = timestamp(call_.journal(), STATX_BTIME);
     if (!session_began) // The journal is in a database, or its file system has no creation times.
         session_began = time_in_id(std::string(call_.session_id()));
-    if (versions_of(file).empty() && session_began && timestamp(file, STATX_CTIME) > session_began)
-        return fail("it was created or changed during this session, and you have not read it. "
-                    "Read it with read_file first");
-    return {};
+    return session_began && timestamp(file, STATX_CTIME) > session_began;
 }
 
 } // namespace belay::files

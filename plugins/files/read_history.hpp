@@ -22,13 +22,15 @@ class read_history {
 public:
     read_history(const scope& where, tool_call& call) : where_(where), call_(call) {}
 
-    void record(const std::filesystem::path& file, const file_version& version);
+    /// With `has_unseen_change`, the model may edit this version but not replace it.
+    void record(const std::filesystem::path& file, const file_version& version,
+                bool has_unseen_change = false);
 
     /// Fails if the model has seen another version of the file. The message does not name it.
     result<void> check_unchanged(const std::filesystem::path& file, std::string_view current) const;
 
-    /// Fails if the model has not read this file, and it was written during the session.
-    result<void> check_may_overwrite(const std::filesystem::path& file) const;
+    /// Whether the file was changed during the session, and the model has not read all of it since.
+    bool has_unseen_change(const std::filesystem::path& file, std::string_view current) const;
 
 private:
     const json::object& versions_of(const std::filesystem::path& file) const;

@@ -19,6 +19,7 @@ struct file_change {
     std::optional<std::string> before; ///< Nothing for a new file.
     std::string after{};
     std::size_t replacements = 0;
+    bool has_unseen_change = false; ///< `before` holds one, which an edit keeps.
 };
 
 /// These change nothing. Their failure messages do not name the file.

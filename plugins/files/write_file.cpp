@@ -65,11 +65,18 @@ result<file_change> plan_checked(const scope& where, change_planner& plan, tool_
     // A stale view is also the likeliest reason for an old_string that is not found.
     const file_version current =
         change && change->before ? version_of_content(*change->before) : version_on_disk(*target);
-    result<void> fresh =
+    const result<void> fresh =
         current.empty() ? result<void>() : history.check_unchanged(*target, current);
-    if (fresh && change && change->before && change->replacements == 0)
-        fresh = history.check_may_overwrite(*target);
-    return fresh ? std::move(change) : fresh.error();
+    if (!fresh)
+        return fresh.error();
+    if (!change || !change->before)
+        return change;
+    change->has_unseen_change = history.has_unseen_change(*target, current);
+    if (change->has_unseen_change && change->replacements == 0)
+        return fail("it was created or changed during this session, and you have not read all of "
+                    "it since. Read it whole with read_file first. If it does not fit in one "
+                    "result, use edit_file");
+    return change;
 }
 
 result<file_change> save_change(const scope& where, change_planner& plan, tool_call& call) {
@@ -80,8 +87,11 @@ result<file_change> save_change(const scope& where, change_planner& plan, tool_c
     if (!lock)
         return lock.error();
     auto change = plan_checked(where, plan, call);
-    if (!change)
+    if (!change) {
+        if (version_on_disk(*target) == no_file) // The error tells the model so.
+            read_history(where, call).record(*target, file_version(no_file));
         return change;
+    }
     if (const std::string_view approved = text_field(call.payload(), "approved_preview");
         !approved.empty() && approved != describe(where, *change))
         return fail("it has changed since the user was shown the diff. Read it again with "
@@ -94,7 +104,8 @@ result<file_change> save_change(const scope& where, change_planner& plan, tool_c
         saved = replace_file(change->target, *change->before, change->after);
     if (!saved)
         return saved.error();
-    read_history(where, call).record(change->target, version_of_content(change->after));
+    read_history(where, call)
+        .record(change->target, version_of_content(change->after), change->has_unseen_change);
     return change;
 }
 

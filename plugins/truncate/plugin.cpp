@@ -20,7 +20,7 @@ constexpr std::size_t id_digits = 10;
 constexpr std::size_t max_kept_bytes = std::size_t{64} << 20;
 
 struct settings {
-    std::size_t max_chars = 16000;
+    std::size_t max_chars = support::default_result_chars;
 };
 BELAY_DESCRIBE(settings, (max_chars, .description = "The most characters that a result may have.",
                           .minimum = 100, .maximum = 1e7))

@@ -8,6 +8,9 @@
 
 namespace belay::support {
 
+/// The length at which the truncate plugin cuts a result, unless it is configured otherwise.
+inline constexpr std::size_t default_result_chars = 16000;
+
 inline constexpr std::string_view not_utf8_remark =
     "\n[Lines with \uFFFD hold bytes that are not UTF-8.]";
 

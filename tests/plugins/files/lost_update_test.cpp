@@ -64,8 +64,33 @@ BOOST_AUTO_TEST_CASE(a_change_since_the_read_fails_a_write_until_the_next_read) 
 BOOST_AUTO_TEST_CASE(a_file_that_appeared_is_not_replaced) {
     BOOST_TEST(contains(play({read_it, user_saves, write_it}), "been created since"));
     fs::remove(path("workspace/a"));
-    BOOST_TEST(contains(play({user_saves, write_it}), "you have not read it"));
+    BOOST_TEST(contains(play({user_saves, write_it}), "you have not read all of it"));
     BOOST_TEST(read("workspace/a") == "one\nuser\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_partial_read_or_an_edit_does_not_let_a_write_erase_a_change) {
+    const json::object read_part = calls("read_file", R"({"file_path": "a", "limit": 1})");
+    for (std::vector steps : {std::vector{read_it, user_saves, read_part, write_it},
+                              std::vector{read_it, user_saves, read_part, edit_it, write_it},
+                              std::vector{user_saves, edit_it, write_it}}) {
+        write("workspace/a", "one\n");
+        BOOST_TEST(contains(play(steps), "you have not read all of it"));
+        BOOST_TEST(contains(read("workspace/a"), "user"));
+        write("workspace/a", "one\n");
+        steps.insert(steps.end(), {together({read_part, read_it}), write_it});
+        BOOST_TEST(play(steps).starts_with("Wrote"));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_deleted_file_is_created_again_by_the_second_write) {
+    write("workspace/a", "one\n");
+    const auto id = field_or<std::string>(run({read_it, says("a")}).event("result"), "session_id");
+    fs::remove(path("workspace/a"));
+    const auto resumed =
+        belay({"run", "--json", "--resume", id,
+               replay_option({read_it, says("a"), write_it, write_it, says("b")}), "again"});
+    BOOST_TEST(contains(resumed.out, "been deleted since"));
+    BOOST_TEST(resumed.content().starts_with("Created"));
 }
 
 BOOST_AUTO_TEST_CASE(a_sessions_own_writes_and_an_identical_save_are_no_change) {
