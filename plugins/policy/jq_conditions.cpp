@@ -139,6 +139,13 @@ jv to_jv(const json::value& value) {
     return converted;
 }
 
+/// An assignment gives its input with a change, which would always count as true.
+bool is_changed_input(const jv& output, const jv& input) {
+    if (jv_get_kind(output) != JV_KIND_OBJECT || jv_equal(jv_copy(output), jv_copy(input)) != 0)
+        return false;
+    return jv_contains(jv_keys(jv_copy(output)), jv_keys(jv_copy(input))) != 0;
+}
+
 } // namespace
 
 struct jq_conditions::state {
@@ -183,6 +190,10 @@ result<truth> jq_conditions::evaluate(std::size_t index, const std::stop_token& 
     bool any_false = false;
     jv output = jq_next(jq);
     for (; jv_is_valid(output) != 0; output = jq_next(jq)) {
+        if (is_changed_input(output, state_->input)) {
+            jv_free(output);
+            return fail("it assigns a value. To compare, write == and not =");
+        }
         const jv_kind kind = jv_get_kind(output);
         (kind == JV_KIND_FALSE || kind == JV_KIND_NULL ? any_false : any_true) = true;
         jv_free(output);

@@ -24,7 +24,7 @@ public:
     /// What the expressions are evaluated on from now on.
     void set_input(const json::object& input);
 
-    /// Fails if the expression raises an error, or is stopped.
+    /// Fails if the expression raises an error, gives the result of an assignment, or is stopped.
     result<truth> evaluate(std::size_t index, const std::stop_token& stop);
 
 private:

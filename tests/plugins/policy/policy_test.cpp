@@ -25,6 +25,15 @@ BOOST_AUTO_TEST_CASE(allow_needs_every_output_to_be_true_and_deny_only_one) {
     BOOST_TEST(explain("read_file", file_a).exit_code == 3);
 }
 
+BOOST_AUTO_TEST_CASE(an_assignment_in_place_of_a_comparison_allows_nothing) {
+    const std::string_view write_b = R"({"file_path": "b", "content": ""})";
+    use_rules(R"({"tool": "write_file", "when": ".input.file_path = \"a\"", "decision": "allow"})");
+    BOOST_TEST(contains(call("write_file", write_b).out, "write == and not ="));
+    BOOST_TEST(!exists(path("workspace/b")));
+    use_rules(R"j({"tool": "write_file", "when": "select(.input), .input", "decision": "allow"})j");
+    BOOST_TEST(call("write_file", write_b).exit_code == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_mistake_stops_the_start) {
     const std::map<std::string, std::string> cases{
         {R"({"tool": "raed_*", "decision": "deny"})", R"(rules[0].tool: "raed_*" matches no tool)"},
