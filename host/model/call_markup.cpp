@@ -211,4 +211,12 @@ bool has_call_markup(std::string_view text, std::span<const tool_offer> tools) {
     });
 }
 
+bool has_call_in_answer(std::string_view text, std::span<const tool_offer> tools) {
+    text = support::trim(text);
+    const bool ends_with_example =
+        text.ends_with("```") && !text.starts_with("```") && !announces_call(text, tools);
+    // A code block counts as an example once text follows it.
+    return has_call_markup(fmt::format("{}{}", text, ends_with_example ? "." : ""), tools);
+}
+
 } // namespace belay::model

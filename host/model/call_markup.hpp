@@ -14,4 +14,8 @@ bool has_call_markup(std::string_view text, std::span<const tool_offer> tools);
 /// a call in JSON, in a code block or not. This is weaker evidence, and knows only English.
 bool announces_call(std::string_view text, std::span<const tool_offer> tools);
 
+/// Like `has_call_markup`, for text that the model has declared to be its answer. That may end with
+/// an example in a code block, unless it announces the call.
+bool has_call_in_answer(std::string_view text, std::span<const tool_offer> tools);
+
 } // namespace belay::model

@@ -186,7 +186,8 @@ void constrained_calling::decode(draft& reply) const {
     const auto call = support::parse_json_object(text);
     const std::string_view tool = call ? text_field(*call, "tool") : "";
     bool is_malformed = !call && text.starts_with('{') && text.find(R"("tool")") != text.npos;
-    if (!tool.empty() && tool == answer_tool_) {
+    reply.is_declared_answer = !tool.empty() && tool == answer_tool_;
+    if (reply.is_declared_answer) {
         reply.text = text_field(object_field(*call, "input"), "text");
     } else if (!tool.empty()) {
         // Arguments under any other key would be lost, and the call would run without them.
@@ -198,7 +199,8 @@ void constrained_calling::decode(draft& reply) const {
             reply.text = text_field(*call, "thought");
         }
     }
-    if (is_malformed || has_call_markup(reply.text, native_->tools))
+    const auto holds_call = reply.is_declared_answer ? has_call_in_answer : has_call_markup;
+    if (is_malformed || holds_call(reply.text, native_->tools))
         reply.correction =
             fmt::format("That is not a valid tool call, so nothing ran. Reply with only {}.",
                         call_format(with_thought()));

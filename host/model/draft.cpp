@@ -116,7 +116,7 @@ std::string correction_for(const draft& sent, const request_prefix& prefix,
         return sent.correction;
     if (support::trim(sent.text).empty())
         return "Your reply was empty. Call a tool, or give your answer.";
-    if (has_call_markup(sent.text, prefix.tools))
+    if (!sent.is_declared_answer && has_call_markup(sent.text, prefix.tools))
         return std::string(call_as_text);
     return {};
 }

@@ -26,7 +26,8 @@ struct draft {
     std::optional<usage> used;
     std::optional<double> cost_usd;
     std::string request_id;
-    std::string system_fingerprint; ///< How a Chat Completions server names itself.
+    std::string system_fingerprint;  ///< How a Chat Completions server names itself.
+    bool is_declared_answer = false; ///< A constrained reply said that `text` is its answer.
 };
 
 /// A reply, and the two halves of its `assistant` event.

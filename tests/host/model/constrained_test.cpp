@@ -178,6 +178,18 @@ BOOST_AUTO_TEST_CASE(no_malformed_call_runs_if_the_server_ignores_the_schema) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(an_answer_may_end_with_an_example_of_a_call_that_it_does_not_announce) {
+    for (const auto& [lead, is_answer] : {std::pair{"Send this", true}, {"Let me try", false}}) {
+        const std::string text =
+            fmt::format("{}:\n```\n{}\n```", lead, R"({"name": "look", "arguments": {}})");
+        const json::object answer{{"tool", "answer"}, {"input", {{"text", text}}}};
+        const model_server server({says(json::serialize(answer))});
+        models = {entry_for("openai", server.url())};
+        models[0].tool_calling = "constrained";
+        BOOST_TEST(ask()->correction.empty() == is_answer, lead);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(the_prompt_shows_required_fields_and_only_names_the_others) {
     prefix.tools[0].input_schema = json::parse(R"({"required": ["paths"], "properties": {
         "limit": {"type": "integer", "description": "Default 50"},
