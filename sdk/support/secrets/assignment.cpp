@@ -38,10 +38,13 @@ std::size_t end_of_bare_value(std::string_view text, const assignment& found) {
 
 /// As in `define('NAME', 'value')` and `getenv('NAME', 'default')`.
 bool is_first_argument_of_setter(std::string_view text, std::size_t name) {
+    while (is(chars::word | chars::dot, at(text, name - 1))) // As in 'db.password'.
+        --name;
     if (!is_quote(at(text, name - 1)))
         return false;
-    const auto calls = {"define(",      "define( ",   "env(",         "Env(",
-                        "environ.get(", "ENV.fetch(", "setProperty(", "setdefault("};
+    const auto calls = {"define(",    "define( ",     "env(",        "Env(",  "environ.get(",
+                        "ENV.fetch(", "setProperty(", "setdefault(", ".put(", ".set(",
+                        ".Set(",      "Header(",      "Header.Add("};
     return std::ranges::any_of(
         calls, [&](const char* call) { return text.substr(0, name - 1).ends_with(call); });
 }
@@ -75,6 +78,8 @@ std::optional<assignment> read_separator(std::string_view text, std::size_t begi
         closed = std::min({text.find_first_not_of("\\\"']", end), end + 4, text.size()});
     else if (is_quote(at(text, end)) && before == '.')
         ++closed;
+    else
+        closed = skip_type(text, end);
     const std::size_t sign = skip(chars::blank, text, closed);
     const std::string_view two = text.substr(std::min(sign, text.size()), 2);
 

@@ -52,6 +52,13 @@ inline bool is_setter(std::string_view name) {
            name.starts_with("With");
 }
 
+/// Skips the type in Go's `name string = "value"` and C's `name[] = "value"`.
+inline std::size_t skip_type(std::string_view text, std::size_t end) {
+    if (text.substr(end).starts_with(" string = \""))
+        return end + 7;
+    return text.substr(end).starts_with("[] = \"") ? end + 2 : end;
+}
+
 /// The assignment, up to where its value starts, of which this word is the name.
 std::optional<assignment> read_separator(std::string_view text, std::size_t begin, std::size_t end);
 

@@ -25,6 +25,8 @@ std::size_t past_escape(std::string_view text, std::size_t begin) {
 bool may_be_assigned(std::string_view text, std::size_t begin, std::size_t end) {
     const char next = at(text, end);
     const std::string_view word = text.substr(begin, end - begin);
+    if (skip_type(text, end) > end)
+        return true;
     if (next != ' ' && next != '\t')
         return is_among("=:\"'\\>?", next) || (next == '(' && is_setter(word));
     // Only a few words take a value after nothing but a space.

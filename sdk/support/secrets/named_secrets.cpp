@@ -82,6 +82,14 @@ void named_secret_finder::judge(assignment& found, name_rating rating) {
     }
 }
 
+void named_secret_finder::judge_element_text(std::string_view name, std::size_t begin) {
+    if (pending_rating_.secrecy == secrecy::none)
+        return;
+    assignment found{begin, name, notation::element, begin};
+    read_value(text_, found);
+    judge(found, pending_rating_);
+}
+
 void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
     const std::string_view word = text_.substr(begin, end - begin);
     if (begin < scanned_until_)
@@ -119,6 +127,9 @@ void named_secret_finder::after_word(std::size_t begin, std::size_t end) {
         pending_rating_ =
             has_only(chars::word | chars::dot, value) ? rate_name(value) : name_rating{};
         pending_until_ = found->end + (word == "key" ? 40 : 200);
+        if (found->is_quoted &&
+            text_.substr(found->end, 2) == "\">") // `<property name="…">value</`
+            judge_element_text(value, found->end + 2);
     } else if (name_ends_with(word, "authorization")) {
         const std::size_t scheme_end = skip(chars::letter, text_, found->begin);
         const bool has_scheme = at(text_, scheme_end) == ' ';

@@ -21,6 +21,7 @@ private:
     void after_scheme(std::size_t position, bool is_header);
     void after_reference(std::size_t begin, name_rating outer);
     void judge(assignment& found, name_rating rating);
+    void judge_element_text(std::string_view name, std::size_t begin);
 
     std::string_view text_;
     secret_spans& spans_;

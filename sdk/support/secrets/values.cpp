@@ -8,11 +8,13 @@ namespace {
 /// What a setting or a declaration has in the place of a value.
 bool is_keyword(std::string_view value) {
     static constexpr auto keywords = std::to_array<std::string_view>(
-        {"any",       "bool",     "boolean",   "bytes",  "disabled", "empty",  "enabled",
-         "false",     "hidden",   "include",   "int",    "integer",  "masked", "nil",
-         "none",      "null",     "nullptr",   "number", "object",   "off",    "optional",
-         "redacted",  "required", "secretstr", "str",    "string",   "text",   "true",
-         "undefined", "unknown",  "unset",     "yes"});
+        {"any",      "bool",      "boolean",  "bytes",     "disabled", "empty",   "enabled",
+         "false",    "hashed",    "hidden",   "include",   "int",      "integer", "masked",
+         "nil",      "none",      "null",     "nullptr",   "number",   "object",  "off",
+         "optional", "redacted",  "required", "secretstr", "str",      "string",  "text",
+         "true",     "undefined", "unknown",  "unset",     "yes"});
+    if (const std::size_t bar = value.find('|'); bar != value.npos) // A rule: `required|min:8`.
+        value = value.substr(0, bar);
     return std::ranges::any_of(keywords, [&](std::string_view keyword) {
         return keyword.size() == value.size() && name_ends_with(value, keyword);
     });

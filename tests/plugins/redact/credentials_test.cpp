@@ -39,7 +39,8 @@ BOOST_AUTO_TEST_CASE(tokens_are_recognized_by_their_context) {
     for (const char* form :
          {"Authorization: Bearer @@\r\n", "curl -H 'authorization: Basic @@' x", "got Bearer @@.",
           R"({"Authorization": "token @@"})", "https://h/a?access_token=@@&page=2", "token: @@",
-          "//npm.example/:_authToken=@@", R"({"auth": "@@"})", "https://h/b?sv=1&sig=@@"})
+          "//npm.example/:_authToken=@@", R"({"auth": "@@"})",
+          R"(req.Header.Set("X-Auth-Token", "@@"))", "https://h/b?sv=1&sig=@@"})
         check_masked(form, random_text(30) + "a1", "token");
     for (const char* form : {"aws_secret_access_key = @@", "X-Api-Key: @@", "SESSION_KEY=@@",
                              "AccountName=a;AccountKey=@@;EndpointSuffix=b"})
@@ -131,6 +132,11 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_everyday_formats) {
           "'password' => env('DB_PASSWORD', '@@'),",
           "source.setPassword(\"@@\");",
           "storePassword '@@'",
+          R"(props.put("password", "@@");)",
+          R"(conf.set("db.password", "@@"))",
+          R"(var password string = "@@")",
+          R"(const char db_password[] = "@@";)",
+          R"(<property name="connection.password">@@</property>)",
           "variable \"db_password\" {\n  type    = string\n  default = \"@@\"\n}",
           "\"db_password\": {\n  \"value\": \"@@\",\n  \"type\": \"string\"\n}",
           "\"out\": {\n  \"value\": \"@@\",\n  \"sensitive\": true\n}"})
@@ -210,6 +216,8 @@ BOOST_AUTO_TEST_CASE(ordinary_text_stays) {
         "key_mgmt=WPA-PSK\npsk = read_psk()\nauth=(user, password)\noauth = ('github', 'google')",
         "Set the bindpw option\nbindpw is not set\nsetx PATH C:\\bin\nsetx API_TOKEN %TOKEN%",
         "echo \"$NAME:$PASSWORD\" | chpasswd\ncat users | chpasswd",
+        "'password' => 'hashed',\n'password' => 'required|string|min:8',",
+        R"(<string name="password">Password</string> map.put("password", password);)",
         "token: [secret:TOKEN]"};
     for (const std::string& text : texts)
         BOOST_TEST(masked(text) == text);
