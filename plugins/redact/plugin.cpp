@@ -1,6 +1,5 @@
 // Masks credentials in prompts and results, and keeps the masks out of what tools write.
 #include "redactor.hpp"
-#include "support/fs/regular_file.hpp"
 
 #include <belay/plugin.hpp>
 
@@ -8,20 +7,6 @@
 
 namespace belay::redact {
 namespace {
-
-/// A page may hold too little of a private key to be recognized, such as only its last line. So a
-/// small result is also compared with the keys in the file that it came from, if that is small.
-std::vector<std::string> key_lines_in_source_file(const post_tool_use& event) {
-    constexpr std::size_t small_result = 1024;
-    constexpr std::size_t small_file = std::size_t{64} * 1024;
-    if (event.risk() != risk::read || event.is_error() || event.content().size() > small_result)
-        return {};
-    const std::vector<input_path> paths = event.paths();
-    if (paths.size() != 1)
-        return {};
-    const result<std::string> text = support::read_regular_file(paths[0].resolved, small_file);
-    return text ? key_lines(*text) : std::vector<std::string>();
-}
 
 verdict keep_masks_out(const pre_tool_use& event) {
     if (event.risk() == risk::read)
@@ -64,9 +49,9 @@ void setup(instance& plugin) {
         });
     plugin.on_pre_tool_use(keep_masks_out, {.non_blocking = true});
     plugin.on_post_tool_use(
-        [masker = *made](post_tool_use& event) {
+        [masker = *made, workspace = plugin.workspace()](post_tool_use& event) {
             return result_answer{
-                .content = masker.masked(event.content(), key_lines_in_source_file(event))};
+                .content = masker.masked(event.content(), secret_lines_behind(event, workspace))};
         },
         {.non_blocking = true});
 }

@@ -1,6 +1,6 @@
 #include "redactor.hpp"
 
-#include "support/secrets/private_keys.hpp"
+#include "support/secrets/scanning.hpp"
 #include "support/text/text.hpp"
 
 #include <re2/re2.h>
@@ -30,18 +30,18 @@ void find_matches(const RE2& pattern, std::string_view text, std::string_view wh
     }
 }
 
-/// Patterns are written for a file's lines, but a tool may add a CR, or a prefix with a line number
+/// Visits each line as a file may have held it. A tool may add a CR, or a prefix with a line number
 /// or a path. A path can contain what looks like a line number, so the first few possible prefixes
 /// are tried.
-void find_anchored_matches(const RE2& pattern, std::string_view text, secret_spans& found) {
+void for_each_source_line(std::string_view text, const auto& visit) {
     constexpr int max_prefixes = 8;
     static const RE2 line_number(R"(^ *\d+[\t:-]|:\d+:|-\d+-)");
     for (const std::string_view line : support::split_lines(text)) {
         re2::StringPiece rest(line.data(), line.size());
-        find_matches(pattern, line, text, found);
+        visit(line);
         for (int tried = 0; tried < max_prefixes && RE2::FindAndConsume(&rest, line_number);
              ++tried)
-            find_matches(pattern, {rest.data(), rest.size()}, text, found);
+            visit(std::string_view(rest.data(), rest.size()));
     }
 }
 
@@ -78,12 +78,15 @@ result<redactor> redactor::with_patterns(std::span<const std::string> patterns) 
 }
 
 std::optional<std::string> redactor::masked(std::string_view text,
-                                            std::span<const std::string> known) const {
+                                            const secret_lines& known) const {
     secret_spans found = support::find_credentials(text);
-    for (const std::string& line : known)
-        for (std::size_t begin = text.find(line); begin != std::string_view::npos;
-             begin = text.find(line, begin + 1))
-            found.push_back({begin, begin + line.size(), private_key_kind});
+    if (!known.empty())
+        for_each_source_line(text, [&](std::string_view line) {
+            const std::size_t start = line.data() - text.data();
+            if (const auto secret = known.find(line); secret != known.end())
+                for (const support::secret_span& span : secret->second)
+                    found.push_back({start + span.begin, start + span.end, span.kind});
+        });
     return masked_with(text, std::move(found));
 }
 
@@ -111,22 +114,13 @@ std::optional<std::string> redactor::masked_with(std::string_view text, secret_s
     for (const auto& pattern : patterns_) {
         find_matches(*pattern, text, text, found);
         if (pattern->pattern().find_first_of("^$") != std::string::npos)
-            find_anchored_matches(*pattern, text, found);
+            for_each_source_line(
+                text, [&](std::string_view line) { find_matches(*pattern, line, text, found); });
     }
     if (found.empty())
         return std::nullopt;
 
     return support::apply_masks(text, std::move(found));
-}
-
-std::vector<std::string> key_lines(std::string_view text) {
-    secret_spans found;
-    find_private_keys(text, found);
-    std::vector<std::string> lines;
-    for (const support::secret_span& line : found)
-        if (line.end - line.begin >= 4)
-            lines.emplace_back(text.substr(line.begin, line.end - line.begin));
-    return lines;
 }
 
 std::string_view find_mask(const json::value& value) {

@@ -1,6 +1,8 @@
 // Replaces credentials with masks such as `[redacted:token]`, and detects such masks.
 #pragma once
 
+#include "source_files.hpp"
+
 #include "support/result.hpp"
 #include "support/secrets/credentials.hpp"
 
@@ -23,10 +25,9 @@ public:
     /// Each of the operator's RE2 patterns masks its match, or its group named `secret`.
     static result<redactor> with_patterns(std::span<const std::string> patterns);
 
-    /// The text with its credentials and the `known` strings masked, and with the same lines.
+    /// The text with its credentials masked, also on the `known` lines, and with the same lines.
     /// Nothing if there is nothing to mask.
-    std::optional<std::string> masked(std::string_view text,
-                                      std::span<const std::string> known = {}) const;
+    std::optional<std::string> masked(std::string_view text, const secret_lines& known = {}) const;
 
     /// The same for the operator's patterns alone.
     std::optional<std::string> masked_by_patterns(std::string_view text) const;
@@ -40,9 +41,6 @@ private:
 
     std::vector<std::shared_ptr<const re2::RE2>> patterns_;
 };
-
-/// The lines of the private keys in a file's text.
-std::vector<std::string> key_lines(std::string_view text);
 
 /// The first mask, this plugin's or the host's, in any string of the value; or empty.
 std::string_view find_mask(const json::value& value);

@@ -53,6 +53,17 @@ BOOST_AUTO_TEST_CASE(a_key_cannot_be_read_a_line_at_a_time) {
     BOOST_TEST(lacks(found, key[3]));
 }
 
+BOOST_AUTO_TEST_CASE(a_value_is_masked_in_an_excerpt_that_leaves_out_its_name) {
+    write("workspace/k8s/app.yaml", "env:\r\n- name: DB_PASSWORD\r\n  value: hunter2!\r\n" +
+                                        std::string(300, '\n') + "- name: MODE\n  value: fast\n");
+    for (const std::string& shown :
+         {call("grep", R"({"pattern": "value"})").content(),
+          call("read_file", R"({"file_path": "k8s/app.yaml", "offset": 3})").content()}) {
+        BOOST_TEST(contains(shown, "value: [redacted:password]"));
+        BOOST_TEST(contains(shown, "value: fast"));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_credential_is_masked_even_where_grep_shortens_its_line) {
     const std::string password = test::random_text(24);
     const std::string url = "postgres://app:" + password + "@db/main";
