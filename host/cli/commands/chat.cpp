@@ -140,7 +140,7 @@ task<int> run_chat(front_end& front, const resumable_options& options) {
     runtime::session_options session{
         .resume = *resumed,
         .takes_prose = true,
-        .ask_person = piped ? piped->approver()
+        .ask_person = piped ? piped->approver(front.deployment.policy().secrets)
                             : terminal_approver(front.screen,
                                                 {.offers_scopes = true, .offers_exact_call = true}),
         .watch = [&held](const journal::event& event) { held.watch(event); }};

@@ -27,8 +27,12 @@ task<std::optional<std::string>> piped_input::take(std::stop_token stop) {
     co_return taken_.text;
 }
 
-gate::approver piped_input::approver() {
-    return [this](const gate::approval_request& request, std::stop_token stop) {
+gate::approver piped_input::approver(const journal::secret_mask& secrets) {
+    return [this, &secrets](const gate::approval_request& request, std::stop_token stop) {
+        screen_.put_json(support::to_json_text(
+            json::object{{"type", "approval_preview"},
+                         {"call_id", request.call_id},
+                         {"preview", secrets.without_credentials(request.preview)}}));
         return await_approval(request.call_id, std::move(stop));
     };
 }

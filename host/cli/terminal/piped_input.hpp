@@ -24,7 +24,8 @@ public:
     /// Stopped by a `cancel` that came after the last prompt that was taken.
     std::stop_token cancel_token() const { return taken_.cancel; }
 
-    gate::approver approver();
+    /// It prints the tool's preview, with its credentials masked, and waits for an answer.
+    gate::approver approver(const journal::secret_mask& secrets);
 
     task<void> close();
 

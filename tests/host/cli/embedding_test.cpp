@@ -32,6 +32,15 @@ BOOST_AUTO_TEST_CASE(the_example_approves_one_write_and_denies_another) {
     BOOST_TEST(!exists(path("workspace/a")));
 }
 
+BOOST_AUTO_TEST_CASE(an_application_gets_the_diff_of_a_write_that_needs_approval) {
+    write("workspace/a", "old line\n");
+    const program_result ran =
+        chat(R"({"type": "prompt", "text": "write"})", {write_a, says("done")});
+    const json::object shown = ran.event("approval_preview");
+    BOOST_TEST(shown.at("call_id") == ran.event("approval_request").at("call_id"));
+    BOOST_TEST(contains(text_field(shown, "preview"), "-old line"));
+}
+
 BOOST_AUTO_TEST_CASE(a_cancel_ends_the_prompts_before_it_and_no_later_one) {
     const program_result ran = chat(R"({"type": "prompt", "text": "one"}
         {"type": "cancel"}
