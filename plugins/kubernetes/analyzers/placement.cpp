@@ -190,10 +190,11 @@ private:
     }
 
     diagnosis by_obstacles(const objects& meant) const {
-        // A volume that was not read may tie the pod to one of the other nodes.
-        if (const objects faulty = with_obstacle(meant, obstacle::node_fault); !faulty.empty())
-            return volumes_.are_all_read || faulty.size() == meant.size() ? faulty_nodes(faulty)
-                                                                          : inconclusive();
+        if (const objects faulty = with_obstacle(meant, obstacle::node_fault); !faulty.empty()) {
+            // A volume that was not read may tie the pod to another node.
+            const bool has_no_other = nodes_.is_complete() && faulty.size() == meant.size();
+            return volumes_.are_all_read || has_no_other ? faulty_nodes(faulty) : inconclusive();
+        }
         const objects cordoned = with_obstacle(meant, obstacle::cordon);
         const objects tainted = with_obstacle(meant, obstacle::taint);
         // A node has no obstacle, so the scheduler saw other nodes than the ones that were read.
