@@ -95,7 +95,11 @@ live_session::readers::iterator live_session::add_reader(journal::event_stream::
 }
 
 json::array live_session::approvals() const {
-    return open_approvals(&pending_approval::request);
+    json::array open;
+    for (const auto& [call_id, asked] : approvals_)
+        if (asked->is_open)
+            open.emplace_back(asked->request);
+    return open;
 }
 
 void live_session::on_event(const journal::event& event) {
@@ -107,7 +111,7 @@ void live_session::on_event(const journal::event& event) {
         ending_ = event.fields;
     } else if (event.type == event_type::approval_request) {
         approvals_[std::string(call_id)] = last_asked_ =
-            std::make_shared<pending_approval>(event.fields, event.fields);
+            std::make_shared<pending_approval>(event.fields);
     } else if (event.type == event_type::tool_decision) {
         if (const auto found = approvals_.find(call_id); found != approvals_.end()) {
             found->second->decided.raise();
@@ -123,22 +127,12 @@ task<gate::approval> live_session::ask_person(const gate::approval_request& requ
                                               std::stop_token stop) {
     const journal::secret_mask& secrets = deployment_->policy().secrets;
     const std::shared_ptr<pending_approval> asked = last_asked_;
-    asked->request["input"] = request.input;
-    asked->request["preview"] = request.preview;
-    asked->stored_request["preview"] = secrets.without_credentials(request.preview);
-    session_->publish_approvals(open_approvals(&pending_approval::stored_request));
+    asked->request["preview"] = secrets.without_credentials(request.preview);
+    session_->publish_approvals(approvals());
     co_await asked->answered.wait(stop, clock::now() + approval_timeout_);
     asked->is_open = false;
-    session_->publish_approvals(open_approvals(&pending_approval::stored_request));
+    session_->publish_approvals(approvals());
     co_return asked->answer;
-}
-
-json::array live_session::open_approvals(json::object pending_approval::* version) const {
-    json::array open;
-    for (const auto& [call_id, asked] : approvals_)
-        if (asked->is_open)
-            open.emplace_back((*asked).*version);
-    return open;
 }
 
 } // namespace belay::frontends

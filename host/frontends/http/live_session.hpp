@@ -66,8 +66,7 @@ public:
 
 private:
     struct pending_approval {
-        json::object request;
-        json::object stored_request; ///< With credentials masked, as in the journal.
+        json::object request; ///< With credentials masked, as in the journal.
         gate::approval answer;
         bool is_open = true;
         async::flag answered;
@@ -76,7 +75,6 @@ private:
 
     void on_event(const journal::event& event);
     task<gate::approval> ask_person(const gate::approval_request& request, std::stop_token stop);
-    json::array open_approvals(json::object pending_approval::* version) const;
 
     std::shared_ptr<runtime::deployment> deployment_;
     clock::duration approval_timeout_;

@@ -157,6 +157,24 @@ BOOST_AUTO_TEST_CASE(a_person_allows_and_denies) {
     BOOST_TEST(contains(get("/metrics").body, "belay_tool_decisions_total{decision=\"deny\"} 1\n"));
 }
 
+BOOST_AUTO_TEST_CASE(a_waiting_approval_shows_no_credential) {
+    const std::string issued = std::string("ghp_") + "Zx81Lq0aB7mN4vC2kD9sE6tF3uG5wH1yJ8rP";
+    write("workspace/app.conf", "port=1\nDB_PASSWORD=hunter2\n");
+    deploy({R"({"use": "files"})", R"({"use": "redact"})"});
+    const json::object edit{
+        {"file_path", "app.conf"}, {"old_string", "port=1"}, {"new_string", issued}};
+    serve({calls("read_file", R"({"file_path": "app.conf"})"),
+           calls("edit_file", json::serialize(edit))});
+    const std::string route = start_session();
+    await_state(route, "awaiting_approval");
+    for (const api_response& shown : {get(route), get("/v1/approvals")}) {
+        BOOST_TEST(contains(shown.body, "DB_PASSWORD=[redacted:password]"));
+        BOOST_TEST(lacks(shown.body, "hunter2"));
+        BOOST_TEST(lacks(shown.body, issued));
+    }
+    stop(SIGKILL);
+}
+
 BOOST_AUTO_TEST_CASE(an_unanswered_approval_is_a_denial) {
     serve({calls("change", "{}"), says("done")}, {"--approval-timeout=0.05"});
     const api_response stream = get(start_session() + "/events");
