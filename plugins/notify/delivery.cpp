@@ -8,7 +8,7 @@ namespace {
 
 using wait_time = std::chrono::duration<double>;
 
-constexpr std::chrono::seconds reply_timeout{10};
+constexpr std::chrono::seconds min_reply_timeout{10};
 constexpr wait_time max_pause = std::chrono::hours(1);
 constexpr std::size_t max_reply_bytes = 4096;
 
@@ -27,8 +27,8 @@ std::optional<wait_time> requested_wait(const http_response& response) {
 http_response deliver(const call& owner, http_request request, int max_retries,
                       channel_pause& paused_until) {
     using std::chrono::steady_clock;
-    const auto last_start = steady_clock::now() + delivery_timeout - reply_timeout;
-    request.timeout = reply_timeout;
+    const auto deadline = steady_clock::now() + delivery_timeout;
+    const auto last_start = deadline - min_reply_timeout;
     http_response response;
     response.failure = "the server has asked for a pause";
     wait_time backoff{};
@@ -38,6 +38,8 @@ http_response deliver(const call& owner, http_request request, int max_retries,
         if (wait > last_start - steady_clock::now() ||
             !support::sleep_for(wait, owner.stop_token()))
             return response;
+        // A slow server may have taken the post, so wait for it rather than send a copy.
+        request.timeout = std::chrono::ceil<std::chrono::seconds>(deadline - steady_clock::now());
         response = fetch(owner.host(), request, max_reply_bytes);
         if (!is_transient(response.status))
             return response;

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t max_deliveries_for_each_observer = 8;
 constexpr std::chrono::seconds outbox_poll_interval{2};
 constexpr std::chrono::minutes max_delivery_delay{5};
+constexpr std::chrono::minutes slow_delivery{1};
+constexpr std::chrono::hours max_delay_after_slow_delivery{4};
 constexpr std::chrono::hours max_notification_age{24};
 
 /// So that one notification cannot crash servers indefinitely.
@@ -83,6 +85,14 @@ task<result<void>> call_observer(const runtime::deployment& deployed, std::strin
 
 } // namespace
 
+std::chrono::milliseconds delivery_retry_delay(std::chrono::milliseconds age,
+                                               clock::duration took) {
+    using std::chrono::milliseconds;
+    if (took >= slow_delivery)
+        return std::clamp<milliseconds>(age, slow_delivery, max_delay_after_slow_delivery);
+    return std::clamp<milliseconds>(age / 4, std::chrono::seconds(1), max_delivery_delay);
+}
+
 /// Its id has these fields, with dots between them.
 struct notifier::notification {
     std::chrono::milliseconds created{};
@@ -109,11 +119,6 @@ struct notifier::notification {
     }
 
     std::chrono::milliseconds age() const { return since_1970() - created; }
-
-    std::chrono::milliseconds retry_delay() const {
-        return std::clamp<std::chrono::milliseconds>(age() / 4, std::chrono::seconds(1),
-                                                     max_delivery_delay);
-    }
 };
 
 notifier::notifier(runtime::reloader& deployments, store::backend& stored, metrics& counted)
@@ -189,6 +194,7 @@ void notifier::start_due() {
 task<void> notifier::process(observer_queue& queue, std::string id) {
     co_await async::yield();
     const notification owed = notification::parse(id).value_or(notification());
+    const clock::time_point began = clock::now();
     store::outbox& outbox = store_.notifications();
     const result<std::optional<int>> crashes = co_await outbox.claim(id);
     attempt_end end = crashes ? attempt_end::settled : attempt_end::failed;
@@ -213,7 +219,7 @@ task<void> notifier::process(observer_queue& queue, std::string id) {
     if (!stored)
         warn_once(stored.error().message);
     if (end == attempt_end::failed && !draining_.stop_requested())
-        schedule(id, clock::now() + owed.retry_delay());
+        schedule(id, clock::now() + delivery_retry_delay(owed.age(), clock::now() - began));
     else if (end != attempt_end::failed && stored) // Or the next poll would deliver it again.
         known_.erase(id);
     --queue.running;

@@ -9,6 +9,10 @@
 
 namespace belay::frontends {
 
+/// The wait after a failed attempt that took this long. One that failed slowly may have arrived all
+/// the same, so it is repeated only when the notification's age has doubled.
+std::chrono::milliseconds delivery_retry_delay(std::chrono::milliseconds age, clock::duration took);
+
 /// Await `drain` before it is destroyed.
 class notifier {
 public:

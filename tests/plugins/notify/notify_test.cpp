@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <thread>
 
 using namespace belay;
 using namespace belay::notify;
@@ -88,6 +89,16 @@ BOOST_AUTO_TEST_CASE(a_post_is_sent_again_only_if_that_may_help) {
         BOOST_TEST(flaky.requests().size() == tries);
         BOOST_TEST((ran.err.find("Cannot post") == std::string::npos) == (tries == 3));
     }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_slow_webhook_gets_one_copy, chat) {
+    const http_server slow([](const received_request&, responder& client) {
+        std::this_thread::sleep_for(std::chrono::seconds(11));
+        client.reply(200, "ok");
+    });
+    use_webhook(slow.url());
+    BOOST_TEST(lacks(run({says("done")}).err, "Cannot post"));
+    BOOST_TEST(slow.requests().size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(the_models_text_is_posted_only_for_an_answer) {

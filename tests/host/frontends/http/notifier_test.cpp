@@ -1,3 +1,4 @@
+#include "frontends/http/notifier.hpp"
 #include "tests/host/frontends/served_site.hpp"
 #include "tests/support/http_server.hpp"
 
@@ -101,6 +102,16 @@ BOOST_AUTO_TEST_CASE(a_post_is_retried_after_the_plugin_has_given_up) {
     BOOST_TEST(eventually([&] { return metric("notifications_pending") == 0; }));
     BOOST_TEST(delivered == 2);
     BOOST_TEST(posts_to("steady") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_delivery_that_may_have_arrived_is_seldom_repeated) {
+    using namespace std::chrono_literals;
+    constexpr auto silence = 115s;
+    int copies = 1;
+    for (std::chrono::milliseconds age = silence; age < 24h; ++copies)
+        age += frontends::delivery_retry_delay(age, silence) + silence;
+    BOOST_TEST(copies <= 13);
+    BOOST_TEST((frontends::delivery_retry_delay(20h, 15s) == 5min));
 }
 
 BOOST_AUTO_TEST_CASE(a_long_retry_after_holds_for_later_attempts) {
