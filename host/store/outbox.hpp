@@ -9,8 +9,8 @@
 
 namespace belay::store {
 
-/// An id must be safe as a file name. A claim lasts until `release` or `remove`, even if those
-/// fail, or until its server dies.
+/// An id must be safe as a file name. A claim lasts until `release`, even if that fails, until a
+/// `remove` succeeds, or until its server dies.
 class outbox {
 public:
     virtual ~outbox() = default;

@@ -220,10 +220,24 @@ task<void> notifier::process(observer_queue& queue, std::string id) {
         warn_once(stored.error().message);
     if (end == attempt_end::failed && !draining_.stop_requested())
         schedule(id, clock::now() + delivery_retry_delay(owed.age(), clock::now() - began));
-    else if (end != attempt_end::failed && stored) // Or the next poll would deliver it again.
+    else if (end != attempt_end::failed && stored)
         known_.erase(id);
+    else if (end != attempt_end::failed)
+        working_.spawn(retry_removal(id));
     --queue.running;
     start_due();
+}
+
+// The claim lasts meanwhile, so no server delivers it again.
+task<void> notifier::retry_removal(std::string id) {
+    for (bool tries_again = true; tries_again;) {
+        tries_again = co_await async::sleep(outbox_poll_interval, draining_.get_token());
+        const result<void> removed = co_await store_.notifications().remove(id);
+        if (removed) {
+            known_.erase(id);
+            break;
+        }
+    }
 }
 
 task<notifier::attempt_end> notifier::attempt(const notification& owed) {

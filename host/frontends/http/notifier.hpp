@@ -44,6 +44,7 @@ private:
     void schedule(const std::string& id, clock::time_point due);
     void start_due();
     task<void> process(observer_queue& queue, std::string id);
+    task<void> retry_removal(std::string id);
     task<attempt_end> attempt(const notification& owed);
     void warn_once(const std::string& message);
 

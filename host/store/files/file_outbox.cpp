@@ -23,7 +23,8 @@ result<std::vector<std::string>> list_outbox(const std::filesystem::path& state_
     std::error_code error;
     for (std::filesystem::directory_iterator file(folder, error); file != end(file);
          file.increment(error))
-        ids.push_back(file->path().filename());
+        if (std::error_code ignored; file->file_size(ignored) != 0)
+            ids.push_back(file->path().filename());
     if (error && error != std::errc::no_such_file_or_directory)
         return fail("cannot list {}: {}", folder.native(), error.message());
     return ids;
@@ -49,7 +50,7 @@ task<result<std::optional<int>>> file_outbox::claim(std::string id) {
     result<journal::writer> file = journal::writer::lock(path);
     std::error_code is_gone;
     const auto lines = static_cast<int>(std::filesystem::file_size(path, is_gone));
-    if (is_gone || (!file && journal::is_being_written(path)))
+    if (is_gone || lines == 0 || (!file && journal::is_being_written(path)))
         co_return std::optional<int>();
     if (!file)
         co_return file.error();
@@ -66,10 +67,13 @@ task<result<void>> file_outbox::release(std::string id) {
 }
 
 task<result<void>> file_outbox::remove(std::string id) {
-    const auto claim = claims_.extract(id);
+    const std::filesystem::path path = outbox_folder(state_folder_) / id;
     std::error_code error;
-    std::filesystem::remove(claim.mapped().path(), error);
-    co_return outcome_of_change(claim.mapped().path(), error);
+    std::filesystem::resize_file(path, 0, error); // This works in a read-only folder too.
+    std::filesystem::remove(path, error);
+    if (!error)
+        claims_.erase(id);
+    co_return outcome_of_change(path, error);
 }
 
 } // namespace belay::store::files

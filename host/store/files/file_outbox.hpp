@@ -1,5 +1,6 @@
 // The outbox in a state folder: a file for each notification, whose lock is the claim. The file has
-// one empty line, and another for each claim since the last release.
+// one empty line, and another for each claim since the last release. An empty file counts as
+// removed.
 #pragma once
 
 #include "journal/writer.hpp"

@@ -18,7 +18,7 @@ constexpr const char* release_notification = R"(
     WHERE id = $1 AND lease = $2)";
 
 /// Also if the lease has run out: the notification is delivered, whoever has it now.
-constexpr const char* remove_notification = "DELETE FROM belay_outbox WHERE id = $1 OR lease = $2";
+constexpr const char* remove_notification = "DELETE FROM belay_outbox WHERE id = $1";
 
 } // namespace
 
@@ -50,18 +50,17 @@ task<result<std::optional<int>>> postgres_outbox::claim(std::string id) {
 }
 
 task<result<void>> postgres_outbox::release(std::string id) {
-    return end_claim(release_notification, std::move(id));
+    const std::string lease = leases_by_id_.extract(id).mapped();
+    const result<rows> ended = co_await shared_.run_with_retries(release_notification, id, lease);
+    shared_.leases.drop(lease);
+    co_return without_rows(ended);
 }
 
 task<result<void>> postgres_outbox::remove(std::string id) {
-    return end_claim(remove_notification, std::move(id));
-}
-
-task<result<void>> postgres_outbox::end_claim(const char* sql, std::string id) {
-    const std::string lease = leases_by_id_.extract(id).mapped();
-    const result<rows> ended = co_await shared_.run_with_retries(sql, id, lease);
-    shared_.leases.drop(lease);
-    co_return without_rows(ended);
+    const result<rows> removed = co_await shared_.run_with_retries(remove_notification, id);
+    if (removed)
+        shared_.leases.drop(leases_by_id_.extract(id).mapped());
+    co_return without_rows(removed);
 }
 
 } // namespace belay::store::postgres

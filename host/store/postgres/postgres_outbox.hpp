@@ -17,8 +17,6 @@ public:
     task<result<void>> remove(std::string id) override;
 
 private:
-    task<result<void>> end_claim(const char* sql, std::string id);
-
     context& shared_;
     std::map<std::string, std::string> leases_by_id_;
 };

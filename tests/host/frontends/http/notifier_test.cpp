@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 namespace belay::test {
 namespace {
@@ -15,6 +16,7 @@ struct notifying_site : served_site {
     static constexpr int no_response = 0;
 
     notifying_site() { deploy({channel("flaky"), channel("steady")}); }
+    ~notifying_site() { is_paused = false; }
 
     std::string channel(std::string_view name) const {
         return fmt::format(R"({{"use": "notify", "name": "{0}", "tools": [], "config": {{
@@ -48,12 +50,15 @@ struct notifying_site : served_site {
     }
 
     std::atomic<int> status = 200;
+    std::atomic<bool> is_paused = false; ///< While it is set, `flaky` holds its response back.
     std::atomic<int> retry_after_s = 600;
     std::atomic<int> delivered = 0;
     http_server chat{[this](const received_request& request, responder& client) {
         const int given = request.target == "/flaky" ? status.load() : 200;
         if (given == no_response)
             return client.stall();
+        while (is_paused && request.target == "/flaky")
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
         delivered += given == 200 && request.body.starts_with(R"({"text":"done)") ? 1 : 0;
         client.reply(given, "ok",
                      given == 429 ? fmt::format("Retry-After: {}\r\n", retry_after_s.load()) : "");
@@ -120,6 +125,36 @@ BOOST_AUTO_TEST_CASE(a_long_retry_after_holds_for_later_attempts) {
     start_session();
     BOOST_TEST(eventually([&] { return metric("hook_failures_total") >= 2; }));
     BOOST_TEST(posts_to("flaky") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_removal_that_fails_is_retried_without_another_post) {
+    deploy({channel("flaky")});
+    is_paused = true;
+    serve({says("done")});
+    start_session();
+    BOOST_REQUIRE(eventually([&] { return posts_to("flaky") == 1; }));
+    std::filesystem::rename(path("state/belay/outbox"), path("aside"));
+    write("state/belay/outbox", "");
+    is_paused = false;
+    BOOST_REQUIRE(eventually([&] { return contains(server->err(), "cannot change"); }));
+    std::filesystem::remove(path("state/belay/outbox"));
+    std::filesystem::rename(path("aside"), path("state/belay/outbox"));
+    BOOST_TEST(eventually([&] { return outbox().empty(); }));
+    BOOST_TEST(posts_to("flaky") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_outlasts_its_removal_is_not_posted_after_a_restart) {
+    const std::filesystem::path file = leave_one_undelivered();
+    std::filesystem::create_hard_link(file, path("kept"));
+    status = 200;
+    serve({says("done")});
+    BOOST_REQUIRE(eventually([&] { return outbox().empty(); }));
+    stop(SIGTERM);
+    std::filesystem::rename(path("kept"), file);
+    serve({says("done")});
+    await_state(start_session(), "idle");
+    stop(SIGTERM);
+    BOOST_TEST(delivered == 4);
 }
 
 BOOST_AUTO_TEST_CASE(a_server_with_another_manifest_leaves_it_alone) {
