@@ -15,6 +15,8 @@
 namespace belay::store {
 namespace {
 
+/// Notifications are copied only with their session, so a second import cannot bring back one that
+/// has been delivered. The second field of a notification's id is its session.
 constexpr const char* import_session_rows = R"(
     WITH session AS (
         INSERT INTO belay_sessions (id, is_served, lines, written)
@@ -24,7 +26,12 @@ constexpr const char* import_session_rows = R"(
     added AS (
         INSERT INTO belay_events
         SELECT session.id, given.number, given.line
-        FROM session, unnest(string_to_array($5, E'\n')) WITH ORDINALITY AS given (line, number))
+        FROM session, unnest(string_to_array($5, E'\n')) WITH ORDINALITY AS given (line, number)),
+    notifications AS (
+        INSERT INTO belay_outbox (id)
+        SELECT given.id FROM session, unnest(string_to_array($6, '/')) AS given (id)
+        WHERE split_part(given.id, '.', 2) = session.id
+        ON CONFLICT DO NOTHING)
     TABLE session)";
 
 constexpr const char* has_line =
@@ -43,12 +50,10 @@ constexpr const char* import_alert_rows = R"(
     ON CONFLICT DO NOTHING
     RETURNING id)";
 
-constexpr const char* import_outbox_rows = R"(
-    INSERT INTO belay_outbox (id) SELECT unnest(string_to_array($1, '/')) ON CONFLICT DO NOTHING)";
-
 /// False if the database has it already.
 result<bool> import_session(postgres::connection& link, const stored_journal& file,
-                            const std::set<std::string>& old_alert_sessions) {
+                            const std::set<std::string>& old_alert_sessions,
+                            const std::vector<std::string>& outbox) {
     if (file.has_writer())
         return fail("another process is writing it");
     const result<std::string> text = journal::read_journal(file.location());
@@ -67,7 +72,8 @@ result<bool> import_session(postgres::connection& link, const stored_journal& fi
         text_field(start, "origin") == journal::server_origin || old_alert_sessions.contains(id);
     auto stored = link.run(import_session_rows,
                            postgres::parameters(id, is_served, lines.size(), file.age().count(),
-                                                fmt::to_string(fmt::join(lines, "\n"))));
+                                                fmt::to_string(fmt::join(lines, "\n")),
+                                                fmt::to_string(fmt::join(outbox, "/"))));
     if (!stored)
         return stored.error();
     if (!stored->empty())
@@ -110,14 +116,6 @@ result<std::size_t> import_alerts(postgres::connection& link, const std::filesys
     return added->size();
 }
 
-result<postgres::rows> import_outbox(postgres::connection& link,
-                                     const std::filesystem::path& state) {
-    const result<std::vector<std::string>> ids = files::list_outbox(state);
-    if (!ids)
-        return ids.error();
-    return link.run(import_outbox_rows, postgres::parameters(fmt::to_string(fmt::join(*ids, "/"))));
-}
-
 } // namespace
 
 result<import_report> import_files(const address& target, const std::vector<std::string>& names) {
@@ -125,6 +123,9 @@ result<import_report> import_files(const address& target, const std::vector<std:
     const result<journal_list> journals = state ? find_journals({}, names) : state.error();
     if (!journals)
         return journals.error();
+    const result<std::vector<std::string>> outbox = files::list_outbox(*state);
+    if (!outbox)
+        return outbox.error();
     result<postgres::connection> link = postgres::connection::open_and_migrate(target);
     if (!link)
         return link.error();
@@ -132,7 +133,7 @@ result<import_report> import_files(const address& target, const std::vector<std:
     import_report report;
     const std::set<std::string> old_alert_sessions = files::read_old_alert_sessions(*state);
     for (const auto& file : *journals) {
-        if (const result<bool> is_new = import_session(*link, *file, old_alert_sessions))
+        if (const result<bool> is_new = import_session(*link, *file, old_alert_sessions, *outbox))
             ++(*is_new ? report.sessions : report.already_there);
         else
             report.problems.push_back(file->location() + ": " + is_new.error().message);
@@ -144,8 +145,6 @@ result<import_report> import_files(const address& target, const std::vector<std:
         report.alerts = *alerts;
     else
         report.problems.push_back("the alert queue: " + alerts.error().message);
-    if (const auto added = import_outbox(*link, *state); !added)
-        report.problems.push_back("undelivered notifications: " + added.error().message);
     return report;
 }
 

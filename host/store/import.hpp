@@ -12,8 +12,9 @@ struct import_report {
     std::vector<std::string> problems; ///< One for each thing that was left out.
 };
 
-/// With no names, every session of the state folder, its alert queue and its outbox. Fails, having
-/// copied nothing, if a name or the database is wrong.
+/// Copies sessions with their undelivered notifications: with no names, all of the state folder,
+/// and its alert queue. Fails, having copied nothing, if a name, the outbox or the database is
+/// wrong.
 result<import_report> import_files(const address& target, const std::vector<std::string>& names);
 
 } // namespace belay::store

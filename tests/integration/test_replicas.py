@@ -299,7 +299,7 @@ def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):
     assert belay("journal", "verify").exit_code == 0
 
 
-def test_undelivered_notifications_are_imported(belay, store, start):
+def test_undelivered_notifications_are_imported_once(belay, postgres, store, start):
     team = Team(belay, start, permissions={"write": "deny"})
     team.may_post.clear()
     with serving(belay, team.manifest, "--store=files") as killed:
@@ -309,8 +309,11 @@ def test_undelivered_notifications_are_imported(belay, store, start):
     team.may_post.set()
     belay.env["XDG_STATE_HOME"] = str(killed.folder)
     assert belay("journal", "import").exit_code == 0
-    start(serving(belay, team.manifest))
-    wait_until(lambda: team.posts == ["result of a"] * 2, "the second post")
+    with serving(belay, team.manifest):
+        wait_until(lambda: not postgres.sql(store, "TABLE belay_outbox"), "an empty outbox")
+    assert team.posts == ["result of a"] * 2
+    assert belay("journal", "import").exit_code == 0
+    assert not postgres.sql(store, "TABLE belay_outbox")
 
 
 def test_a_database_of_schema_1_opens_and_a_later_one_is_refused(belay, postgres, store, start):
