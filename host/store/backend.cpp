@@ -5,10 +5,11 @@
 
 namespace belay::store {
 
-task<result<std::unique_ptr<backend>>>
-open_backend(address where, std::filesystem::path state_folder, warning_sink warn) {
+task<result<std::unique_ptr<backend>>> open_backend(address where,
+                                                    std::filesystem::path state_folder,
+                                                    std::string manifest_file, warning_sink warn) {
     if (where.is_files())
-        co_return files::make_backend(state_folder, std::move(warn));
+        co_return files::make_backend(state_folder, std::move(manifest_file), std::move(warn));
     co_return co_await postgres::connect_backend(std::move(where), std::move(warn));
 }
 

@@ -37,7 +37,9 @@ private:
     change_signals changes_;
 };
 
-task<result<std::unique_ptr<backend>>>
-open_backend(address where, std::filesystem::path state_folder, warning_sink warn);
+/// `manifest_file` tells this server from others that use the state folder.
+task<result<std::unique_ptr<backend>>> open_backend(address where,
+                                                    std::filesystem::path state_folder,
+                                                    std::string manifest_file, warning_sink warn);
 
 } // namespace belay::store

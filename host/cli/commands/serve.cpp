@@ -65,7 +65,9 @@ private:
     task<result<void>> open_store(store::address where) {
         const store::warning_sink to_log = std::bind_front(&server_process::warn, this);
         const std::filesystem::path state_folder = deployments_.current()->state_folder();
-        auto opened = co_await store::open_backend(std::move(where), state_folder, to_log);
+        const std::string manifest_file = deployments_.current()->manifest().files.front();
+        auto opened =
+            co_await store::open_backend(std::move(where), state_folder, manifest_file, to_log);
         if (!opened)
             co_return opened.error();
         store_ = std::move(*opened);

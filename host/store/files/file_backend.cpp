@@ -25,9 +25,11 @@ result<void> write_probe(const std::filesystem::path& folder) {
 
 class file_backend final : public backend {
 public:
-    file_backend(const std::filesystem::path& state_folder, warning_sink warn)
+    file_backend(const std::filesystem::path& state_folder, std::string manifest_file,
+                 warning_sink warn)
         : folder_(journal::sessions_folder(state_folder)), sessions_(state_folder, changes()),
-          alerts_(state_folder, changes(), std::move(warn)), notifications_(state_folder) {}
+          alerts_(state_folder, std::move(manifest_file), changes(), std::move(warn)),
+          notifications_(state_folder) {}
 
     session_store& sessions() override { return sessions_; }
     alert_queue& alerts() override { return alerts_; }
@@ -60,8 +62,8 @@ private:
 } // namespace
 
 std::unique_ptr<backend> make_backend(const std::filesystem::path& state_folder,
-                                      warning_sink warn) {
-    return std::make_unique<file_backend>(state_folder, std::move(warn));
+                                      std::string manifest_file, warning_sink warn) {
+    return std::make_unique<file_backend>(state_folder, std::move(manifest_file), std::move(warn));
 }
 
 } // namespace belay::store::files

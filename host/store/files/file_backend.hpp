@@ -5,6 +5,7 @@
 
 namespace belay::store::files {
 
-std::unique_ptr<backend> make_backend(const std::filesystem::path& state_folder, warning_sink warn);
+std::unique_ptr<backend> make_backend(const std::filesystem::path& state_folder,
+                                      std::string manifest_file, warning_sink warn);
 
 } // namespace belay::store::files

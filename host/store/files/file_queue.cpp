@@ -1,8 +1,10 @@
 #include "store/files/file_queue.hpp"
 
 #include "async/blocking.hpp"
+#include "journal/reader.hpp"
 #include "store/files/alert_records.hpp"
 #include "support/json/json_text.hpp"
+#include "support/text/text.hpp"
 
 namespace belay::store::files {
 namespace {
@@ -19,6 +21,12 @@ result<journal::writer> lock_queue(const std::filesystem::path& state_folder) {
                     state_folder.native());
     json::object none;
     return journal::writer::open_at_end(file, none);
+}
+
+/// Empty for a new queue, and for one of release 0.1.
+std::string read_queue_owner(const std::filesystem::path& state_folder) {
+    const auto owners = journal::read_events(alerts_lock(state_folder));
+    return owners && !owners->empty() ? std::string(text_field(owners->back(), "manifest")) : "";
 }
 
 } // namespace
@@ -122,12 +130,14 @@ task<result<void>> file_queue::acquire() {
         result<loaded_alerts> loaded;
         if (lock)
             loaded = co_await async::compute_blocking(load);
-        if (lock && loaded) {
+        if (lock && loaded)
+            acquired = co_await take_ownership(*lock, loaded->state.pending());
+        else
+            acquired = lock ? loaded.error() : lock.error();
+        if (acquired) {
             std::ranges::for_each(loaded->warnings, warn_);
             state_ = std::move(loaded->state);
             lock_ = std::move(*lock);
-        } else {
-            acquired = lock ? loaded.error() : lock.error();
         }
     }
     co_return acquired;
@@ -137,7 +147,28 @@ task<result<void>> file_queue::acquire_if_used() {
     std::error_code ignored;
     if (lock_ || !std::filesystem::exists(alerts_folder(state_folder_), ignored))
         co_return result<void>();
-    co_return co_await acquire();
+    const std::string owner = read_queue_owner(state_folder_);
+    if (owner.empty() || owner == manifest_file_)
+        co_return co_await acquire();
+    if (!std::exchange(has_warned_of_owner_, true))
+        warn_(fmt::format("the alert queue is left to a server with the manifest {}",
+                          support::printable_line(owner)));
+    co_return result<void>();
+}
+
+task<result<void>> file_queue::take_ownership(journal::writer& lock, std::size_t pending) {
+    const std::string owner = read_queue_owner(state_folder_);
+    if (owner == manifest_file_)
+        co_return result<void>();
+    if (!owner.empty() && pending > 0)
+        co_return fail(
+            "the queue has {} for the manifest {}; serve that one, give this one its own "
+            "XDG_STATE_HOME, or remove {} to take them over",
+            support::count_of(pending, "unfinished alert"), support::printable_line(owner),
+            lock.path().native());
+    const json::object line{{"manifest", manifest_file_}};
+    static_cast<void>(lock.append(support::to_json_text(line))); // `sync` reports a failure.
+    co_return co_await lock.sync();
 }
 
 result<void> file_queue::record(std::string_view type, std::string_view id, json::object fields) {

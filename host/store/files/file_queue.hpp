@@ -1,4 +1,5 @@
 // The alert queue in a state folder. One server at a time has it, and keeps it in memory.
+// It belongs to the manifest file that the last line of its lock file names.
 #pragma once
 
 #include "async/semaphore.hpp"
@@ -12,8 +13,10 @@ namespace belay::store::files {
 
 class file_queue final : public alert_queue {
 public:
-    file_queue(std::filesystem::path state_folder, change_signals& changes, warning_sink warn)
-        : state_folder_(std::move(state_folder)), changes_(changes), warn_(std::move(warn)) {}
+    file_queue(std::filesystem::path state_folder, std::string manifest_file,
+               change_signals& changes, warning_sink warn)
+        : state_folder_(std::move(state_folder)), manifest_file_(std::move(manifest_file)),
+          changes_(changes), warn_(std::move(warn)) {}
 
     task<result<std::vector<std::string>>> add(std::vector<queued_alert> alerts,
                                                std::size_t capacity) override;
@@ -31,17 +34,22 @@ private:
     /// Takes the lock and loads the records, unless that is done.
     task<result<void>> acquire();
 
-    /// The same, but only if the alerts folder exists, so that the lock goes to the server that
-    /// receives alerts.
+    /// The same, but only if the alerts folder exists and is not another manifest's, so that the
+    /// lock goes to the server that receives alerts.
     task<result<void>> acquire_if_used();
+
+    /// Makes the queue this manifest's. Fails if another's alerts are pending.
+    task<result<void>> take_ownership(journal::writer& lock, std::size_t pending);
 
     /// Applies the record in memory at once. If it cannot be written, the next write tries again.
     result<void> record(std::string_view type, std::string_view id, json::object fields = {});
     result<void> write_out();
 
     std::filesystem::path state_folder_;
+    std::string manifest_file_;
     change_signals& changes_;
     warning_sink warn_;
+    bool has_warned_of_owner_ = false;
     async::semaphore acquiring_{1};
     std::optional<journal::writer> lock_;
     alert_state state_;

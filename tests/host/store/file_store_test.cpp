@@ -88,6 +88,27 @@ BOOST_AUTO_TEST_CASE(a_second_server_says_what_it_cannot_do_and_takes_over_the_q
     second.await_state(route, "awaiting_approval");
 }
 
+BOOST_AUTO_TEST_CASE(a_server_with_another_manifest_takes_the_queue_only_once_it_is_empty) {
+    serve({calls("change", "{}")});
+    const std::string route = route_of(send({alert("a")}));
+    await_state(route, "awaiting_approval");
+    stop(SIGKILL);
+
+    served_site other;
+    other.env["XDG_STATE_HOME"] = env["XDG_STATE_HOME"];
+    other.serve({says("other"), says("other")});
+    const api_response refused = other.send({alert("b")});
+    BOOST_TEST(refused.status == 503);
+    BOOST_TEST(
+        contains(refused.body, "1 unfinished alert for the manifest " + env["BELAY_MANIFEST"]));
+
+    serve({says("own"), says("own")});
+    BOOST_TEST(has_fields(await_state(route, "idle"), R"({"result": {"text": "own"}})"));
+    stop(SIGTERM);
+    BOOST_TEST(has_fields(other.await_state(route_of(other.send({alert("b")})), "idle"),
+                          R"({"result": {"text": "other"}})"));
+}
+
 BOOST_AUTO_TEST_CASE(pages_follow_what_other_processes_do_to_the_folder) {
     serve({says("done")});
     const auto listed = [&] {
