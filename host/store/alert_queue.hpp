@@ -69,6 +69,10 @@ public:
     virtual task<result<bool>> join_group(std::string id, std::string group,
                                           std::vector<std::string> covered) = 0;
 
+    /// Ends a claimed alert's lead of each group that is not `kept`. If there is such a group, all
+    /// alerts that share its diagnosis go back to the queue.
+    virtual task<result<void>> leave_groups(std::string id, std::vector<std::string> kept) = 0;
+
     /// Puts a claimed alert back, with its count of attempts set to this.
     virtual task<result<void>> release(std::string id, int attempts,
                                        std::chrono::seconds delay) = 0;

@@ -93,16 +93,20 @@ result<std::size_t> import_alerts(postgres::connection& link, const std::filesys
     if (!loaded)
         return loaded.error();
     json::array alerts;
-    for (const auto& [id, alert] : loaded->state.all())
+    for (const auto& [id, alert] : loaded->state.all()) {
+        // Groups are not copied, so an alert whose leader is pending is grouped anew.
+        const auto* leader = loaded->state.find(alert.shared_with);
+        const bool regroups = leader && leader->is_pending;
         alerts.emplace_back(
             json::object{{"id", id},
                          {"key", alert.key},
                          {"prompt", alert.prompt},
                          {"sender", alert.sender},
-                         {"is_pending", alert.is_pending},
+                         {"is_pending", alert.is_pending || regroups},
                          {"attempts", alert.attempts},
-                         {"shared_with", alert.shared_with},
+                         {"shared_with", regroups ? "" : alert.shared_with},
                          {"received_ms", alert.received.time_since_epoch().count()}});
+    }
     json::array charges;
     for (json::object& charge : loaded->charges_today) {
         charge["seq"] = -1 - std::ssize(charges); // Negative, so it cannot clash with an event's.

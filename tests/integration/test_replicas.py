@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import signal
+import socket
 import threading
 import urllib.request
 from collections import Counter
@@ -273,6 +274,42 @@ def test_a_diagnosis_is_shared_only_with_alerts_whose_causes_it_names(belay, sto
     first = session_of("a", namespace="shop", service="web")
     assert session_of("b", namespace="mail", service="web") != first
     assert session_of("c", namespace="mail", pod="stranded") == first
+
+
+@pytest.mark.parametrize("first_store", ["postgresql", "files"])
+@pytest.mark.parametrize("cause", ["node_not_ready", "oom_killed"])
+def test_alerts_leave_a_diagnosis_whose_cause_has_changed(belay, store, start, first_store, cause):
+    cluster = json.loads((REPOSITORY / "tests/fixtures/dead_node.json").read_text())
+    file = belay.folder / "cluster.json"
+    file.write_text(json.dumps(cluster))
+    snapshot = f"--set=kubernetes.snapshot={file}"
+    silent = start(socket.create_server(("127.0.0.1", 0)))
+    options = [snapshot, f"--base-url=http://127.0.0.1:{silent.getsockname()[1]}", "--drain=0.01"]
+    options.append(f"--store={'files' if first_store == 'files' else store}")
+
+    def send(served, pod):
+        alerts = [firing(pod, namespace="shop", pod=pod)]
+        return served("/v1/alerts", {"alerts": alerts})["alerts"][0]["id"]
+
+    with serving(belay, "kubernetes", *options) as first:
+        leader = send(first, "a")
+        first.once(leader, "running")
+        follower = send(first, "b")
+        wait_until(lambda: first.metric("alerts_shared_total") == 1, "the alert to join")
+        first.process.terminate()
+        first.process.wait()
+    belay.env["XDG_STATE_HOME"] = str(first.folder)
+    assert belay("journal", "import").exit_code == 0
+
+    if cause == "oom_killed":
+        stranded, hungry = cluster["items"][2], cluster["items"][5]
+        stranded["metadata"], hungry["metadata"] = hungry["metadata"], stranded["metadata"]
+        file.write_text(json.dumps(cluster))
+    second = start(serving(belay, "kubernetes", "--model=none", snapshot))
+    assert second.once(leader, "idle")["result"]["output"]["cause"] == cause
+    shared = second.once(follower, "idle")
+    assert shared["result"]["output"]["cause"] == "node_not_ready"
+    assert (shared["id"] == leader) == (first_store != "files" and cause == "node_not_ready")
 
 
 def test_the_files_of_release_0_1_are_imported_whole(belay, store, start):

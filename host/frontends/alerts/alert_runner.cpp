@@ -159,6 +159,13 @@ task<result<bool>> alert_runner::triage(attempt& current) {
     }
     current.triage_failed = !groups;
     current.grouped_by = groups ? groups->by : "";
+    if (groups) { // The cause may have changed since an earlier attempt.
+        std::vector<std::string> kept = groups->covered;
+        kept.push_back(groups->own);
+        const result<void> left = co_await queue_.leave_groups(alert.id, std::move(kept));
+        if (!left)
+            co_return left.error();
+    }
     const bool is_new = !begun && begun.error().kind == store::session_error::cause::missing;
     if (!is_new || current.grouped_by.empty())
         co_return false;

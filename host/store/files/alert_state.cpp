@@ -27,7 +27,13 @@ void alert_state::apply(const json::object& record, day today) {
         reschedule(alert, time + std::chrono::seconds(count_field(record, "delay_s")));
     } else if (type == "grouped") {
         leaders_by_group_[std::string(text_field(record, "group"))] = id;
-        alert.is_leader = true;
+        alert.groups.emplace(text_field(record, "group"));
+    } else if (type == "ungrouped") {
+        const std::string group(text_field(record, "group"));
+        leaders_by_group_.erase(group);
+        alert.groups.erase(group);
+        for (const std::string& follower : std::exchange(alert.followers, {}))
+            enqueue(alerts_.at(follower), time);
     } else if (type == "shared") {
         alert.shared_with = text_field(record, "with");
         if (const auto leader = alerts_.find(alert.shared_with); leader != alerts_.end())
@@ -106,11 +112,18 @@ void alert_state::start(const std::string& id, const json::object& record, momen
     alert.key = text_field(record, "key");
     alert.prompt = text_field(record, "prompt");
     alert.sender = text_field(record, "sender");
-    alert.is_pending = true;
     alert.received = time;
     ids_by_key_[alert.key] = id;
-    pending_.insert(id);
-    reschedule(alert, time);
+    enqueue(alert, time);
+}
+
+void alert_state::enqueue(stored_alert& alert, moment due) {
+    alert.is_pending = true;
+    alert.shared_with.clear();
+    alert.attempts = 0;
+    alert.shares_until = moment::max();
+    pending_.insert(alert.id);
+    reschedule(alert, due);
 }
 
 void alert_state::charge(const std::string& id, const json::object& record) {
@@ -135,7 +148,12 @@ void alert_state::finish(stored_alert& alert, moment shares_until) {
     pending_.erase(alert.id);
     alert.is_pending = false;
     alert.shares_until = shares_until;
-    std::string().swap(alert.prompt);
+    alert.groups.clear();
+    // A follower needs its prompt while its leader may yet send it back to the queue.
+    if (!pending_.contains(alert.shared_with))
+        std::string().swap(alert.prompt);
+    for (const std::string& follower : alert.followers)
+        std::string().swap(alerts_.at(follower).prompt);
 }
 
 void alert_state::forget_key(stored_alert& alert) {

@@ -22,6 +22,7 @@ inline moment wall_time() {
 ///   resumed    it was claimed
 ///   postponed  `attempts`, `delay_s`
 ///   grouped    it leads the `group`
+///   ungrouped  it no longer leads the `group`, and its followers are pending again
 ///   shared     `with` the leader of its group, and so it is finished
 ///   charged    `cost_usd`, which may be null
 ///   ended      `answered`
@@ -33,7 +34,7 @@ public:
         moment received;
         moment due;
         moment shares_until = moment::max();
-        bool is_leader = false;
+        std::set<std::string> groups; ///< Those that it leads, while it is pending.
         std::vector<std::string> followers;
         double cost_usd = 0;
     };
@@ -62,6 +63,7 @@ public:
 
 private:
     void start(const std::string& id, const json::object& record, moment time);
+    void enqueue(stored_alert& alert, moment due);
     void charge(const std::string& id, const json::object& record);
     void reschedule(stored_alert& alert, moment due);
     void finish(stored_alert& alert, moment shares_until);

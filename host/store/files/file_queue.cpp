@@ -71,7 +71,7 @@ task<result<std::optional<queued_alert>>> file_queue::claim(std::string id) {
 task<result<bool>> file_queue::join_group(std::string id, std::string group,
                                           std::vector<std::string> covered) {
     const alert_state::stored_alert* leader = state_.leader_of(group, wall_time());
-    if (leader && !state_.find(id)->is_leader) {
+    if (leader && state_.find(id)->groups.empty()) {
         static_cast<void>(record("shared", id, {{"with", leader->id}}));
         changes_.signal(id);
         co_return true;
@@ -81,6 +81,14 @@ task<result<bool>> file_queue::join_group(std::string id, std::string group,
         if (!state_.leader_of(name, wall_time()))
             static_cast<void>(record("grouped", id, {{"group", name}}));
     co_return false;
+}
+
+task<result<void>> file_queue::leave_groups(std::string id, std::vector<std::string> kept) {
+    const std::set<std::string> led = state_.find(id)->groups;
+    for (const std::string& name : led)
+        if (std::ranges::count(kept, name) == 0)
+            static_cast<void>(record("ungrouped", id, {{"group", name}}));
+    co_return result<void>();
 }
 
 task<result<void>> file_queue::release(std::string id, int attempts, std::chrono::seconds delay) {

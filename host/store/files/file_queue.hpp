@@ -23,6 +23,7 @@ public:
     task<result<std::optional<queued_alert>>> claim(std::string id) override;
     task<result<bool>> join_group(std::string id, std::string group,
                                   std::vector<std::string> covered) override;
+    task<result<void>> leave_groups(std::string id, std::vector<std::string> kept) override;
     task<result<void>> release(std::string id, int attempts, std::chrono::seconds delay) override;
     task<result<void>> finish(std::string id, alert_outcome outcome) override;
     task<result<void>> charge(std::string id, std::int64_t seq,

@@ -59,7 +59,7 @@ constexpr const char* join_alert_group = R"(
         RETURNING leader),
     shared AS (
         UPDATE belay_alerts
-        SET shared_with = leader, is_pending = false, prompt = '', lease = NULL, lease_until = NULL
+        SET shared_with = leader, is_pending = false, lease = NULL, lease_until = NULL
         FROM joined WHERE id = $1 AND lease = $2 AND leader <> id)
     SELECT EXISTS (TABLE led) OR EXISTS (SELECT FROM joined WHERE leader = $1),
            pg_notify('belay', $1))";
@@ -71,6 +71,21 @@ constexpr const char* lead_covered_groups = R"(
     WHERE id = $1 AND lease = $2 ORDER BY name
     ON CONFLICT (name) DO UPDATE SET leader = excluded.leader, shares_until = excluded.shares_until
     WHERE old.shares_until <= now())";
+
+/// Gives a row for each group that it has left. With $4, its followers go back even if there is
+/// none.
+constexpr const char* leave_alert_groups = R"(
+    WITH lost AS (
+        DELETE FROM belay_groups
+        WHERE name IN (SELECT name FROM belay_groups
+                       WHERE leader = (SELECT id FROM belay_alerts WHERE id = $1 AND lease = $2)
+                         AND name <> ALL (string_to_array($3, ','))
+                       ORDER BY name FOR UPDATE)
+        RETURNING name),
+    followers AS (
+        UPDATE belay_alerts SET shared_with = NULL, is_pending = true, attempts = 0
+        WHERE shared_with = $1 AND ($4 OR EXISTS (TABLE lost)))
+    TABLE lost)";
 
 constexpr const char* release_alert = R"(
     UPDATE belay_alerts
@@ -168,6 +183,15 @@ task<result<bool>> postgres_queue::join_group(std::string id, std::string group,
     if (!joined)
         co_return joined.error();
     co_return false;
+}
+
+task<result<void>> postgres_queue::leave_groups(std::string id, std::vector<std::string> kept) {
+    const std::string lease = leases_by_id_.at(id);
+    const std::string names = fmt::to_string(fmt::join(kept, ","));
+    result<rows> left = co_await shared_.database.run(leave_alert_groups, id, lease, names, false);
+    if (left && !left->empty()) // A second statement also sees an alert that was just joining.
+        left = co_await shared_.database.run(leave_alert_groups, id, lease, names, true);
+    co_return without_rows(left);
 }
 
 task<result<void>> postgres_queue::release(std::string id, int attempts,

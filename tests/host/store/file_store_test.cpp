@@ -57,12 +57,16 @@ BOOST_AUTO_TEST_CASE(the_alerts_and_sessions_of_release_0_1_open_whole) {
 
 BOOST_AUTO_TEST_CASE(the_queue_of_release_0_2_goes_on_past_a_damaged_line) {
     store_records(std::string(40, '\0') + "\n" + frozen("alerts_0.2.jsonl") + R"({"type":"sta)");
+    const auto loaded = store::files::load_alerts(path("state/belay"));
+    BOOST_TEST(loaded->state.find("20270101-000000-00000002")->shared_with ==
+               "20270101-000000-00000001");
     serve({says("done")});
     const std::string first = "/v1/sessions/20270101-000000-0000000";
     await_state(first + "4", "idle");
     BOOST_TEST(contains(journal_of(first + "4"), R"("text":"Find the cause of waiting.")"));
     BOOST_TEST(contains(journal_of(first + "4"), R"("prompted_by":"alertmanager")"));
-    BOOST_TEST(get(first + "2").id() == "20270101-000000-00000001");
+    await_state(first + "2", "idle"); // No plugin here gives its leader the group.
+    BOOST_TEST(contains(journal_of(first + "2"), R"("text":"Find the cause of follower.")"));
     BOOST_TEST(metric("alert_cost_today_usd") == 0.5);
     BOOST_TEST(describe_receipts(send({alert("follower"), alert("answered"), alert("new")})) ==
                "200 repeat repeat started");

@@ -137,6 +137,35 @@ BOOST_AUTO_TEST_CASE(an_alert_with_two_causes_shares_only_a_diagnosis_that_names
     }
 }
 
+BOOST_AUTO_TEST_CASE(alerts_leave_a_resumed_diagnosis_only_if_its_cause_has_changed) {
+    const http_server silent([](const received_request&, responder& client) { client.stall(); });
+    for (const bool has_changed : {false, true}) {
+        std::filesystem::remove_all(path("state/belay"));
+        json::value cluster = json::parse(read_text(source_path("tests/fixtures/dead_node.json")));
+        const std::string snapshot = "--set=kubernetes.snapshot=" + path("cluster.json").native();
+        write("cluster.json", json::serialize(cluster));
+        serve({}, {"--base-url=" + silent.url(), snapshot});
+        const std::string leader = route_of(send({pod_alert("shop", "a")}));
+        await_state(leader, "running");
+        const api_response others = send({pod_alert("shop", "b"), pod_alert("mail", "c")});
+        BOOST_REQUIRE(eventually([&] { return metric("alerts_shared_total") == 2; }));
+        stop(SIGKILL);
+
+        if (has_changed) // Pod `a` is now the one that runs out of memory on the other node.
+            cluster.at_pointer("/items/2/metadata").swap(cluster.at_pointer("/items/5/metadata"));
+        write("cluster.json", json::serialize(cluster));
+        serve({}, {"--model=none", snapshot});
+        const json::object led = await_state(leader, "idle");
+        BOOST_TEST(text_at(led, "result.output.cause") ==
+                   (has_changed ? "oom_killed" : "node_not_ready"));
+        const json::object shared = await_state(route_of(others), "idle");
+        BOOST_TEST(has_fields(shared, blames_node));
+        BOOST_TEST((shared == led) == !has_changed);
+        BOOST_TEST(await_state(route_of(others, 1), "idle") == shared);
+        stop(SIGTERM);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(alerts_wait_out_an_outage_of_the_cluster_and_then_share_a_diagnosis) {
     answers_left = 0;
     serve({}, {"--model=none"});
