@@ -64,8 +64,9 @@ public:
     virtual task<result<std::optional<queued_alert>>> claim(std::string id) = 0;
 
     /// Makes a claimed alert the group's leader, unless the group has one that is pending or was
-    /// answered within `sharing_window`. Then this alert is finished, and the result is true. A
-    /// leader also leads each `covered` group that has none, and never joins another.
+    /// answered within `sharing_window` and still has its session. Then this alert is finished, and
+    /// the result is true. A leader also leads each `covered` group that has none, and never joins
+    /// another.
     virtual task<result<bool>> join_group(std::string id, std::string group,
                                           std::vector<std::string> covered) = 0;
 

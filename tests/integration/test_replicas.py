@@ -275,6 +275,10 @@ def test_a_diagnosis_is_shared_only_with_alerts_whose_causes_it_names(belay, sto
     assert session_of("b", namespace="mail", service="web") != first
     assert session_of("c", namespace="mail", pod="stranded") == first
 
+    assert belay("journal", "prune", "--older-than=0s").exit_code == 0
+    second = session_of("d", namespace="mail", pod="stranded")
+    assert second != first and session_of("e", namespace="shop", pod="stranded") == second
+
 
 @pytest.mark.parametrize("first_store", ["postgresql", "files"])
 @pytest.mark.parametrize("cause", ["node_not_ready", "oom_killed"])

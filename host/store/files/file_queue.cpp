@@ -1,7 +1,9 @@
 #include "store/files/file_queue.hpp"
 
 #include "async/blocking.hpp"
+#include "journal/locations.hpp"
 #include "journal/reader.hpp"
+#include "journal/session_info.hpp"
 #include "store/files/alert_records.hpp"
 #include "support/json/json_text.hpp"
 #include "support/text/text.hpp"
@@ -70,7 +72,7 @@ task<result<std::optional<queued_alert>>> file_queue::claim(std::string id) {
 
 task<result<bool>> file_queue::join_group(std::string id, std::string group,
                                           std::vector<std::string> covered) {
-    const alert_state::stored_alert* leader = state_.leader_of(group, wall_time());
+    const alert_state::stored_alert* leader = leader_to_join(group);
     if (leader && state_.find(id)->groups.empty()) {
         static_cast<void>(record("shared", id, {{"with", leader->id}}));
         changes_.signal(id);
@@ -78,7 +80,7 @@ task<result<bool>> file_queue::join_group(std::string id, std::string group,
     }
     covered.push_back(std::move(group));
     for (const std::string& name : covered)
-        if (!state_.leader_of(name, wall_time()))
+        if (!leader_to_join(name))
             static_cast<void>(record("grouped", id, {{"group", name}}));
     co_return false;
 }
@@ -177,6 +179,15 @@ task<result<void>> file_queue::take_ownership(journal::writer& lock, std::size_t
     const json::object line{{"manifest", manifest_file_}};
     static_cast<void>(lock.append(support::to_json_text(line))); // `sync` reports a failure.
     co_return co_await lock.sync();
+}
+
+const alert_state::stored_alert* file_queue::leader_to_join(const std::string& group) const {
+    const alert_state::stored_alert* leader = state_.leader_of(group, wall_time());
+    if (!leader || leader->is_pending)
+        return leader;
+    const json::object start =
+        journal::read_first_start(journal::journal_file(state_folder_, leader->id));
+    return text_field(start, "manifest") == manifest_file_ ? leader : nullptr;
 }
 
 result<void> file_queue::record(std::string_view type, std::string_view id, json::object fields) {

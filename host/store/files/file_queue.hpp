@@ -42,6 +42,9 @@ private:
     /// Makes the queue this manifest's. Fails if another's alerts are pending.
     task<result<void>> take_ownership(journal::writer& lock, std::size_t pending);
 
+    /// Null if there is none, or if its session is pruned or another manifest's.
+    const alert_state::stored_alert* leader_to_join(const std::string& group) const;
+
     /// Applies the record in memory at once. If it cannot be written, the next write tries again.
     result<void> record(std::string_view type, std::string_view id, json::object fields = {});
     result<void> write_out();

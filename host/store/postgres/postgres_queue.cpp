@@ -46,6 +46,15 @@ constexpr const char* claim_alert = R"(
                          ORDER BY due, id LIMIT 1 FOR UPDATE SKIP LOCKED))
     RETURNING id, key, prompt, sender, attempts)";
 
+/// A pending leader may have no session yet, and its groups last until infinity.
+constexpr const char* forget_pruned_leaders = R"(
+    DELETE FROM belay_groups
+    WHERE name IN (SELECT name FROM belay_groups
+                   WHERE (name = $1 OR name = ANY (string_to_array($2, ',')))
+                     AND isfinite(shares_until)
+                     AND NOT EXISTS (SELECT FROM belay_sessions WHERE id = leader)
+                   ORDER BY name FOR UPDATE))";
+
 /// Gives whether it leads a group. If not, it follows another alert, or the claim is lost.
 constexpr const char* join_alert_group = R"(
     WITH led AS (SELECT FROM belay_groups WHERE leader = $1),
@@ -172,12 +181,14 @@ task<result<std::optional<queued_alert>>> postgres_queue::claim(std::string id) 
 task<result<bool>> postgres_queue::join_group(std::string id, std::string group,
                                               std::vector<std::string> covered) {
     const std::string lease = leases_by_id_.at(id);
-    result<rows> joined = co_await shared_.database.run(join_alert_group, id, lease, group);
+    const std::string names = fmt::to_string(fmt::join(covered, ","));
+    result<rows> joined = co_await shared_.database.run(forget_pruned_leaders, group, names);
+    if (joined)
+        joined = co_await shared_.database.run(join_alert_group, id, lease, group);
     if (joined && joined->at(0)[0] == "f") {
         end_claim(id);
         co_return true;
     }
-    const std::string names = fmt::to_string(fmt::join(covered, ","));
     if (joined && !covered.empty())
         joined = co_await shared_.database.run(lead_covered_groups, id, lease, names);
     if (!joined)

@@ -166,6 +166,19 @@ BOOST_AUTO_TEST_CASE(alerts_leave_a_resumed_diagnosis_only_if_its_cause_has_chan
     }
 }
 
+BOOST_AUTO_TEST_CASE(an_alert_joins_no_diagnosis_that_is_pruned_or_another_manifests) {
+    serve({}, {"--model=none"});
+    const std::string first(text_field(diagnosis_of(pod_alert("shop", "a")), "id"));
+    BOOST_REQUIRE(eventually([&] { return belay({"journal", "prune", first}).exit_code == 0; }));
+    const json::object second = diagnosis_of(pod_alert("shop", "b"));
+    BOOST_TEST(has_fields(second, blames_node));
+    stop(SIGTERM);
+
+    env["BELAY_MANIFEST"] = write("other.json", R"({"version": 1, "extends": "kubernetes"})");
+    serve({}, {"--model=none"});
+    BOOST_TEST(diagnosis_of(pod_alert("mail", "c")).at("id") != second.at("id"));
+}
+
 BOOST_AUTO_TEST_CASE(alerts_wait_out_an_outage_of_the_cluster_and_then_share_a_diagnosis) {
     answers_left = 0;
     serve({}, {"--model=none"});
