@@ -67,13 +67,20 @@ task<result<stored_ending>> read_ending(store::session_store& sessions, std::str
     }
 }
 
-task<result<void>> call_observer(const runtime::deployment& deployed, std::string name,
-                                 gate::plugin_session& plugins, std::string line,
-                                 std::stop_token stop) {
+/// Null if the deployment has none of this name.
+const gate::hook* find_result_observer(const runtime::deployment& deployed,
+                                       const std::string& name) {
     const std::vector<gate::hook>& all =
         deployed.policy().offered.hooks(gate::hook_event::on_event);
     const auto observer = std::ranges::find(all, name, &gate::hook::name);
-    if (observer == all.end() || !gate::is_result_observer(*observer))
+    return observer != all.end() && gate::is_result_observer(*observer) ? &*observer : nullptr;
+}
+
+task<result<void>> call_observer(const runtime::deployment& deployed, std::string name,
+                                 gate::plugin_session& plugins, std::string line,
+                                 std::stop_token stop) {
+    const gate::hook* observer = find_result_observer(deployed, name);
+    if (!observer)
         co_return fail("the manifest no longer has it");
     const plugin::request texts{plugins.describe_to(*observer->owner), line};
     const plugin::call_result answer =
@@ -127,11 +134,12 @@ notifier::notifier(runtime::reloader& deployments, store::backend& stored, metri
     working_.spawn(poll_outbox());
 }
 
-task<bool> notifier::add(std::vector<std::string> observers, std::string session_id,
+task<bool> notifier::add(std::shared_ptr<runtime::deployment> deployed,
+                         std::vector<std::string> observers, std::string session_id,
                          std::int64_t last_seq) {
     for (const std::string& observer : observers) {
         const std::string id = notification{since_1970(), session_id, last_seq, observer}.id();
-        known_.insert(id);
+        known_.emplace(id, deployed);
         unsent_by_session_.emplace(session_id, id);
         const result<void> added = co_await store_.notifications().add(id);
         if (!added) {
@@ -163,7 +171,7 @@ task<void> notifier::poll_outbox() {
         if (ids) {
             metrics_.set(metric::notifications_pending, static_cast<double>(ids->size()));
             for (const std::string& id : *ids)
-                if (known_.insert(id).second)
+                if (known_.try_emplace(id, deployments_.current()).second)
                     schedule(id, clock::now());
         } else {
             warn_once(ids.error().message);
@@ -194,6 +202,9 @@ void notifier::start_due() {
 task<void> notifier::process(observer_queue& queue, std::string id) {
     co_await async::yield();
     const notification owed = notification::parse(id).value_or(notification());
+    std::shared_ptr<runtime::deployment>& deployed = known_[id];
+    if (!deployed || find_result_observer(*deployments_.current(), owed.observer))
+        deployed = deployments_.current();
     const clock::time_point began = clock::now();
     store::outbox& outbox = store_.notifications();
     const result<std::optional<int>> crashes = co_await outbox.claim(id);
@@ -204,7 +215,7 @@ task<void> notifier::process(observer_queue& queue, std::string id) {
     } else if (const std::optional<int> count = *crashes) {
         end = attempt_end::lost;
         if (*count < max_delivery_crashes)
-            end = co_await attempt(owed);
+            end = co_await attempt(owed, deployed);
         if (end == attempt_end::failed)
             stored = co_await outbox.release(id);
         else
@@ -240,9 +251,9 @@ task<void> notifier::retry_removal(std::string id) {
     }
 }
 
-task<notifier::attempt_end> notifier::attempt(const notification& owed) {
+task<notifier::attempt_end> notifier::attempt(const notification& owed,
+                                              std::shared_ptr<runtime::deployment> deployed) {
     using enum stored_ending::state;
-    const std::shared_ptr<runtime::deployment> deployed = deployments_.current();
     journal::event_stream no_events(owed.session_id, deployed->policy().secrets);
     gate::plugin_session plugins(no_events, deployed->manifest().workspace,
                                  journal::session_folder(deployed->state_folder(), owed.session_id),

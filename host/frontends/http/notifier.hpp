@@ -20,7 +20,8 @@ public:
 
     /// Stores a notification for each observer, of the result that will follow `last_seq`. False if
     /// the store failed.
-    task<bool> add(std::vector<std::string> observers, std::string session_id,
+    task<bool> add(std::shared_ptr<runtime::deployment> deployed,
+                   std::vector<std::string> observers, std::string session_id,
                    std::int64_t last_seq);
 
     /// Starts to deliver what was added for this session.
@@ -45,7 +46,8 @@ private:
     void start_due();
     task<void> process(observer_queue& queue, std::string id);
     task<void> retry_removal(std::string id);
-    task<attempt_end> attempt(const notification& owed);
+    task<attempt_end> attempt(const notification& owed,
+                              std::shared_ptr<runtime::deployment> deployed);
     void warn_once(const std::string& message);
 
     runtime::reloader& deployments_;
@@ -53,7 +55,10 @@ private:
     metrics& metrics_;
     std::multimap<std::string, std::string> unsent_by_session_;
     std::map<std::string, observer_queue> queues_;
-    std::set<std::string> known_; // The ids that are unsent, waiting or running here.
+
+    // The ids that are unsent, waiting or running here, each with the last deployment that had its
+    // observer, since a reload may rename that.
+    std::map<std::string, std::shared_ptr<runtime::deployment>> known_;
     std::string last_warning_;
     std::stop_source draining_;
     std::stop_source stopping_;

@@ -72,7 +72,7 @@ task<session_table::started> session_table::start(store::open_session stored, ru
     });
     if (request.watch)
         session->add_reader(std::move(request.watch));
-    runtime::session_options options = options_for(*deployed, stored.id, request);
+    runtime::session_options options = options_for(deployed, stored.id, request);
 
     ++in_flight_;
     const result<void> opened = co_await session->open(std::move(stored), std::move(options));
@@ -148,9 +148,9 @@ task<api_result<store::open_session>> session_table::open_for_prompt(std::string
     co_return std::move(*opened);
 }
 
-runtime::session_options session_table::options_for(const runtime::deployment& deployed,
-                                                    const std::string& id,
-                                                    const run_request& request) {
+runtime::session_options
+session_table::options_for(const std::shared_ptr<runtime::deployment>& deployed,
+                           const std::string& id, const run_request& request) {
     runtime::session_options options{.origin = journal::server_origin,
                                      .prompted_by = request.user,
                                      .why_no_model = request.why_no_model};
@@ -160,11 +160,11 @@ runtime::session_options session_table::options_for(const runtime::deployment& d
             metrics_.add(metric::notifications_lost);
     };
     std::vector<std::string> names;
-    for (const gate::hook& observer : deployed.policy().offered.hooks(gate::hook_event::on_event))
+    for (const gate::hook& observer : deployed->policy().offered.hooks(gate::hook_event::on_event))
         if (gate::is_result_observer(observer))
             names.push_back(observer.name());
     if (!names.empty())
-        options.before_result = std::bind_front(&notifier::add, &notifier_, names, id);
+        options.before_result = std::bind_front(&notifier::add, &notifier_, deployed, names, id);
     return options;
 }
 

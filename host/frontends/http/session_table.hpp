@@ -66,8 +66,8 @@ public:
 
 private:
     task<api_result<store::open_session>> open_for_prompt(std::string id);
-    runtime::session_options options_for(const runtime::deployment& deployed, const std::string& id,
-                                         const run_request& request);
+    runtime::session_options options_for(const std::shared_ptr<runtime::deployment>& deployed,
+                                         const std::string& id, const run_request& request);
     task<void> run(std::shared_ptr<live_session> session, run_request request);
     std::optional<session_summary> view_of_live(std::string_view id) const;
     task<api_result<session_summary>> describe_stored(std::string id);

@@ -157,6 +157,29 @@ BOOST_AUTO_TEST_CASE(a_file_that_outlasts_its_removal_is_not_posted_after_a_rest
     BOOST_TEST(delivered == 4);
 }
 
+BOOST_AUTO_TEST_CASE(a_reload_that_renames_an_entry_strands_no_notification) {
+    deploy({channel("flaky")});
+    status = 404;
+    serve({calls("change", "{}"), says("done")});
+    const auto finish = [&](const std::string& route) {
+        const json::object asked = await_state(route, "awaiting_approval");
+        post(fmt::format("{}/approvals/{}", route,
+                         text_field(asked.at("approvals").at(0).as_object(), "call_id")),
+             R"({"decision": "deny"})");
+    };
+    finish(start_session());
+    const std::string running = start_session();
+    BOOST_REQUIRE(eventually([&] { return posts_to("flaky") > 0; }));
+    deploy({channel("renamed")});
+    signal(SIGUSR1);
+    BOOST_REQUIRE(eventually([&] { return metric(R"(reloads_total{outcome="loaded"})") == 1; }));
+    status = 200;
+    finish(running);
+    BOOST_TEST(eventually([&] { return delivered == 2 && outbox().empty(); }));
+    BOOST_TEST(posts_to("renamed") == 0);
+    BOOST_TEST(stop(SIGTERM).exit_code == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_server_with_another_manifest_leaves_it_alone) {
     leave_one_undelivered();
     status = 200;
