@@ -144,8 +144,7 @@ api::reply api::dispatch(server_exchange& client, std::stop_token stop) {
         if (candidate.method == head.method)
             chosen = &candidate;
     }
-    const std::optional<manifest::token> sender =
-        identify(head.authorization, deployments_.current()->manifest().tokens, token_sha256_);
+    const std::optional<manifest::token> sender = sender_of(head);
     if (sender) {
         client.set_authenticated();
     } else if (!chosen || !chosen->roles.empty()) {
@@ -173,9 +172,20 @@ api::reply api::dispatch(server_exchange& client, std::stop_token stop) {
         api_result<std::string> body = co_await client.read_body(stop);
         if (!body)
             co_return body.error();
+        if (!keeps_roles(asked))
+            co_return problem{403, "a reload has revoked the token, or one of its roles"};
         asked.body = std::move(*body);
     }
     co_return co_await (this->*chosen->handler)(asked);
+}
+
+std::optional<manifest::token> api::sender_of(const request_head& head) const {
+    return identify(head.authorization, deployments_.current()->manifest().tokens, token_sha256_);
+}
+
+bool api::keeps_roles(const request& asked) const {
+    const std::optional<manifest::token> now = sender_of(asked.client.head());
+    return now && std::ranges::includes(now->roles, asked.sender.roles);
 }
 
 api::reply api::get_health(request&) {
@@ -247,7 +257,8 @@ api::reply api::get_events(request& asked) {
                                            max_streams_)};
     ++streams_;
     const std::unique_ptr<std::size_t, decrement> counted(&streams_);
-    co_await feed_events(asked.client, sessions_, view->id, *after, asked.stop);
+    const std::function<bool()> is_allowed = [&] { return keeps_roles(asked); };
+    co_await feed_events(asked.client, sessions_, view->id, *after, is_allowed, asked.stop);
     co_return answer();
 }
 

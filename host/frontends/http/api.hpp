@@ -23,6 +23,10 @@ private:
 
     static const std::vector<route>& routes();
     reply dispatch(server_exchange& client, std::stop_token stop);
+    std::optional<manifest::token> sender_of(const request_head& head) const;
+
+    /// False if a reload has revoked its token, or one of the roles, since the request began.
+    bool keeps_roles(const request& asked) const;
 
     reply get_health(request& asked);
     reply get_readiness(request& asked);

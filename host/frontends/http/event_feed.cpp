@@ -15,9 +15,9 @@ constexpr std::chrono::seconds heartbeat_interval{10};
 class feed {
 public:
     feed(server_exchange& client, session_table& sessions, std::string id, std::int64_t after,
-         std::stop_token stop)
+         std::function<bool()> is_allowed, std::stop_token stop)
         : client_(client), sessions_(sessions), id_(std::move(id)), after_(after),
-          stop_(std::move(stop)) {}
+          is_allowed_(std::move(is_allowed)), stop_(std::move(stop)) {}
 
     task<void> run() {
         has_client_ = co_await client_.begin_events(stop_);
@@ -103,7 +103,8 @@ private:
 
     /// With no bytes, it sends a heartbeat if one is due.
     task<void> send(std::string bytes) {
-        if (bytes.empty() && clock::now() < last_send_ + heartbeat_interval)
+        has_client_ = has_client_ && is_allowed_();
+        if (!has_client_ || (bytes.empty() && clock::now() < last_send_ + heartbeat_interval))
             co_return;
         if (bytes.empty())
             bytes = ":\n\n";
@@ -133,6 +134,7 @@ private:
     session_table& sessions_;
     std::string id_;
     std::int64_t after_;
+    std::function<bool()> is_allowed_;
     std::stop_token stop_;
     bool has_client_ = true;
     clock::time_point last_send_ = clock::now();
@@ -148,8 +150,8 @@ private:
 } // namespace
 
 task<void> feed_events(server_exchange& client, session_table& sessions, std::string id,
-                       std::int64_t after, std::stop_token stop) {
-    feed events(client, sessions, std::move(id), after, std::move(stop));
+                       std::int64_t after, std::function<bool()> is_allowed, std::stop_token stop) {
+    feed events(client, sessions, std::move(id), after, std::move(is_allowed), std::move(stop));
     co_await events.run();
 }
 

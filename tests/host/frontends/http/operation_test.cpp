@@ -131,6 +131,31 @@ BOOST_AUTO_TEST_CASE(a_reload_reaches_only_new_sessions_and_a_bad_one_changes_no
     BOOST_TEST(contains(ended.err, "permissions.write"));
 }
 
+BOOST_AUTO_TEST_CASE(a_revoked_token_loses_its_open_requests) {
+    deploy({}, tokens_for({"read", "prompt"}));
+    serve({calls("change", "{}")});
+    const std::string route = start_session();
+    client prompter(port);
+    prompter.send(fmt::format(
+        "POST {}/cancel HTTP/1.1\r\nAuthorization: Bearer {}\r\nContent-Length: 2\r\n\r\n", route,
+        token_of("prompt")));
+    client revoked(port, token_of("read"));
+    client kept(port);
+    for (client* reader : {&revoked, &kept}) {
+        reader->request("GET", route + "/events");
+        reader->read("approval_request");
+    }
+    deploy({});
+    reload("loaded");
+    prompter.send("{}");
+    BOOST_TEST(prompter.read().status / 100 == 4);
+    post(route + "/cancel");
+    BOOST_TEST(kept.read().events("result").size() == 1U);
+    const api_response cut = revoked.read();
+    BOOST_TEST(!cut.is_whole);
+    BOOST_TEST(cut.events("result").empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_reload_refuses_a_library_that_changed_in_place) {
     const std::string bytes = read_text(fixture_plugin("probe"));
     use_manifest(fmt::format(R"({{"version": 1, "plugins": [{{"use": "{}"}}]}})",
