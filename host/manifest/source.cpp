@@ -208,7 +208,10 @@ std::optional<std::vector<std::string>> remove_mistakes(fragment& source, proble
     const std::vector<schema::violation> violations = manifest_schema().validate(source.value);
     std::vector<std::string> pointers;
     for (const schema::violation& found : violations) {
-        problems.add(source.origin_of(found.pointer), found.message);
+        // A wrong value under `tokens` may be the token itself, so it is not shown.
+        const std::size_t shown =
+            found.pointer.starts_with("/tokens") ? found.message.find(", got ") : std::string::npos;
+        problems.add(source.origin_of(found.pointer), found.message.substr(0, shown));
         remove_key(source.value, found.pointer);
         pointers.push_back(found.pointer);
     }

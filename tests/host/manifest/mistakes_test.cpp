@@ -26,6 +26,16 @@ BOOST_AUTO_TEST_CASE(all_are_listed_at_once_and_the_rest_is_kept) {
     BOOST_TEST(!loaded->has_all_plugins);
 }
 
+BOOST_AUTO_TEST_CASE(a_token_in_place_of_its_hash_is_not_shown) {
+    for (const std::string tokens :
+         {R"({"dana": {"sha256": "raw-token", "roles": ["read"]}})", R"({"dana": "raw-token"})",
+          R"(["raw-token"])", R"("raw-token")"}) {
+        const std::string text = problems(R"({"extends": "coding", "tokens": )" + tokens + "}");
+        BOOST_TEST(contains(text, "m.json:1: tokens"));
+        BOOST_TEST(lacks(text, "raw-token"));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_mistake_in_a_parent_counts_even_if_it_is_overridden) {
     write("site/b.json", R"({"limits": {"max_step": 1}})");
     BOOST_TEST(contains(problems(R"({"extends": "b.json", "limits": null})"), "b.json:1: limits."));
