@@ -2,6 +2,7 @@
 
 #include "async/blocking.hpp"
 #include "journal/locations.hpp"
+#include "store/files/alert_records.hpp"
 #include "store/files/file_outbox.hpp"
 #include "store/files/file_queue.hpp"
 #include "store/files/file_sessions.hpp"
@@ -23,11 +24,20 @@ result<void> write_probe(const std::filesystem::path& folder) {
     return {};
 }
 
+/// Does not make the alerts folder: that would have any server take the queue.
+result<void> probe_state_folder(const std::filesystem::path& state_folder) {
+    if (auto sessions = write_probe(journal::sessions_folder(state_folder)); !sessions)
+        return sessions;
+    const std::filesystem::path alerts = alerts_folder(state_folder);
+    std::error_code ignored;
+    return write_probe(std::filesystem::exists(alerts, ignored) ? alerts : state_folder);
+}
+
 class file_backend final : public backend {
 public:
     file_backend(const std::filesystem::path& state_folder, std::string manifest_file,
                  warning_sink warn)
-        : folder_(journal::sessions_folder(state_folder)), sessions_(state_folder, changes()),
+        : state_folder_(state_folder), sessions_(state_folder, changes()),
           alerts_(state_folder, std::move(manifest_file), changes(), std::move(warn)),
           notifications_(state_folder) {}
 
@@ -39,8 +49,12 @@ public:
     task<result<void>> check_writable() override {
         const auto permit = co_await probing_.acquire();
         if (clock::now() >= next_probe_) {
-            const std::function<result<void>()> probe = [this] { return write_probe(folder_); };
+            const std::function<result<void>()> probe = [this] {
+                return probe_state_folder(state_folder_);
+            };
             last_probe_ = co_await async::compute_blocking(probe);
+            if (last_probe_)
+                last_probe_ = alerts_.write_out();
             next_probe_ = clock::now() + std::chrono::seconds(1);
         }
         co_return last_probe_;
@@ -50,7 +64,7 @@ public:
     task<void> close() override { co_return; }
 
 private:
-    std::filesystem::path folder_;
+    std::filesystem::path state_folder_;
     file_sessions sessions_;
     file_queue alerts_;
     file_outbox notifications_;

@@ -31,6 +31,9 @@ public:
     task<result<alert_status>> status(std::string id) override;
     task<result<queue_totals>> totals() override;
 
+    /// Writes the records that are only in memory so far.
+    result<void> write_out();
+
 private:
     /// Takes the lock and loads the records, unless that is done.
     task<result<void>> acquire();
@@ -47,7 +50,6 @@ private:
 
     /// Applies the record in memory at once. If it cannot be written, the next write tries again.
     result<void> record(std::string_view type, std::string_view id, json::object fields = {});
-    result<void> write_out();
 
     std::filesystem::path state_folder_;
     std::string manifest_file_;

@@ -167,12 +167,26 @@ BOOST_AUTO_TEST_CASE(a_reload_refuses_a_library_that_changed_in_place) {
 }
 
 BOOST_AUTO_TEST_CASE(it_is_live_but_not_ready_while_the_store_is_down) {
-    write("state/belay/sessions", "");
+    for (const char* folder : {"state/belay/sessions", "state/belay/alerts"}) {
+        write(folder, "");
+        serve({says("done")});
+        BOOST_TEST(get("/healthz").status == 200);
+        BOOST_TEST(has_fields(get("/readyz").fields(), R"({"down": ["store"]})"));
+        std::filesystem::remove(path(folder));
+        BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
+        stop(SIGTERM);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(it_is_not_ready_while_an_alert_cannot_be_written) {
+    launcher =
+        "trap '' XFSZ && ulimit -f 8 &&"; // Room for the store's probe, and not for 20 alerts.
     serve({says("done")});
-    BOOST_TEST(get("/healthz").status == 200);
-    BOOST_TEST(has_fields(get("/readyz").fields(), R"({"down": ["store"]})"));
-    std::filesystem::remove(path("state/belay/sessions"));
-    BOOST_TEST(eventually([&] { return get("/readyz").status == 200; }));
+    std::vector<std::string> storm(20);
+    std::ranges::generate(storm, [next = 0]() mutable { return alert(std::to_string(next++)); });
+    BOOST_TEST(send(storm).status == 503);
+    BOOST_TEST(eventually([&] { return get("/readyz").status == 503; }));
+    stop(SIGKILL);
 }
 
 BOOST_AUTO_TEST_CASE(it_is_not_ready_while_a_plugin_stays_down) {
