@@ -1,1 +1,2 @@
 belay_add_test(runtime LIBRARIES belay_runtime)
+add_dependencies(test_runtime word_count)
