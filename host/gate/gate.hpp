@@ -1,6 +1,7 @@
 // The gate, through which every tool call passes: validation, hooks, decision and execution.
 #pragma once
 
+#include "async/semaphore.hpp"
 #include "gate/approval.hpp"
 #include "gate/scheduler.hpp"
 #include "model/reply.hpp"
@@ -93,6 +94,7 @@ private:
     journal_sync sync_;
     session_grants grants_;
     scheduler scheduler_{rules_.offered, session_};
+    async::semaphore large_results_{1};
 };
 
 } // namespace belay::gate
