@@ -55,7 +55,8 @@ std::vector<std::int64_t> forwarded_ports(const json::value& service) {
         ports.push_back(number_at(port, "targetPort", number_at(port, "port")));
     }
     if (!ports.empty()) // A mesh tunnels all ports through one: Istio's, or Linkerd's.
-        ports.insert(ports.end(), {15008, 4143});
+        for (const std::int64_t tunnel : {15008, 4143})
+            ports.push_back(tunnel);
     return ports;
 }
 
