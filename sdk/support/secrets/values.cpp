@@ -13,8 +13,8 @@ bool is_keyword(std::string_view value) {
          "nil",      "none",      "null",     "nullptr",   "number",   "object",  "off",
          "optional", "redacted",  "required", "secretstr", "str",      "string",  "text",
          "true",     "undefined", "unknown",  "unset",     "yes"});
-    if (const std::size_t bar = value.find('|'); bar != value.npos) // A rule: `required|min:8`.
-        value = value.substr(0, bar);
+    if (value.starts_with("required|")) // A validation rule, such as `required|min:8`.
+        return true;
     return std::ranges::any_of(keywords, [&](std::string_view keyword) {
         return keyword.size() == value.size() && name_ends_with(value, keyword);
     });

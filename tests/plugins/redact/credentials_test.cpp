@@ -148,6 +148,7 @@ BOOST_AUTO_TEST_CASE(passwords_are_masked_in_everyday_formats) {
          {"SENTRY_DSN=https://@@@o1.example.com/2", "Cookie: theme=dark; sessionid=@@",
           "Set-Cookie: sid=@@; Domain=app1.example.com; HttpOnly"})
         check_masked(form, "9f86d081884c7d659a2f", "token");
+    check_masked("password: '@@'", "yes|Qm3Zr8Lk", "password");
     check_masked("AUTH_SALT='@@'", random_text(24), "key");
     check_masked("define('NONCE_KEY', '@@');", random_text(64, "#(;<^ "), "key");
 }
