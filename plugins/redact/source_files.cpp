@@ -9,8 +9,8 @@
 namespace belay::redact {
 namespace {
 
-constexpr std::size_t max_source_files = 100;
-constexpr std::size_t max_source_bytes = std::size_t{64} << 10;
+constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_total_source_bytes = std::size_t{8} << 20;
 constexpr std::size_t max_unmarked_excerpt_bytes = 1024;
 
 /// Only `read_file` says which part it gives. Another tool's result may be a part if it is small.
@@ -28,8 +28,7 @@ std::vector<std::filesystem::path> quoted_files(const post_tool_use& event,
         return files;
     if (event.base_tool() == "grep" && event.data().contains("paths")) {
         for (const auto& path : field_or<std::vector<std::string>>(event.data(), "paths"))
-            if (files.size() < max_source_files)
-                files.push_back(workspace / path);
+            files.push_back(workspace / path);
     } else if (is_excerpt(event)) {
         if (const std::vector<input_path> paths = event.paths(); paths.size() == 1)
             files.emplace_back(paths[0].resolved);
@@ -64,9 +63,13 @@ void add_secret_lines(std::string_view text, secret_lines& known) {
 secret_lines secret_lines_behind(const post_tool_use& event,
                                  const std::filesystem::path& workspace) {
     secret_lines known;
-    for (const std::filesystem::path& file : quoted_files(event, workspace))
-        if (const result<std::string> text = support::read_regular_file(file, max_source_bytes))
+    std::size_t room = max_total_source_bytes;
+    for (const std::filesystem::path& file : quoted_files(event, workspace)) {
+        if (const auto text = support::read_regular_file(file, std::min(room, max_source_bytes))) {
             add_secret_lines(*text, known);
+            room -= text->size();
+        }
+    }
     return known;
 }
 

@@ -64,6 +64,14 @@ BOOST_AUTO_TEST_CASE(a_value_is_masked_in_an_excerpt_that_leaves_out_its_name) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_value_is_masked_among_many_files_and_in_a_long_one) {
+    for (int index = 0; index < 120; ++index)
+        write(fmt::format("workspace/a{}", index), "value: 1\n");
+    write("workspace/z", std::string(200'000, '\n') + "- name: DB_PASSWORD\n  value: hunter2!\n");
+    BOOST_TEST(
+        contains(call("grep", R"({"pattern": "value"})").content(), "value: [redacted:password]"));
+}
+
 BOOST_AUTO_TEST_CASE(a_credential_is_masked_even_where_grep_shortens_its_line) {
     const std::string password = test::random_text(24);
     const std::string url = "postgres://app:" + password + "@db/main";
