@@ -12,7 +12,6 @@ namespace belay::gate {
 namespace {
 
 constexpr std::size_t max_content_bytes = std::size_t{8} << 20;
-constexpr std::size_t large_content_bytes = std::size_t{16} << 10;
 constexpr std::size_t max_names_listed = 50;
 constexpr std::chrono::seconds preview_timeout{10};
 
@@ -150,11 +149,7 @@ task<call_end> tool_gate::carry_out(judged_call judged, std::stop_token stop) {
         if (stop.stop_requested())
             co_return call_end{.content = std::string(never_started), .ruling = ruled};
         plugin::call_result answer = co_await run_tool(judged, stop);
-        if (answer && text_field(*answer, "content").size() > large_content_bytes) {
-            // Hooks take milliseconds on each, so other sessions get a turn between two of them.
-            const async::semaphore::permit turn = co_await large_results_.acquire();
-            co_await async::yield();
-        }
+        co_await pace_results();
         tool_output output = output_of(judged, answer, rules_.secrets);
         // Skip the hooks for a cancelled call: they would fail after the stop, and so withhold the
         // host's own cancellation message.
@@ -287,6 +282,12 @@ task<void> tool_gate::record_start(const judged_call& judged) {
                            {{"call_id", judged.call.id}, {"tool", judged.call.tool->name}});
     if (judged.ruling.risk != risk::read && sync_)
         co_await sync_();
+}
+
+/// Hooks can take milliseconds on a result, so other sessions get turns within a burst of them.
+task<void> tool_gate::pace_results() {
+    const async::semaphore::permit turn = co_await result_turn_.acquire();
+    co_await result_slice_.yield_if_used_up();
 }
 
 task<plugin::call_result> tool_gate::run_tool(const judged_call& judged, std::stop_token stop) {

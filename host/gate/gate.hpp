@@ -2,6 +2,7 @@
 #pragma once
 
 #include "async/semaphore.hpp"
+#include "async/time_slice.hpp"
 #include "gate/approval.hpp"
 #include "gate/scheduler.hpp"
 #include "model/reply.hpp"
@@ -86,6 +87,7 @@ private:
     task<approval> ask_person(judged_call& judged, const approval_scopes& scopes,
                               std::stop_token stop);
     task<void> record_start(const judged_call& judged);
+    task<void> pace_results();
     task<plugin::call_result> run_tool(const judged_call& judged, std::stop_token stop);
 
     policy rules_;
@@ -94,7 +96,8 @@ private:
     journal_sync sync_;
     session_grants grants_;
     scheduler scheduler_{rules_.offered, session_};
-    async::semaphore large_results_{1};
+    async::semaphore result_turn_{1};
+    async::time_slice result_slice_;
 };
 
 } // namespace belay::gate
