@@ -130,6 +130,7 @@ private:
 task<std::vector<call_end>> run_batch(tool_gate& gate, std::span<const model::tool_call> calls,
                                       std::stop_token stop) {
     const executor loop = co_await asio::this_coro::executor;
+    gate.begin_batch();
     batch all(gate, calls, loop, stop);
     co_return co_await all.run();
 }

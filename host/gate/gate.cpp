@@ -70,6 +70,7 @@ call_status status_of(const tool_output& output) {
 /// What the tool and its preview are told.
 std::string tool_payload(const judged_call& judged) {
     json::object payload = judged.call.payload(judged.ruling.risk);
+    payload["batch"] = judged.call.batch;
     if (judged.ruling.network)
         payload["network"] = true;
     if (!judged.call.approved_preview.empty())
@@ -209,8 +210,9 @@ result<valid_call> tool_gate::validate(const model::tool_call& proposed) const {
     auto input = check_input(called->input, std::move(sent), rules_.boundaries.workspace);
     if (!input)
         return fail("Invalid input for {}:\n{}", called->name, input.error().message);
-    return valid_call{proposed.id, called, std::move(*input), rules_.boundaries.hidden,
-                      session_.prompted_by()};
+    return valid_call{
+        proposed.id,           called, std::move(*input), rules_.boundaries.hidden, batch_,
+        session_.prompted_by()};
 }
 
 void tool_gate::deny_protected_paths(judged_call& judged) const {

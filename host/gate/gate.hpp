@@ -66,6 +66,9 @@ public:
     /// All of the session's calls share it, also those of batches that overlap.
     scheduler& schedule() { return scheduler_; }
 
+    /// The calls that follow were proposed together, before any of them had a result.
+    void begin_batch() { ++batch_; }
+
     /// Decides, and emits `tool_decision`. Fails with what to correct if the call is not valid.
     task<result<judged_call>> judge(const model::tool_call& proposed, std::stop_token stop);
 
@@ -95,6 +98,7 @@ private:
     approver approver_;
     journal_sync sync_;
     session_grants grants_;
+    std::int64_t batch_ = 0;
     scheduler scheduler_{rules_.offered, session_};
     async::semaphore result_turn_{1};
     async::time_slice result_slice_;

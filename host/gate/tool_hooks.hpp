@@ -13,7 +13,8 @@ struct valid_call {
     const gate::tool* tool = nullptr;
     checked_input input;
     std::vector<std::string> hidden; ///< What the deployment's plugins hide.
-    std::string prompted_by;         ///< These two are names of tokens, or empty.
+    std::int64_t batch = 0;
+    std::string prompted_by; ///< These two are names of tokens, or empty.
     std::string approved_by;
     std::vector<added_context> contexts;
     bool is_rewritten = false;

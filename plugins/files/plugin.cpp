@@ -58,8 +58,8 @@ constexpr auto edit_schema = R"({"type": "object", "additionalProperties": false
 
 /// `truncate` cuts a long page after this plugin has given it.
 bool shows_whole_file(const tool_result& page) {
-    return page.is_error || (page.data.at("line_count") == page.data.at("total_lines") &&
-                             page.content.size() <= support::default_result_chars);
+    return page.data.at("line_count") == page.data.at("total_lines") &&
+           page.content.size() <= support::default_result_chars;
 }
 
 /// The version is taken first: a change during the read then fails the next write, and is not lost.
@@ -69,8 +69,10 @@ tool_result read_and_record(const scope& where, tool_call& call) {
     tool_result page = read_file(where, call.input(), call.stop_token());
     if (file && (!page.is_error || version == no_file)) {
         read_history history(where, call);
-        history.record(*file, version,
-                       !shows_whole_file(page) && history.has_unseen_change(*file, version));
+        knowledge known = knowledge::whole;
+        if (!page.is_error && history.has_unseen_change(*file, version))
+            known = shows_whole_file(page) ? knowledge::after_this_batch : knowledge::partial;
+        history.record(*file, version, known);
     }
     return page;
 }

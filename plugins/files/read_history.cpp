@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 
 namespace belay::files {
@@ -37,8 +38,8 @@ std::optional<file_time> timestamp(const std::filesystem::path& file, unsigned w
     return file_time(time.tv_sec, time.tv_nsec);
 }
 
-std::string partly_seen(std::string_view version) {
-    return fmt::format("{} in part", version);
+bool is_key_of(std::string_view key, std::string_view version) {
+    return key.substr(0, key.find(' ')) == version;
 }
 
 } // namespace
@@ -74,15 +75,22 @@ const json::object& read_history::versions_of(const std::filesystem::path& file)
     return object_field(object_field(call_.state(), "seen"), where_.display(file.native()));
 }
 
+std::string read_history::key_of(std::string_view version, knowledge known) const {
+    if (known == knowledge::after_this_batch)
+        return fmt::format("{} after batch {}", version,
+                           field_or<std::int64_t>(call_.payload(), "batch"));
+    return fmt::format("{}{}", version, known == knowledge::partial ? " in part" : "");
+}
+
 void read_history::record(const std::filesystem::path& file, const file_version& version,
-                          bool has_unseen_change) {
-    const json::object& known = versions_of(file);
-    const std::string key = has_unseen_change ? partly_seen(version) : version;
-    if (version.empty() || known.contains(key))
+                          knowledge known) {
+    const json::object& versions = versions_of(file);
+    const std::string key = key_of(version, known);
+    if (version.empty() || versions.contains(key))
         return;
     json::object patch;
-    for (const auto& earlier : known)
-        if (!std::string_view(earlier.key()).starts_with(version))
+    for (const auto& earlier : versions)
+        if (!is_key_of(earlier.key(), version))
             patch[earlier.key()] = nullptr;
     patch[key] = true;
     json::object by_path;
@@ -93,7 +101,9 @@ void read_history::record(const std::filesystem::path& file, const file_version&
 result<void> read_history::check_unchanged(const std::filesystem::path& file,
                                            std::string_view current) const {
     const json::object& known = versions_of(file);
-    if (known.empty() || known.contains(current) || known.contains(partly_seen(current)))
+    if (known.empty() || std::ranges::any_of(known, [&](const auto& seen) {
+            return is_key_of(seen.key(), current);
+        }))
         return {};
     if (current == no_file)
         return fail("it has been deleted since you last saw it. If it should exist, create it "
@@ -106,7 +116,11 @@ result<void> read_history::check_unchanged(const std::filesystem::path& file,
 bool read_history::has_unseen_change(const std::filesystem::path& file,
                                      std::string_view current) const {
     if (const json::object& known = versions_of(file); !known.empty())
-        return !known.contains(current);
+        return std::ranges::none_of(known, [&](const auto& seen) {
+            return is_key_of(seen.key(), current) &&
+                   seen.key() != key_of(current, knowledge::partial) &&
+                   seen.key() != key_of(current, knowledge::after_this_batch);
+        });
     auto session_began = timestamp(call_.journal(), STATX_BTIME);
     if (!session_began) // The journal is in a database, or its file system has no creation times.
         session_began = time_in_id(std::string(call_.session_id()));

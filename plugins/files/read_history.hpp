@@ -17,14 +17,21 @@ file_version version_of_content(std::string_view content);
 /// Empty for a file that cannot be read, or is too large to be written.
 file_version version_on_disk(const std::filesystem::path& file);
 
+/// How much of a version the model knows. It may edit any, but replace only one that it knows
+/// whole.
+enum class knowledge {
+    whole,
+    partial,
+    after_this_batch ///< It has asked to read all of it, and gets the result with its next turn.
+};
+
 /// A view of the session's state, so it survives a resume. Paths are resolved.
 class read_history {
 public:
     read_history(const scope& where, tool_call& call) : where_(where), call_(call) {}
 
-    /// With `has_unseen_change`, the model may edit this version but not replace it.
     void record(const std::filesystem::path& file, const file_version& version,
-                bool has_unseen_change = false);
+                knowledge known = knowledge::whole);
 
     /// Fails if the model has seen another version of the file. The message does not name it.
     result<void> check_unchanged(const std::filesystem::path& file, std::string_view current) const;
@@ -33,6 +40,7 @@ public:
     bool has_unseen_change(const std::filesystem::path& file, std::string_view current) const;
 
 private:
+    std::string key_of(std::string_view version, knowledge known) const;
     const json::object& versions_of(const std::filesystem::path& file) const;
 
     const scope& where_;

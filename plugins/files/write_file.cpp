@@ -74,7 +74,8 @@ result<file_change> plan_checked(const scope& where, change_planner& plan, tool_
     change->has_unseen_change = history.has_unseen_change(*target, current);
     if (change->has_unseen_change && change->replacements == 0)
         return fail("it was created or changed during this session, and you have not read all of "
-                    "it since. Read it whole with read_file first. If it does not fit in one "
+                    "it since. Read it whole with read_file, and wait for the result. If it does "
+                    "not fit in one "
                     "result, use edit_file");
     return change;
 }
@@ -88,7 +89,8 @@ result<file_change> save_change(const scope& where, change_planner& plan, tool_c
         return lock.error();
     auto change = plan_checked(where, plan, call);
     if (!change) {
-        if (version_on_disk(*target) == no_file) // The error tells the model so.
+        // The error tells the model that the file is missing.
+        if (std::error_code error; !fs::exists(*target, error) && !error)
             read_history(where, call).record(*target, file_version(no_file));
         return change;
     }
@@ -105,7 +107,8 @@ result<file_change> save_change(const scope& where, change_planner& plan, tool_c
     if (!saved)
         return saved.error();
     read_history(where, call)
-        .record(change->target, version_of_content(change->after), change->has_unseen_change);
+        .record(change->target, version_of_content(change->after),
+                change->has_unseen_change ? knowledge::partial : knowledge::whole);
     return change;
 }
 

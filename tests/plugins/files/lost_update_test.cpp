@@ -68,10 +68,12 @@ BOOST_AUTO_TEST_CASE(a_file_that_appeared_is_not_replaced) {
     BOOST_TEST(read("workspace/a") == "one\nuser\n");
 }
 
-BOOST_AUTO_TEST_CASE(a_partial_read_or_an_edit_does_not_let_a_write_erase_a_change) {
+BOOST_AUTO_TEST_CASE(a_write_erases_no_change_that_the_model_has_not_seen) {
     const json::object read_part = calls("read_file", R"({"file_path": "a", "limit": 1})");
     for (std::vector steps : {std::vector{read_it, user_saves, read_part, write_it},
                               std::vector{read_it, user_saves, read_part, edit_it, write_it},
+                              std::vector{read_it, user_saves, together({read_it, write_it})},
+                              std::vector{user_saves, together({read_it, write_it})},
                               std::vector{user_saves, edit_it, write_it}}) {
         write("workspace/a", "one\n");
         BOOST_TEST(contains(play(steps), "you have not read all of it"));
